@@ -1,0 +1,1 @@
+"""From the IR to programs, and from their solutions to answers."""

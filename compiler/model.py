@@ -1,0 +1,68 @@
+"""What every model kind offers to the queries."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from prefdsl.compiler.program import Program
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.catalog import EXPECTATION, MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import ModelDeclaration, Query
+from prefdsl.ir.spec import Spec
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import VerdictMatrix
+
+
+class Model(ABC):
+    """A model of one group's statements. Making one is cheap; work is done once, on first need."""
+
+    def __init__(self, spec: Spec, declaration: ModelDeclaration, settings: Settings) -> None:
+        self.spec = spec
+        self.declaration = declaration
+        self.settings = settings
+
+    @abstractmethod
+    def compare(self, operands: Points) -> Comparison:
+        """The verdict, with evidence, on A and B, or on A - B and C - D."""
+
+    @abstractmethod
+    def verdicts(self, points: Points) -> VerdictMatrix:
+        """The verdict on every pair; those that the time limit cuts off are unknown."""
+
+    @abstractmethod
+    def fit(self, *, ranges: bool) -> Fit:
+        """What was learnt; `ranges` asks for weight ranges even where they are costly."""
+
+    @abstractmethod
+    def program(self, query: Query | None) -> Program:
+        """The program that a query, or else the model itself, compiles to."""
+
+    def annotate(self, answer: Answer) -> Answer:
+        """Add what every answer of this model must carry: statements dropped, defaults chosen."""
+        return answer
+
+    def answer(self, query: Query) -> Answer:
+        kind = EXPECTATION if query.kind == "expect" else QUERY_KINDS[query.kind]
+        ask: Callable[[Model, Query], Answer] = pkgutil.resolve_name(kind.implementation)
+        return self.annotate(ask(self, query))
+
+
+def compile_model(spec: Spec, declaration: ModelDeclaration, settings: Settings) -> Model:
+    kind: Callable[[Spec, ModelDeclaration, Settings], Model] = pkgutil.resolve_name(
+        MODEL_KINDS[declaration.kind].implementation
+    )
+    return kind(spec, declaration, settings)
+
+
+def sides(operands: Points) -> tuple[str, str]:
+    """The names of the two sides of a comparison."""
+    half = len(operands) // 2
+    return " - ".join(operands.names[:half]), " - ".join(operands.names[half:])
+
+
+def operand_signs(operands: Points) -> tuple[int, ...]:
+    """The sign of each operand in the left side minus the right."""
+    return (1, -1) if len(operands) == 2 else (1, -1, -1, 1)

@@ -1,0 +1,103 @@
+"""The model kinds and queries of the language. A new one is a module and an entry here.
+
+Implementations are named and not imported, so checking a spec loads no solver.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+SHAPE_OPTIONS = ("pieces", "knots", "degree", "continuity")
+
+
+@dataclass(frozen=True, slots=True)
+class ModelKind:
+    implementation: str
+    summary: str
+    options: tuple[str, ...]
+    queries: tuple[str, ...] = ()
+    """The queries that it answers beyond those that every kind does."""
+
+
+@dataclass(frozen=True, slots=True)
+class QueryKind:
+    implementation: str
+    summary: str
+    operands: Literal["none", "pair", "weights"] = "none"
+    """A pair is `A, B`, or the two differences `A - B, C - D`."""
+    flags: tuple[str, ...] = ()
+    needs: Literal["nothing", "alternatives", "classes"] = "nothing"
+    """`classes` needs alternatives too."""
+    every_kind: bool = True
+
+
+MODEL_KINDS = {
+    "margin": ModelKind(
+        "prefdsl.compiler.linear.margin:MarginModel",
+        "the one linear function of maximum margin, in the units given",
+        ("conflicts",),
+        ("admits",),
+    ),
+    "rescale": ModelKind(
+        "prefdsl.compiler.rescale.model:RescaleModel",
+        "every linear function that has maximum margin under some rescaling of the criteria",
+        ("conflicts", "within"),
+        ("admits", "question"),
+    ),
+    "cone": ModelKind(
+        "prefdsl.compiler.ordinal.cone:ConeModel",
+        "every linear function that agrees with the statements",
+        ("conflicts",),
+        ("admits", "question"),
+    ),
+    "uta": ModelKind(
+        "prefdsl.compiler.uta.model:UtaModel",
+        "one fitted additive function",
+        (*SHAPE_OPTIONS, "objective", "epsilon"),
+        ("accuracy", "question"),
+    ),
+    "robust": ModelKind(
+        "prefdsl.compiler.ordinal.robust:RobustModel",
+        "every additive function that agrees with the statements",
+        ("conflicts", *SHAPE_OPTIONS),
+        ("question",),
+    ),
+}
+
+_QUERIES = "prefdsl.compiler.queries"
+
+QUERY_KINDS = {
+    "compare": QueryKind(f"{_QUERIES}.compare:answer", "the verdict on two alternatives", "pair"),
+    "dominance": QueryKind(
+        f"{_QUERIES}.dominance:answer", "the verdict on every pair", needs="alternatives"
+    ),
+    "rank": QueryKind(
+        f"{_QUERIES}.rank:answer", "the alternatives, best first", needs="alternatives"
+    ),
+    "sort": QueryKind(f"{_QUERIES}.sort:answer", "each alternative's class", needs="classes"),
+    "best": QueryKind(
+        f"{_QUERIES}.best:answer", "the alternatives that can be on top", needs="alternatives"
+    ),
+    "fit": QueryKind(f"{_QUERIES}.fit:answer", "what the model learnt", flags=("ranges",)),
+    "admits": QueryKind(
+        f"{_QUERIES}.admits:answer",
+        "whether the model admits a weight vector",
+        "weights",
+        every_kind=False,
+    ),
+    "conflicts": QueryKind(
+        f"{_QUERIES}.conflicts:answer", "the statements that contradict each other"
+    ),
+    "question": QueryKind(
+        f"{_QUERIES}.question:answer",
+        "the comparison most worth asking next",
+        needs="alternatives",
+        every_kind=False,
+    ),
+    "accuracy": QueryKind(
+        f"{_QUERIES}.accuracy:answer",
+        "how well the model predicts statements that it has not seen",
+        every_kind=False,
+    ),
+}
+
+EXPECTATION = QueryKind(f"{_QUERIES}.expect:answer", "a test of a verdict or a class")

@@ -1,0 +1,71 @@
+"""Criteria, and points in the space that they span."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prefdsl.ir.arrays import Floats, Ints, frozen
+from prefdsl.ir.diagnostics import Span
+
+
+class Direction(IntEnum):
+    """The sign that a criterion's slope must have."""
+
+    DECREASING = -1
+    FREE = 0
+    INCREASING = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Criterion:
+    name: str
+    direction: Direction
+    low: float
+    high: float
+    """The declared range, else that of the values in the spec. Levels count 0, 1, 2, …."""
+    span: Span
+    declared_range: bool = False
+    levels: tuple[str, ...] = ()
+    unit: str = ""
+
+    def show(self, value: float) -> str:
+        """A value as the user would type it."""
+        return self.levels[int(value)] if self.levels else repr(float(value)).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Rows of criterion values. The first `len(names)` have names; the rest are profiles."""
+
+    values: Floats
+    names: tuple[str, ...] = ()
+    spelled: NDArray[np.bytes_] | None = None
+    """The decimal text of cells with more digits than a float holds; b"" will do elsewhere."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", frozen(self.values))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def decimal(self, row: int, column: int) -> str:
+        """The cell's exact value as decimal text."""
+        text = b"" if self.spelled is None else self.spelled[row, column]
+        return text.decode() if text else repr(float(self.values[row, column]))
+
+    def exact(self, row: int) -> list[Fraction]:
+        """The numbers that the row's cells spell: 0.1 is one tenth."""
+        return [Fraction(self.decimal(row, column)) for column in range(self.values.shape[1])]
+
+    def label(self, row: int, criteria: tuple[Criterion, ...]) -> str:
+        if row < len(self.names):
+            return self.names[row]
+        cells = zip(criteria, self.values[row].tolist(), strict=True)
+        return f"({', '.join(criterion.show(value) for criterion, value in cells)})"
+
+    def take(self, rows: Ints | list[int] | slice, names: tuple[str, ...] = ()) -> "Points":
+        spelled = None if self.spelled is None else self.spelled[rows]
+        return Points(self.values[rows], names, spelled)

@@ -1,0 +1,63 @@
+"""A whole checked spec."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.requests import ModelDeclaration, Query
+from prefdsl.ir.statements import NONE, Form, Relation, Statements
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Quote:
+    """A statement or declaration as evidence: where it stands and what it says."""
+
+    file: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    file: str
+    criteria: tuple[Criterion, ...]
+    points: Points
+    """The alternatives in table order, then the profiles of the statements (with repeats)."""
+    statements: Statements
+    classes: tuple[str, ...] = ()
+    models: tuple[ModelDeclaration, ...] = ()
+    queries: tuple[Query, ...] = ()
+    """Queries and expectations, in source order."""
+    groups: tuple[str, ...] = ()
+    """The values of the `per` column, sorted."""
+
+    @cached_property
+    def alternatives(self) -> Points:
+        return self.points.take(slice(len(self.points.names)), self.points.names)
+
+    def keeping(self, statements: Ints | Bools) -> "Spec":
+        return replace(self, statements=self.statements.take(statements))
+
+    def of_group(self, group: int) -> "Spec":
+        """The spec that one value of the `per` column answers from."""
+        owners = self.statements.group
+        return replace(self.keeping((owners == group) | (owners == NONE)), groups=())
+
+    def quote(self, statement: int) -> Quote:
+        span = self.statements.span(statement)
+        return Quote(span.file, span.line, self.statement_text(statement))
+
+    def statement_text(self, statement: int) -> str:
+        statements = self.statements
+        names = [
+            self.points.label(point, self.criteria)
+            for point in statements.points[statement].tolist()
+            if point != NONE
+        ]
+        if statements.form[statement] == Form.ASSIGNMENT:
+            ends = dict.fromkeys(self.classes[end] for end in statements.classes[statement])
+            return f"{names[0]} in {'..'.join(ends)}"
+        half = len(names) // 2
+        symbol = Relation(statements.relation[statement]).symbol
+        return f"{' - '.join(names[:half])} {symbol} {' - '.join(names[half:])}"

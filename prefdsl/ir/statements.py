@@ -1,0 +1,77 @@
+"""Preference statements, stored by column so that a table of 100,000 costs little."""
+
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
+
+from prefdsl.ir.arrays import Bools, Ints, frozen
+from prefdsl.ir.diagnostics import Span
+
+NONE = -1
+"""Fills the places in an index column that a statement does not use."""
+
+
+class Form(IntEnum):
+    COMPARISON = 0  # a R b
+    INTENSITY = 1  # a - b R c - d
+    ASSIGNMENT = 2  # a lies in a range of classes
+
+
+class Relation(IntEnum):
+    STRICT = 0
+    WEAK = 1
+    TIE = 2
+
+    @property
+    def symbol(self) -> str:
+        return (">", ">=", "~")[self]
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The line of a spec that made some statements."""
+
+    span: Span
+    table: str = ""
+    """The file that holds their rows, if they come from a table."""
+    is_ranking: bool = False
+    """They are the links between neighbours of one chain or ranked column, stored best first.
+
+    Within a column's tie, neighbours are ordered by their values and names, never by row.
+    """
+
+
+@dataclass(frozen=True, eq=False)
+class Statements:
+    """One entry for each link of a chain, row of a table, or alternative assigned."""
+
+    form: Ints
+    relation: Ints
+    points: Ints
+    """Shape (count, 4): a, b, c and d as rows of `Spec.points`."""
+    classes: Ints
+    """Shape (count, 2): an assignment's lowest and highest class."""
+    origin: Ints
+    """Index into `origins`."""
+    table_line: Ints
+    """The line in the origin's table; 0 for a statement typed in the spec."""
+    group: Ints
+    """Index into `Spec.groups`; NONE for a statement that every group shares."""
+    origins: tuple[Origin, ...]
+
+    def __post_init__(self) -> None:
+        for name in self._columns():
+            object.__setattr__(self, name, frozen(getattr(self, name)))
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+    def take(self, chosen: Ints | Bools) -> "Statements":
+        return replace(self, **{name: getattr(self, name)[chosen] for name in self._columns()})
+
+    def span(self, index: int) -> Span:
+        origin = self.origins[self.origin[index]]
+        line = int(self.table_line[index])
+        return Span(origin.table, line) if line else origin.span
+
+    def _columns(self) -> list[str]:
+        return [field.name for field in fields(self) if field.name != "origins"]

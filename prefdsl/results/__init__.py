@@ -1,0 +1,1 @@
+"""Typed answers in the user's own names. Their fields are the fields of `--json`."""

@@ -1,0 +1,72 @@
+"""The answers to `compare`, `expect` and `admits`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from prefdsl.ir.requests import Verdict
+from prefdsl.ir.spec import Quote
+from prefdsl.results.base import Answer
+
+
+@dataclass(frozen=True)
+class Witness:
+    """An admitted function that shows one side of a verdict."""
+
+    difference: float
+    """The value of the left side minus that of the right."""
+    weights: dict[str, float]
+    scaling: dict[str, float] | None = None
+    """Under `rescale`: multiply each column by this, and the function has maximum margin."""
+    contributions: dict[str, float] | None = None
+    """The difference split by criterion, where the weights alone do not give it."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why one side wins under every admitted function."""
+
+    kind: Literal["pareto", "statements", "margin"]
+    """It is no worse on any criterion; the statements imply it; or only maximum margin does."""
+    statements: tuple[Quote, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Answer):
+    left: str
+    right: str
+    verdict: Verdict
+    witnesses: tuple[Witness, ...] | None = None
+    reason: Reason | None = None
+    difference: float | None = None
+    """With one function: the value of the left side minus that of the right."""
+    contributions: dict[str, float] | None = None
+    """With one function: the difference split by criterion."""
+
+    @property
+    def settled(self) -> bool:
+        return self.verdict is not Verdict.UNKNOWN
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation(Answer):
+    text: str
+    passed: bool | None
+    """None if the answer is unknown."""
+    comparison: Comparison | None = None
+    """The evidence for an expected verdict."""
+    classes: tuple[str, ...] | None = None
+    """The evidence for an expected class: those that the alternative can be in."""
+    score: float | None = None
+    thresholds: dict[str, float] | None = None
+
+    @property
+    def settled(self) -> bool:
+        return self.passed is not None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Admission(Answer):
+    admitted: bool
+    weights: dict[str, float]
+    scaling: dict[str, float] | None = None
+    why_not: str | None = None

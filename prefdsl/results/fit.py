@@ -1,0 +1,57 @@
+"""The answers to `fit` and `accuracy`."""
+
+from dataclasses import dataclass
+
+from prefdsl.ir.spec import Quote
+from prefdsl.results.base import Answer
+
+WeightRanges = dict[str, tuple[float | None, float | None]]
+"""The least and greatest value of each weight; None where there is no bound."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit(Answer):
+    """What `margin`, `rescale`, `cone` or `robust` learnt.
+
+    In a linear model, each step of a `levels` criterion has a weight of its own.
+    """
+
+    weights: dict[str, float] | None = None
+    """Given when the model admits one function."""
+    unique: bool | None = None
+    """Under `rescale`: rescaling changes nothing."""
+    ranges: WeightRanges | None = None
+    thresholds: dict[str, float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A polynomial in t = (x - from) / (to - from), lowest power first."""
+
+    from_: float
+    to: float
+    coefficients: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdditiveFit(Fit):
+    """What `uta` learnt."""
+
+    objective: str
+    error: float
+    gap: float | None
+    """The smallest gap of a strict statement."""
+    violated: tuple[Quote, ...]
+    marginals: dict[str, tuple[Piece, ...]]
+    kendall_tau: float | None = None
+    accuracy: float | None = None
+    """The share of the assignments that the fit reproduces."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accuracy(Answer):
+    """Agreement with statements that were held out of the fit."""
+
+    folds: int
+    kendall_tau: float | None = None
+    accuracy: float | None = None

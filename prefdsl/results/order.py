@@ -1,0 +1,126 @@
+"""The answers that speak of all the alternatives at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prefdsl.ir.requests import Verdict
+from prefdsl.results.base import Answer
+
+VerdictMatrix = NDArray[np.int8]
+"""Square; entry [a, b] is the code of the verdict on a and b."""
+
+VERDICTS = tuple(Verdict)
+CODE = {verdict: code for code, verdict in enumerate(VERDICTS)}
+
+
+@dataclass(frozen=True, eq=False)
+class Relations:
+    """(A, verdict, B) for each pair that is not open, made only when it is read."""
+
+    names: tuple[str, ...]
+    matrix: VerdictMatrix
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._listed()))
+
+    def __iter__(self) -> Iterator[tuple[str, Verdict, str]]:
+        for left, verdict, right in self.to_plain():
+            yield left, Verdict(verdict), right
+
+    def to_plain(self) -> list[list[str]]:
+        left, right = np.nonzero(self._listed())
+        names = np.array(self.names, dtype=object)
+        symbols = np.array([verdict.value for verdict in VERDICTS], dtype=object)
+        columns = [names[left], symbols[self.matrix[left, right]], names[right]]
+        triples: list[list[str]] = np.column_stack(columns).tolist()
+        return triples
+
+    def _listed(self) -> NDArray[np.bool_]:
+        return np.asarray(np.triu(self.matrix != CODE[Verdict.OPEN], 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dominance(Answer):
+    relations: Relations
+
+    @property
+    def settled(self) -> bool:
+        return not (self.relations.matrix == CODE[Verdict.UNKNOWN]).any()
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """An alternative's place under one function. Ties share the better rank."""
+
+    name: str
+    score: float
+    rank: int
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceRange:
+    """The best and worst place that any admitted function gives an alternative."""
+
+    name: str
+    best_rank: int
+    worst_rank: int
+    unknown: bool | None = None
+    """True if the two are only bounds, between which the true range lies."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(Answer):
+    ranking: tuple[Place, ...] | tuple[PlaceRange, ...]
+
+    @property
+    def settled(self) -> bool:
+        return not any(isinstance(place, PlaceRange) and place.unknown for place in self.ranking)
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    name: str
+    class_: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class PossibleClasses:
+    name: str
+    classes: tuple[str, ...]
+    unknown: tuple[str, ...] | None = None
+    """Classes that were neither shown possible nor ruled out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sorting(Answer):
+    assignments: tuple[Assignment, ...] | tuple[PossibleClasses, ...]
+    thresholds: dict[str, float] | None = None
+    """With one function: the least score of each class but the worst."""
+
+    @property
+    def settled(self) -> bool:
+        return not any(isinstance(row, PossibleClasses) and row.unknown for row in self.assignments)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Best(Answer):
+    possible: tuple[str, ...]
+    necessary: tuple[str, ...]
+    undominated: tuple[str, ...]
+    unknown: tuple[str, ...] | None = None
+    """Alternatives whose place in one of the three lists is not settled."""
+
+    @property
+    def settled(self) -> bool:
+        return not self.unknown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(Answer):
+    left: str | None = None
+    right: str | None = None
+    """Both are None when no comparison is open."""
