@@ -1,0 +1,1 @@
+"""Linear algebra whose signs are certain: floats propose, and integers or error bounds decide."""

@@ -1,0 +1,117 @@
+"""Integers, rationals and floats, and the ways between them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz_mat
+
+from prefdsl.ir.arrays import Floats, Ints, Objects
+from prefdsl.ir.criteria import Points
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+_FLOAT_DIGITS = 15  # a float tells all decimals of this many digits apart
+
+
+@dataclass(frozen=True, eq=False)
+class Vector:
+    """Rational numbers, as Python integers over one positive denominator."""
+
+    numerators: Objects
+    denominator: int = 1
+
+    @staticmethod
+    def of(numbers: Sequence[Fraction | int]) -> "Vector":
+        denominator = math.lcm(*(number.denominator for number in numbers))
+        scaled = [number.numerator * (denominator // number.denominator) for number in numbers]
+        return Vector(integers(scaled), denominator)
+
+    def floats(self) -> Floats:
+        return np.asarray(self.numerators / self.denominator, dtype=np.float64)
+
+    def fractions(self) -> list[Fraction]:
+        return [Fraction(numerator, self.denominator) for numerator in self.numerators]
+
+    def signs(self) -> Ints:
+        return signs_of(self.numerators)
+
+
+def integers(values: object) -> Objects:
+    """An array of Python integers, which never overflow."""
+    return np.asarray(values).astype(object) if isinstance(values, np.ndarray) else _boxed(values)
+
+
+def _boxed(values: object) -> Objects:
+    return np.array(values, dtype=object)
+
+
+def signs_of(values: Objects) -> Ints:
+    return np.asarray((values > 0).astype(np.int64) - (values < 0))
+
+
+def rationals(values: Objects) -> Objects:
+    """Integers as numbers that `/` divides exactly."""
+    return np.asarray(np.frompyfunc(fmpq, 1, 1)(values))
+
+
+def matrix(values: Objects) -> fmpz_mat:
+    return fmpz_mat(*values.shape, values.ravel().tolist())
+
+
+def entries(values: fmpz_mat) -> Objects:
+    return _boxed([int(entry) for entry in values.entries()]).reshape(
+        values.nrows(), values.ncols()
+    )
+
+
+def solve(square: Objects, right: Objects) -> Vector | None:
+    """The x with square·x = right, or None if the matrix is singular."""
+    if not len(right):
+        return Vector(_boxed([]))
+    try:
+        solution: fmpq_mat = matrix(square).solve(matrix(right[:, None]))
+    except ZeroDivisionError:
+        return None
+    numerators, denominator = solution.numer_denom()
+    return Vector(entries(numerators)[:, 0], int(denominator))
+
+
+def decimal_values(points: Points) -> tuple[Objects, int]:
+    """The numbers that the cells spell, as integers over one denominator."""
+    values = points.values
+    if points.spelled is None:
+        largest = float(np.abs(values).max(initial=1))
+        for places in range(_FLOAT_DIGITS - math.floor(math.log10(largest))):
+            scaled = np.rint(values * 10.0**places)
+            if (scaled / 10.0**places == values).all():
+                return integers(scaled.astype(np.int64)), 10**places
+    spelled = [b""] * values.size if points.spelled is None else points.spelled.ravel().tolist()
+    ratios = [
+        Decimal(text.decode() if text else repr(value)).as_integer_ratio()
+        for text, value in zip(spelled, values.ravel().tolist(), strict=True)
+    ]
+    common = math.lcm(*{denominator for _, denominator in ratios})
+    cells = [numerator * (common // denominator) for numerator, denominator in ratios]
+    return _boxed(cells).reshape(values.shape), common
+
+
+def unit_rows(rows: Objects) -> Floats:
+    """Each row over its largest magnitude, correctly rounded however long the integers are."""
+    largest = np.abs(rows).max(axis=-1, keepdims=True, initial=1)
+    return np.asarray(rows / largest, dtype=np.float64)
+
+
+def column_scales(rows: Floats) -> Floats:
+    """Powers of two that, as multipliers, make columns alike whatever the rows' own sizes."""
+    present = rows != 0
+    logs = np.frexp(rows)[1] * present
+    per_row, per_column = np.maximum(present.sum(1), 1), np.maximum(present.sum(0), 1)
+    shift = np.zeros(rows.shape[1])
+    for _ in range(4):
+        row_means = (logs.sum(1) + present @ shift) / per_row
+        shift = (row_means @ present - logs.sum(0)) / per_column
+    return np.asarray(np.exp2(np.clip(np.rint(shift), -500, 500)))

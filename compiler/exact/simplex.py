@@ -1,0 +1,120 @@
+"""The dual simplex method on many small programs at once, in floats or in rationals.
+
+Each program is: minimise cost·x with rows·x ≥ bounds and x ≥ 0, where cost ≥ 0. Its tableau
+gives the basic variables, and in the last row the cost, as a constant (column 0) plus multiples
+of the others. Labels number the x first and the rows' slacks after them.
+
+Solver libraries offer neither rational arithmetic nor a call cheap enough for the hundreds of
+thousands of tiny programs that a frontier needs. Results in floats are proposals only.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from prefdsl.ir.arrays import Ints
+
+Numbers = NDArray[Any]
+
+FEASIBLE = -1
+
+_FLOAT_TOLERANCE = 1e-11
+
+
+@dataclass(eq=False)
+class Tableaus:
+    cells: Numbers
+    basic: Ints
+    nonbasic: Ints
+
+    @staticmethod
+    def of(rows: Numbers, bounds: ArrayLike, cost: ArrayLike) -> "Tableaus":
+        programs, height, width = rows.shape
+        cells = np.zeros((programs, height + 1, width + 1), dtype=rows.dtype)
+        cells[:, :-1, 0] = -np.asarray(bounds)
+        cells[:, :-1, 1:] = rows
+        cells[:, -1, 1:] = cost
+        labels = np.tile(np.arange(width + height), (programs, 1))
+        return Tableaus(cells, labels[:, width:], labels[:, :width])
+
+    def take(self, chosen: Numbers) -> "Tableaus":
+        return Tableaus(self.cells[chosen], self.basic[chosen], self.nonbasic[chosen])
+
+    def values(self) -> Numbers:
+        """Every variable's value, by label."""
+        return self._by_label(self.basic, self.cells[:, :-1, 0])
+
+    def multipliers(self, row: Ints) -> Numbers:
+        """By label, the constraints' multiples whose sum shows that a row cannot be mended."""
+        programs = np.arange(len(row))
+        multiples = self._by_label(self.nonbasic, -self.cells[programs, row, 1:])
+        multiples[programs, self.basic[programs, row]] = 1
+        return multiples
+
+    def _by_label(self, labels: Ints, values: Numbers) -> Numbers:
+        size = self.basic.shape[1] + self.nonbasic.shape[1]
+        spread = np.zeros((len(labels), size), dtype=values.dtype)
+        spread[np.arange(len(labels))[:, None], labels] = values
+        return spread
+
+    def solve(self) -> Ints:
+        """Pivot in place. Gives, for each program, FEASIBLE or a row that cannot be mended."""
+        exact = self.cells.dtype == object
+        tolerance = 0 if exact else _FLOAT_TOLERANCE
+        patience = 20 + 6 * min(self.cells.shape[1:])
+        outcome = np.full(len(self.cells), FEASIBLE)
+        live, origin = self, np.arange(len(self.cells))
+        if not self.basic.size:
+            return outcome
+        for step in count():
+            programs = np.arange(len(origin))
+            constants = live.cells[:, :-1, 0]
+            # Bland's rule cannot cycle. Floats give up instead, and fail their later check.
+            by_label = step > patience
+            row = _least_label(constants < 0, live.basic) if by_label else constants.argmin(axis=1)
+            pivot_rows = live.cells[programs, row]
+            helps = pivot_rows[:, 1:] > tolerance
+            broken = pivot_rows[:, 0] < -tolerance
+            going = broken & helps.any(axis=1) & (exact or not by_label)
+            if not going.all():
+                done = ~going
+                outcome[origin[done & broken]] = row[done & broken]
+                if live is not self:
+                    self._put(origin[done], live.take(done))
+                if not going.any():
+                    break
+                live, origin = live.take(going), origin[going]
+                row, pivot_rows, helps = row[going], pivot_rows[going], helps[going]
+            ratios = live.cells[:, -1, 1:] / np.where(helps, pivot_rows[:, 1:], 1)
+            ratios = np.where(helps, ratios, ratios.max() + 1 if exact else np.inf)
+            if by_label:
+                column = _least_label(ratios == ratios.min(axis=1, keepdims=True), live.nonbasic)
+            else:
+                column = ratios.argmin(axis=1)
+            live._pivot(row, column, pivot_rows)
+        return outcome
+
+    def _put(self, places: Ints, source: "Tableaus") -> None:
+        self.cells[places] = source.cells
+        self.basic[places] = source.basic
+        self.nonbasic[places] = source.nonbasic
+
+    def _pivot(self, row: Ints, column: Ints, pivot_rows: Numbers) -> None:
+        programs, place = np.arange(len(row)), column + 1
+        pivots = pivot_rows[programs, place]
+        pivot_rows[programs, place] = -1
+        pivot_rows /= -pivots[:, None]
+        entering = self.cells[programs, :, place]
+        self.cells[programs, :, place] = 0
+        self.cells += np.einsum("pi,pj->pij", entering, pivot_rows)
+        self.cells[programs, row] = pivot_rows
+        leaving = self.basic[programs, row]
+        self.basic[programs, row] = self.nonbasic[programs, column]
+        self.nonbasic[programs, column] = leaving
+
+
+def _least_label(eligible: Numbers, labels: Ints) -> Ints:
+    return np.asarray(np.where(eligible, labels, np.iinfo(np.int64).max).argmin(axis=1))

@@ -1,0 +1,1 @@
+"""Linear value functions, and the one of maximum margin."""
