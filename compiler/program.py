@@ -1,7 +1,7 @@
 """The solver-neutral form in which each formulation is written once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,22 @@ class Program:
     semidefinite: tuple[Ints, ...] = ()
     """Symmetric matrices of variable indices, each of which must be positive semidefinite."""
 
+    def objective(self, values: Floats) -> float:
+        curved = 0.0 if self.quadratic is None else values @ (self.quadratic @ values) / 2
+        return float(self.cost @ values + curved)
+
+    def with_rows(
+        self, block: Block, rows: Sparse, lower: ArrayLike, upper: ArrayLike
+    ) -> "Program":
+        row_lower, row_upper = _spread(block.size, lower, upper)
+        return replace(
+            self,
+            constraints=(*self.constraints, block),
+            matrix=self.matrix.above(rows),
+            row_lower=np.concatenate([self.row_lower, row_lower]),
+            row_upper=np.concatenate([self.row_upper, row_upper]),
+        )
+
 
 class ProgramBuilder:
     def __init__(self, title: str, *comments: str) -> None:
@@ -70,6 +86,21 @@ class ProgramBuilder:
         self._variable_facts = [np.empty((4, 0))]
         self._row_bounds = [np.empty((2, 0))]
         self._entries = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+
+    @staticmethod
+    def extending(program: Program) -> "ProgramBuilder":
+        """A builder that starts with the program's variables, costs, rows and polynomials."""
+        builder = ProgramBuilder(program.title, *program.comments)
+        builder.polynomials.extend(program.polynomials)
+        builder._variables.extend(program.variables)
+        builder._constraints.extend(program.constraints)
+        facts = (program.lower, program.upper, program.cost, program.integer)
+        builder._variable_facts.append(_spread(len(program.cost), *facts))
+        builder._row_bounds.append(np.array([program.row_lower, program.row_upper]))
+        builder._entries.append(
+            (program.matrix.rows, program.matrix.columns, program.matrix.values)
+        )
+        return builder
 
     def variables(
         self,

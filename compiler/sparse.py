@@ -1,6 +1,8 @@
 """A sparse matrix as plain arrays, because importing scipy.sparse takes longer than most runs."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,15 +31,41 @@ class Sparse:
         row, column = np.divmod(keys[sums != 0].astype(np.int64), max(width, 1))
         return Sparse(np.searchsorted(row, np.arange(height + 1)), column, sums[sums != 0], width)
 
+    @staticmethod
+    def from_dense(matrix: Floats) -> "Sparse":
+        rows, columns = np.nonzero(matrix)
+        starts = np.searchsorted(rows, np.arange(len(matrix) + 1))
+        return Sparse(starts, columns, matrix[rows, columns].astype(np.float64), matrix.shape[1])
+
     @property
     def height(self) -> int:
         return len(self.starts) - 1
 
-    @property
+    @cached_property
     def rows(self) -> Ints:
         """The row of each entry."""
         return np.repeat(np.arange(self.height), np.diff(self.starts))
 
     def __matmul__(self, vector: Floats) -> Floats:
-        products = self.values * vector[self.columns]
-        return np.bincount(self.rows, weights=products, minlength=self.height).astype(np.float64)
+        return self.row_sums(self.values * vector[self.columns])
+
+    def row_sums(self, entries: Floats) -> Floats:
+        """Add up a number for each entry, row by row."""
+        return np.bincount(self.rows, entries, self.height).astype(np.float64, copy=False)
+
+    def column_sums(self, entries: Floats) -> Floats:
+        return np.bincount(self.columns, entries, self.width).astype(np.float64, copy=False)
+
+    def above(self, other: "Sparse") -> "Sparse":
+        """These rows, and then the other's."""
+        return Sparse(
+            np.concatenate([self.starts, other.starts[1:] + self.starts[-1]]),
+            np.concatenate([self.columns, other.columns]),
+            np.concatenate([self.values, other.values]),
+            max(self.width, other.width),
+        )
+
+    def listed(self) -> list[tuple[list[int], list[float]]]:
+        """Each row's columns and values."""
+        starts, columns, values = self.starts.tolist(), self.columns.tolist(), self.values.tolist()
+        return [(columns[start:end], values[start:end]) for start, end in pairwise(starts)]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from prefdsl.ir.arrays import Floats
+from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 
 
 class Status(Enum):
@@ -25,3 +26,12 @@ class Solution:
     """No point does better than this."""
     duals: Floats | None = None
     """The objective's rate of change in each row's bound, where the solver gives it."""
+
+
+def solver_failure(solver: str, cause: str) -> UncertainError:
+    hint = "try another --solver; `prefdsl solvers` lists them"
+    return UncertainError(Diagnostic("solver-failed", f"{solver} failed: {cause}", hint=hint))
+
+
+def missing_solver(message: str, hint: str) -> InputError:
+    return InputError(Diagnostic("solver-missing", message, hint=hint))

@@ -1,0 +1,197 @@
+"""HiGHS, called directly: linear and mixed-integer programs, and polynomials by cutting planes."""
+
+from dataclasses import replace
+from typing import Any
+
+import highspy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from prefdsl.compiler.program import Block, Program
+from prefdsl.compiler.reformulations.cutting_planes import cut_until_non_negative, first_relaxation
+from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.solvers.interrupts import deferred_interrupt
+from prefdsl.compiler.solvers.solution import Solution, Status, solver_failure
+from prefdsl.compiler.solvers.verification import verified_optimum, verified_point
+from prefdsl.compiler.sparse import Sparse
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.diagnostics import UncertainError
+
+_NAME = "HiGHS"
+_Model = highspy.HighsModelStatus
+_STATUSES = {
+    _Model.kOptimal: Status.OPTIMAL,
+    _Model.kInfeasible: Status.INFEASIBLE,
+    _Model.kUnbounded: Status.UNBOUNDED,
+    _Model.kTimeLimit: Status.TIME_LIMIT,
+}
+OPTIONS: dict[str, Any] = {
+    "primal_feasibility_tolerance": 1e-9,
+    "dual_feasibility_tolerance": 1e-9,
+    "mip_feasibility_tolerance": 1e-8,
+    "mip_rel_gap": 0.0,
+    "mip_abs_gap": 1e-9,
+    "small_matrix_value": 1e-12,
+}
+_BRIEF_ENTRIES = 20_000
+"""A linear program with fewer entries ends too soon to be worth watching for Ctrl-C."""
+
+
+def version(_name: str) -> str:
+    return str(highspy.Highs().version())
+
+
+def solve(program: Program, settings: Settings) -> Solution:
+    return HighsSession(program, settings, presolve=True).solve()
+
+
+class HighsSession:
+    """A program without a quadratic term, to change and solve again from the last basis.
+
+    Variables and rows keep their indices. Cuts for polynomials are kept from solve to solve, as
+    further rows, so take the indices of added rows from `add_rows`.
+    """
+
+    def __init__(self, program: Program, settings: Settings, *, presolve: bool = False) -> None:
+        program = with_linear_ends(program)
+        self._polynomials = program.polynomials
+        self._settings = settings
+        self.program = program = first_relaxation(program)
+        """The linear program that HiGHS now holds."""
+        self._is_integer = bool(program.integer.any())
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._highs.setOptionValue("output_flag", False)
+        for option, value in OPTIONS.items():
+            self._highs.setOptionValue(option, value)
+        self._set_presolve(presolve or self._is_integer)
+        matrix = program.matrix
+        sense = highspy.ObjSense.kMaximize if program.maximise else highspy.ObjSense.kMinimize
+        self._require(
+            self._highs.passModel(
+                *(matrix.width, matrix.height, len(matrix.values)),
+                *(int(highspy.MatrixFormat.kRowwise), int(sense), 0.0, program.cost),
+                *(program.lower, program.upper, program.row_lower, program.row_upper),
+                *(matrix.starts, matrix.columns, matrix.values, program.integer.astype(np.int32)),
+            )
+        )
+
+    def set_cost(self, cost: Floats) -> None:
+        """Replace every variable's cost. The program's sense stays."""
+        self.program = replace(self.program, cost=np.array(cost, dtype=np.float64))
+        self._require(self._highs.changeColsCost(len(cost), np.arange(len(cost)), cost))
+
+    def set_bounds(self, variables: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> None:
+        at, low, high = _changed(variables, self.program.lower, self.program.upper, lower, upper)
+        self.program = replace(self.program, lower=low, upper=high)
+        self._require(self._highs.changeColsBounds(len(at), at, low[at], high[at]))
+
+    def set_row_bounds(self, rows: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> None:
+        """Infinite bounds switch a row off."""
+        program = self.program
+        at, low, high = _changed(rows, program.row_lower, program.row_upper, lower, upper)
+        self.program = replace(program, row_lower=low, row_upper=high)
+        for row, least, most in zip(at.tolist(), low[at].tolist(), high[at].tolist(), strict=True):
+            self._require(self._highs.changeRowBounds(row, least, most))
+
+    def add_rows(
+        self, rows: Sparse | Floats, lower: ArrayLike = -np.inf, upper: ArrayLike = np.inf
+    ) -> Ints:
+        """Add rows over the first variables, or all of them, and return their indices."""
+        matrix = rows if isinstance(rows, Sparse) else Sparse.from_dense(rows)
+        block = Block("added", matrix.height, lambda: [str(row) for row in range(matrix.height)])
+        return self._add_block(block, matrix, lower, upper)
+
+    def solve(self) -> Solution:
+        return cut_until_non_negative(self._polynomials, self._solve_rows, self._add_block)
+
+    def infeasibility_ray(self) -> Floats | None:
+        """After INFEASIBLE: unchecked row multipliers that show it, positive on lower bounds."""
+        _, exists, ray = self._highs.getDualRay()
+        return np.asarray(ray) if exists else None
+
+    def _add_block(
+        self, block: Block, rows: Sparse, lower: ArrayLike = 0.0, upper: ArrayLike = np.inf
+    ) -> Ints:
+        first = self.program.matrix.height
+        self.program = self.program.with_rows(block, rows, lower, upper)
+        bounds = self.program.row_lower[first:], self.program.row_upper[first:]
+        entries = len(rows.values), rows.starts[:-1], rows.columns, rows.values
+        self._require(self._highs.addRows(rows.height, *bounds, *entries))
+        return np.arange(first, first + rows.height)
+
+    def _solve_rows(self) -> Solution:
+        try:
+            solution = self._run()
+            if not (self._presolves and solution.status in (Status.INFEASIBLE, Status.UNBOUNDED)):
+                return solution
+        except UncertainError:
+            pass
+        # Presolve and an old basis are the usual causes of a slip, so settle doubt without them.
+        self._highs.clearSolver()
+        presolved = self._presolves
+        self._set_presolve(False)
+        try:
+            return self._run()
+        finally:
+            self._set_presolve(presolved)
+
+    def _run(self) -> Solution:
+        highs, program = self._highs, self.program
+        if (left := self._settings.seconds_left()) <= 0:
+            return Solution(Status.TIME_LIMIT)
+        # The simplex clock runs on from solve to solve; the branching clock starts afresh.
+        highs.setOptionValue("time_limit", left + (0 if self._is_integer else highs.getRunTime()))
+        if self._is_integer or len(program.matrix.values) > _BRIEF_ENTRIES:
+            self._run_interruptibly()
+        else:
+            highs.run()
+        status = _STATUSES.get(outcome := highs.getModelStatus())
+        if outcome == _Model.kUnboundedOrInfeasible and program.cost.any():
+            anywhere = solve(replace(program, cost=0 * program.cost), self._settings).status
+            status = Status.UNBOUNDED if anywhere is Status.OPTIMAL else anywhere
+        if status is None:
+            raise solver_failure(_NAME, highs.modelStatusToString(outcome).lower())
+        if status is Status.OPTIMAL:
+            found = highs.getSolution()
+            duals = None if self._is_integer else np.array(found.row_dual)
+            return verified_optimum(_NAME, program, np.array(found.col_value), duals)
+        return self._best_so_far() if status is Status.TIME_LIMIT else Solution(status)
+
+    def _run_interruptibly(self) -> None:
+        highs = self._highs
+        hooks = highs.cbSimplexInterrupt, highs.cbIpmInterrupt, highs.cbMipInterrupt
+        with deferred_interrupt() as pressed:
+            for hook in hooks:
+                hook.subscribe(lambda event: event.interrupt(pressed()))
+            highs.run()
+            for hook in hooks:
+                hook.clear()
+
+    def _best_so_far(self) -> Solution:
+        if not self._is_integer:
+            return Solution(Status.TIME_LIMIT)
+        bound = self._highs.getInfo().mip_dual_bound
+        stopped = Solution(Status.TIME_LIMIT, bound=bound if np.isfinite(bound) else None)
+        if not (found := self._highs.getSolution()).value_valid:
+            return stopped
+        point = verified_point(_NAME, self.program, np.array(found.col_value))
+        return replace(stopped, values=point, objective=self.program.objective(point))
+
+    def _set_presolve(self, wanted: bool) -> None:
+        self._presolves = wanted
+        self._highs.setOptionValue("presolve", "choose" if wanted else "off")
+
+    @staticmethod
+    def _require(status: highspy.HighsStatus) -> None:
+        if status == highspy.HighsStatus.kError:
+            raise solver_failure(_NAME, "the program holds numbers that are too large for it")
+
+
+def _changed(
+    places: ArrayLike, old_lower: Floats, old_upper: Floats, lower: ArrayLike, upper: ArrayLike
+) -> tuple[Ints, Floats, Floats]:
+    at = np.asarray(places, dtype=np.int64).ravel()
+    low, high = old_lower.copy(), old_upper.copy()
+    low[at], high[at] = lower, upper
+    return at, low, high
