@@ -1,0 +1,1 @@
+"""Additive value functions: their spline basis, and one fitted function."""

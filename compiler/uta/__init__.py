@@ -1,0 +1,1 @@
+"""The `uta` model kind: one additive function fitted to the statements."""
