@@ -1,36 +1,39 @@
 """Models that admit many value functions."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from functools import cached_property
 
 from prefdsl.compiler.model import Model
 from prefdsl.compiler.rows import Rows
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.compiler.search import classes, ranks, winners
+from prefdsl.compiler.search.finder import Found, Refuted
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.requests import Verdict
+from prefdsl.ir.spec import Spec
+from prefdsl.results.order import CODE, VerdictMatrix
 
+__all__ = ["Found", "FunctionSet", "Refuted", "check_pair_count"]
 
-@dataclass(frozen=True, eq=False)
-class Found:
-    """An admitted function meets the conditions."""
-
-    ranks: Ints
-    """Each point's exact rank under it: 1 for the best, and ties share the better rank."""
-
-
-@dataclass(frozen=True, eq=False)
-class Refuted:
-    """No admitted function meets the conditions."""
-
-    core: Ints
-    """Conditions that are enough to rule every function out."""
+MOST_ALTERNATIVES = 10_000
+"""For the queries that hold a verdict for every pair."""
 
 
 class FunctionSet(Model):
+    """A kind supplies the abstract methods, and may replace the others by quicker routes."""
+
+    @property
+    @abstractmethod
+    def kept(self) -> Spec:
+        """The spec without the statements that `conflicts = drop` set aside."""
+
     @abstractmethod
     def find(self, points: Points, conditions: Rows) -> Found | Refuted:
         """Look for an admitted function that meets conditions on the points' values.
 
         The conditions hold no thresholds. Doubt and the time limit raise UncertainError.
+        A search passes the same `points` object many times.
         """
 
     @abstractmethod
@@ -39,3 +42,45 @@ class FunctionSet(Model):
 
         They guide searches and never prove anything.
         """
+
+    def relation(self, points: Points) -> VerdictMatrix:
+        """`verdicts`, worked out once for the spec's own alternatives."""
+        check_pair_count(self, points)
+        if points is not self.spec.alternatives:
+            return self.verdicts(points)
+        if (self._relation == CODE[Verdict.UNKNOWN]).any():
+            # A later call may have more time.
+            unsettled = self._relation
+            del self._relation
+            return unsettled
+        return self._relation
+
+    @cached_property
+    def _relation(self) -> VerdictMatrix:
+        return self.verdicts(self.spec.alternatives)
+
+    def winners(self, points: Points) -> winners.Winners:
+        """Which points can be on top, which must be, and which nothing beats."""
+        return winners.search(self, points)
+
+    def rank_ranges(self, points: Points) -> ranks.RankRanges:
+        """Each point's best and worst rank."""
+        return ranks.search(self, points)
+
+    def possible_classes(self, points: Points) -> classes.ClassTable:
+        """The classes that each point can be in."""
+        return classes.search(self, points)
+
+
+def check_pair_count(model: Model, points: Points) -> None:
+    if len(points) > MOST_ALTERNATIVES:
+        raise InputError(
+            Diagnostic(
+                "too-many-pairs",
+                f"this query compares every pair of {len(points):,} alternatives;"
+                f" the limit is {MOST_ALTERNATIVES:,} alternatives",
+                model.declaration.span,
+                hint="make a short list first, with `query best` or with the `rank` of a"
+                " `uta` or `margin` model",
+            )
+        )

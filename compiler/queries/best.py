@@ -1,0 +1,27 @@
+"""`query best`: the alternatives that can be on top."""
+
+from itertools import compress
+
+from prefdsl.compiler.function_set import FunctionSet
+from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.ir.arrays import Bools
+from prefdsl.ir.requests import Query
+from prefdsl.results.order import Best
+
+
+def answer(model: SingleFunction | FunctionSet, query: Query) -> Best:
+    points = model.spec.alternatives
+
+    def named(chosen: Bools) -> tuple[str, ...]:
+        return tuple(compress(points.names, chosen.tolist()))
+
+    if isinstance(model, SingleFunction):
+        top = named(model.ranks(points) == 1)
+        return Best(possible=top, necessary=top, undominated=top)
+    winners = model.winners(points)
+    return Best(
+        possible=named(winners.possible),
+        necessary=named(winners.necessary),
+        undominated=named(winners.undominated),
+        unknown=named(winners.unknown) or None,
+    )

@@ -1,0 +1,58 @@
+"""`expect`: a test of a verdict or of a class."""
+
+from itertools import compress
+
+from prefdsl.compiler.function_set import FunctionSet
+from prefdsl.compiler.model import Model
+from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import Query, Verdict
+from prefdsl.results.comparison import Expectation
+
+_ALSO_PASSING = {
+    Verdict.NOT_WORSE: (Verdict.BETTER, Verdict.EQUAL),
+    Verdict.NOT_BETTER: (Verdict.WORSE, Verdict.EQUAL),
+}
+
+
+def answer(model: SingleFunction | FunctionSet, query: Query) -> Expectation:
+    assert query.operands is not None
+    if query.expected_classes is not None:
+        return _of_class(model, query.operands, *query.expected_classes)
+    assert query.expected_verdict is not None
+    return _of_verdict(model, query.operands, query.expected_verdict)
+
+
+def _of_verdict(model: Model, operands: Points, expected: Verdict) -> Expectation:
+    comparison = model.compare(operands)
+    passed = comparison.verdict in (expected, *_ALSO_PASSING.get(expected, ()))
+    return Expectation(
+        text=f"{comparison.left} {expected} {comparison.right}",
+        passed=passed if comparison.settled else None,
+        comparison=comparison,
+    )
+
+
+def _of_class(
+    model: SingleFunction | FunctionSet, point: Points, lowest: int, highest: int
+) -> Expectation:
+    """With several functions, all of them must put the point in the expected range."""
+    classes = model.spec.classes
+    text = f"{point.names[0]} in {'..'.join(dict.fromkeys((classes[lowest], classes[highest])))}"
+    if isinstance(model, SingleFunction):
+        index = int(model.classes(point)[0])
+        return Expectation(
+            text=text,
+            passed=lowest <= index <= highest,
+            classes=(classes[index],),
+            score=float(model.scores(point)[0]),
+            thresholds=model.thresholds(),
+        )
+    table = model.possible_classes(point)
+    outside = [index for index in range(len(classes)) if not lowest <= index <= highest]
+    passed: bool | None = not table.possible[0, outside].any()
+    if passed and table.unknown[0, outside].any():
+        passed = None
+    return Expectation(
+        text=text, passed=passed, classes=tuple(compress(classes, table.possible[0].tolist()))
+    )

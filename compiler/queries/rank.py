@@ -1,0 +1,20 @@
+"""`query rank`: the alternatives, best first."""
+
+import numpy as np
+
+from prefdsl.compiler.function_set import FunctionSet
+from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.ir.requests import Query
+from prefdsl.results.order import Place, PlaceRange, Ranking
+
+
+def answer(model: SingleFunction | FunctionSet, query: Query) -> Ranking:
+    points = model.spec.alternatives
+    if isinstance(model, SingleFunction):
+        ranks = model.ranks(points)
+        places = list(map(Place, points.names, model.scores(points).tolist(), ranks.tolist()))
+        return Ranking(ranking=tuple(places[row] for row in np.argsort(ranks, kind="stable")))
+    found = model.rank_ranges(points)
+    unknown = [flag or None for flag in found.unknown.tolist()]
+    ranges = list(map(PlaceRange, points.names, found.best.tolist(), found.worst.tolist(), unknown))
+    return Ranking(ranking=tuple(ranges[row] for row in np.lexsort((found.worst, found.best))))

@@ -1,0 +1,1 @@
+"""Searches over a set of functions, which need not be convex."""
