@@ -1,15 +1,19 @@
 """What all answers share."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
 from typing import Any
 
+import numpy as np
+
 from prefdsl.ir.spec import Quote
+from prefdsl.results.display import Displayable
 
 
 @dataclass(frozen=True, kw_only=True)
-class Answer:
+class Answer(Displayable):
     dropped: tuple[Quote, ...] | None = None
     """The statements that `conflicts = drop` set aside."""
     notes: tuple[str, ...] | None = None
@@ -29,8 +33,12 @@ def plain(value: object) -> Any:
     """JSON data. Fields that are None, or named with a leading `_`, are left out."""
     if isinstance(value, Enum):
         return value.value
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
         return value
+    if isinstance(value, np.generic):
+        return plain(value.item())
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
