@@ -1,0 +1,1 @@
+"""The public Python interface, which the command line is built on too."""

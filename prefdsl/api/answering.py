@@ -1,0 +1,79 @@
+"""Answering one group's queries, so that one failure costs no other answer."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from prefdsl.api.faults import as_pref_error
+from prefdsl.compiler.model import Model, compile_model, sides
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.diagnostics import ConflictError, Diagnostic, PrefError, UncertainError
+from prefdsl.ir.requests import Query, Verdict
+from prefdsl.ir.spec import Spec
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison, Expectation
+from prefdsl.results.order import CODE, Dominance, Relations
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    answer: Answer | None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    exit_status: int = 0
+
+
+def deadline_after(seconds: float | None) -> float:
+    return math.inf if seconds is None else time.monotonic() + seconds
+
+
+def answer_queries(
+    spec: Spec, queries: Sequence[Query], model_named: Callable[[str], Model]
+) -> list[Outcome]:
+    outcomes = []
+    # Explaining a conflict is costly, and the next query of its kind would find the same one.
+    refused: dict[tuple[str, str], Outcome] = {}
+    for query in queries:
+        outcome = refused.get((query.model, query.kind))
+        if outcome is None:
+            try:
+                outcome = Outcome(model_named(query.model).answer(query))
+            except Exception as exception:
+                error = as_pref_error(exception)
+                outcome = Outcome(
+                    unknown_answer(spec, query, error), error.diagnostics, error.exit_status
+                )
+                if isinstance(error, ConflictError):
+                    refused[query.model, query.kind] = outcome
+        outcomes.append(outcome)
+    return outcomes
+
+
+def answer_group(spec: Spec, solver: str, clock_deadline: float) -> list[Outcome]:
+    """The task that an executor gets. Its deadline is wall time, which machines share."""
+    settings = Settings(solver, deadline_after(clock_deadline - time.time()))
+    declarations = {declaration.name: declaration for declaration in spec.models}
+    model_named = cache(lambda name: compile_model(spec, declarations[name], settings))
+    return answer_queries(spec, spec.queries, model_named)
+
+
+def unknown_answer(spec: Spec, query: Query, error: PrefError) -> Answer | None:
+    """The answer that says "not known", for the queries that have one."""
+    if not isinstance(error, UncertainError):
+        return None
+    if query.kind == "dominance":
+        names = spec.points.names
+        matrix = np.full((len(names), len(names)), CODE[Verdict.UNKNOWN], dtype=np.int8)
+        return Dominance(relations=Relations(names, matrix))
+    if query.operands is None:
+        return None
+    if query.expected_classes:
+        ends = dict.fromkeys(spec.classes[end] for end in query.expected_classes)
+        return Expectation(text=f"{query.operands.names[0]} in {'..'.join(ends)}", passed=None)
+    left, right = sides(query.operands)
+    if query.expected_verdict:
+        return Expectation(text=f"{left} {query.expected_verdict} {right}", passed=None)
+    return Comparison(left=left, right=right, verdict=Verdict.UNKNOWN)

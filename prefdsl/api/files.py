@@ -1,0 +1,87 @@
+"""Reading a spec's files, and writing files whole or not at all."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+
+PathLike = str | os.PathLike[str]
+
+
+class Reader:
+    """Reads files and remembers which, so that no output is ever written over one of them."""
+
+    def __init__(self, *paths: Path) -> None:
+        self.paths = [path.absolute() for path in paths]
+
+    def __call__(self, path: Path) -> bytes:
+        self.paths.append(path.absolute())
+        return path.read_bytes()
+
+
+def read_text(path: PathLike) -> str:
+    """A UTF-8 file's text, with its line ends and any byte order mark as they are."""
+    try:
+        return Path(path).read_bytes().decode()
+    except OSError as error:
+        problem, hint = str(error.strerror), "check the path"
+    except UnicodeDecodeError:
+        problem, hint = "it is not UTF-8 text", "save it as UTF-8"
+    message = f"cannot read {path}: {problem}"
+    raise InputError(Diagnostic("unreadable-file", message, Span(str(path)), hint))
+
+
+def write_atomically(path: PathLike, content: str | bytes, *, inputs: Iterable[Path] = ()) -> None:
+    """Replace a file in one step, keeping its mode and any link to it. Text is saved as UTF-8."""
+    check_output(path, inputs)
+    data = content.encode() if isinstance(content, str) else content
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # A device or a pipe must not be replaced.
+        else:
+            _replace(Path(os.path.realpath(target)), data)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _unwritable(path, str(error.strerror)) from None
+
+
+def check_output(path: PathLike, inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output that is one of the inputs or cannot be written, before any long work."""
+    target = Path(path)
+    try:
+        exists = target.exists()
+    except OSError as error:
+        raise _unwritable(path, str(error.strerror)) from None
+    if exists and any(source.exists() and target.samefile(source) for source in inputs):
+        message = f"{path} is an input of this command, and writing to it would destroy it"
+        raise InputError(Diagnostic("output-is-input", message, hint="choose another output path"))
+    if target.is_dir():
+        raise _unwritable(path, "it is a folder")
+    if not target.parent.is_dir():
+        raise _unwritable(path, f"there is no folder {target.parent}")
+    if exists and not os.access(target, os.W_OK):
+        raise _unwritable(path, os.strerror(errno.EACCES))
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".prefdsl-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _unwritable(path: PathLike, reason: str) -> InputError:
+    hint = "choose a path that you can write to"
+    return InputError(Diagnostic("unwritable-output", f"cannot write {path}: {reason}", hint=hint))

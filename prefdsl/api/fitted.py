@@ -1,0 +1,35 @@
+"""A fitted `uta` model that lives on without its spec."""
+
+from prefdsl.api.files import PathLike, read_text, write_atomically
+from prefdsl.api.scoring import Scorer
+from prefdsl.compiler.additive.function import AdditiveFunction
+from prefdsl.compiler.additive.saved import from_json, to_json
+
+
+def load_model(path: PathLike) -> "FittedModel":
+    """Read what `Model.save` or `prefdsl save` wrote. It scores tables with no solver."""
+    return FittedModel(from_json(read_text(path).encode(), str(path)))
+
+
+class FittedModel(Scorer):
+    def __init__(self, function: AdditiveFunction) -> None:
+        super().__init__(function.criteria)
+        self._fitted = function
+        self.classes = function.class_names
+        self.weights = function.weights()
+        self.thresholds = function.thresholds()
+
+    def to_json(self) -> str:
+        return to_json(self._fitted)
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, self.to_json())
+
+    def __repr__(self) -> str:
+        return f"<FittedModel of {', '.join(self.criteria)}>"
+
+    def _function(self) -> AdditiveFunction:
+        return self._fitted
+
+    def _class_names(self) -> tuple[str, ...]:
+        return self.classes

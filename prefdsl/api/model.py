@@ -1,0 +1,176 @@
+"""One model of a spec, with a method for each query."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from prefdsl.api import queries
+from prefdsl.api.answering import deadline_after, unknown_answer
+from prefdsl.api.extras import needs_extra
+from prefdsl.api.files import PathLike, write_atomically
+from prefdsl.api.queries import Alternative
+from prefdsl.api.scoring import Scorer
+from prefdsl.compiler import model as compiler
+from prefdsl.compiler.settings import Progress
+from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
+from prefdsl.ir.requests import Query
+from prefdsl.ir.statements import Form
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Admission, Comparison, Expectation
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.fit import Accuracy, Fit
+from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from prefdsl.api.fitted import FittedModel
+
+
+class Model(Scorer):
+    """Made by `Spec.model`. It compiles at the first call, and the later ones reuse that.
+
+    An alternative is a name, or a profile: its values in criterion order or by criterion.
+    """
+
+    def __init__(
+        self,
+        compiled: compiler.Model,
+        time_limit: float | None,
+        progress: Progress | None,
+        inputs: Sequence[Path],
+    ) -> None:
+        super().__init__(compiled.spec.criteria)
+        self.name = compiled.declaration.name
+        self.kind = compiled.declaration.kind
+        self.time_limit = time_limit
+        self._compiled = compiled
+        self._progress = progress
+        self._inputs = inputs
+
+    def compare(self, left: Alternative, right: Alternative) -> Comparison:
+        """The verdict on two alternatives, with its reason or its witnesses."""
+        return cast(Comparison, self.ask("compare", left, right))
+
+    def compare_differences(
+        self, left: tuple[Alternative, Alternative], right: tuple[Alternative, Alternative]
+    ) -> Comparison:
+        """The verdict on A - B and C - D, given as (A, B) and (C, D)."""
+        return cast(Comparison, self.ask("compare", *left, *right))
+
+    def dominance(self) -> Dominance:
+        """The verdict on every pair that is not open."""
+        return cast(Dominance, self.ask("dominance"))
+
+    def rank(self) -> Ranking:
+        """The alternatives, best first: each with its score, or its best and worst rank."""
+        return cast(Ranking, self.ask("rank"))
+
+    def sort(self) -> Sorting:
+        """Each alternative's class, or its possible classes."""
+        return cast(Sorting, self.ask("sort"))
+
+    def best(self) -> Best:
+        """The alternatives that are possibly on top, necessarily on top, and undominated."""
+        return cast(Best, self.ask("best"))
+
+    def fit(self, *, ranges: bool = False) -> Fit:
+        """What the model learnt. `ranges` asks for weight ranges even where they are costly."""
+        return cast(Fit, self.ask("fit", flags=["ranges"] * ranges))
+
+    def admits(self, weights: Sequence[float] | Mapping[str, float]) -> Admission:
+        """Whether a linear model admits these weights, given in order or by name."""
+        return cast(Admission, self._answer(queries.admission(self._compiled, weights)))
+
+    def conflicts(self) -> Conflicts:
+        """Statements that cannot hold together, and the fewest whose removal mends all."""
+        return cast(Conflicts, self.ask("conflicts"))
+
+    def question(self) -> Question:
+        """The comparison most worth asking next."""
+        return cast(Question, self.ask("question"))
+
+    def accuracy(self) -> Accuracy:
+        """How well a `uta` model predicts statements that are held out of its fit."""
+        return cast(Accuracy, self.ask("accuracy"))
+
+    def expect(self, left: Alternative, verdict: str, right: Alternative) -> Expectation:
+        """Test a verdict such as ">", or a class: `expect("A", "in", "fair..good")`."""
+        query = queries.expectation(self._compiled, left, verdict, right)
+        return cast(Expectation, self._answer(query))
+
+    def ask(self, query: str, *operands: Alternative, flags: Sequence[str] = ()) -> Answer:
+        """Any query by its name."""
+        return self._answer(queries.query(self._compiled, query, operands, flags))
+
+    def to_pyomo(self, *compared: Alternative, query: Query | None = None) -> Any:
+        """A Pyomo ConcreteModel: of the model, of two alternatives compared, or of a query."""
+        from prefdsl.compiler.export.pyomo_model import to_pyomo  # slow to import
+
+        return to_pyomo(self.compiled().program(self._exported(compared, query)))
+
+    def export(self, format: str, *compared: Alternative, query: Query | None = None) -> str:
+        """The same program as the text of a "pyomo" script or an "lp", "mps", "nl" or "sdpa" file."""
+        from prefdsl.compiler.export import export  # slow to import
+
+        return export(self.compiled().program(self._exported(compared, query)), format)
+
+    def fitted(self) -> "FittedModel":
+        """The function that a `uta` model fitted, on its own."""
+        from prefdsl.api.fitted import FittedModel  # slow to import
+        from prefdsl.compiler.uta.model import UtaModel
+
+        model = self.compiled()
+        if not isinstance(model, UtaModel):
+            raise self._refusal("only a `uta` model can be saved", "uta")
+        return FittedModel(model.function)
+
+    def save(self, path: PathLike) -> None:
+        """Save a `uta` model as JSON, for `prefdsl.load_model`."""
+        write_atomically(path, self.fitted().to_json(), inputs=self._inputs)
+
+    def plot(self, answer: Answer | None = None) -> "list[Figure]":
+        """Matplotlib figures of what the model learnt, or of one of its answers."""
+        with needs_extra("plot", "plotting"):
+            from prefdsl.report import plots
+        if answer is None:
+            return list(plots.model_figures(self.compiled()).values())
+        return plots.figures_of(answer, self._compiled.spec)
+
+    def compiled(self) -> compiler.Model:
+        """The compiler's own model, with the time limit started afresh."""
+        settings = self._compiled.settings
+        settings.deadline, settings.progress = deadline_after(self.time_limit), self._progress
+        return self._compiled
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name} = {self.kind}>"
+
+    def _answer(self, query: Query) -> Answer:
+        try:
+            return self.compiled().answer(query)
+        except TimeLimitError as error:
+            if answer := unknown_answer(self._compiled.spec, query, error):
+                return answer
+            raise
+
+    def _exported(self, compared: Sequence[Alternative], query: Query | None) -> Query | None:
+        return queries.query(self._compiled, "compare", compared) if compared else query
+
+    def _function(self) -> SingleFunction:
+        model = self.compiled()
+        if not isinstance(model, SingleFunction):
+            raise self._refusal(
+                "it admits many functions, which give no one score", "uta` or `margin"
+            )
+        return model
+
+    def _class_names(self) -> tuple[str, ...]:
+        spec = self._compiled.spec
+        return spec.classes if (spec.statements.form == Form.ASSIGNMENT).any() else ()
+
+    def _refusal(self, cause: str, kinds: str) -> InputError:
+        message = f"model `{self.name}` is of the kind `{self.kind}`: {cause}"
+        span, hint = self._compiled.declaration.span, f"use a model of the kind `{kinds}`"
+        return InputError(Diagnostic("wrong-model-kind", message, span, hint))

@@ -1,0 +1,83 @@
+"""Queries made from the arguments of a Python call, checked as those of a spec are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from prefdsl.compiler.linear.features import LinearFeatures
+from prefdsl.compiler.model import Model
+from prefdsl.frontend.points import operands
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.requests import Query, Verdict
+from prefdsl.render.blocks import listed
+
+Alternative = str | int | Sequence[Any] | Mapping[str, Any]
+
+_VERDICTS = [verdict.value for verdict in Verdict if verdict is not Verdict.UNKNOWN]
+
+
+def query(
+    model: Model, name: str, references: Sequence[Alternative] = (), flags: Sequence[str] = ()
+) -> Query:
+    spec, declaration = model.spec, model.declaration
+    kind = QUERY_KINDS.get(name)
+    if kind is None:
+        raise _wrong(f"there is no query `{name}`", f"the queries are {listed([*QUERY_KINDS])}")
+    if not kind.every_kind and name not in MODEL_KINDS[declaration.kind].queries:
+        kinds = [f"`{other}`" for other, entry in MODEL_KINDS.items() if name in entry.queries]
+        message = f"`{name}` has no meaning for a `{declaration.kind}` model"
+        raise _wrong(message, f"use a model of the kind {listed(kinds, 'or')}", "wrong-model-kind")
+    if kind.needs != "nothing" and not spec.points.names:
+        raise _wrong(f"`{name}` needs alternatives", "add an `alternatives` table to the spec")
+    if kind.needs == "classes":
+        _check_classes(model, f"`{name}`")
+    if len(references) not in ((2, 4) if kind.operands == "pair" else (0,)):
+        raise _wrong(f"`{name}` does not take {len(references)} alternatives", kind.summary)
+    if unknown := sorted(set(flags) - set(kind.flags)):
+        raise _wrong(f"`{name}` takes no `{unknown[0]}`", "leave it out")
+    points = operands(spec, *references) if references else None
+    return Query(name, declaration.name, declaration.span, points, flags=frozenset(flags))
+
+
+def admission(model: Model, weights: Sequence[float] | Mapping[str, float]) -> Query:
+    blank = query(model, "admits")
+    names = LinearFeatures(model.spec.criteria).names
+    hint = f"give one finite number for each of {listed(names)}"
+    if len(weights) != len(names) or (isinstance(weights, Mapping) and set(weights) != set(names)):
+        raise _wrong("the weights do not match the criteria", hint)
+    values = [weights[name] for name in names] if isinstance(weights, Mapping) else weights
+    try:
+        # Through text, so that 0.1 is one tenth, as it is in a spec.
+        return replace(blank, weights=tuple(Fraction(str(value)) for value in values))
+    except ValueError:
+        raise _wrong("a weight is no finite number", hint) from None
+
+
+def expectation(model: Model, left: Alternative, verdict: str, right: Alternative) -> Query:
+    spec, declaration = model.spec, model.declaration
+    blank = Query("expect", declaration.name, declaration.span)
+    if verdict in _VERDICTS:
+        return replace(
+            blank, operands=operands(spec, left, right), expected_verdict=Verdict(verdict)
+        )
+    if verdict != "in":
+        raise _wrong(f"`{verdict}` is no verdict", f"use one of {' '.join(_VERDICTS)}, or `in`")
+    _check_classes(model, "`in`")
+    ends = [str(right)] if str(right) in spec.classes else str(right).split("..", 1)
+    indices = [spec.classes.index(end) for end in ends if end in spec.classes]
+    if len(indices) < len(ends) or indices[0] > indices[-1]:
+        hint = f"the classes are {' < '.join(spec.classes)}"
+        raise _wrong(f"`{right}` is no class or range of classes", hint)
+    return replace(blank, operands=operands(spec, left), expected_classes=(indices[0], indices[-1]))
+
+
+def _check_classes(model: Model, what: str) -> None:
+    if not model.spec.classes:
+        hint = "declare `classes`, and `assign` some examples to them"
+        raise _wrong(f"{what} needs classes", hint, "no-classes")
+
+
+def _wrong(message: str, hint: str, code: str = "usage") -> InputError:
+    return InputError(Diagnostic(code, message, hint=hint))

@@ -1,0 +1,55 @@
+"""Applying one value function to alternatives that it has never seen."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Protocol
+
+from prefdsl.frontend.points import points_of_table
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.results.scores import Score, Scores
+
+
+class ValueFunction(Protocol):
+    def scores(self, points: Points) -> Floats: ...
+    def ranks(self, points: Points) -> Ints: ...
+    def classes(self, points: Points) -> Ints: ...
+    def thresholds(self) -> dict[str, float]: ...
+
+
+class Scorer(ABC):
+    """A table is a path, an array in criterion order, a mapping of columns, or a data frame."""
+
+    def __init__(self, criteria: tuple[Criterion, ...]) -> None:
+        self._criteria = criteria
+        self.criteria = tuple(criterion.name for criterion in criteria)
+
+    @abstractmethod
+    def _function(self) -> ValueFunction: ...
+
+    @abstractmethod
+    def _class_names(self) -> tuple[str, ...]:
+        """Empty if the function does not sort."""
+
+    def score(self, table: Any) -> Floats:
+        """The score of each row."""
+        return self._function().scores(points_of_table(table, self._criteria))
+
+    def classify(self, table: Any) -> list[str]:
+        """The class of each row."""
+        function, names = self._function(), self._class_names()
+        if not names:
+            hint = "declare `classes`, and `assign` some examples to them"
+            raise InputError(Diagnostic("no-classes", "the model learnt no classes", hint=hint))
+        return [names[index] for index in function.classes(points_of_table(table, self._criteria))]
+
+    def evaluate(self, table: Any) -> Scores:
+        """Each row's name, score, rank and, if the model sorts, class."""
+        function, class_names = self._function(), self._class_names()
+        points = points_of_table(table, self._criteria)
+        names = points.names or [str(row + 1) for row in range(len(points))]
+        columns = [names, function.scores(points).tolist(), function.ranks(points).tolist()]
+        if class_names:
+            columns.append([class_names[index] for index in function.classes(points).tolist()])
+        thresholds = function.thresholds() if class_names else None
+        return Scores(scores=tuple(map(Score, *columns)), thresholds=thresholds)

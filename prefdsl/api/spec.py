@@ -1,0 +1,183 @@
+"""Loading a spec, running it, and getting at its models."""
+
+import difflib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from prefdsl.api.answering import Outcome, answer_queries, deadline_after
+from prefdsl.api.extras import needs_extra
+from prefdsl.api.files import PathLike, Reader
+from prefdsl.api.model import Model
+from prefdsl.api.running import answer_groups, gather
+from prefdsl.compiler import model as compiler
+from prefdsl.compiler.settings import Progress, Settings
+from prefdsl.compiler.solvers import check_solver
+from prefdsl.frontend.loader import Checked, check_file, check_text
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.requests import Query
+from prefdsl.render.blocks import some
+from prefdsl.results.run import Run
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def load(path: PathLike, *, tables: Mapping[str, Any] | None = None) -> "Spec":
+    """Read and check a `.pref` file. Raises InputError, with every error found.
+
+    `tables` stands in for files that the spec names: data frames or mappings of columns.
+    """
+    reader = Reader()
+    return Spec(check_file(Path(path), tables=tables, read=reader), reader.paths)
+
+
+def loads(text: str, *, tables: Mapping[str, Any] | None = None, file: str = "<text>") -> "Spec":
+    """Check the text of a spec. `file` names it in messages, and its paths start from there."""
+    reader = Reader()
+    return Spec(check_text(text, file, tables=tables, read=reader), reader.paths)
+
+
+class Spec:
+    """A checked spec. Each model is compiled when it is first asked, and then kept."""
+
+    def __init__(self, checked: Checked, files: Sequence[Path] = ()) -> None:
+        if checked.spec is None:
+            raise InputError(*checked.diagnostics)
+        self.ir = checked.spec
+        self.files = tuple(files)
+        self.warnings = tuple(checked.diagnostics)
+        self.criteria = tuple(criterion.name for criterion in self.ir.criteria)
+        self.alternatives = self.ir.points.names
+        self.classes = self.ir.classes
+        self.models = tuple(declaration.name for declaration in self.ir.models)
+        self.groups = self.ir.groups
+        self._compiled: dict[tuple[str, str | None, str], compiler.Model] = {}
+
+    def run(
+        self,
+        *,
+        solver: str = "auto",
+        time_limit: float | None = None,
+        executor: "Executor | None" = None,
+        lines: Collection[int] = (),
+        groups: Collection[str | int] = (),
+        progress: Progress | None = None,
+    ) -> Run:
+        """Answer the queries and test the expectations. Their errors are in the result.
+
+        `time_limit` is in seconds, for the whole run. `executor` gets one task for each group of
+        `per`. `lines` and `groups` pick some of the queries and some of the groups.
+        """
+        _check_limits(solver, time_limit)
+        settings = Settings(solver, deadline_after(time_limit), progress)
+        spec = self.ir
+        if lines:
+            spec = replace(spec, queries=tuple(map(self.query_at, sorted(set(lines)))))
+        chosen = sorted({self._group_index(group) for group in groups}) or range(len(self.groups))
+        outcomes: dict[str | None, list[Outcome]]
+        if len(chosen) > 1:
+            answered = answer_groups(spec, chosen, settings, executor)
+            outcomes = dict(zip((self.groups[index] for index in chosen), answered, strict=True))
+        else:
+            group = self.groups[chosen[0]] if chosen else None
+            model_named = partial(self._ready, group=group, settings=settings)
+            outcomes = {group: answer_queries(spec, spec.queries, model_named)}
+        return gather(spec, outcomes, self.warnings)
+
+    def model(
+        self,
+        name: str | None = None,
+        *,
+        group: str | int | None = None,
+        solver: str = "auto",
+        time_limit: float | None = None,
+        progress: Progress | None = None,
+    ) -> Model:
+        """One of the spec's models; the name may be left out if there is only one.
+
+        Under `per`, `group` says whose model it is. `time_limit` is in seconds, for each call.
+        """
+        _check_limits(solver, time_limit)
+        name = self.models[self._choose("model", name, self.models)]
+        whose = self.groups[self._group_index(group)] if self.groups or group is not None else None
+        return Model(self._compile(name, whose, solver), time_limit, progress, self.files)
+
+    def report(
+        self,
+        *,
+        solver: str = "auto",
+        time_limit: float | None = None,
+        executor: "Executor | None" = None,
+        groups: Collection[str | int] = (),
+        progress: Progress | None = None,
+    ) -> tuple[Run, str]:
+        """Run the spec. Returns the run, and a self-contained HTML page of it with plots."""
+        with needs_extra("plot", "the report"):
+            from prefdsl.report.page import report_html
+        deadline = deadline_after(time_limit)
+        run = self.run(
+            solver=solver,
+            time_limit=time_limit,
+            executor=executor,
+            groups=groups,
+            progress=progress,
+        )
+        settings = Settings(solver, deadline, progress)
+        return run, report_html(run, lambda name, group: self._ready(name, group, settings))
+
+    def query_at(self, line: int) -> Query:
+        """The query or expectation on a line of the spec, or else of a file that it includes."""
+        found = [query for query in self.ir.queries if query.span.line == line]
+        if not found:
+            lines = [str(query.span.line) for query in self.ir.queries]
+            hint = f"there are queries on lines {some(lines)}" if lines else "the spec has none"
+            message = f"there is no query on line {line}"
+            raise InputError(Diagnostic("no-such-query", message, Span(self.ir.file), hint))
+        return min(found, key=lambda query: query.span.file != self.ir.file)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.criteria)} criteria, {len(self.alternatives)} alternatives"
+        return f"<Spec {self.ir.file}: {sizes}, {len(self.ir.statements)} statements>"
+
+    def _compile(self, name: str, group: str | None, solver: str) -> compiler.Model:
+        key = name, group, solver
+        if key not in self._compiled:
+            spec = self.ir if group is None else self.ir.of_group(self.groups.index(group))
+            declaration = spec.models[self.models.index(name)]
+            self._compiled[key] = compiler.compile_model(spec, declaration, Settings(solver))
+        return self._compiled[key]
+
+    def _ready(self, name: str, group: str | None, settings: Settings) -> compiler.Model:
+        model = self._compile(name, group, settings.solver)
+        model.settings.deadline, model.settings.progress = settings.deadline, settings.progress
+        return model
+
+    def _group_index(self, group: str | int | None) -> int:
+        return self._choose("group", None if group is None else str(group), self.groups)
+
+    def _choose(self, what: str, name: str | None, names: tuple[str, ...]) -> int:
+        if name in names:
+            return names.index(name)
+        if name is None and len(names) == 1:
+            return 0
+        if not names:
+            message = f"the spec has no {what}s"
+            hint = "add a line such as `model m = uta`" if what == "model" else "`per` makes groups"
+        elif name is None:
+            message = f"the spec has {len(names)} {what}s, and none was chosen"
+            hint = f"name one of {some(names)}, with --{what} on the command line"
+        else:
+            message = f"the spec has no {what} `{name}`"
+            near = difflib.get_close_matches(str(name), names, 1)
+            hint = f"did you mean `{near[0]}`?" if near else f"its {what}s are {some(names)}"
+        raise InputError(Diagnostic(f"no-such-{what}", message, Span(self.ir.file), hint))
+
+
+def _check_limits(solver: str, time_limit: float | None) -> None:
+    if time_limit is not None and not time_limit >= 0:
+        message = f"the time limit must be a number of seconds, not {time_limit}"
+        raise InputError(Diagnostic("usage", message, hint="give 0 or more, or leave it out"))
+    check_solver(solver)

@@ -1,0 +1,92 @@
+"""Long work: its progress on standard error, and its worker processes."""
+
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from prefdsl.render.text import printable
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 0.3
+_BAR_SECONDS = 0.1
+_LOG_SECONDS = 5.0
+
+
+class ProgressDisplay:
+    """A bar in a terminal, and a line now and then in a log. Quick work shows nothing."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._bar: Progress | None = None
+
+    def __enter__(self) -> "ProgressDisplay":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def __call__(self, task: str, done: int, total: int | None) -> None:
+        now = time.monotonic()
+        if now < self._due:
+            return
+        task = printable(task)
+        if sys.stderr.isatty():
+            self._due = now + _BAR_SECONDS
+            self._draw(task, done, total)
+        else:
+            self._due = now + _LOG_SECONDS
+            print(f"{task}: {done:,}" + (f" of {total:,}" if total else ""), file=sys.stderr)
+
+    def _draw(self, task: str, done: int, total: int | None) -> None:
+        bar = self._bar = self._bar or _new_bar()
+        if [(shown.description, shown.total) for shown in bar.tasks] != [(task, total)]:
+            for identifier in bar.task_ids:
+                bar.remove_task(identifier)
+            bar.add_task(task, total=total)
+        bar.start()
+        bar.update(bar.task_ids[0], completed=done, refresh=True)
+
+
+def _new_bar() -> "Progress":
+    from rich import console, progress  # slow to import
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        auto_refresh=False,  # Its thread would make forking workers unsafe.
+        transient=True,
+        redirect_stdout=False,
+    )
+
+
+@contextmanager
+def workers(jobs: int, groups: int) -> Iterator["Executor | None"]:
+    """A pool of processes, or None where this process alone will do."""
+    if min(jobs, groups) < 2:
+        yield None
+        return
+    import multiprocessing  # slow to import
+    from concurrent.futures import ProcessPoolExecutor
+
+    others = set(multiprocessing.active_children())
+    # Ctrl-C reaches the workers too. They ignore it, and this process ends them.
+    deaf = (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(min(jobs, groups), initializer=signal.signal, initargs=deaf) as pool:
+        try:
+            yield pool
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
+            raise

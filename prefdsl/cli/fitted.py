@@ -1,0 +1,72 @@
+"""`prefdsl save` and `prefdsl score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from prefdsl.api.fitted import load_model
+from prefdsl.api.scoring import Scorer
+from prefdsl.cli import options
+from prefdsl.cli.effort import ProgressDisplay
+from prefdsl.cli.output import Output
+from prefdsl.cli.workspace import STANDARD_OUTPUT, Workspace, sole_model
+from prefdsl.render.present import present
+
+
+def save(
+    context: typer.Context,
+    file: options.File,
+    out: options.Out = None,
+    model: options.ModelName = None,
+    group: options.Group = None,
+    solver: options.Solver = "auto",
+    time_limit: options.TimeLimit = None,
+) -> int:
+    """Fit a uta model and save it as JSON."""
+    workspace = Workspace(context.obj)
+    spec = workspace.load(file)
+    workspace.check_target(out)
+    name = model or sole_model(spec, ("uta",))
+    with ProgressDisplay() as progress:
+        chosen = spec.model(
+            name, group=group, solver=solver, time_limit=time_limit, progress=progress
+        )
+        text = chosen.fitted().to_json()
+    workspace.write(out, text)
+    workspace.output.diagnostics(spec.warnings)
+    return 0
+
+
+def score(
+    context: typer.Context,
+    saved: Annotated[
+        Path,
+        typer.Argument(metavar="MODEL", help="A saved model, or a .pref file.", readable=False),
+    ],
+    table: options.Table,
+    json: options.Json = False,
+    csv: options.Csv = None,
+    model: options.ModelName = None,
+    group: options.Group = None,
+) -> int:
+    """Score and sort the rows of a new table."""
+    output: Output = context.obj
+    workspace = Workspace(output, saved, table)
+    scorer: Scorer
+    if saved.suffix.lower() == ".pref":
+        spec = workspace.load(saved)
+        scorer = spec.model(model or sole_model(spec, ("uta", "margin")), group=group)
+    elif model or group:
+        raise typer.TyperException("--model and --group are for a .pref file")
+    else:
+        scorer = load_model(saved)
+    workspace.check_target(csv)
+    scores = scorer.evaluate(table)
+    if csv:
+        workspace.write_csv(csv, scores.to_csv())
+    if json:
+        output.json([{"query": "score", **scores.to_dict()}])
+    elif csv != STANDARD_OUTPUT:
+        output.show(present(scores))
+    return 0

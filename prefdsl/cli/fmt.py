@@ -1,0 +1,43 @@
+"""`prefdsl fmt`."""
+
+from typing import Annotated
+
+import typer
+
+from prefdsl.api.files import read_text, write_atomically
+from prefdsl.cli import options
+from prefdsl.cli.output import Output
+from prefdsl.frontend.formatter import format_text
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.render.blocks import Sentence
+
+
+def fmt(
+    context: typer.Context,
+    files: options.Files,
+    check: Annotated[
+        bool, typer.Option("--check", help="Change nothing; exit with 1 if a file would change.")
+    ] = False,
+    json: options.Json = False,
+) -> int:
+    """Put files into the one layout."""
+    output: Output = context.obj
+    changed: dict[str, bool] = {}
+    errors: list[Diagnostic] = []
+    for file in files:
+        try:
+            text = read_text(file)
+            output.sources[str(file)] = text.removeprefix("\ufeff")
+            formatted = format_text(output.sources[str(file)], str(file))
+            if formatted != text and not check:
+                write_atomically(file, formatted)
+            changed[str(file)] = formatted != text
+        except InputError as error:
+            errors += error.diagnostics
+    if json:
+        output.json([{"file": file, "changed": flag} for file, flag in changed.items()], errors)
+    else:
+        verb = "Would reformat" if check else "Reformatted"
+        output.show(Sentence(f"{verb} {file}") for file, flag in changed.items() if flag)
+        output.diagnostics(errors)
+    return 2 if errors else int(check and any(changed.values()))

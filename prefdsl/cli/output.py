@@ -1,0 +1,77 @@
+"""Where a command's words go: results to standard output, the rest to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from prefdsl.ir.diagnostics import Diagnostic
+from prefdsl.render.blocks import Block
+from prefdsl.render.diagnostics import diagnostic_lines
+from prefdsl.render.text import Line, text_lines
+from prefdsl.results.envelope import envelope
+
+
+class Output:
+    def __init__(self, *, as_json: bool) -> None:
+        self.as_json = as_json
+        self.has_begun = False
+        self.sources: dict[str, str] = {}
+        """The text of each file read so far, for quoting in diagnostics."""
+
+    def show(self, blocks: Iterable[Block]) -> None:
+        self.has_begun = True
+        is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+        _write(sys.stdout, text_lines(blocks, ascii_only=not is_unicode))
+
+    def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
+        _write(sys.stderr, diagnostic_lines(diagnostics, self.sources))
+
+    def json(self, results: list[Any], diagnostics: Sequence[Diagnostic] = ()) -> None:
+        self.stream([json.dumps(envelope(results, diagnostics), allow_nan=False), "\n"])
+
+    def stream(self, chunks: Iterable[str]) -> None:
+        """Text for another program: always UTF-8, with its line ends as they are."""
+        sys.stdout.flush()
+        for chunk in chunks:
+            self.has_begun = True
+            _write_all(chunk.encode())
+
+    def fail(self, diagnostics: Sequence[Diagnostic]) -> None:
+        if self.as_json and not self.has_begun:
+            self.json([], diagnostics)
+        else:
+            self.diagnostics(diagnostics)
+
+
+def _write_all(data: bytes) -> None:
+    # Under `python -u` the stream is raw, and one write may take only a part.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
+
+
+_STYLES = {
+    "heading": "bold",
+    "good": "green",
+    "bad": "red",
+    "doubt": "yellow",
+    "aside": "dim",
+    "bar": "cyan",
+}
+
+
+def _write(stream: TextIO, lines: Iterable[Line]) -> None:
+    if not stream.isatty():
+        stream.writelines(["".join([text for text, _ in line]) + "\n" for line in lines])
+        stream.flush()
+        return
+    from rich.console import Console  # slow to import
+    from rich.segment import Segment, Segments
+    from rich.style import Style
+
+    styles = {role: Style.parse(style) for role, style in _STYLES.items()}
+    segments = [
+        Segment(text, styles.get(role)) for line in lines for text, role in (*line, ("\n", "plain"))
+    ]
+    Console(file=stream).print(Segments(segments), end="", crop=False)

@@ -1,0 +1,52 @@
+"""`prefdsl run`."""
+
+from typing import Annotated
+
+import typer
+
+from prefdsl.cli import options
+from prefdsl.cli.effort import ProgressDisplay, workers
+from prefdsl.cli.output import Output
+from prefdsl.cli.workspace import STANDARD_OUTPUT, Workspace
+from prefdsl.render.run import run_blocks, shown_diagnostics
+from prefdsl.render.run_json import run_json
+
+
+def run(
+    context: typer.Context,
+    file: options.File,
+    json: options.Json = False,
+    solver: options.Solver = "auto",
+    time_limit: options.TimeLimit = None,
+    jobs: options.Jobs = 1,
+    query: Annotated[
+        list[int] | None,
+        typer.Option(metavar="LINE", help="Only the query on this line. May be repeated."),
+    ] = None,
+    group: options.Groups = None,
+    csv: options.Csv = None,
+) -> int:
+    """Answer the queries and test the expectations."""
+    output: Output = context.obj
+    workspace = Workspace(output)
+    spec = workspace.load(file)
+    workspace.check_target(csv)
+    with ProgressDisplay() as progress, workers(jobs, len(group or spec.groups)) as executor:
+        answers = spec.run(
+            solver=solver,
+            time_limit=time_limit,
+            executor=executor,
+            lines=query or (),
+            groups=group or (),
+            progress=progress,
+        )
+    # A run that answered nothing must not wipe out the results of an earlier one.
+    if csv and answers.results:
+        workspace.write_csv(csv, answers.to_csv())
+    if json:
+        output.stream(run_json(answers))
+    else:
+        if csv != STANDARD_OUTPUT:
+            output.show(run_blocks(answers))
+        output.diagnostics(shown_diagnostics(answers))
+    return answers.exit_status

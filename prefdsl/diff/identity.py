@@ -1,0 +1,86 @@
+"""What makes two statements or queries the same, whatever the layout and order of their specs."""
+
+from collections.abc import Hashable
+
+from prefdsl.compiler.model import sides
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import Query
+from prefdsl.ir.spec import Spec
+from prefdsl.ir.statements import NONE, Form, Relation
+
+
+def statement_keys(spec: Spec) -> list[Hashable]:
+    points = _point_keys(spec, spec.points, named=len(spec.points.names))
+    statements = spec.statements
+    keys: list[Hashable] = []
+    for form, relation, rows, classes, group in zip(
+        statements.form.tolist(),
+        statements.relation.tolist(),
+        statements.points.tolist(),
+        statements.classes.tolist(),
+        statements.group.tolist(),
+        strict=True,
+    ):
+        operands = tuple(points[row] for row in rows if row != NONE)
+        owner = None if group == NONE else spec.groups[group]
+        if form == Form.ASSIGNMENT:
+            keys.append((owner, operands, *(spec.classes[end] for end in classes)))
+        else:
+            halves = operands[: len(operands) // 2], operands[len(operands) // 2 :]
+            keys.append(
+                (owner, relation, frozenset(halves) if relation == Relation.TIE else halves)
+            )
+    return keys
+
+
+def query_keys(spec: Spec) -> list[Hashable]:
+    alternatives = set(spec.points.names)
+    # Each step between levels has a weight of its own.
+    weight_names = [
+        (criterion.name, step)
+        for criterion in spec.criteria
+        for step in range(max(1, len(criterion.levels) - 1))
+    ]
+    keys: list[Hashable] = []
+    for query in spec.queries:
+        operands: tuple[Hashable, ...] = ()
+        if query.operands is not None:
+            profiles = _point_keys(spec, query.operands, named=0)
+            operands = tuple(
+                name if name in alternatives else profile
+                for name, profile in zip(query.operands.names, profiles, strict=True)
+            )
+        weights = frozenset(zip(weight_names, query.weights, strict=False))
+        expected = (
+            query.expected_verdict,
+            *(spec.classes[end] for end in query.expected_classes or ()),
+        )
+        keys.append((query.kind, query.model, operands, weights, query.flags, expected))
+    return keys
+
+
+def query_text(spec: Spec, query: Query) -> str:
+    words = ["expect"] if query.kind == "expect" else [query.kind, *sorted(query.flags)]
+    if query.weights:
+        words.append(f"({', '.join(f'{float(weight):g}' for weight in query.weights)})")
+    elif query.operands is not None and query.expected_classes:
+        ends = dict.fromkeys(spec.classes[end] for end in query.expected_classes)
+        words += [query.operands.names[0], "in", "..".join(ends)]
+    elif query.operands is not None:
+        joint = f" {query.expected_verdict} " if query.expected_verdict else ", "
+        words.append(joint.join(sides(query.operands)))
+    return " ".join([*words, "using", query.model])
+
+
+def _point_keys(spec: Spec, points: Points, named: int) -> list[Hashable]:
+    """An alternative goes by its name, and a profile by its values under sorted criteria."""
+    order = sorted(range(len(spec.criteria)), key=lambda column: spec.criteria[column].name)
+    criteria = [spec.criteria[column] for column in order]
+    profiles = [
+        tuple(
+            criterion.show(value) if criterion.levels else value
+            for criterion, value in zip(criteria, row, strict=True)
+        )
+        for row in points.values[named:, order].tolist()
+    ]
+    return [*points.names[:named], *profiles]

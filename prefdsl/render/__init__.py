@@ -1,0 +1,1 @@
+"""Results made for reading: one presentation of each, shown as text, HTML or CSV."""

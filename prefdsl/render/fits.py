@@ -1,0 +1,102 @@
+"""`fit` and `conflicts` in words and tables."""
+
+from collections.abc import Sequence
+
+from prefdsl.ir.criteria import Criterion
+from prefdsl.render.blocks import Block, Cell, Sentence, Table, counted, number
+from prefdsl.render.columns import columns_of
+from prefdsl.render.comparisons import threshold_blocks
+from prefdsl.render.quotes import quoted
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.fit import AdditiveFit, Fit, Piece
+
+_POINTS_ON_A_CURVE = 4
+_MOST_POINTS = 7
+
+
+def fit_blocks(answer: Fit, criteria: Sequence[Criterion]) -> list[Block]:
+    blocks: list[Block] = []
+    if answer.unique is not None:
+        blocks.append(
+            Sentence(
+                "Rescaling the criteria changes nothing: the weights are unique."
+                if answer.unique
+                else "Rescaling the criteria changes the weights, within these ranges."
+            )
+        )
+    columns = columns_of(answer)
+    for end, endless in (("lowest", "-inf"), ("highest", "inf")):
+        if end in columns:
+            columns[end] = [float(endless) if cell is None else cell for cell in columns[end]]
+    blocks += [Table.of(columns, bar="weight"), *threshold_blocks(answer.thresholds)]
+    if isinstance(answer, AdditiveFit):
+        blocks += [*_marginal_blocks(answer, criteria), *_agreement_blocks(answer)]
+    return blocks
+
+
+def conflicts_blocks(answer: Conflicts) -> list[Block]:
+    if answer.consistent:
+        return [Sentence("The statements are consistent.", "good")]
+    blocks = quoted("These statements cannot hold together:", answer.conflict, "bad")
+    blocks += quoted("given these directions:", answer.directions)
+    if answer.explanation:
+        blocks.append(Sentence(as_sentence(answer.explanation)))
+    lead = f"Dropping {counted(len(answer.drop), 'statement')} mends every conflict"
+    if answer.drop_is_smallest is False:
+        lead += "; it was not proved that no fewer would do"
+    if answer.drop_has_rivals:
+        lead += "; other sets of that size would do too"
+    return blocks + quoted(f"{lead}:", answer.drop, "plain" if answer.settled else "doubt")
+
+
+def as_sentence(text: str) -> str:
+    """The first word may be a user's name, so its case is left alone."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def _marginal_blocks(answer: AdditiveFit, criteria: Sequence[Criterion]) -> list[Block]:
+    declared = {criterion.name: criterion for criterion in criteria}
+    rows: list[tuple[Cell, Cell]] = []
+    for name, pieces in answer.marginals.items():
+        criterion = declared.get(name)
+        levels = criterion.levels if criterion else ()
+        stops = [float(level) for level in range(len(levels))] or _stops(pieces)
+        worths = [
+            f"{levels[int(x)] if levels else number(x)}: {round(marginal_value(pieces, x), 3) + 0.0:g}"
+            for x in (stops if pieces else ())
+        ]
+        unit = f" ({criterion.unit})" if criterion and criterion.unit else ""
+        rows.append((name + unit, "   ".join(worths)))
+    return [Sentence("What each value adds to the score:"), Table((), rows)]
+
+
+def _stops(pieces: Sequence[Piece]) -> list[float]:
+    """The knots if they tell the whole story, and else evenly spaced values."""
+    knots = sorted({end for piece in pieces for end in (piece.from_, piece.to)})
+    is_straight = all(len(piece.coefficients) <= 2 for piece in pieces)
+    if len(knots) < 2 or (is_straight and len(knots) <= _MOST_POINTS):
+        return knots
+    shares = (step / _POINTS_ON_A_CURVE for step in range(_POINTS_ON_A_CURVE + 1))
+    return [knots[0] * (1 - share) + knots[-1] * share for share in shares]
+
+
+def marginal_value(pieces: Sequence[Piece], x: float) -> float:
+    piece = next((piece for piece in pieces if x <= piece.to), pieces[-1])
+    t = (x - piece.from_) / (piece.to - piece.from_ or 1)
+    return sum(coefficient * t**power for power, coefficient in enumerate(piece.coefficients))
+
+
+def _agreement_blocks(answer: AdditiveFit) -> list[Block]:
+    facts = [f"Objective {answer.objective}", f"error {number(round(answer.error, 9))}"]
+    if answer.gap is not None:
+        facts.append(f"smallest gap {number(round(answer.gap, 9))}")
+    if answer.kendall_tau is not None:
+        facts.append(f"Kendall's tau {answer.kendall_tau:.3f}")
+    if answer.accuracy is not None:
+        facts.append(f"{answer.accuracy:.1%} of the assignments reproduced")
+    lead = f"The fit violates {counted(len(answer.violated), 'statement')}:"
+    violated = quoted(lead, answer.violated, "doubt")
+    return [
+        Sentence(f"{', '.join(facts)}."),
+        *(violated or [Sentence("The fit reproduces every statement.", "good")]),
+    ]

@@ -1,0 +1,103 @@
+"""One query as many groups answered it: a row for each, and a tally."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from prefdsl.render.blocks import (
+    Block,
+    Cell,
+    Columns,
+    Sentence,
+    Table,
+    cell_text,
+    counted,
+    number,
+    some,
+)
+from prefdsl.render.columns import columns_of, labelled, stacked
+from prefdsl.render.quotes import where
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison, Expectation
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import Best, Dominance, Place, Ranking
+from prefdsl.results.run import Result
+
+_TALLIED = ("verdict", "passed", "consistent", "admitted", "unique", "first", "possible")
+_MOST_NAMES = 8
+
+
+def group_blocks(results: Sequence[Result]) -> list[Block]:
+    answers = [(result.group, result.answer) for result in results if result.answer]
+    table = stacked(_rows(group, answer) for group, answer in answers)
+    blocks: list[Block] = []
+    if answers and isinstance(first := answers[0][1], Comparison | Expectation):
+        is_pair = isinstance(first, Comparison)
+        blocks.append(Sentence(f"{first.left} against {first.right}" if is_pair else first.text))
+    blocks.append(Table.of(table))
+    blocks += [_tally(name, table[name]) for name in _TALLIED if name in table][:1]
+    notes = Counter(note for _, answer in answers for note in answer.notes or ())
+    blocks += [
+        Sentence(f"Note for {counted(count, 'group')}: {note}", "aside")
+        for note, count in notes.most_common(_MOST_NAMES)
+    ]
+    failed = sorted((one for one in results if not one.answer), key=lambda one: str(one.error))
+    for code, struck in groupby(failed, key=lambda one: one.error):
+        groups = [str(result.group) for result in struck]
+        lead = f"No answer for {counted(len(groups), 'group')}, because of [{code}]"
+        blocks.append(Sentence(f"{lead}: {some(groups)}.", "bad"))
+    return blocks
+
+
+def _rows(group: str | None, answer: Answer) -> Columns:
+    brief = _in_brief(answer)
+    table = columns_of(answer) if brief is None else {name: [cell] for name, cell in brief.items()}
+    table = labelled({"group": group}, table)
+    height = len(table["group"])
+    if answer.dropped:
+        table["dropped"] = [some([where(quote) for quote in answer.dropped])] * height
+    if not answer.settled:
+        table["settled"] = [False] * height
+    return table
+
+
+def _in_brief(answer: Answer) -> dict[str, Cell] | None:
+    """One row that stands for the answer, if its own table is not the best way to show it."""
+    match answer:
+        case Comparison():
+            return {"verdict": answer.verdict.value}
+        case Expectation():
+            return {"passed": "unknown" if answer.passed is None else answer.passed}
+        case Conflicts():
+            drop = some([where(quote) for quote in answer.drop])
+            return {"consistent": answer.consistent, "cause": answer.cause, "drop": drop}
+        case Best():
+            return {"possible": some(answer.possible), "necessary": some(answer.necessary)}
+        case Dominance():
+            return {"pairs not open": len(answer.relations)}
+        case Ranking() if places := [one for one in answer.ranking if isinstance(one, Place)]:
+            return {
+                "first": some([place.name for place in places if place.rank == 1]),
+                "then": some([place.name for place in places if place.rank > 1]),
+            }
+        case Fit():
+            unique: dict[str, Cell] = {} if answer.unique is None else {"unique": answer.unique}
+            return unique | {f"{name} ": cell for name, cell in _weights(answer).items()}
+    return None
+
+
+def _weights(answer: Fit) -> dict[str, Cell]:
+    if answer.weights:
+        return dict(answer.weights)
+    return {
+        name: "..".join("" if end is None else number(end, 3) for end in ends)
+        for name, ends in (answer.ranges or {}).items()
+    }
+
+
+def _tally(name: str, column: list[Cell]) -> Sentence:
+    counts = Counter(map(cell_text, column))
+    parts = [f"{value} for {count:,}" for value, count in counts.most_common(_MOST_NAMES)]
+    rest = "; ..." * (len(counts) > _MOST_NAMES)
+    return Sentence(f"{name.capitalize()}: {'; '.join(parts)}{rest}")

@@ -1,0 +1,82 @@
+"""The answers that speak of all the alternatives, in words and tables."""
+
+import numpy as np
+
+from prefdsl.ir.requests import Verdict
+from prefdsl.render.blocks import Block, Cell, Sentence, Table, counted, some
+from prefdsl.render.columns import columns_of
+from prefdsl.render.comparisons import threshold_blocks
+from prefdsl.results.hasse import hasse
+from prefdsl.results.order import CODE, Best, Dominance, PlaceRange, Question, Ranking, Sorting
+from prefdsl.results.scores import Scores
+
+_MOST_NAMES = 30
+
+
+def dominance_blocks(answer: Dominance) -> list[Block]:
+    names, matrix = answer.relations.names, answer.relations.matrix
+    pairs = len(names) * (len(names) - 1) // 2
+    unknown = int(np.triu(matrix == CODE[Verdict.UNKNOWN], 1).sum())
+    decided = len(answer.relations) - unknown
+    tally = f"{decided:,} of {counted(pairs, 'pair')} decided, {pairs - decided - unknown:,} open"
+    blocks: list[Block] = [
+        Sentence(f"{tally}, {unknown:,} unknown.", "doubt") if unknown else Sentence(f"{tally}.")
+    ]
+    if not decided:
+        return blocks
+    diagram = hasse(matrix)
+    labels = [" ~ ".join(names[row] for row in rows) for rows in diagram.nodes]
+    below: dict[bool, list[list[str]]] = {strict: [[] for _ in labels] for strict in (True, False)}
+    for link in diagram.links:
+        below[link.strict][link.upper].append(names[diagram.nodes[link.lower][0]])
+    rows: list[tuple[Cell, ...]] = []
+    for node, (label, layer) in enumerate(zip(labels, diagram.layers, strict=True)):
+        links = [
+            f"{symbol} {some(lower, _MOST_NAMES)}"
+            for symbol, lower in ((">", below[True][node]), (">=", below[False][node]))
+            if lower
+        ]
+        is_first = not node or diagram.layers[node - 1] != layer
+        rows.append((layer + 1 if is_first else None, label, "; ".join(links)))
+    lead = "Hasse diagram: follow the links down for the other decided pairs."
+    return [
+        *blocks,
+        Sentence(lead, "aside"),
+        Table(("layer", "alternative", "directly above"), rows),
+    ]
+
+
+def ranking_blocks(answer: Ranking) -> list[Block]:
+    blocks: list[Block] = [Table.of(columns_of(answer), bar="score")]
+    if any(isinstance(place, PlaceRange) and place.unknown for place in answer.ranking):
+        words = "Where `unknown` says yes, the two ranks are only bounds on the true range."
+        blocks.append(Sentence(words, "doubt"))
+    return blocks
+
+
+def sorting_blocks(answer: Sorting | Scores) -> list[Block]:
+    return [Table.of(columns_of(answer), bar="score"), *threshold_blocks(answer.thresholds)]
+
+
+def best_blocks(answer: Best) -> list[Block]:
+    def names(members: tuple[str, ...]) -> str:
+        return some(members, _MOST_NAMES) or ("none" if answer.settled else "none found")
+
+    blocks: list[Block] = [
+        Sentence(f"Certainly the best, or tied for it: {names(answer.necessary)}"),
+        Sentence(f"Possibly the best: {names(answer.possible)}"),
+        Sentence(f"Beaten by no other: {names(answer.undominated)}"),
+    ]
+    if answer.unknown:
+        blocks.append(Sentence(f"Unknown: {names(answer.unknown)}", "doubt"))
+    return blocks
+
+
+def question_blocks(answer: Question) -> list[Block]:
+    if answer.left is None:
+        return [Sentence("There is nothing left to ask: no comparison is open.")]
+    aim = "which is the best" if answer.goal == "best" else "the order"
+    return [
+        Sentence(f"Ask next: which is better, {answer.left} or {answer.right}?"),
+        Sentence(f"The answer does most to settle {aim}.", "aside"),
+    ]

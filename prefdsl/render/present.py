@@ -1,0 +1,47 @@
+"""The one presentation of each result, which every medium shows."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from prefdsl.ir.criteria import Criterion
+from prefdsl.render import comparisons, fits, orders
+from prefdsl.render.blocks import Block, Sentence, counted
+from prefdsl.render.generic import generic_blocks
+from prefdsl.render.quotes import quoted
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Admission, Comparison, Expectation
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
+from prefdsl.results.scores import Scores
+
+_PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
+    Comparison: comparisons.comparison_blocks,
+    Expectation: comparisons.expectation_blocks,
+    Admission: comparisons.admission_blocks,
+    Dominance: orders.dominance_blocks,
+    Ranking: orders.ranking_blocks,
+    Sorting: orders.sorting_blocks,
+    Scores: orders.sorting_blocks,
+    Best: orders.best_blocks,
+    Question: orders.question_blocks,
+    Conflicts: fits.conflicts_blocks,
+}
+
+
+def present(answer: Answer, criteria: Sequence[Criterion] = ()) -> list[Block]:
+    """An answer in full. With the criteria, levels and units go by their names."""
+    return answer_blocks(answer, criteria) + caveat_blocks(answer)
+
+
+def answer_blocks(answer: Answer, criteria: Sequence[Criterion] = ()) -> list[Block]:
+    if isinstance(answer, Fit):
+        return fits.fit_blocks(answer, criteria)
+    return _PRESENTERS.get(type(answer), generic_blocks)(answer)
+
+
+def caveat_blocks(answer: Answer) -> list[Block]:
+    """The statements that were set aside, and the notes."""
+    lead = f"Set aside to mend conflicts, {counted(len(answer.dropped or ()), 'statement')}:"
+    notes = [Sentence(f"Note: {fits.as_sentence(note)}", "aside") for note in answer.notes or ()]
+    return [*quoted(lead, answer.dropped, "doubt"), *notes]

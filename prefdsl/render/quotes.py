@@ -1,0 +1,18 @@
+"""Statements quoted as evidence."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from prefdsl.ir.spec import Quote
+from prefdsl.render.blocks import Block, Sentence, Table, Tone
+
+
+def quoted(lead: str, quotes: Sequence[Quote] | None, tone: Tone = "plain") -> list[Block]:
+    """A sentence and the statements that it introduces; nothing if there are none."""
+    if not quotes:
+        return []
+    return [Sentence(lead, tone), Table((), [(where(quote), quote.text) for quote in quotes])]
+
+
+def where(quote: Quote) -> str:
+    return f"{PurePath(quote.file).name}:{quote.line}"

@@ -1,0 +1,124 @@
+"""A whole run for reading: each query under its heading, and a summary."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from prefdsl.ir.diagnostics import Diagnostic
+from prefdsl.render.blocks import Block, Heading, Sentence, Tone, counted
+from prefdsl.render.diagnostics import place
+from prefdsl.render.groups import group_blocks
+from prefdsl.render.present import answer_blocks, caveat_blocks, present
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Expectation
+from prefdsl.results.envelope import GroupDiagnostic
+from prefdsl.results.run import Result, Run
+
+_GROUPS_IN_FULL = 3
+"""With more groups than this, a query gets one table, and a kind of error this many examples."""
+
+
+def blocks_of(subject: Answer | Result | Run) -> list[Block]:
+    """Any result as it displays in Python, where errors have no stream of their own."""
+    if isinstance(subject, Answer):
+        return present(subject)
+    if isinstance(subject, Result):
+        body = present(subject.answer) if subject.answer else [_no_answer(subject)]
+        return [Heading(subject.query, _aside(subject, subject.model)), *body]
+    problems = [_problem(diagnostic) for diagnostic in shown_diagnostics(subject)]
+    return [*run_blocks(subject), *([Heading("diagnostics"), *problems] if problems else [])]
+
+
+def run_blocks(run: Run) -> Iterator[Block]:
+    if not run.asked:
+        yield Sentence("The spec asks nothing. Add a line such as `query rank`.", "aside")
+    models = {
+        model.name: model.name if model.name == model.kind else f"{model.name} = {model.kind}"
+        for model in run.spec.models
+    }
+    told: set[object] = set()
+    in_full = len({result.group for result in run.asked}) <= _GROUPS_IN_FULL
+    for _, line in groupby(run.asked, key=lambda result: (result.file, result.line)):
+        results = list(line)
+        first = results[0]
+        if not in_full:
+            yield Heading(first.query, _aside(first, models[first.model], with_group=False))
+            yield from group_blocks(results)
+            continue
+        for result in results:
+            yield Heading(result.query, _aside(result, models[result.model]))
+            if result.answer is None:
+                yield _no_answer(result)
+                continue
+            yield from answer_blocks(result.answer, run.spec.criteria)
+            yield from _new_caveats(result, result.answer, told)
+    if summary := list(_summary(run, in_full)):
+        yield from [Heading("summary"), *summary]
+
+
+def shown_diagnostics(run: Run) -> list[Diagnostic]:
+    """All of them, except that hundreds of groups with one kind of error show a few examples."""
+    seen: Counter[str] = Counter()
+    shown = []
+    for diagnostic in run.diagnostics:
+        seen[diagnostic.code] += isinstance(diagnostic, GroupDiagnostic)
+        if not isinstance(diagnostic, GroupDiagnostic) or seen[diagnostic.code] <= _GROUPS_IN_FULL:
+            shown.append(diagnostic)
+    hint = "--group VALUE shows one group's in full, and --json has them all"
+    return shown + [
+        Diagnostic(code, f"{count - _GROUPS_IN_FULL:,} more like these, in other groups", hint=hint)
+        for code, count in seen.items()
+        if count > _GROUPS_IN_FULL
+    ]
+
+
+def _aside(result: Result, model: str, *, with_group: bool = True) -> str:
+    line = f"{result.file}:{result.line}" if result.file else f"line {result.line}"
+    group = f", group {result.group}" if with_group and result.group is not None else ""
+    return f"{line}, model {model}{group}"
+
+
+def _no_answer(result: Result) -> Sentence:
+    return Sentence(f"No answer, because of the error [{result.error}].", "bad")
+
+
+def _problem(diagnostic: Diagnostic) -> Sentence:
+    tone: Tone = "bad" if diagnostic.severity == "error" else "doubt"
+    where = f"{place(diagnostic.span)}: " if diagnostic.span else ""
+    hint = f" ({diagnostic.hint})" if diagnostic.hint else ""
+    return Sentence(f"{where}{diagnostic.severity}: {diagnostic.message}{hint}", tone)
+
+
+def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[Block]:
+    """Every answer of a model carries the same caveats, and a reader needs them once."""
+
+    def is_new(caveat: object) -> bool:
+        key = result.model, result.group, caveat
+        known = key in told
+        told.add(key)
+        return not known
+
+    notes = tuple(filter(is_new, answer.notes or ()))
+    if not answer.dropped or is_new(answer.dropped):
+        return caveat_blocks(Answer(dropped=answer.dropped, notes=notes))
+    reminder = f"Without the {counted(len(answer.dropped), 'statement')} set aside above."
+    return [Sentence(reminder, "aside"), *caveat_blocks(Answer(notes=notes))]
+
+
+def _summary(run: Run, in_full: bool) -> Iterator[Sentence]:
+    if not in_full:
+        groups = len({result.group for result in run.asked})
+        failed = len({result.group for result in run.unanswered})
+        words = f"{counted(groups, 'group')}: {groups - failed:,} answered every query"
+        yield Sentence(f"{words}, {failed:,} did not." if failed else f"{words}.")
+    answers = [result.answer for result in run.asked if result.answer]
+    tests = Counter(answer.passed for answer in answers if isinstance(answer, Expectation))
+    if tests:
+        words_for = {True: "passed", False: "failed", None: "unknown"}
+        counts = [f"{tests[key]:,} {word}" for key, word in words_for.items() if tests[key]]
+        tone: Tone = "bad" if tests[False] else "doubt" if tests[None] else "good"
+        yield Sentence(f"Expectations: {', '.join(counts)}.", tone)
+    if doubts := sum(not answer.settled for answer in answers):
+        yield Sentence(f"{counted(doubts, 'answer')} not fully settled.", "doubt")
+    if missing := len(run.unanswered):
+        yield Sentence(f"{counted(missing, 'query', 'queries')} not answered.", "bad")
