@@ -1,10 +1,14 @@
 """Small programs with known optima, for the solvers and the exports."""
 
+import os
 from math import comb
 
 import numpy as np
+import pytest
 
 from prefdsl.compiler.program import NonNegativePolynomial, ProgramBuilder, dense, each
+from prefdsl.compiler.solvers import check_solver
+from prefdsl.ir.diagnostics import InputError
 
 
 def numbered(count):
@@ -54,3 +58,20 @@ def monotone_fit_program(degree, seed, *, squared=False, count=25):
     )
     errors = np.concatenate([over, under])
     return builder.build(quadratic=(errors, errors, 1.0) if squared else None)
+
+
+def require_ipopt():
+    """Skip without Ipopt, unless PREFDSL_REQUIRE_IPOPT says that it must be there."""
+    try:
+        check_solver("ipopt")
+    except InputError:
+        if os.environ.get("PREFDSL_REQUIRE_IPOPT"):
+            raise
+        pytest.skip("Ipopt is not installed")
+
+
+def market_split_program(rows=6):
+    """A small integer program that takes hours."""
+    matrix = np.random.default_rng(0).integers(0, 100, (rows, 10 * (rows - 1)))
+    half = matrix.sum(axis=1) // 2
+    return program_of(np.ones(matrix.shape[1]), matrix, half, half, lower=0, upper=1, integer=True)

@@ -23,6 +23,8 @@ class SolverKind:
     abilities: Ability
     doubtful: Ability = Ability.NONE
     """What it is given to try: an answer that fails its checks is found by another solver."""
+    is_built_in: bool = False
+    """Only such a solver is believed when it says that a program has no optimum."""
 
 
 _HERE = "prefdsl.compiler.solvers"
@@ -32,12 +34,14 @@ SOLVERS = {
     "highs": SolverKind(
         f"{_HERE}.highs",
         "linear and mixed-integer programs; splines by cutting planes",
-        Ability.INTEGER,
+        Ability.INTEGER,  # Its quadratic solver calls wrong answers optimal.
+        is_built_in=True,
     ),
     "clarabel": SolverKind(
         f"{_HERE}.clarabel",
         "linear and quadratic programs; splines as a semidefinite program",
         Ability.QUADRATIC | Ability.SEMIDEFINITE,
+        is_built_in=True,
     ),
     "ipopt": SolverKind(
         f"{_HERE}.ipopt",
@@ -47,9 +51,20 @@ SOLVERS = {
     PYOMO_PREFIX: SolverKind(
         f"{_HERE}.pyomo",
         "any solver that Pyomo knows; splines by cutting planes",
-        Ability.INTEGER,
+        Ability.NONE,
+        doubtful=Ability.INTEGER,
     ),
 }
+
+HIGHS_OPTIONS = {
+    "primal_feasibility_tolerance": 1e-9,
+    "dual_feasibility_tolerance": 1e-9,
+    "mip_feasibility_tolerance": 1e-8,
+    "mip_rel_gap": 0.0,
+    "mip_abs_gap": 1e-9,
+    "small_matrix_value": 1e-12,
+}
+"""The same whether HiGHS is called directly, through Pyomo or by an exported script."""
 
 
 def needs(program: Program) -> Ability:

@@ -1,6 +1,7 @@
 """Which solver gets a program."""
 
 import difflib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 
@@ -33,16 +34,18 @@ def solve(program: Program, settings: Settings) -> Solution:
 
     A point is returned only after it is checked. A failure raises UncertainError.
     """
-    lowered = with_linear_ends(program)
     if not len(program.cost):
         return _without_variables(program)
-    *first, last = _candidates(lowered, settings.solver)
-    for name in first:
-        try:
-            return _solve_with(name, lowered, program, settings)
-        except UncertainError:
-            continue
-    return _solve_with(last, lowered, program, settings)
+    lowered = with_linear_ends(program)
+    solution = _by_chosen(lowered, settings)
+    if solution.values is None:
+        return solution
+    # Leave out the variables and rows that reformulations added.
+    point = solution.values[: len(program.cost)]
+    if lowered.polynomials:
+        point = verified_point("the solver", program, point)
+    duals = None if solution.duals is None else solution.duals[: program.matrix.height]
+    return replace(solution, values=point, duals=duals)
 
 
 def check_solver(name: str) -> None:
@@ -76,29 +79,39 @@ def _kind(name: str) -> SolverKind:
     raise InputError(Diagnostic("unknown-solver", f"there is no solver `{name}`", hint=hint))
 
 
-def _candidates(program: Program, chosen: str) -> list[str]:
-    """The solvers to try, in order."""
-    needed = needs(program)
+def _by_chosen(program: Program, settings: Settings) -> Solution:
+    name, needed = settings.solver, needs(program)
+    if name == AUTO or needed not in (kind := _kind(name)).abilities | kind.doubtful:
+        return _by_built_in(program, settings)
+    if kind.is_built_in:
+        return _by(name, program, settings)
+    failure = solver_failure(name, "it found no optimum, although there is one")
+    try:
+        if (solution := _by(name, program, settings)).status in (Status.OPTIMAL, Status.TIME_LIMIT):
+            return solution
+    except UncertainError as error:
+        failure = error
+    second = _by_built_in(program, settings)
+    if second.status is Status.OPTIMAL and needed in kind.abilities:
+        raise failure
+    return second
+
+
+def _by_built_in(program: Program, settings: Settings) -> Solution:
+    """The quickest that takes the program, and the other if that one fails."""
     order = ("clarabel", "highs") if program.polynomials else ("highs", "clarabel")
-    built_in = [name for name in order if needed in SOLVERS[name].abilities]
-    if chosen != AUTO and needed in (kind := _kind(chosen)).abilities | kind.doubtful:
-        return [chosen] if needed in kind.abilities else [chosen, *built_in]
-    if not built_in:
+    able = [name for name in order if needs(program) in SOLVERS[name].abilities]
+    if not able:
         raise solver_failure("solving", "no solver takes integers beside quadratic terms")
-    return built_in
+    for name in able[:-1]:
+        with suppress(UncertainError):
+            return _by(name, program, settings)
+    return _by(able[-1], program, settings)
 
 
-def _solve_with(name: str, lowered: Program, program: Program, settings: Settings) -> Solution:
-    """Solve, and leave out the variables and rows that reformulations added."""
-    module = import_module(_kind(name).module)
-    solution: Solution = module.solve(lowered, replace(settings, solver=name))
-    if solution.values is None:
-        return solution
-    point = solution.values[: len(program.cost)]
-    if lowered.polynomials:
-        point = verified_point(name, program, point)
-    duals = None if solution.duals is None else solution.duals[: program.matrix.height]
-    return replace(solution, values=point, duals=duals)
+def _by(name: str, program: Program, settings: Settings) -> Solution:
+    solution: Solution = import_module(_kind(name).module).solve(program, settings)
+    return solution
 
 
 def _without_variables(program: Program) -> Solution:

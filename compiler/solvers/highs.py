@@ -11,6 +11,7 @@ from prefdsl.compiler.program import Block, Program
 from prefdsl.compiler.reformulations.cutting_planes import cut_until_non_negative, first_relaxation
 from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.solvers.catalog import HIGHS_OPTIONS
 from prefdsl.compiler.solvers.interrupts import deferred_interrupt
 from prefdsl.compiler.solvers.solution import Solution, Status, solver_failure
 from prefdsl.compiler.solvers.verification import verified_optimum, verified_point
@@ -25,14 +26,6 @@ _STATUSES = {
     _Model.kInfeasible: Status.INFEASIBLE,
     _Model.kUnbounded: Status.UNBOUNDED,
     _Model.kTimeLimit: Status.TIME_LIMIT,
-}
-OPTIONS: dict[str, Any] = {
-    "primal_feasibility_tolerance": 1e-9,
-    "dual_feasibility_tolerance": 1e-9,
-    "mip_feasibility_tolerance": 1e-8,
-    "mip_rel_gap": 0.0,
-    "mip_abs_gap": 1e-9,
-    "small_matrix_value": 1e-12,
 }
 _BRIEF_ENTRIES = 20_000
 """A linear program with fewer entries ends too soon to be worth watching for Ctrl-C."""
@@ -62,7 +55,7 @@ class HighsSession:
         self._is_integer = bool(program.integer.any())
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.setOptionValue("output_flag", False)
-        for option, value in OPTIONS.items():
+        for option, value in HIGHS_OPTIONS.items():
             self._highs.setOptionValue(option, value)
         self._set_presolve(presolve or self._is_integer)
         matrix = program.matrix

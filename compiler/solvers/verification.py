@@ -13,15 +13,11 @@ OPTIMALITY = 1e-6
 
 
 def verified_optimum(
-    solver: str,
-    program: Program,
-    values: Floats,
-    duals: Floats | None,
-    optimality: float = OPTIMALITY,
+    solver: str, program: Program, values: Floats, duals: Floats | None
 ) -> Solution:
     """Raises UncertainError unless the point is feasible, and optimal by the duals if given."""
     point = verified_point(solver, program, values)
-    if duals is not None and not (doubt := suboptimality(program, point, duals)) <= optimality:
+    if duals is not None and not (doubt := suboptimality(program, point, duals)) <= OPTIMALITY:
         raise solver_failure(solver, f"its answer misses the optimality conditions by {doubt:.1e}")
     objective = program.objective(point)
     return Solution(Status.OPTIMAL, point, objective, objective, duals)

@@ -1,0 +1,25 @@
+"""Polynomial conditions in formats that hold linear rows only."""
+
+from dataclasses import replace
+
+from prefdsl.compiler.program import Program
+from prefdsl.compiler.reformulations.cutting_planes import CUT, solve_by_cuts
+from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.solvers import solve
+
+_NOTICE = (
+    "This is a RELAXATION. The exact model asks that polynomials be non-negative on whole "
+    f"intervals; the rows named `{CUT}` ask it at finitely many points. Points were added until the "
+    "optimum here was the exact model's. With other costs or rows it is only a bound. The formats "
+    "sdpa and nl hold the exact model."
+)
+
+
+def with_converged_cuts(program: Program) -> Program:
+    """A program with no polynomials and the same optimum. Finding the cuts takes a solve."""
+    program = with_linear_ends(program)
+    if not program.polynomials:
+        return program
+    _, relaxation = solve_by_cuts(program, lambda relaxed: solve(relaxed, Settings()))
+    return replace(relaxation, comments=(*program.comments, _NOTICE))

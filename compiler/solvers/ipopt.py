@@ -1,0 +1,78 @@
+"""Ipopt through Pyomo, with each sum of squares written as L·Lᵀ.
+
+That model is not convex, so Ipopt's word proves nothing. Its optimum is accepted on the strength
+of the duals alone.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pyomo.environ as pyo
+
+from prefdsl.compiler.program import Program
+from prefdsl.compiler.reformulations.sum_of_squares import as_semidefinite
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.solvers.pyomo import IPOPT_OPTIONS, run
+from prefdsl.compiler.solvers.solution import Solution, Status, missing_solver
+from prefdsl.ir.diagnostics import UncertainError
+
+_NAME = "Ipopt"
+_ATTEMPTS: tuple[dict[str, Any], ...] = (
+    IPOPT_OPTIONS,
+    {**IPOPT_OPTIONS, "mu_strategy": "monotone"},
+    {"tol": 1e-9, "bound_relax_factor": 1e-10, "mu_init": 1e-3},
+)
+_HINT = (
+    "install prefdsl's `ipopt` extra and run `idaes get-extensions`, or put conda-forge's `ipopt` "
+    "on the path"
+)
+
+
+def version(_name: str) -> str:
+    with _ipopt() as solver:
+        return ".".join(map(str, (solver.version() or ())[:3]))
+
+
+def solve(program: Program, settings: Settings) -> Solution:
+    smooth = as_semidefinite(program)
+    with _ipopt() as solver:
+        for options in _ATTEMPTS[:-1]:
+            with suppress(UncertainError):
+                solution = run(_NAME, solver, smooth, settings, options)
+                if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT):
+                    return solution
+        return run(_NAME, solver, smooth, settings, _ATTEMPTS[-1])
+
+
+def idaes_folder() -> Path:
+    """Where `idaes get-extensions` puts its programs. Importing idaes to ask would take seconds."""
+    if data := os.environ.get("IDAES_DATA"):
+        return Path(data, "bin")
+    if os.name == "nt":
+        return Path(os.environ.get("LOCALAPPDATA", ""), "idaes", "bin")
+    return Path.home() / ".idaes" / "bin"
+
+
+@contextmanager
+def _ipopt() -> Iterator[Any]:
+    """The solver, within the environment that it needs: Pyomo hands on that of this process."""
+    folder = str(idaes_folder())
+    # On programs of this size, threads slow the linear algebra down several times.
+    wanted = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    if executable := shutil.which("ipopt", path=folder):
+        for name in ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
+            wanted[name] = os.pathsep.join(filter(None, [folder, os.environ.get(name)]))
+    elif not (executable := shutil.which("ipopt")):
+        raise missing_solver("Ipopt is not installed", _HINT)
+    before = {name: os.environ[name] for name in wanted if name in os.environ}
+    os.environ.update(wanted)
+    try:
+        yield pyo.SolverFactory("ipopt", executable=executable)
+    finally:
+        for name in wanted:
+            del os.environ[name]
+        os.environ.update(before)
