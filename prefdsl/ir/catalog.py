@@ -16,6 +16,7 @@ class ModelKind:
     options: tuple[str, ...]
     queries: tuple[str, ...] = ()
     """The queries that it answers beyond those that every kind does."""
+    single_function: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,8 @@ class QueryKind:
     needs: Literal["nothing", "alternatives", "classes"] = "nothing"
     """`classes` needs alternatives too."""
     every_kind: bool = True
+    all_pairs: Literal["never", "always", "unless single function"] = "never"
+    """When it must judge every pair of alternatives, which limits how many there can be."""
 
 
 MODEL_KINDS = {
@@ -36,6 +39,7 @@ MODEL_KINDS = {
         "the one linear function of maximum margin, in the units given",
         ("conflicts",),
         ("admits",),
+        single_function=True,
     ),
     "rescale": ModelKind(
         "prefdsl.compiler.rescale.model:RescaleModel",
@@ -54,6 +58,7 @@ MODEL_KINDS = {
         "one fitted additive function",
         (*SHAPE_OPTIONS, "objective", "epsilon"),
         ("accuracy", "question"),
+        single_function=True,
     ),
     "robust": ModelKind(
         "prefdsl.compiler.ordinal.robust:RobustModel",
@@ -68,10 +73,16 @@ _QUERIES = "prefdsl.compiler.queries"
 QUERY_KINDS = {
     "compare": QueryKind(f"{_QUERIES}.compare:answer", "the verdict on two alternatives", "pair"),
     "dominance": QueryKind(
-        f"{_QUERIES}.dominance:answer", "the verdict on every pair", needs="alternatives"
+        f"{_QUERIES}.dominance:answer",
+        "the verdict on every pair",
+        needs="alternatives",
+        all_pairs="always",
     ),
     "rank": QueryKind(
-        f"{_QUERIES}.rank:answer", "the alternatives, best first", needs="alternatives"
+        f"{_QUERIES}.rank:answer",
+        "the alternatives, best first",
+        needs="alternatives",
+        all_pairs="unless single function",
     ),
     "sort": QueryKind(f"{_QUERIES}.sort:answer", "each alternative's class", needs="classes"),
     "best": QueryKind(
@@ -92,6 +103,7 @@ QUERY_KINDS = {
         "the comparison most worth asking next",
         needs="alternatives",
         every_kind=False,
+        all_pairs="always",
     ),
     "accuracy": QueryKind(
         f"{_QUERIES}.accuracy:answer",

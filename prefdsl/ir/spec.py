@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.requests import ModelDeclaration, Query
@@ -40,9 +42,18 @@ class Spec:
         return replace(self, statements=self.statements.take(statements))
 
     def of_group(self, group: int) -> "Spec":
-        """The spec that one value of the `per` column answers from."""
+        """The spec that one value of the `per` column answers from, less the others' profiles."""
         owners = self.statements.group
-        return replace(self.keeping((owners == group) | (owners == NONE)), groups=())
+        statements = self.statements.take((owners == group) | (owners == NONE))
+        used, names = statements.points, self.points.names
+        kept = np.union1d(np.arange(len(names)), used[used != NONE])
+        renumbered = np.where(used == NONE, NONE, np.searchsorted(kept, used))
+        return replace(
+            self,
+            points=self.points.take(kept, names),
+            statements=replace(statements, points=renumbered),
+            groups=(),
+        )
 
     def quote(self, statement: int) -> Quote:
         span = self.statements.span(statement)

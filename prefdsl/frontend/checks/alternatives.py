@@ -1,0 +1,73 @@
+"""`alternatives` statements."""
+
+from collections.abc import Sequence
+
+from prefdsl.frontend.checks.scope import Listing, Scope
+from prefdsl.frontend.checks.sources import clauses_of, column_named, source_table
+from prefdsl.frontend.names import Names, fold, shown
+from prefdsl.frontend.syntax import AlternativesNode, Line, Source
+from prefdsl.frontend.tables.inline import inline_table
+from prefdsl.frontend.tables.row_names import name_column, row_names
+from prefdsl.frontend.tables.table import MOST_CELL_ERRORS
+from prefdsl.frontend.tables.values import joined, points_in
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, Label
+
+_SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean")
+
+
+def declare_alternatives(scope: Scope, lines: Sequence[Line[AlternativesNode]]) -> Points:
+    names: list[str] = []
+    blocks: list[Points] = []
+
+    def add(line: Line[AlternativesNode]) -> None:
+        listing, columns = _listing(scope, line, len(names))
+        names.extend(row_names(listing.table, listing.name_column))
+        scope.listings.append(listing)
+        # A bad cell leaves the names known, so that the statements can still be checked.
+        blocks.extend(
+            scope.log.each(lambda t: points_in(t, scope.criteria, columns), [listing.table])
+        )
+        if len(listing.table) > 1 and fold(names[-1]) in _SUMMARIES:
+            message = f"the last row, {shown(names[-1])}, is read as an alternative"
+            hint = "if it sums up the others, remove it"
+            scope.log.warn("summary-row", message, listing.span(len(names) - 1), hint)
+
+    scope.log.each(add, lines, "alternatives")
+    scope.alternatives = Names(names)
+    if len(set(names)) < len(names):
+        _report_repeats(scope)
+    return joined(blocks, len(scope.criteria), scope.alternatives.names)
+
+
+def _listing(scope: Scope, line: Line[AlternativesNode], start: int) -> tuple[Listing, list[int]]:
+    source, named_by = line.node.table, None
+    wanted = [criterion.name for criterion in scope.criteria]
+    if isinstance(source, Source):
+        clauses = clauses_of(line, source, "NAMED")
+        table = source_table(scope, line, source.path, clauses, wanted)
+        named_by = column_named(line, table, clauses["NAMED"][0]) if "NAMED" in clauses else None
+        asked_at = line.at(source.path)
+    else:
+        table = inline_table(source, line.file)
+        asked_at = table.locate(table.header_line, 0)
+    columns = table.require(*((name, asked_at) for name in wanted))
+    named_by = name_column(table, columns) if named_by is None else named_by
+    return Listing(table, named_by, start), columns
+
+
+def _report_repeats(scope: Scope) -> None:
+    firsts: dict[str, int] = {}
+    names = scope.alternatives.names
+    repeats = [index for index, name in enumerate(names) if firsts.setdefault(name, index) != index]
+    for index in repeats[:MOST_CELL_ERRORS]:
+        first = firsts[names[index]]
+        scope.log.add(
+            Diagnostic(
+                "duplicate-name",
+                f"there is already an alternative called {shown(names[index])}",
+                scope.listing_of(index).span(index),
+                "rename one; if another column holds the names, put it first or use `named by`",
+                (Label(scope.listing_of(first).span(first), "first listed here"),),
+            )
+        )

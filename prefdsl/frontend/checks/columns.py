@@ -1,0 +1,93 @@
+"""Statements from a column of the alternatives: `prefer lowest`, `prefer highest`, `assign by`."""
+
+import numpy as np
+from lark import Token
+
+from prefdsl.frontend.checks.classes import require_classes
+from prefdsl.frontend.checks.scope import Listing, Scope
+from prefdsl.frontend.checks.statement_list import StatementList
+from prefdsl.frontend.names import read_name, shown, suggest
+from prefdsl.frontend.syntax import AssignByNode, Line, PreferByNode
+from prefdsl.frontend.tables.numbers import NumberColumns
+from prefdsl.frontend.tables.values import SAYS_NOTHING, indices, level_indices, ordered_finder
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.statements import NONE, Origin, Relation
+
+
+def rank_by_column(
+    scope: Scope, line: Line[PreferByNode], alternatives: Points, statements: StatementList
+) -> None:
+    found = _columns(scope, line, line.node.column)
+    parts = [_ranks(scope, listing, column) for listing, column in found]
+    if scope.log.failed:
+        return
+    rows, ranks, lines = (np.concatenate(part) for part in zip(*parts, strict=True))
+    if len(rows) < 2:
+        _warn_of_silence(scope, line, line.node.column)
+        return
+    ranks = ranks if line.node.extreme.lower() == "lowest" else -ranks
+    # Content, never row order, decides which alternatives of a tie are neighbours.
+    names = np.array(alternatives.names, dtype=object)[rows]
+    order = np.lexsort((np.argsort(np.argsort(names)), *alternatives.values[rows].T, ranks))
+    rows, ranks, lines = rows[order], ranks[order], lines[order]
+    files = {listing.table.file for listing, _ in found}
+    table = files.pop() if len(files) == 1 else ""
+    statements.begin(Origin(line.span, table, is_ranking=True))
+    relations = np.where(ranks[:-1] == ranks[1:], Relation.TIE, Relation.STRICT)
+    statements.add([rows[:-1], rows[1:]], relations, table_line=lines[1:] if table else 0)
+
+
+def assign_by_column(scope: Scope, line: Line[AssignByNode], statements: StatementList) -> None:
+    require_classes(scope, line)
+    names = scope.classes.names
+    find = ordered_finder(names)
+
+    def find_range(text: str) -> int | None:
+        """A range's two ends, packed into one number."""
+        first, _, last = text.partition("..")
+        whole = find(text)
+        low, high = (find(first), find(last)) if whole is None else (whole, whole)
+        return None if low is None or high is None or low > high else low * len(names) + high
+
+    assigned = 0
+    for listing, column in _columns(scope, line, line.node.column):
+        table, wording = listing.table, ("unknown-class", "a class", "classes")
+        packed = indices(table, column, find_range, names, wording, optional=True)
+        rows = np.flatnonzero(packed != NONE)
+        statements.begin(Origin(line.span, table.file))
+        classes = np.divmod(packed[rows], len(names))
+        statements.add([listing.start + rows], classes=classes, table_line=table.lines[rows])
+        assigned += len(rows)
+    if not assigned:
+        _warn_of_silence(scope, line, line.node.column)
+
+
+def _columns(scope: Scope, line: Line[object], token: Token) -> list[tuple[Listing, int]]:
+    name = read_name(token)
+    columns = [(listing, listing.table.find(name)) for listing in scope.listings]
+    found = [(listing, column) for listing, column in columns if column is not None]
+    if not found:
+        titles = [title for listing in scope.listings for title in listing.table.header if title]
+        message = f"no table of alternatives has a column {shown(name)}"
+        raise line.error(token, "no-such-column", message, suggest(name, titles, "columns"))
+    return found
+
+
+def _ranks(scope: Scope, listing: Listing, column: int) -> tuple[Ints, Floats, Ints]:
+    """The alternatives that the column speaks of, with their values and lines."""
+    table = listing.table
+    for criterion in scope.criteria:
+        if criterion.levels and table.find(criterion.name) == column:
+            levels = level_indices(table, column, criterion).astype(np.float64)
+            return listing.start + np.arange(len(table)), levels, table.lines
+    rows = [i for i, text in enumerate(table.texts(column)) if text.lower() not in SAYS_NOTHING]
+    ranked = table if len(rows) == len(table) else table.take(rows)
+    criteria = [found for c in scope.criteria if (found := table.find(c.name)) is not None]
+    values, _ = NumberColumns(ranked, [column, *criteria]).read(column)
+    return listing.start + np.array(rows, dtype=np.int64), values, ranked.lines
+
+
+def _warn_of_silence(scope: Scope, line: Line[object], column: Token) -> None:
+    message = f"too few cells under {shown(read_name(column))} are filled to say anything"
+    scope.log.warn("silent-column", message, line.at(column), "fill in more of them")

@@ -1,0 +1,63 @@
+"""`prefer` and `assign` statements."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lark import Token
+
+from prefdsl.frontend.checks.classes import class_range
+from prefdsl.frontend.checks.columns import assign_by_column, rank_by_column
+from prefdsl.frontend.checks.pair_tables import PairTables
+from prefdsl.frontend.checks.profiles import PointPool
+from prefdsl.frontend.checks.scope import Scope
+from prefdsl.frontend.checks.statement_list import StatementList
+from prefdsl.frontend.syntax import AssignNode, Line, PreferByNode, PreferNode
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.statements import Origin, Relation
+
+_RELATIONS = {relation.symbol: int(relation) for relation in Relation}
+
+
+def check_preferences(
+    scope: Scope, lines: Sequence[Line[Any]], alternatives: Points, pool: PointPool
+) -> StatementList:
+    statements = StatementList()
+    pair_tables = PairTables(scope, pool, statements)
+
+    def check(line: Line[Any]) -> None:
+        node = line.node
+        if isinstance(node, PreferNode):
+            relations = [_relation(line, token) for token in node.relations]
+            if node.source:
+                pair_tables.add(line, node.source, relations)
+            else:
+                _chain(line, pool.rows(line, node.sides), relations, statements)
+        elif isinstance(node, AssignNode):
+            classes = class_range(scope, line, node.classes)
+            statements.begin(Origin(line.span))
+            for row in pool.rows(line, list(node.operands)):
+                statements.add([row], classes=classes)
+        elif isinstance(node, PreferByNode):
+            rank_by_column(scope, line, alternatives, statements)
+        else:
+            assign_by_column(scope, line, statements)
+
+    scope.log.each(check, lines)
+    return statements
+
+
+def _chain(
+    line: Line[PreferNode], rows: list[int], relations: list[int], statements: StatementList
+) -> None:
+    size = len(rows) // len(line.node.sides)
+    statements.begin(Origin(line.span, is_ranking=size == 1 and len(relations) > 1))
+    for link, relation in enumerate(relations):
+        statements.add(rows[link * size : (link + 2) * size], relation)
+
+
+def _relation(line: Line[object], token: Token) -> int:
+    relation = _RELATIONS.get(token.value)
+    if relation is None:
+        hint = "put the better one first, and use `>`, `>=` or `~`"
+        raise line.error(token, "wrong-relation", f"`prefer` does not take `{token}`", hint)
+    return relation

@@ -1,0 +1,134 @@
+"""Operands as row numbers. Typed profiles are gathered and then read like the rows of a table."""
+
+import re
+
+import numpy as np
+from lark import Token
+
+from prefdsl.frontend.checks.scope import Scope, look_up
+from prefdsl.frontend.names import Names, counted, quoted, read_name, shown
+from prefdsl.frontend.syntax import Difference, Line, Operand, Profile, Side, operands_of
+from prefdsl.frontend.tables.table import Table
+from prefdsl.frontend.tables.values import points_in
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import InputError, Span
+
+
+class PointPool:
+    """Numbers its points from where the alternatives end."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._criteria = Names(criterion.name for criterion in scope.criteria)
+        self._width = len(scope.criteria)
+        self._count = len(scope.alternatives)
+        self._blocks: list[Points] = []
+        self._cells: list[str] = []
+        self._written: list[tuple[Line[object], Token | list[Token]]] = []
+
+    def row(self, line: Line[object], operand: Operand) -> int:
+        written: Token | list[Token]
+        if isinstance(operand, Profile):
+            written = values_in_order(line, operand, self._criteria)
+            cells = list(map(read_name, written))
+        elif operand.type == "NUMBERS":
+            written, cells = operand, operand[1:-1].replace(" ", "").split(",")
+        else:
+            return look_up(line, operand, self._scope.alternatives, "alternative", "alternatives")
+        if len(cells) != self._width:
+            raise self._wrong_length(line, operand, len(cells))
+        self._cells += cells
+        self._written.append((line, written))
+        self._count += 1
+        return self._count - 1
+
+    def rows(self, line: Line[object], sides: list[Side]) -> list[int]:
+        """The rows of every side's operands. The sides are all differences, or none is."""
+        if Difference not in map(type, sides):
+            operands = [operand for operand in sides if not isinstance(operand, Difference)]
+        else:
+            self._check_differences(line, sides)
+            operands = [operand for side in sides for operand in operands_of(side)]
+        try:
+            return [self.row(line, operand) for operand in operands]
+        except InputError:
+            self._scope.log.each(lambda operand: self.row(line, operand), operands)
+            raise
+
+    def add_block(self, points: Points) -> int:
+        """Returns the number of the block's first row."""
+        self._read_profiles()
+        self._blocks.append(points)
+        self._count += len(points)
+        return self._count - len(points)
+
+    def blocks(self) -> list[Points]:
+        self._read_profiles()
+        return self._blocks
+
+    def _read_profiles(self) -> None:
+        cells, written, width = self._cells, self._written, self._width
+        if not written:
+            return
+        self._cells, self._written = [], []
+        columns = [cells[column::width] for column in range(width)]
+        table = Table(
+            "",
+            self._criteria.names,
+            columns,
+            np.arange(len(written)),
+            lambda row, column: _cell_span(*written[row], column),
+        )
+        table.decimal_mark = "."
+        try:
+            self._blocks.append(points_in(table, self._scope.criteria, range(width)))
+        except InputError as error:
+            self._scope.log.add(*error.diagnostics)
+
+    def _wrong_length(self, line: Line[object], operand: Operand, length: int) -> InputError:
+        has, needs = counted(length, "value"), counted(self._width, "criterion", "criteria")
+        hint = f"give them in this order: {', '.join(map(shown, self._criteria.names[:12]))}"
+        if length > self._width:
+            hint += "; in a profile, decimals take a point"
+        return line.error(operand, "profile-length", f"the profile has {has}, for {needs}", hint)
+
+    def _check_differences(self, line: Line[object], sides: list[Side]) -> None:
+        differences = [side for side in sides if isinstance(side, Difference)]
+        if len(differences) == len(sides):
+            return
+        hint = "compare two differences, A - B and C - D, or two alternatives"
+        for first, second in differences:
+            if isinstance(first, Token) and isinstance(second, Token):
+                name = f"{first}-{second}"
+                if self._scope.alternatives.find(name) is not None:
+                    hint = f"a name with a hyphen needs double quotes: {quoted(name)}"
+        message = "a difference is compared with a single alternative"
+        raise line.error(differences[0], "mixed-sides", message, hint)
+
+
+def values_in_order(line: Line[object], profile: Profile, criteria: Names) -> list[Token]:
+    if not any(profile.keys):
+        return profile.values
+    by_criterion: dict[int, Token] = {}
+    for key, value in zip(profile.keys, profile.values, strict=True):
+        if key is None:
+            hint = "name the criterion of every value, or of none"
+            raise line.error(value, "mixed-profile", "this value has no criterion", hint)
+        index = look_up(line, key, criteria, "criterion", "criteria")
+        if index in by_criterion:
+            message = f"the profile gives {shown(read_name(key))} twice"
+            raise line.error(key, "duplicate-name", message, "remove one")
+        by_criterion[index] = value
+    for index, name in enumerate(criteria.names):
+        if index not in by_criterion:
+            message = f"the profile has no value for {shown(name)}"
+            raise line.error(profile, "profile-length", message, "give one for each criterion")
+    return [by_criterion[index] for index in range(len(criteria))]
+
+
+def _cell_span(line: Line[object], written: Token | list[Token], column: int) -> Span:
+    if isinstance(written, list):
+        return line.at(written[column])
+    start = line.at(written)
+    cell = list(re.finditer(r"[^(), ]+", written))[column]
+    return Span(start.file, start.line, start.column + cell.start(), len(cell[0]))

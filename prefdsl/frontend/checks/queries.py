@@ -1,0 +1,132 @@
+"""`query` and `expect` lines."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from lark import Token
+
+from prefdsl.frontend.checks.classes import class_range, require_classes
+from prefdsl.frontend.checks.profiles import PointPool
+from prefdsl.frontend.checks.scope import Scope, look_up
+from prefdsl.frontend.checks.weights import weights_of
+from prefdsl.frontend.names import Names, either, read_name, shown, write_name
+from prefdsl.frontend.syntax import ExpectNode, Line, QueryNode
+from prefdsl.frontend.tables.values import joined
+from prefdsl.ir import limits
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import Query, Verdict
+
+_KINDS = Names(QUERY_KINDS)
+
+Draft = tuple[dict[str, Any], list[int]]
+"""A query's fields, and the rows of its operands, whose values are read later and all at once."""
+
+
+def check_queries(
+    scope: Scope, lines: Sequence[Line[Any]], alternatives: Points
+) -> tuple[tuple[Query, ...], Points]:
+    """The queries, and all their operands."""
+    pool = PointPool(scope)
+
+    def check(line: Line[Any]) -> Draft:
+        return (_query if isinstance(line.node, QueryNode) else _expectation)(scope, line, pool)
+
+    drafts = scope.log.each(check, lines)
+    blocks = pool.blocks()
+    if scope.log.failed:
+        return (), joined([], len(scope.criteria))
+    points = joined([alternatives, *blocks], len(scope.criteria), alternatives.names)
+    rows = [row for _, operand_rows in drafts for row in operand_rows]
+    names = tuple(points.label(row, scope.criteria) for row in rows)
+    operands = points.take(rows)
+    queries, start = [], 0
+    for fields, operand_rows in drafts:
+        own = slice(start, start := start + len(operand_rows))
+        queries.append(
+            Query(**fields, operands=operands.take(own, names[own]) if operand_rows else None)
+        )
+    return tuple(queries), operands
+
+
+def _query(scope: Scope, line: Line[QueryNode], pool: PointPool) -> Draft:
+    node = line.node
+    name = _KINDS.names[look_up(line, node.kind, _KINDS, "query", "queries")]
+    kind = QUERY_KINDS[name]
+    rows: list[int] = []
+    weights: tuple[Fraction, ...] = ()
+    flags: frozenset[str] = frozenset()
+    if kind.operands == "pair":
+        if len(node.sides) != 2:
+            hint = f"write `query {name} A, B`, or `query {name} A - B, C - D`"
+            raise line.error(node.kind, "wrong-operands", f"`{name}` takes two alternatives", hint)
+        rows = pool.rows(line, node.sides)
+    elif kind.operands == "weights":
+        weights = weights_of(line, scope.criteria)
+    else:
+        flags = _flags(line, name)
+    if kind.needs == "classes":
+        require_classes(scope, line)
+    if kind.needs != "nothing" and not scope.alternatives:
+        hint = 'list them: alternatives { ... }, or alternatives from "FILE"'
+        message = f"`{name}` needs alternatives, and the spec has none"
+        raise line.error(node.kind, "no-alternatives", message, hint)
+    model = _model(scope, line, node.model)
+    _check_model_kind(scope, line, name, scope.model_kinds[model])
+    fields = {"kind": name, "model": scope.models.names[model], "span": line.span}
+    return fields | {"weights": weights, "flags": flags}, rows
+
+
+def _expectation(scope: Scope, line: Line[ExpectNode], pool: PointPool) -> Draft:
+    node = line.node
+    rows = pool.rows(line, node.sides)
+    fields: dict[str, Any] = {"kind": "expect", "span": line.span}
+    if isinstance(node.outcome, Token):
+        fields["expected_verdict"] = Verdict(str(node.outcome))
+    else:
+        fields["expected_classes"] = class_range(scope, line, node.outcome)
+    return fields | {"model": scope.models.names[_model(scope, line, node.model)]}, rows
+
+
+def _flags(line: Line[QueryNode], name: str) -> frozenset[str]:
+    allowed = QUERY_KINDS[name].flags
+    flags = set()
+    for side in line.node.sides:
+        word = read_name(side).lower() if isinstance(side, Token) else ""
+        if word not in allowed:
+            forms = [f"`{form}`" for form in (*allowed, "using MODEL")]
+            message = f"`{name}` does not take {shown(word) if word else 'operands'}"
+            raise line.error(side, "wrong-operands", message, f"only {either(forms)} can follow it")
+        flags.add(word)
+    return frozenset(flags)
+
+
+def _model(scope: Scope, line: Line[object], using: Token | None) -> int:
+    if not scope.models:
+        hint = "declare one, for example: model m = rescale"
+        raise line.error(None, "no-model", "there is no model to answer this", hint)
+    if using is not None:
+        return look_up(line, using, scope.models, "model", "models")
+    if len(scope.models) > 1:
+        hint = "add " + either([f"`using {write_name(name)}`" for name in scope.models.names[:5]])
+        raise line.error(None, "which-model", "the spec has several models", hint)
+    return 0
+
+
+def _check_model_kind(scope: Scope, line: Line[QueryNode], name: str, model_kind: str) -> None:
+    kind, model = QUERY_KINDS[name], MODEL_KINDS[model_kind]
+    if not kind.every_kind and name not in model.queries:
+        able = [f"`{other}`" for other, entry in MODEL_KINDS.items() if name in entry.queries]
+        message = f"`{name}` has no meaning for a `{model_kind}` model"
+        raise line.error(line.node.kind, "unsupported-query", message, f"use {either(able)}")
+    pairwise = kind.all_pairs == "always" or (
+        kind.all_pairs != "never" and not model.single_function
+    )
+    if pairwise and len(scope.alternatives) > limits.PAIRED_ALTERNATIVES:
+        message = (
+            f"`{name}` judges every pair, so it takes at most {limits.PAIRED_ALTERNATIVES:,} "
+            f"alternatives; the spec has {len(scope.alternatives):,}"
+        )
+        hint = "make a shortlist first, with `rank` under a `uta` or `margin` model"
+        raise line.error(line.node.kind, "too-large", message, hint)

@@ -1,0 +1,44 @@
+"""Runs the checks in the order that lets any statement stand anywhere in the file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from prefdsl.frontend import syntax
+from prefdsl.frontend.checks.alternatives import declare_alternatives
+from prefdsl.frontend.checks.classes import declare_classes
+from prefdsl.frontend.checks.criteria import declare_criteria, with_observed_ranges
+from prefdsl.frontend.checks.models import check_models, declare_models
+from prefdsl.frontend.checks.preferences import check_preferences
+from prefdsl.frontend.checks.profiles import PointPool
+from prefdsl.frontend.checks.queries import check_queries
+from prefdsl.frontend.checks.scope import Scope
+from prefdsl.frontend.checks.warnings import warn_about
+from prefdsl.frontend.tables.values import joined
+from prefdsl.ir.spec import Spec
+
+
+def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Spec | None:
+    def of(*kinds: type) -> list[syntax.Line[Any]]:
+        return [line for line in lines if type(line.node) in kinds]
+
+    declare_criteria(scope, of(syntax.CriterionNode), file)
+    declare_classes(scope, of(syntax.ClassesNode))
+    model_lines = declare_models(scope, of(syntax.ModelNode))
+    alternatives = declare_alternatives(scope, of(syntax.AlternativesNode))
+
+    pool = PointPool(scope)
+    stated = of(syntax.PreferNode, syntax.PreferByNode, syntax.AssignNode, syntax.AssignByNode)
+    statement_list = check_preferences(scope, stated, alternatives, pool)
+    points = joined([alternatives, *pool.blocks()], len(scope.criteria), alternatives.names)
+    queries, operands = check_queries(scope, of(syntax.QueryNode, syntax.ExpectNode), alternatives)
+
+    scope.criteria = with_observed_ranges(scope.criteria, points, operands)
+    models = check_models(scope, model_lines)
+    if scope.log.failed:
+        return None
+    statements, groups = statement_list.finish()
+    spec = Spec(
+        file, scope.criteria, points, statements, scope.classes.names, models, queries, groups
+    )
+    warn_about(spec, scope)
+    return spec

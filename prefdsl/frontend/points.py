@@ -1,0 +1,73 @@
+"""Points from outside a spec: a table to score, or the operands of a call from Python."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from prefdsl.frontend.files import Files
+from prefdsl.frontend.names import Names, counted, shown, suggest
+from prefdsl.frontend.tables.frames import cell_text
+from prefdsl.frontend.tables.reading import open_table
+from prefdsl.frontend.tables.row_names import name_column, row_names
+from prefdsl.frontend.tables.table import Table
+from prefdsl.frontend.tables.values import joined, points_in
+from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.spec import Spec
+
+_CALL = Span("<profile>")
+
+
+def points_of_table(table: object, criteria: Sequence[Criterion]) -> Points:
+    """A path, an array, a mapping of columns or a data frame. Every row gets a name."""
+    wanted = [criterion.name for criterion in criteria]
+    place = Span(
+        str(table) if isinstance(table, str) or hasattr(table, "__fspath__") else "<table>"
+    )
+    opened = open_table(table, Files(), place, wanted)
+    columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
+    names = row_names(opened, name_column(opened, columns))
+    return replace(points_in(opened, criteria, columns), names=tuple(names))
+
+
+def operands(spec: Spec, *references: object) -> Points:
+    """Each is an alternative's name, its values in order, or its values by criterion."""
+    names = Names(spec.points.names)
+    rows = [
+        _alternative(spec, names, str(reference))
+        if isinstance(reference, str | Integral)
+        else _profile(spec.criteria, reference)
+        for reference in references
+    ]
+    labels = tuple(row.label(0, spec.criteria) for row in rows)
+    return joined(rows, len(spec.criteria), labels)
+
+
+def _alternative(spec: Spec, names: Names, name: str) -> Points:
+    index = names.find(name)
+    if index is None:
+        message = f"there is no alternative called {shown(name)}"
+        hint = suggest(name, names.names, "alternatives")
+        raise InputError(Diagnostic("unknown-alternative", message, hint=hint))
+    return spec.points.take([index], (names.names[index],))
+
+
+def _profile(criteria: Sequence[Criterion], reference: Any) -> Points:
+    wanted = [criterion.name for criterion in criteria]
+    if isinstance(reference, Mapping) or hasattr(reference, "iloc"):
+        header, values = zip(*reference.items(), strict=True) if len(reference) else ((), ())
+    else:
+        header, values = tuple(wanted), tuple(np.array(reference, dtype=object, ndmin=1))
+    if len(values) != len(header):
+        has, needs = counted(len(values), "value"), counted(len(wanted), "criterion", "criteria")
+        hint = f"give them in this order: {', '.join(wanted)}"
+        raise InputError(
+            Diagnostic("profile-length", f"the profile has {has}, for {needs}", hint=hint)
+        )
+    cells = [[cell_text(value)] for value in values]
+    table = Table(_CALL.file, list(map(str, header)), cells, np.ones(1, np.int64))
+    table.decimal_mark = "."
+    return points_in(table, criteria, table.require(*((name, _CALL) for name in wanted)))

@@ -1,0 +1,78 @@
+"""Tables handed in from Python. pandas and polars are known by what they offer, not imported."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from prefdsl.frontend.names import counted, shown
+from prefdsl.frontend.numerals import number_text
+from prefdsl.frontend.tables.table import Column, Table
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+
+_LARGEST_EXACT_INTEGER = 2**53
+
+
+def frame_table(frame: Any, file: str, criteria: Sequence[str]) -> Table:
+    """An array has no header, so its columns are the criteria in order. Lines count rows from 1."""
+    titled = _titled_columns(frame, file, criteria)
+    columns = [_column(cells, title, file) for title, cells in titled]
+    if len({len(cells) for cells in columns}) > 1:
+        raise _refusal("the table's columns differ in length", file)
+    lines = np.arange(1, len(columns[0]) + 1 if columns else 1)
+    table = Table(file, [str(title) for title, _ in titled], columns, lines)
+    # A frame read from a spreadsheet keeps its empty rows; in an array, one is a fault.
+    return _without_empty_rows(table) if hasattr(frame, "columns") else table
+
+
+def _without_empty_rows(table: Table) -> Table:
+    is_filled = np.zeros(len(table), dtype=bool)
+    for column, cells in enumerate(table.columns):
+        if isinstance(cells, np.ndarray):
+            is_filled |= ~np.isnan(cells)
+        else:
+            is_filled |= np.fromiter(map(bool, table.texts(column)), bool, len(table))
+        if is_filled.all():
+            return table
+    return table.take(np.flatnonzero(is_filled).tolist())
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return number_text(value)
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
+
+
+def _titled_columns(frame: Any, file: str, criteria: Sequence[str]) -> list[tuple[object, Any]]:
+    if isinstance(frame, Mapping):
+        return list(frame.items())
+    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
+        has_names = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+        return [(frame.index.name or "", frame.index)] * has_names + list(frame.items())
+    if hasattr(frame, "get_columns"):
+        return [(series.name, series) for series in frame.get_columns()]
+    if isinstance(frame, list) and frame and all(isinstance(row, Mapping) for row in frame):
+        titles = dict.fromkeys(title for row in frame for title in row)
+        return [(title, [row.get(title) for row in frame]) for title in titles]
+    array = np.asarray(frame) if isinstance(frame, np.ndarray) else np.array(frame, dtype=object)
+    if array.ndim != 2 or array.shape[1] != len(criteria):
+        wanted = counted(len(criteria), "column")
+        raise _refusal(f"expected a table or rows of {wanted}, found shape {array.shape}", file)
+    return list(zip(criteria, array.T, strict=True))
+
+
+def _column(cells: Any, title: object, file: str) -> Column:
+    array = np.array(cells, dtype=object) if isinstance(cells, list | tuple) else np.asarray(cells)
+    if array.ndim != 1:
+        raise _refusal(f"column {shown(str(title))} is not a sequence of values", file)
+    if array.dtype.kind in "iu" and np.all(np.abs(array) < _LARGEST_EXACT_INTEGER):
+        return array.astype(np.float64)
+    if array.dtype.kind == "f":
+        # Through text, a 32-bit 0.1 stays one tenth.
+        return (array if array.dtype == np.float64 else array.astype(str)).astype(np.float64)
+    return [cell_text(value) for value in array.tolist()]
+
+
+def _refusal(message: str, file: str) -> InputError:
+    hint = "give a data frame, a mapping of columns, or an array with a column for each criterion"
+    return InputError(Diagnostic("not-a-table", message, Span(file), hint))

@@ -1,0 +1,65 @@
+"""Numbers as spreadsheets show them: decimal commas, thousands separators, currency signs.
+
+`1,234` is read only when the table's other cells show what its mark means.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_TIDY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_UNGROUPED = re.compile(r"[+-]?(?=[.,]?[0-9])[0-9]*+([.,]?)[0-9]*+(?:[eE][+-]?[0-9]++)?")
+_GROUPED = re.compile(
+    r"[+-]?[1-9][0-9]{0,2}(?P<group>[.,' ])(?:[0-9]{2,3}(?P=group))*[0-9]{3}"
+    r"(?:(?!(?P=group))(?P<mark>[.,])[0-9]*)?"
+)
+_INDIAN_OR_THOUSANDS = re.compile(r"[+-]?[0-9]+(?:,[0-9]{2})*(?:\D[0-9]{3})+(?:[.,][0-9]*)?")
+OTHER_MARK = {".": ",", ",": "."}
+
+
+class Reading(NamedTuple):
+    plain: str
+    """With a decimal point and nothing else; an ambiguous mark is taken as the decimal one."""
+    decimal: str = ""
+    grouping: str = ""
+    ambiguous: str = ""
+    currency: str = ""
+
+    def under(self, decimal_mark: str) -> str:
+        return self.plain.replace(".", "") if self.ambiguous != decimal_mark else self.plain
+
+
+def read_number(text: str) -> Reading | None:
+    text = text.translate(_TIDY).strip()
+    signs = [c for c in {*text[:2], text[-1:]} if c and unicodedata.category(c) == "Sc"]
+    currency = signs[0] if len(signs) == 1 else ""
+    if currency:
+        text = text.replace(currency, "", 1).strip()
+    plain = text.replace(",", ".")
+    if match := _EITHER.fullmatch(text):
+        return Reading(plain, ambiguous=match[1], currency=currency)
+    if match := _UNGROUPED.fullmatch(text):
+        return Reading(plain, decimal=match[1], currency=currency)
+    if (match := _GROUPED.fullmatch(text)) and _INDIAN_OR_THOUSANDS.fullmatch(text):
+        plain = text.replace(match["group"], "").replace(",", ".")
+        return Reading(plain, match["mark"] or "", match["group"], currency=currency)
+    return None
+
+
+def decimal_mark(mark: str, readings: Iterable[Reading]) -> str | None:
+    """The decimal mark to read an ambiguous `mark` by; "" if nothing speaks of it, None if unclear.
+
+    A decimal point elsewhere does not make `1,234` a thousand: hands mix their marks.
+    """
+    uses = {(reading.decimal, reading.grouping) for reading in readings}
+    decimals = {decimal for decimal, _ in uses}
+    groupings = {grouping for _, grouping in uses}
+    if mark in decimals:
+        return None if mark in groupings else mark
+    if mark in groupings:
+        return OTHER_MARK[mark]
+    if OTHER_MARK[mark] in groupings:
+        return mark
+    return None if OTHER_MARK[mark] in decimals else ""

@@ -1,0 +1,103 @@
+"""A table by columns, whatever it was read from, that can point at any of its cells."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from prefdsl.frontend.names import fold, shown, suggest
+from prefdsl.frontend.numerals import number_text
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+
+Column: TypeAlias = Sequence[str] | Floats
+"""Only a data frame or an array gives floats."""
+Locate: TypeAlias = Callable[[int, int], Span]
+"""From a line and a column's index to the cell's place."""
+
+MOST_CELL_ERRORS = 5
+"""For one column: more would repeat the same cause."""
+
+
+class Table:
+    def __init__(
+        self,
+        file: str,
+        header: Sequence[str],
+        columns: Sequence[Column],
+        lines: Ints,
+        locate: Locate | None = None,
+        header_line: int = 0,
+    ) -> None:
+        self.file, self.columns, self.lines, self.header_line = file, columns, lines, header_line
+        self.header = [" ".join(title.split()) for title in header]
+        self.locate = locate or (lambda line, column: Span(file, line, column + 1))
+        self.separator = ""
+        self.decimal_mark = ""
+        """As the spec declares it; empty if the cells must show it."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def span(self, row: int, column: int) -> Span:
+        return self.locate(int(self.lines[row]), column)
+
+    def texts(self, column: int) -> list[str]:
+        cells = self.columns[column]
+        if isinstance(cells, np.ndarray):
+            return list(map(number_text, cells.tolist()))
+        return list(map(str.strip, cells))
+
+    def find(self, name: str) -> int | None:
+        found = self._by_title.get(title_key(name), [])
+        if len(found) > 1:
+            found = [column for column in found if fold(self.header[column]) == fold(name)] or found
+        if len(found) > 1:
+            message = f"more than one column is called {shown(name)}"
+            span = self.locate(self.header_line, found[1])
+            raise InputError(Diagnostic("duplicate-column", message, span, "rename all but one"))
+        return found[0] if found else None
+
+    def require(self, *wanted: tuple[str, Span]) -> list[int]:
+        """The columns with these names; each comes with the place that asks for it."""
+        found = [self.find(name) for name, _ in wanted]
+        spare = [title for column, title in enumerate(self.header) if title and column not in found]
+        missing = [
+            Diagnostic(
+                "missing-column",
+                f"the table has no column {shown(name)}",
+                span,
+                suggest(
+                    name, spare, "other columns" if len(spare) < len(self.header) else "columns"
+                ),
+            )
+            for (name, span), column in zip(wanted, found, strict=True)
+            if column is None
+        ]
+        if missing:
+            raise InputError(*missing[:MOST_CELL_ERRORS])
+        return [column for column in found if column is not None]
+
+    def take(self, rows: list[int]) -> "Table":
+        columns = [
+            cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows]
+            for cells in self.columns
+        ]
+        lines = self.lines[rows]
+        taken = Table(self.file, self.header, columns, lines, self.locate, self.header_line)
+        taken.separator, taken.decimal_mark = self.separator, self.decimal_mark
+        return taken
+
+    @cached_property
+    def _by_title(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column, title in enumerate(self.header):
+            columns.setdefault(title_key(title), []).append(column)
+        return columns
+
+
+def title_key(title: str) -> str:
+    """`Fuel use`, `fuel_use` and `FUEL-USE` head the same column."""
+    return re.sub(r"(?<=\w)[ _-]+(?=\w)", "", fold(title))
