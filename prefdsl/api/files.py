@@ -6,6 +6,8 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from prefdsl.frontend.files import Files, decode, read_bounded
+from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 PathLike = str | os.PathLike[str]
@@ -19,19 +21,17 @@ class Reader:
 
     def __call__(self, path: Path) -> bytes:
         self.paths.append(path.absolute())
-        return path.read_bytes()
+        return read_bounded(path)
 
 
 def read_text(path: PathLike) -> str:
-    """A UTF-8 file's text, with its line ends and any byte order mark as they are."""
-    try:
-        return Path(path).read_bytes().decode()
-    except OSError as error:
-        problem, hint = str(error.strerror), "check the path"
-    except UnicodeDecodeError:
-        problem, hint = "it is not UTF-8 text", "save it as UTF-8"
-    message = f"cannot read {path}: {problem}"
-    raise InputError(Diagnostic("unreadable-file", message, Span(str(path)), hint))
+    """A file's text, decoded as a spec is, with its line ends as they are."""
+    file = os.fspath(path)
+    return decode(Files().data(file, limits.SPEC_BYTES, Span(file)), file)
+
+
+def line_end_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
 
 
 def write_atomically(path: PathLike, content: str | bytes, *, inputs: Iterable[Path] = ()) -> None:

@@ -8,7 +8,7 @@ from prefdsl.compiler.additive.saved import from_json, to_json
 
 def load_model(path: PathLike) -> "FittedModel":
     """Read what `Model.save` or `prefdsl save` wrote. It scores tables with no solver."""
-    return FittedModel(from_json(read_text(path).encode(), str(path)))
+    return FittedModel(from_json(read_text(path), str(path)))
 
 
 class FittedModel(Scorer):

@@ -23,9 +23,8 @@ from prefdsl.results.fit import Accuracy, Fit
 from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from prefdsl.api.fitted import FittedModel
+    from prefdsl.api.plots import Plots
 
 
 class Model(Scorer):
@@ -111,7 +110,7 @@ class Model(Scorer):
         return to_pyomo(self.compiled().program(self._exported(compared, query)))
 
     def export(self, format: str, *compared: Alternative, query: Query | None = None) -> str:
-        """The same program as the text of a "pyomo" script or an "lp", "mps", "nl" or "sdpa" file."""
+        """The same program as text, in the format "pyomo", "lp", "mps", "nl" or "sdpa"."""
         from prefdsl.compiler.export import export  # slow to import
 
         return export(self.compiled().program(self._exported(compared, query)), format)
@@ -130,13 +129,11 @@ class Model(Scorer):
         """Save a `uta` model as JSON, for `prefdsl.load_model`."""
         write_atomically(path, self.fitted().to_json(), inputs=self._inputs)
 
-    def plot(self, answer: Answer | None = None) -> "list[Figure]":
-        """Matplotlib figures of what the model learnt, or of one of its answers."""
+    def plot(self, answer: Answer | None = None) -> "Plots":
+        """A list of matplotlib figures of what the model learnt, or of one of its answers."""
         with needs_extra("plot", "plotting"):
-            from prefdsl.report import plots
-        if answer is None:
-            return list(plots.model_figures(self.compiled()).values())
-        return plots.figures_of(answer, self._compiled.spec)
+            from prefdsl.api.plots import plots_of
+        return plots_of(self.compiled(), answer)
 
     def compiled(self) -> compiler.Model:
         """The compiler's own model, with the time limit started afresh."""

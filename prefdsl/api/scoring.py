@@ -47,8 +47,7 @@ class Scorer(ABC):
         """Each row's name, score, rank and, if the model sorts, class."""
         function, class_names = self._function(), self._class_names()
         points = points_of_table(table, self._criteria)
-        names = points.names or [str(row + 1) for row in range(len(points))]
-        columns = [names, function.scores(points).tolist(), function.ranks(points).tolist()]
+        columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])
         thresholds = function.thresholds() if class_names else None

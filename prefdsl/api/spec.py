@@ -1,6 +1,5 @@
 """Loading a spec, running it, and getting at its models."""
 
-import difflib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from prefdsl.compiler import model as compiler
 from prefdsl.compiler.settings import Progress, Settings
 from prefdsl.compiler.solvers import check_solver
 from prefdsl.frontend.loader import Checked, check_file, check_text
+from prefdsl.frontend.names import suggest
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.requests import Query
 from prefdsl.render.blocks import some
@@ -171,8 +171,7 @@ class Spec:
             hint = f"name one of {some(names)}, with --{what} on the command line"
         else:
             message = f"the spec has no {what} `{name}`"
-            near = difflib.get_close_matches(str(name), names, 1)
-            hint = f"did you mean `{near[0]}`?" if near else f"its {what}s are {some(names)}"
+            hint = suggest(name, names, f"{what}s")
         raise InputError(Diagnostic(f"no-such-{what}", message, Span(self.ir.file), hint))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from prefdsl.api.files import check_output, read_text, write_atomically
+from prefdsl.api.files import check_output, line_end_of, read_text, write_atomically
 from prefdsl.api.model import Model
 from prefdsl.api.spec import Spec
 from prefdsl.cli import options
@@ -55,7 +55,7 @@ class _Answers:
 
     def append(self, statement: str) -> None:
         text = read_text(self.file)
-        line_end = "\r\n" if "\r\n" in text else "\n"
+        line_end = line_end_of(text)
         addition = line_end * (not text.endswith(("\n", "\r"))) + statement + line_end
         write_atomically(self.file, text + addition)
         self.saved.append(addition)

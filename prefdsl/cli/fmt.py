@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from prefdsl.api.files import read_text, write_atomically
+from prefdsl.api.files import line_end_of, read_text, write_atomically
 from prefdsl.cli import options
 from prefdsl.cli.output import Output
+from prefdsl.frontend.files import plain_lines
 from prefdsl.frontend.formatter import format_text
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.render.blocks import Sentence
@@ -27,8 +28,9 @@ def fmt(
     for file in files:
         try:
             text = read_text(file)
-            output.sources[str(file)] = text.removeprefix("\ufeff")
+            output.sources[str(file)] = plain_lines(text)
             formatted = format_text(output.sources[str(file)], str(file))
+            formatted = formatted.replace("\n", line_end_of(text))
             if formatted != text and not check:
                 write_atomically(file, formatted)
             changed[str(file)] = formatted != text

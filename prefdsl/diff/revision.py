@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from prefdsl.frontend.files import read_bounded
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 
@@ -21,7 +22,7 @@ class Revision:
         """Files outside the repository have no history, and are read as they are today."""
         place = path.parent.resolve() / path.name
         if not place.is_relative_to(self._folder):
-            return path.read_bytes()
+            return read_bounded(path)
         request = b"%s:%s\0" % (
             self._commit,
             os.fsencode(place.relative_to(self._folder).as_posix()),
@@ -30,7 +31,7 @@ class Revision:
         reply = self._git("cat-file", *options, given=request, failure=f"git cannot read {path}")
         kind, _, content = reply.partition(b"\n")
         if kind.startswith(b"symlink "):  # It leads out of the repository.
-            return path.read_bytes()
+            return read_bounded(path)
         if kind != b"blob":
             raise OSError(errno.EINVAL, f"it is not in the revision {self.name}")
         return content.removesuffix(b"\n")

@@ -1,6 +1,5 @@
 """Errors and warnings as text: the cause, the source line with a caret, and the remedy."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
@@ -14,7 +13,7 @@ _WINDOW = 100
 def diagnostic_lines(
     diagnostics: Iterable[Diagnostic], sources: Mapping[str, str]
 ) -> Iterator[Line]:
-    lines_of = cache(lambda file: re.split(r"\r\n|\r|\n", sources.get(file, "")))
+    lines_of = cache(lambda file: sources.get(file, "").split("\n"))
     for diagnostic in diagnostics:
         yield from _one(diagnostic, lines_of)
         yield ()

@@ -62,8 +62,8 @@ def _marginal_blocks(answer: AdditiveFit, criteria: Sequence[Criterion]) -> list
         levels = criterion.levels if criterion else ()
         stops = [float(level) for level in range(len(levels))] or _stops(pieces)
         worths = [
-            f"{levels[int(x)] if levels else number(x)}: {round(marginal_value(pieces, x), 3) + 0.0:g}"
-            for x in (stops if pieces else ())
+            f"{label}: {number(round(marginal_value(pieces, x), 3))}"
+            for label, x in zip(levels or map(number, stops), stops, strict=True)
         ]
         unit = f" ({criterion.unit})" if criterion and criterion.unit else ""
         rows.append((name + unit, "   ".join(worths)))

@@ -1,0 +1,152 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from shell_tools import BASE, cli, write
+
+import prefdsl
+from prefdsl.compiler import model as compiler
+
+MODELS = "model set = cone\nmodel one = uta(pieces = 1)\nmodel widest = margin\n"
+SORTING = "classes bad < good\nassign C to bad\nassign A to good\n"
+NEW = {"x": [0, 10, 8], "y": [0, 10, 4]}
+
+
+@pytest.fixture
+def spec():
+    return prefdsl.loads(BASE + SORTING + MODELS)
+
+
+@pytest.mark.parametrize(
+    ("line", "call"),
+    [
+        ("query compare A, (9, 0)", lambda model: model.compare("A", (9, 0))),
+        ("query compare A, (9, 0)", lambda model: model.compare("A", {"y": 0, "x": 9})),
+        ("query compare A - C, D - B", lambda m: m.compare_differences(("A", "C"), ("D", "B"))),
+        ("query dominance", prefdsl.Model.dominance),
+        ("query rank", prefdsl.Model.rank),
+        ("query sort", prefdsl.Model.sort),
+        ("query best", prefdsl.Model.best),
+        ("query fit ranges", lambda model: model.fit(ranges=True)),
+        ("query admits (0.35, 0.1)", lambda model: model.admits({"y": 0.1, "x": 0.35})),
+        ("query admits (2, 1)", lambda model: model.admits(np.array([2.0, 1.0]))),
+        ("query conflicts", prefdsl.Model.conflicts),
+        ("query question", prefdsl.Model.question),
+        ("expect A >= D", lambda model: model.expect("A", ">=", "D")),
+        ("expect D in bad..good", lambda model: model.expect("D", "in", "bad..good")),
+    ],
+)
+def test_a_method_answers_as_its_query_does(line, call):
+    text = f"{BASE}{SORTING}model m = cone\n"
+    (result,) = prefdsl.loads(f"{text}{line}\n").run().results
+    assert call(prefdsl.loads(text).model()).to_dict() == result.answer.to_dict()
+
+
+def test_a_model_is_compiled_once_for_all_queries_and_calls(monkeypatch):
+    made = []
+    real = compiler.compile_model
+    monkeypatch.setattr(compiler, "compile_model", lambda *given: made.append(1) or real(*given))
+    spec = prefdsl.loads(f"{BASE}model m = rescale\nquery rank\nquery best\nquery compare A, E\n")
+    assert spec.run().to_dict() == spec.run().to_dict()
+    assert spec.model("m").compare("A", "D").verdict == ">"
+    assert len(made) == 1
+
+
+def test_a_time_limit_does_not_outlive_its_call():
+    spec = prefdsl.loads(f"{BASE}model m = robust\nquery dominance\n")
+    assert spec.run(time_limit=0).exit_status == 3
+    assert spec.run().exit_status == 0
+
+
+@pytest.mark.parametrize(
+    "make", [dict, pd.DataFrame, pl.DataFrame, lambda new: np.array([new["x"], new["y"]], float).T]
+)
+def test_score_takes_any_table_and_leaves_it_alone(spec, make):
+    table = make(NEW)
+    before = pickle.dumps(table)
+    model = spec.model("one")
+    score_of_a = next(place.score for place in model.rank().ranking if place.name == "A")
+    assert model.score(table) == pytest.approx([0, 1, score_of_a])
+    assert model.classify(table) == ["bad", "good", "good"]
+    assert repr(pickle.loads(before)) == repr(table)
+
+
+def test_a_frame_stands_in_for_a_file():
+    text = 'criterion x increasing\nalternatives from "t.csv"\nprefer b > a\nmodel m = margin\n'
+    frame = pd.DataFrame({"name": ["a", "b", "c"], "x": [1, 2, 3]})
+    ranking = prefdsl.loads(text, tables={"t.csv": frame}).model().rank()
+    for make in (pd.DataFrame, pl.DataFrame):
+        assert list(make(ranking.to_columns())["name"]) == ["c", "b", "a"]
+
+
+def test_a_whole_run_becomes_a_frame():
+    queries = "query rank using one\nquery compare A, E using set\nquery fit using set\n"
+    columns = prefdsl.loads(BASE + MODELS + queries).run().to_columns()
+    assert len(pd.DataFrame(columns)) == len(pl.DataFrame(columns)) == 5 + 1 + 2
+
+
+def test_a_saved_model_scores_as_the_fitted_one_does(spec, tmp_path):
+    spec.model("one").save(tmp_path / "m.json")
+    loaded = prefdsl.load_model(tmp_path / "m.json")
+    assert loaded.score(NEW).tolist() == spec.model("one").score(NEW).tolist()
+    assert loaded.classify(NEW) == ["bad", "good", "good"]
+
+
+def test_save_and_score_from_the_command_line(tmp_path):
+    path = write(tmp_path / "spec.pref", BASE + SORTING + MODELS)
+    table = write(tmp_path / "new.csv", "name,y,x\nlow,0,0\nhigh,10,10\n")
+    assert cli("save", path, "-o", tmp_path / "m.json").status == 0
+    path.unlink()
+    scores = cli("score", tmp_path / "m.json", table, "--json").json["results"][0]["scores"]
+    assert [(row["name"], row["rank"], row["class"]) for row in scores] == [
+        ("low", 2, "bad"),
+        ("high", 1, "good"),
+    ]
+    refused = cli("score", tmp_path / "m.json", write(table, "name,x,y\nfar,11,0\n"))
+    assert refused.status == 2
+    assert "11" in refused.err
+
+
+def test_to_pyomo_gives_a_concrete_model(spec):
+    from pyomo.core import ConcreteModel
+
+    assert isinstance(spec.model("one").to_pyomo(), ConcreteModel)
+    assert isinstance(spec.model("set").to_pyomo("A", "E"), ConcreteModel)
+
+
+def test_results_and_plots_display_in_a_notebook(spec):
+    model = spec.model("one")
+    assert "<table>" in model.rank()._repr_html_()
+    assert "<svg" in model.plot()._repr_html_()
+    assert "<svg" in model.plot(model.rank())._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda spec: spec.model(), "none was chosen"),
+        (lambda spec: spec.model("widst"), "did you mean `widest`"),
+        (lambda spec: spec.model("set", solver="simplex"), "no solver"),
+        (lambda spec: spec.model("set", group="1"), "no groups"),
+        (lambda spec: spec.model("set").compare("A", "Z"), "Z"),
+        (lambda spec: spec.model("set").score(NEW), "many functions"),
+        (lambda spec: spec.model("set").fitted(), "only a `uta` model"),
+        (lambda spec: spec.model("set").admits([1]), "do not match"),
+        (lambda spec: spec.model("set").admits([1, np.nan]), "no finite number"),
+        (lambda spec: spec.model("set").expect("A", "=>", "B"), "no verdict"),
+        (lambda spec: spec.model("set").expect("A", "in", "good..bad"), "no class"),
+        (lambda spec: spec.model("one").admits([1, 1]), "no meaning"),
+        (lambda spec: spec.model("one").score({"x": [11], "y": [0]}), "11"),
+        (lambda spec: prefdsl.loads("criterion x\n"), "<text>:1"),
+        (lambda spec: prefdsl.load_model("no such file"), "cannot read"),
+    ],
+)
+def test_a_wrong_call_says_what_is_wrong(spec, call, words):
+    with pytest.raises(prefdsl.InputError, match=words):
+        call(spec)
+
+
+def test_every_public_name_loads():
+    assert all(getattr(prefdsl, name).__name__ == name for name in prefdsl.__all__)

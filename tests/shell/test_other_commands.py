@@ -1,0 +1,66 @@
+import pytest
+from shell_tools import BASE, FIRST_FREE_LINE, cli, write
+
+from prefdsl.cli.app import COMMANDS
+
+MODELS = (
+    "model fitted = uta(objective = error)\nmodel all = rescale\nquery compare A, E using all\n"
+)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return write(tmp_path / "spec.pref", BASE + MODELS)
+
+
+def test_help_names_every_command_and_each_has_its_own():
+    overview = cli("--help")
+    assert (overview.status, cli().status) == (0, 2)
+    for name in COMMANDS:
+        assert name in overview.out
+        assert f"prefdsl {name}" in cli(name, "--help").out
+    assert cli("--version").out.startswith("prefdsl 0.")
+
+
+@pytest.mark.parametrize("form", ["ir", "pyomo", "lp", "mps", "nl", "sdpa"])
+def test_compile_prints_what_it_would_write(path, form):
+    words = "compile", path, "--model", "fitted", "--to", form
+    assert cli(*words, "-o", path.parent / "out").status == 0
+    assert cli(*words).out == (path.parent / "out").read_bytes().decode() != ""
+
+
+def test_compile_takes_the_model_from_the_query(path):
+    words = "compile", path, "--to", "pyomo"
+    assert "def build_model" in cli(*words, "--query", FIRST_FREE_LINE + 2).out
+    assert "uses `all`" in cli(*words, "--query", FIRST_FREE_LINE + 2, "--model", "fitted").err
+    assert "--model" in cli(*words).err
+    assert "--to takes" in cli("compile", path, "--to", "pdf").err
+
+
+def test_fmt_checks_then_writes_and_goes_on_after_a_bad_file(path):
+    write(path, path.read_text().replace("prefer A > B", "prefer   A>B"))
+    before = path.read_text()
+    assert (cli("fmt", "--check", path).status, path.read_text()) == (1, before)
+    bad = write(path.parent / "bad.pref", "prefer >\n")
+    assert (cli("fmt", bad, path).status, bad.read_text()) == (2, "prefer >\n")
+    assert "prefer A > B" in path.read_text()
+    assert cli("fmt", "--check", path).status == 0
+
+
+def test_init_prints_a_spec_that_passes_check(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "t.csv", "name,price,größe\na,1,2\nb,2,3\n")
+    assert cli("check", write(tmp_path / "t.pref", cli("init", "t.csv").out)).status == 0
+
+
+def test_report_writes_a_page(path):
+    assert cli("report", path, "-o", path.parent / "out.html").status == 0
+    assert "<svg" in (path.parent / "out.html").read_text(encoding="utf-8")
+
+
+def test_solvers_lists_those_built_in():
+    installed = {
+        one["name"] for one in cli("solvers", "--json").json["results"] if one["installed"]
+    }
+    assert {"highs", "clarabel"} <= installed
+    assert "highs" in cli("solvers").out
