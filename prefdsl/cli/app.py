@@ -1,33 +1,14 @@
-"""Finding the command that was asked for, and ending cleanly whatever happens in it."""
+"""Starting a command, and ending cleanly whatever happens in it."""
 
 import contextlib
 import io
 import os
-import pkgutil
 import sys
-from typing import Annotated
-
-import typer
+from pathlib import Path
 
 from prefdsl.api.faults import as_pref_error
 from prefdsl.cli.output import Output
 from prefdsl.ir.diagnostics import Diagnostic
-
-COMMANDS = {
-    "run": "run:run",
-    "check": "check:check",
-    "ask": "ask:ask",
-    "init": "init:init",
-    "fmt": "fmt:fmt",
-    "diff": "diff:diff",
-    "report": "report:report",
-    "save": "fitted:save",
-    "score": "fitted:score",
-    "compile": "compile:compile_",
-    "solvers": "solvers:solvers",
-    "lsp": "lsp:lsp",
-}
-"""Each takes the context, whose `obj` is the Output, and returns its exit status."""
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130
@@ -56,15 +37,7 @@ def dispatch(arguments: list[str]) -> int:
 
 def _invoke(arguments: list[str], output: Output) -> int:
     try:
-        command = typer.main.get_command(_application(arguments[0]))
-        with command.make_context("prefdsl", arguments, obj=output) as context:
-            return int(command.invoke(context))
-    except typer.Exit as done:
-        return done.exit_code
-    except typer.TyperException as error:
-        words = ["prefdsl", *(word for word in arguments[:1] if word in COMMANDS), "--help"]
-        output.fail([Diagnostic("usage", error.format_message(), hint=f"see `{' '.join(words)}`")])
-        return 2
+        return _start(arguments, output)
     except KeyboardInterrupt:
         output.fail([Diagnostic("interrupted", "stopped by Ctrl-C")])
         return _INTERRUPTED
@@ -76,27 +49,14 @@ def _invoke(arguments: list[str], output: Output) -> int:
         return failure.exit_status
 
 
-def _application(first_word: str) -> typer.Typer:
-    """Only the command that is named is loaded, so that each pays for its own imports alone."""
-    settings = {"help_option_names": ["-h", "--help"]}
-    application = typer.Typer(add_completion=False, context_settings=settings)
-    application.callback()(_prefdsl)
-    for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        application.command(name)(pkgutil.resolve_name(f"prefdsl.cli.{COMMANDS[name]}"))
-    return application
+def _start(arguments: list[str], output: Output) -> int:
+    # Editors and hooks call `check` all the time, and typer takes longer to load than a check
+    # takes. Names of files need no parser.
+    files = [word for word in arguments[1:] if word != "--json"]
+    if arguments[0] == "check" and files and not any(word.startswith("-") for word in files):
+        from prefdsl.cli.checking import check_files
 
+        return check_files([Path(file) for file in files], output)
+    from prefdsl.cli.commands import parse_and_invoke
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version  # slow to import
-
-        print(f"prefdsl {version('prefdsl')}")
-        raise typer.Exit
-
-
-def _prefdsl(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """Learn preferences from a .pref file, and question them."""
+    return parse_and_invoke(arguments, output)

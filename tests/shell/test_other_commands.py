@@ -1,7 +1,7 @@
 import pytest
 from shell_tools import BASE, FIRST_FREE_LINE, cli, write
 
-from prefdsl.cli.app import COMMANDS
+from prefdsl.cli.commands import COMMANDS
 
 MODELS = (
     "model fitted = uta(objective = error)\nmodel all = rescale\nquery compare A, E using all\n"

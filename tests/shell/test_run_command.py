@@ -148,7 +148,7 @@ def test_query_picks_lines(spec):
 @pytest.mark.parametrize(
     ("command", "kind", "unwanted"),
     [
-        ("check", "uta", "pyomo scipy matplotlib rich highspy clarabel prefdsl.compiler"),
+        ("check", "uta", "pyomo scipy matplotlib typer rich highspy clarabel prefdsl.compiler"),
         *[("run", kind, "pyomo scipy matplotlib pandas multiprocessing") for kind in MODEL_KINDS],
     ],
 )
