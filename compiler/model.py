@@ -12,6 +12,7 @@ from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison
+from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import VerdictMatrix
 
@@ -35,6 +36,10 @@ class Model(ABC):
     @abstractmethod
     def fit(self, *, ranges: bool) -> Fit:
         """What was learnt; `ranges` asks for weight ranges even where they are costly."""
+
+    @abstractmethod
+    def conflicts(self) -> Conflicts:
+        """The statements that contradict each other under this kind of function."""
 
     @abstractmethod
     def program(self, query: Query | None) -> Program:

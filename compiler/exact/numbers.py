@@ -13,6 +13,8 @@ from prefdsl.ir.arrays import Floats, Ints, Objects
 from prefdsl.ir.criteria import Points
 
 EPSILON = float(np.finfo(np.float64).eps)
+UNDERFLOW = 1e-100
+"""Below this, a product of balanced numbers is not trusted to keep its sign."""
 
 _FLOAT_DIGITS = 15  # a float tells all decimals of this many digits apart
 
@@ -30,6 +32,13 @@ class Vector:
         scaled = [number.numerator * (denominator // number.denominator) for number in numbers]
         return Vector(integers(scaled), denominator)
 
+    def __matmul__(self, other: "Vector") -> Fraction:
+        return Fraction(self.numerators @ other.numerators, self.denominator * other.denominator)
+
+    def reduced(self) -> "Vector":
+        common = math.gcd(self.denominator, *self.numerators)
+        return Vector(self.numerators // common, self.denominator // common)
+
     def floats(self) -> Floats:
         return np.asarray(self.numerators / self.denominator, dtype=np.float64)
 
@@ -42,11 +51,12 @@ class Vector:
 
 def integers(values: object) -> Objects:
     """An array of Python integers, which never overflow."""
-    return np.asarray(values).astype(object) if isinstance(values, np.ndarray) else _boxed(values)
+    return np.asarray(values, dtype=object)
 
 
-def _boxed(values: object) -> Objects:
-    return np.array(values, dtype=object)
+def rounding(terms: int) -> float:
+    """Bounds the error of a float dot product of rounded numbers, relative to Σ|a_i·b_i|."""
+    return 2 * (terms + 8) * EPSILON
 
 
 def signs_of(values: Objects) -> Ints:
@@ -63,7 +73,7 @@ def matrix(values: Objects) -> fmpz_mat:
 
 
 def entries(values: fmpz_mat) -> Objects:
-    return _boxed([int(entry) for entry in values.entries()]).reshape(
+    return integers([int(entry) for entry in values.entries()]).reshape(
         values.nrows(), values.ncols()
     )
 
@@ -71,7 +81,7 @@ def entries(values: fmpz_mat) -> Objects:
 def solve(square: Objects, right: Objects) -> Vector | None:
     """The x with square·x = right, or None if the matrix is singular."""
     if not len(right):
-        return Vector(_boxed([]))
+        return Vector(integers([]))
     try:
         solution: fmpq_mat = matrix(square).solve(matrix(right[:, None]))
     except ZeroDivisionError:
@@ -96,7 +106,7 @@ def decimal_values(points: Points) -> tuple[Objects, int]:
     ]
     common = math.lcm(*{denominator for _, denominator in ratios})
     cells = [numerator * (common // denominator) for numerator, denominator in ratios]
-    return _boxed(cells).reshape(values.shape), common
+    return integers(cells).reshape(values.shape), common
 
 
 def unit_rows(rows: Objects) -> Floats:
@@ -115,3 +125,19 @@ def column_scales(rows: Floats) -> Floats:
         row_means = (logs.sum(1) + present @ shift) / per_row
         shift = (row_means @ present - logs.sum(0)) / per_column
     return np.asarray(np.exp2(np.clip(np.rint(shift), -500, 500)))
+
+
+def inverses_with_doubt(squares: Floats) -> tuple[Floats, Floats]:
+    """Inverses of rounded matrices, and for each a bound on the error of any of its columns.
+
+    The bound is relative to the column's largest entry, and infinite where it is not small.
+    """
+    try:
+        inverses = np.linalg.inv(squares)
+    except np.linalg.LinAlgError:
+        inverses = np.linalg.pinv(squares)
+    size = squares.shape[-1]
+    residual = np.abs(inverses @ squares - np.eye(size))
+    residual += rounding(size) * (np.abs(inverses) @ np.abs(squares))
+    doubt = 2 * residual.sum(axis=2).max(axis=1)
+    return np.asarray(inverses, np.float64), np.where(doubt < 1e-4, doubt, np.inf)

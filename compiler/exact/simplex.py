@@ -8,6 +8,7 @@ Solver libraries offer neither rational arithmetic nor a call cheap enough for t
 thousands of tiny programs that a frontier needs. Results in floats are proposals only.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -22,6 +23,13 @@ Numbers = NDArray[Any]
 FEASIBLE = -1
 
 _FLOAT_TOLERANCE = 1e-11
+_CELLS_IN_CACHE = 200_000
+
+
+def batches(programs: int, cells_each: int) -> Iterator[slice]:
+    """Slices of the programs, each small enough to stay in the processor's cache."""
+    size = max(1, _CELLS_IN_CACHE // max(cells_each, 1))
+    return (slice(start, start + size) for start in range(0, programs, size))
 
 
 @dataclass(eq=False)
@@ -40,8 +48,20 @@ class Tableaus:
         labels = np.tile(np.arange(width + height), (programs, 1))
         return Tableaus(cells, labels[:, width:], labels[:, :width])
 
-    def take(self, chosen: Numbers) -> "Tableaus":
+    def take(self, chosen: Numbers | int) -> "Tableaus":
         return Tableaus(self.cells[chosen], self.basic[chosen], self.nonbasic[chosen])
+
+    def with_row(self, rows: Numbers, bounds: ArrayLike) -> "Tableaus":
+        """Each program with one more constraint, to be solved from where it stands."""
+        programs, height, width = len(rows), self.basic.shape[1], self.nonbasic.shape[1]
+        each = np.arange(programs)[:, None]
+        by_label = np.hstack([rows, np.zeros((programs, height), dtype=rows.dtype)])
+        added = by_label[each, self.basic][:, None] @ self.cells[:, :-1]
+        added[:, 0, 0] -= bounds
+        added[:, 0, 1:] += by_label[each, self.nonbasic]
+        cells = np.concatenate([self.cells[:, :-1], added, self.cells[:, -1:]], axis=1)
+        basic = np.hstack([self.basic, np.full((programs, 1), height + width)])
+        return Tableaus(cells, basic, self.nonbasic.copy())
 
     def values(self) -> Numbers:
         """Every variable's value, by label."""
@@ -60,6 +80,7 @@ class Tableaus:
         spread[np.arange(len(labels))[:, None], labels] = values
         return spread
 
+    @np.errstate(all="ignore")
     def solve(self) -> Ints:
         """Pivot in place. Gives, for each program, FEASIBLE or a row that cannot be mended."""
         exact = self.cells.dtype == object

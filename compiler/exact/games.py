@@ -1,0 +1,48 @@
+"""Whether some mix r ≥ 0 of a matrix's columns is positive in every row that is needed.
+
+By Ville's theorem, either it is, or some mix y ≥ 0 of those rows is nowhere positive. Both
+proofs can be checked in floats with an error bound, so few games need rational arithmetic.
+"""
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import rationals, rounding
+from prefdsl.compiler.exact.simplex import FEASIBLE, Tableaus
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+
+_FAVOUR = 1e-9
+_NOISE = 1e-12
+
+
+def favoured(matrices: Floats) -> Floats:
+    """Slightly larger entries: a refutation of these leaves room for the rounding of its check."""
+    return matrices + _FAVOUR * np.abs(matrices)
+
+
+@np.errstate(all="ignore")
+def certain_outcomes(
+    matrices: Floats, needed: Bools, mixes: Floats, refutations: Floats
+) -> tuple[Bools, Bools]:
+    """Which games the proposed mixes surely win, and which the refutations surely lose."""
+    sizes = np.abs(matrices) * rounding(max(matrices.shape[1:]))
+    mixes, refutations = _cleaned(mixes)[:, :, None], _cleaned(refutations * needed)[:, None]
+    won = (((matrices @ mixes) > (sizes @ mixes))[:, :, 0] | ~needed).all(axis=1)
+    lost = (refutations @ matrices + refutations @ sizes <= 0).all(axis=(1, 2))
+    return won, lost & refutations.any(axis=(1, 2))
+
+
+def proposals(tableaus: Tableaus, stuck: Ints) -> tuple[Floats, Floats]:
+    """From solved tableaus, the mixes of columns and of rows."""
+    width = tableaus.nonbasic.shape[1]
+    return tableaus.values()[:, :width], tableaus.multipliers(np.maximum(stuck, 0))[:, width:]
+
+
+def won_exactly(matrices: Objects, needed: Bools) -> Bools:
+    bounds = rationals(needed.astype(np.int64).astype(object))
+    rows = rationals(matrices * needed[:, :, None])
+    return np.asarray(Tableaus.of(rows, bounds, 1).solve() == FEASIBLE)
+
+
+def _cleaned(mixes: Floats) -> Floats:
+    mixes = mixes / np.abs(mixes).max(axis=1, keepdims=True)
+    return np.where(mixes > _NOISE, mixes, 0)
