@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -49,6 +50,11 @@ def lark_parser() -> lark.Lark:
 def terminal(name: str) -> re.Pattern[str]:
     """A terminal of the grammar, for code that must agree with it."""
     return re.compile(lark_parser().get_terminal(name).pattern.to_regexp())
+
+
+def tokens_of(text: str) -> Iterator[lark.Token]:
+    """Every token, punctuation too. Only a parse can tell a keyword from a name."""
+    return lark_parser().parse_interactive(text).iter_parse()
 
 
 def _build(text: str, cache_file: Path) -> lark.Lark:

@@ -54,7 +54,7 @@ def exact_number(text: str, span: Span) -> Fraction:
 
 
 def plain_numbers(texts: Sequence[str]) -> Floats | None:
-    """The values if every text is surely a plain number within the limits: the quick, usual case."""
+    """The quick, usual case: the values, if all are surely plain numbers within the limits."""
     joined = " ".join(texts)
     if joined.translate(_WITHOUT_NUMERALS) or _LONG_EXPONENT.search(joined.lower()):
         return None

@@ -24,10 +24,18 @@ _KEYWORDS = {
     "MARK": ("comma", "point"),
     "_BY_COLUMN": ("by",),
     "NAMED": ("named by",),
-    **{
-        name: (name.strip("_").lower(),)
-        for name in "_IN _LEVELS _UNIT _TO _FROM WHERE PER SHEET DECIMAL _BY _USING".split()  # noqa: SIM905
-    },
+    "_BY": ("by",),
+    "_IN": ("in",),
+    "_LEVELS": ("levels",),
+    "_UNIT": ("unit",),
+    "_TO": ("to",),
+    "_FROM": ("from",),
+    "WHERE": ("where",),
+    "PER": ("per",),
+    "SHEET": ("sheet",),
+    "DECIMAL": ("decimal",),
+    "_USING": ("using",),
+    **{keyword.upper(): (keyword,) for keyword in STATEMENT_KEYWORDS},
 }
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -66,6 +74,10 @@ _LOOKALIKES = {
 }
 
 
+def keywords_among(terminals: set[str]) -> list[str]:
+    return [word for name, words in _KEYWORDS.items() if name in terminals for word in words]
+
+
 def first_word(row: str) -> str:
     return re.split(r"\W", row.lstrip(), maxsplit=1)[0].lower()
 
@@ -97,7 +109,7 @@ def explain(failure: Failure, rows: list[str], file: str) -> Diagnostic:
     if found in ("(", "[") and before.rstrip().endswith(("(", "[")):
         return Diagnostic("syntax", "brackets do not nest here", span, example)
 
-    words = [w for name in _KEYWORDS if name in failure.expected for w in _KEYWORDS[name]]
+    words = keywords_among(failure.expected)
     wanted = [text for name, text in _DESCRIPTIONS.items() if name in failure.expected]
     wanted += [f"`{keyword}`" for keyword in words]
     wanted += ["the end of the line"] * ("END" in failure.expected and bool(found))

@@ -35,6 +35,9 @@ class Criterion:
         """A value as the user would type it."""
         return self.levels[int(value)] if self.levels else repr(float(value)).removesuffix(".0")
 
+    def show_range(self) -> str:
+        return f"{self.show(self.low)}..{self.show(self.high)}"
+
 
 @dataclass(frozen=True, eq=False)
 class Points:

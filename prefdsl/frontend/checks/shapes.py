@@ -76,7 +76,7 @@ def _check_knots(line: Line[object], criterion: Criterion, knots: Given) -> None
         any(a >= b for a, b in pairwise([criterion.low, *knots.value, criterion.high]))
         and knots.value
     ):
-        span = f"{criterion.show(criterion.low)}..{criterion.show(criterion.high)}"
+        span = criterion.show_range()
         message = f"the knots of {shown(criterion.name)} must rise, strictly inside {span}"
         hint = "list the inner knots only, lowest first"
         raise line.error(knots.option.name, "option-value", message, hint)

@@ -107,11 +107,11 @@ def _outside_range(
     table: Table, column: int, criterion: Criterion, values: Floats
 ) -> list[Diagnostic]:
     outside = np.flatnonzero((values < criterion.low) | (values > criterion.high))
-    declared = f"{criterion.show(criterion.low)}..{criterion.show(criterion.high)}"
+    declared = f"the range {criterion.show_range()} of {shown(criterion.name)}"
     return [
         Diagnostic(
             "out-of-range",
-            f"{criterion.show(values[row])} is outside the range {declared} of {shown(criterion.name)}",
+            f"{criterion.show(values[row])} is outside {declared}",
             table.span(row, column),
             "correct the value, or widen the range",
             (Label(criterion.span, "the range is declared here"),),
