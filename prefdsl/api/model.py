@@ -103,11 +103,16 @@ class Model(Scorer):
         """Any query by its name."""
         return self._answer(queries.query(self._compiled, query, operands, flags))
 
-    def to_pyomo(self, *compared: Alternative, query: Query | None = None) -> Any:
-        """A Pyomo ConcreteModel: of the model, of two alternatives compared, or of a query."""
+    def to_pyomo(
+        self, *compared: Alternative, query: Query | None = None, smooth: bool = False
+    ) -> Any:
+        """A Pyomo ConcreteModel: of the model, of two alternatives compared, or of a query.
+
+        Curved marginals are kept monotone by linear cuts or, with `smooth`, by exact equations.
+        """
         from prefdsl.compiler.export.pyomo_model import to_pyomo  # slow to import
 
-        return to_pyomo(self.compiled().program(self._exported(compared, query)))
+        return to_pyomo(self.compiled().program(self._exported(compared, query)), smooth=smooth)
 
     def export(self, format: str, *compared: Alternative, query: Query | None = None) -> str:
         """The same program as text, in the format "pyomo", "lp", "mps", "nl" or "sdpa"."""

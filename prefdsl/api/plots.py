@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from prefdsl.compiler.model import Model
-from prefdsl.report.plots import figures_of, model_figures
+from prefdsl.report.plots import answer_figures, model_figures
 from prefdsl.report.svg import inline_svg
 from prefdsl.results.base import Answer
 
@@ -14,6 +14,5 @@ class Plots(list[Figure]):
 
 
 def plots_of(model: Model, answer: Answer | None) -> Plots:
-    return Plots(
-        model_figures(model).values() if answer is None else figures_of(answer, model.spec)
-    )
+    figures = model_figures(model) if answer is None else answer_figures(answer, model)
+    return Plots(figures.values())

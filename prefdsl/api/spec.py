@@ -76,7 +76,7 @@ class Spec:
         spec = self.ir
         if lines:
             spec = replace(spec, queries=tuple(map(self.query_at, sorted(set(lines)))))
-        chosen = sorted({self._group_index(group) for group in groups}) or range(len(self.groups))
+        chosen = self._chosen_groups(groups)
         outcomes: dict[str | None, list[Outcome]]
         if len(chosen) > 1:
             answered = answer_groups(spec, chosen, settings, executor)
@@ -126,7 +126,8 @@ class Spec:
             progress=progress,
         )
         settings = Settings(solver, deadline, progress)
-        return run, report_html(run, lambda name, group: self._ready(name, group, settings))
+        names = [self.groups[index] for index in self._chosen_groups(groups)]
+        return run, report_html(run, lambda name, group: self._ready(name, group, settings), names)
 
     def query_at(self, line: int) -> Query:
         """The query or expectation on a line of the spec, or else of a file that it includes."""
@@ -154,6 +155,10 @@ class Spec:
         model = self._compile(name, group, settings.solver)
         model.settings.deadline, model.settings.progress = settings.deadline, settings.progress
         return model
+
+    def _chosen_groups(self, groups: Collection[str | int]) -> Sequence[int]:
+        named = [groups] if isinstance(groups, str) else groups
+        return sorted({self._group_index(group) for group in named}) or range(len(self.groups))
 
     def _group_index(self, group: str | int | None) -> int:
         return self._choose("group", None if group is None else str(group), self.groups)

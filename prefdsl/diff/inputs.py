@@ -121,9 +121,9 @@ def _statements(old: Spec, new: Spec) -> Iterator[Change]:
     for spec, keys, others in ((old, before, after), (new, after, before)):
         for index in _beyond(keys, others):
             quote, owner = spec.quote(index), spec.statements.group[index]
-            texts = (quote.text, None) if spec is old else (None, quote.text)
+            was, now = (quote.text, None) if spec is old else (None, quote.text)
             group = None if owner == NONE else spec.groups[owner]
-            yield Change("statement", "", *texts, line=quote.line, group=group)
+            yield Change("statement", "", was, now, line=quote.line, group=group)
 
 
 def _beyond(keys: Sequence[Hashable], others: Sequence[Hashable]) -> Iterator[int]:

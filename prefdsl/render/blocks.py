@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Cell = str | int | float | bool | None
-Columns = dict[str, list[Cell]]
+Columns = dict[str, list[Any]]
+"""Cells by the name of their column."""
 Tone = Literal["plain", "good", "bad", "doubt", "aside"]
 
 

@@ -100,7 +100,7 @@ def _admission(answer: Admission) -> Columns:
 @columns_of.register
 def _dominance(answer: Dominance) -> Columns:
     left, verdict, right = answer.relations.columns()
-    return {"left": [*left], "verdict": [*verdict], "right": [*right]}
+    return {"left": left, "verdict": verdict, "right": right}
 
 
 @columns_of.register
@@ -139,7 +139,7 @@ def _best(answer: Best) -> Columns:
     }
     names = list(dict.fromkeys(name for members in lists.values() for name in members))
     sets = {title: set(members) for title, members in lists.items()}
-    return {"name": [*names]} | {
+    return {"name": names} | {
         title: [name in members for name in names] for title, members in sets.items()
     }
 

@@ -75,7 +75,7 @@ def by_criterion(**columns: Mapping[str, float | None] | None) -> Columns:
     """Mappings side by side, with those that are not given left out."""
     given = {title: values for title, values in columns.items() if values}
     names = list(dict.fromkeys(name for values in given.values() for name in values))
-    return {"criterion": [*names]} | {
+    return {"criterion": names} | {
         title: [values.get(name) for name in names] for title, values in given.items()
     }
 
@@ -128,8 +128,11 @@ def _witness_words(answer: Comparison, witness: Witness) -> str:
     outcome = "They tie" if witness.difference == 0 else _outcome(answer, witness)
     if witness.scaling:
         return f"{outcome} {scaling_words(witness.scaling)}."
-    margin = f" by {number(abs(witness.difference))}" if witness.difference else ""
-    return f"{outcome}{margin} under a function that fits the statements."
+    words = f"{outcome} under a function that fits the statements"
+    if witness.contributions and witness.difference:
+        gains = {name: part / witness.difference for name, part in witness.contributions.items()}
+        words += f", most of all on {max(gains, key=gains.__getitem__)}"
+    return f"{words}."
 
 
 def _witness_table(answer: Comparison, witnesses: tuple[Witness, ...]) -> Table:

@@ -88,6 +88,8 @@ def marginal_value(pieces: Sequence[Piece], x: float) -> float:
 
 def _agreement_blocks(answer: AdditiveFit) -> list[Block]:
     facts = [f"Objective {answer.objective}", f"error {number(round(answer.error, 9))}"]
+    if answer.epsilon is not None:
+        facts.append(f"epsilon {number(answer.epsilon)}")
     if answer.gap is not None:
         facts.append(f"smallest gap {number(round(answer.gap, 9))}")
     if answer.kendall_tau is not None:

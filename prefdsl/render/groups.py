@@ -32,9 +32,11 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
     answers = [(result.group, result.answer) for result in results if result.answer]
     table = stacked(_rows(group, answer) for group, answer in answers)
     blocks: list[Block] = []
-    if answers and isinstance(first := answers[0][1], Comparison | Expectation):
-        is_pair = isinstance(first, Comparison)
-        blocks.append(Sentence(f"{first.left} against {first.right}" if is_pair else first.text))
+    first = answers[0][1] if answers else None
+    if isinstance(first, Comparison):
+        blocks.append(Sentence(f"{first.left} against {first.right}"))
+    elif isinstance(first, Expectation):
+        blocks.append(Sentence(first.text))
     blocks.append(Table.of(table))
     blocks += [_tally(name, table[name]) for name in _TALLIED if name in table][:1]
     notes = Counter(note for _, answer in answers for note in answer.notes or ())
@@ -57,7 +59,7 @@ def _rows(group: str | None, answer: Answer) -> Columns:
     height = len(table["group"])
     if answer.dropped:
         table["dropped"] = [some([where(quote) for quote in answer.dropped])] * height
-    if not answer.settled:
+    if not answer.settled and not isinstance(answer, Comparison | Expectation):
         table["settled"] = [False] * height
     return table
 

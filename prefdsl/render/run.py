@@ -14,7 +14,7 @@ from prefdsl.results.comparison import Expectation
 from prefdsl.results.envelope import GroupDiagnostic
 from prefdsl.results.run import Result, Run
 
-_GROUPS_IN_FULL = 3
+GROUPS_IN_FULL = 3
 """With more groups than this, a query gets one table, and a kind of error this many examples."""
 
 
@@ -23,10 +23,11 @@ def blocks_of(subject: Answer | Result | Run) -> list[Block]:
     if isinstance(subject, Answer):
         return present(subject)
     if isinstance(subject, Result):
-        body = present(subject.answer) if subject.answer else [_no_answer(subject)]
+        body: list[Block] = present(subject.answer) if subject.answer else [no_answer(subject)]
         return [Heading(subject.query, _aside(subject, subject.model)), *body]
-    problems = [_problem(diagnostic) for diagnostic in shown_diagnostics(subject)]
-    return [*run_blocks(subject), *([Heading("diagnostics"), *problems] if problems else [])]
+    problems = [problem(diagnostic) for diagnostic in shown_diagnostics(subject)]
+    blocks = list(run_blocks(subject))
+    return [*blocks, Heading("diagnostics"), *problems] if problems else blocks
 
 
 def run_blocks(run: Run) -> Iterator[Block]:
@@ -37,7 +38,8 @@ def run_blocks(run: Run) -> Iterator[Block]:
         for model in run.spec.models
     }
     told: set[object] = set()
-    in_full = len({result.group for result in run.asked}) <= _GROUPS_IN_FULL
+    in_full = len({result.group for result in run.asked}) <= GROUPS_IN_FULL
+    after_a_pass = False
     for _, line in groupby(run.asked, key=lambda result: (result.file, result.line)):
         results = list(line)
         first = results[0]
@@ -46,14 +48,19 @@ def run_blocks(run: Run) -> Iterator[Block]:
             yield from group_blocks(results)
             continue
         for result in results:
-            yield Heading(result.query, _aside(result, models[result.model]))
-            if result.answer is None:
-                yield _no_answer(result)
-                continue
-            yield from answer_blocks(result.answer, run.spec.criteria)
-            yield from _new_caveats(result, result.answer, told)
-    if summary := list(_summary(run, in_full)):
-        yield from [Heading("summary"), *summary]
+            answer, aside = result.answer, _aside(result, models[result.model])
+            passed = isinstance(answer, Expectation) and bool(answer.passed)
+            if not (passed and after_a_pass):
+                yield Heading(result.query, "" if passed else aside)
+            after_a_pass = passed
+            if isinstance(answer, Expectation) and passed:
+                yield Sentence(f"Passed: {answer.text}  ({aside})", "good")
+            elif answer:
+                yield from answer_blocks(answer, run.spec.criteria)
+            yield from _new_caveats(result, answer, told) if answer else [no_answer(result)]
+    if totals := list(summary(run, in_full)):
+        yield Heading("summary")
+        yield from totals
 
 
 def shown_diagnostics(run: Run) -> list[Diagnostic]:
@@ -62,13 +69,13 @@ def shown_diagnostics(run: Run) -> list[Diagnostic]:
     shown = []
     for diagnostic in run.diagnostics:
         seen[diagnostic.code] += isinstance(diagnostic, GroupDiagnostic)
-        if not isinstance(diagnostic, GroupDiagnostic) or seen[diagnostic.code] <= _GROUPS_IN_FULL:
+        if not isinstance(diagnostic, GroupDiagnostic) or seen[diagnostic.code] <= GROUPS_IN_FULL:
             shown.append(diagnostic)
     hint = "--group VALUE shows one group's in full, and --json has them all"
     return shown + [
-        Diagnostic(code, f"{count - _GROUPS_IN_FULL:,} more like these, in other groups", hint=hint)
+        Diagnostic(code, f"{count - GROUPS_IN_FULL:,} more like these, in other groups", hint=hint)
         for code, count in seen.items()
-        if count > _GROUPS_IN_FULL
+        if count > GROUPS_IN_FULL
     ]
 
 
@@ -78,11 +85,11 @@ def _aside(result: Result, model: str, *, with_group: bool = True) -> str:
     return f"{line}, model {model}{group}"
 
 
-def _no_answer(result: Result) -> Sentence:
+def no_answer(result: Result) -> Sentence:
     return Sentence(f"No answer, because of the error [{result.error}].", "bad")
 
 
-def _problem(diagnostic: Diagnostic) -> Sentence:
+def problem(diagnostic: Diagnostic) -> Sentence:
     tone: Tone = "bad" if diagnostic.severity == "error" else "doubt"
     where = f"{place(diagnostic.span)}: " if diagnostic.span else ""
     hint = f" ({diagnostic.hint})" if diagnostic.hint else ""
@@ -105,7 +112,7 @@ def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[
     return [Sentence(reminder, "aside"), *caveat_blocks(Answer(notes=notes))]
 
 
-def _summary(run: Run, in_full: bool) -> Iterator[Sentence]:
+def summary(run: Run, in_full: bool) -> Iterator[Sentence]:
     if not in_full:
         groups = len({result.group for result in run.asked})
         failed = len({result.group for result in run.unanswered})
