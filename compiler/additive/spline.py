@@ -68,6 +68,13 @@ class Spline:
         np.put_along_axis(features, local, within, axis=1)
         return 1.0 - features if self.criterion.direction is Direction.DECREASING else features
 
+    def values(self, piece: int) -> Floats:
+        """The matrix from all increments to the Bernstein form of a rising or free piece."""
+        values = np.zeros((self.degree + 1, self.size))
+        values[:, : self.local[piece, 0]] = 1.0
+        values[:, self.local[piece]] = self._climbs[piece]
+        return values
+
     def marginal(self, increments: Floats) -> tuple[Piece, ...]:
         if not self.size:
             return (Piece(self.criterion.low, self.criterion.high, (0.0,)),)

@@ -46,6 +46,8 @@ class AdditiveFit(Fit):
     kendall_tau: float | None = None
     accuracy: float | None = None
     """The share of the assignments that the fit reproduces."""
+    epsilon: float | None = None
+    """The gap that a strict statement asks for, under `error` and `single_error`."""
 
 
 @dataclass(frozen=True, kw_only=True)

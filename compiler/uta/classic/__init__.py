@@ -1,0 +1,1 @@
+"""The objectives of the literature: `error`, `single_error` and `gap`."""

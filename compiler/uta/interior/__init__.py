@@ -1,0 +1,1 @@
+"""An interior-point method for problems with few parameters and many statements."""

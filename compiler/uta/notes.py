@@ -1,0 +1,35 @@
+"""What a reader must be told of the shape that a fit had."""
+
+from collections import defaultdict
+
+from prefdsl.compiler.additive.spline import Spline
+from prefdsl.compiler.uta.space import Space
+
+
+def shape_notes(space: Space) -> list[str]:
+    """One note for each shape in use, then one for each class that no example holds."""
+    users = defaultdict(list)
+    for spline in space.splines_in_spec_order():
+        users[_shape(spline)].append(spline.criterion.name)
+    notes = [
+        f"{'every criterion' if len(users) == 1 else ', '.join(names)}: {shape}"
+        for shape, names in users.items()
+    ]
+    stated, classes = space.evidence.stated, space.evidence.spec.classes
+    for threshold, name in enumerate(classes[1:]):
+        sides = set(stated.strict[stated.threshold == threshold].tolist())
+        if len(sides) < 2:
+            notes.append(f"examples do not bound the threshold of {name} from both sides")
+    return notes
+
+
+def _shape(spline: Spline) -> str:
+    if not spline.size:
+        return "weight 0, as the value never varies"
+    if spline.criterion.levels:
+        return "a step between each two levels"
+    if spline.pieces == 1:
+        return f"1 piece of degree {spline.degree}"
+    is_even = spline.widths.max() - spline.widths.min() < 1e-9
+    shape = f"{spline.pieces} {'even' if is_even else 'uneven'} pieces of degree {spline.degree}"
+    return shape if spline.degree == 1 else f"{shape} with continuity {spline.continuity}"

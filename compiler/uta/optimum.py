@@ -1,0 +1,103 @@
+"""Optima of a Problem: by the built-in method, by a solver, or on a working set of rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from prefdsl.compiler.settings import Settings, time_limit_error
+from prefdsl.compiler.solvers import solve
+from prefdsl.compiler.solvers.solution import Solution, Status, solver_failure
+from prefdsl.compiler.uta.interior.method import Iterate, descend
+from prefdsl.compiler.uta.problem import Problem
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+
+_FINEST = 1e-12
+_ENOUGH = 1e-6
+_RESTART_GAP = 1e-2
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    x: Floats
+    value: float
+    """The linear part of the objective."""
+    restart: Iterate | None = None
+    """A point from which the method can go on to a problem with a slightly different objective."""
+
+
+def interior_optimum(
+    problem: Problem,
+    settings: Settings,
+    *,
+    scale: float,
+    precision: float = _FINEST,
+    start: Iterate | None = None,
+) -> Optimum | None:
+    """None if the method fails. `scale` is the least size of objective that `precision` is of."""
+    best, least, restart = None, np.inf, None
+    for progress in descend(problem, settings, start):
+        gap = progress.gap / max(abs(progress.objective), scale)
+        if gap > _RESTART_GAP:
+            restart = progress.iterate
+        doubt = max(gap, 1e3 * progress.infeasibility)
+        if doubt < least:
+            best, least = progress, doubt
+        elif least <= _ENOUGH and doubt > 2 * least:
+            break
+        if gap <= precision and progress.infeasibility <= min(precision, 1e-10):
+            break
+    if best is None or least > _ENOUGH:
+        return None
+    x = best.iterate.x
+    return Optimum(x, float(problem.cost @ x + best.errors.sum()), restart)
+
+
+def solver_optimum(problem: Problem, settings: Settings) -> Optimum | None:
+    """None if the problem is infeasible."""
+    values = values_of(solve(problem.program("uta"), settings), settings)
+    if values is None:
+        return None
+    x, errors, _ = np.split(values, np.cumsum([len(problem.cost), len(problem.errors)]))
+    return Optimum(x, float(problem.cost @ x + errors.sum()))
+
+
+def values_of(solution: Solution, settings: Settings) -> Floats | None:
+    if solution.status is Status.TIME_LIMIT:
+        raise time_limit_error()
+    if solution.status is Status.UNBOUNDED:
+        raise solver_failure(settings.solver, "it called a bounded program unbounded")
+    return solution.values
+
+
+def on_working_set(
+    problem: Problem,
+    guess: Floats,
+    optimum_of: Callable[[Problem], Floats | None],
+    *,
+    pinned: int = 0,
+) -> Floats | None:
+    """Solve for the rows that are tight at a guess, and add those that the answer then breaks.
+
+    The last `pinned` rows are always in. None from `optimum_of` ends the search.
+    """
+    batch = 200 + 10 * len(guess)
+    slack = problem.slack(guess)
+    chosen = problem.soft & (slack < 0.5)
+    chosen[len(chosen) - pinned :] = True
+    waiting = np.flatnonzero(~chosen)
+    while True:
+        chosen[waiting[np.argsort(slack[waiting], kind="stable")[:batch]]] = True
+        x = optimum_of(problem.only(np.flatnonzero(chosen)))
+        if x is None:
+            return None
+        slack = problem.slack(x)
+        if not (slack[~chosen] < -_FINEST * np.abs(x).max()).any():
+            return x
+        waiting, batch = np.flatnonzero(~chosen), 2 * batch
+
+
+def numerical_doubt(cause: str) -> UncertainError:
+    hint = "try fewer pieces or a lower degree"
+    return UncertainError(Diagnostic("fit-uncertain", f"no certain fit: {cause}", hint=hint))

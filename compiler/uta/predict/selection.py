@@ -1,0 +1,112 @@
+"""The shape and regularisation of a predictive fit, by cross-validation.
+
+Taking whichever candidate validates best chases noise. So one candidate is presumed, and another
+displaces it only by a lead that is large beside its own standard error.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.uta.evidence import Evidence, scrambled
+from prefdsl.compiler.uta.predict.hinge import hinge_of
+from prefdsl.compiler.uta.space import Space
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.requests import Shape
+
+FOLDS = 5
+_LINE, _CURVE, _STEPS, _FINE_STEPS = (1, 1), (1, 2), (4, 1), (8, 1)
+_FORMS = (_LINE, _CURVE, (3, 2), _STEPS, _FINE_STEPS)
+"""Pieces and degree."""
+_STRENGTHS = (10.0, 1.0, 0.1, 0.01)
+_STANDARD_ERRORS = 1.5
+_WORST_LOSS = 4.0
+"""One wild statement must not decide the choice."""
+_FEWEST_ROWS, _MOST_ROWS = 12, 5000
+_POINTS_A_PIECE = 6
+
+Shapes = tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    shapes: Shapes
+    strength: float
+    is_validated: bool
+
+
+def choose(evidence: Evidence, given: Shapes, settings: Settings) -> Choice:
+    sorts = 2 * evidence.stated.assigns.sum() > len(evidence.stated)
+    # Classes tend to turn on cut-off values, and rankings on smooth trade-offs.
+    stepped = [f for f in (_FINE_STEPS, _STEPS) if f[0] * _POINTS_A_PIECE <= len(evidence.source)]
+    form = stepped[0] if sorts and stepped else _CURVE
+    presumed = _completed(given, form), 1.0 if form != _CURVE else 0.1
+    if len(evidence.stated) < _FEWEST_ROWS:
+        return Choice(*presumed, is_validated=False)
+    sample = _sample(evidence)
+    candidates = dict.fromkeys(_completed(given, form) for form in _FORMS)
+    losses: dict[tuple[Shapes, float], Floats] = {}
+    for done, shapes in enumerate(candidates):
+        settings.step("choosing a shape", done, len(candidates))
+        held_out = _losses(Space.of(sample, shapes), settings)
+        losses |= {(shapes, strength): loss for strength, loss in held_out.items()}
+
+    def handicap(candidate: tuple[Shapes, float]) -> float:
+        excess = losses[candidate] - losses[presumed]
+        doubt = _STANDARD_ERRORS * np.sqrt(len(excess) * excess.var()) if len(excess) else 0.0
+        return round(float(excess.sum() + doubt), 6)
+
+    return Choice(*min([presumed, *losses], key=handicap), is_validated=True)
+
+
+def finer(given: Shapes) -> list[Shapes]:
+    """Shapes to try in turn when the chosen one cannot reproduce the statements."""
+    return list(dict.fromkeys(_completed(given, (pieces, 1)) for pieces in (2, 4, 8, 16)))
+
+
+def _completed(given: Sequence[Shape], form: tuple[int, int]) -> Shapes:
+    """The user's options stand. Given pieces or knots mean degree 1 unless they say otherwise."""
+    pieces, degree = form
+    return tuple(
+        shape
+        if shape.pieces or isinstance(shape.knots, tuple)
+        else Shape(
+            pieces,
+            shape.knots or "quantile",
+            shape.degree or max(degree, (shape.continuity or 0) + 1),
+            shape.continuity,
+        )
+        for shape in given
+    )
+
+
+def _sample(evidence: Evidence) -> Evidence:
+    """As much of the evidence as a choice needs, so that its cost stops growing."""
+    count = len(evidence.source)
+    order = np.argsort(scrambled(count))
+    sample = evidence
+    while len(sample.chains.spread(count * count)) + len(sample.others) > _MOST_ROWS:
+        smaller = evidence.keeping(order < len(sample.source) * 2 // 3)
+        if len(smaller.source) < 100 or len(smaller.stated) < 100:
+            break
+        sample = smaller
+    return sample
+
+
+def _losses(space: Space, settings: Settings) -> dict[float, Floats]:
+    """For each strength, the loss of each row under a fit that has not seen one of its points."""
+    whole = hinge_of(space)
+    folds = space.evidence.folds(FOLDS)
+    losses: dict[float, list[Floats]] = {strength: [] for strength in _STRENGTHS}
+    first = None
+    for fold in range(FOLDS):
+        unseen = whole.conditions.touching(folds == fold)
+        training, test = whole.take(~unseen), whole.take(unseen)
+        x = first
+        for strength in _STRENGTHS:
+            x = training.fit(strength, settings, x)
+            first = x if first is None else first
+            losses[strength].append(np.minimum(test.shortfalls(x) ** 2, _WORST_LOSS))
+    return {strength: np.concatenate(parts) for strength, parts in losses.items()}

@@ -1,0 +1,165 @@
+"""The one form of every UTA fit: few dense parameters x, many rows, and an error term or two each.
+
+minimise    cost·x + ½ xᵀ hessian x + Σ errors + ½ Σ (shortfall of a soft row)²
+subject to  matrix x + (errors of the row) ≥ rhs, or = rhs, in each row that is not soft,
+            x ≥ lower, errors ≥ 0, and each polynomial ≥ 0 on [0, 1].
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from prefdsl.compiler.program import (
+    Block,
+    Labels,
+    NonNegativePolynomial,
+    Program,
+    ProgramBuilder,
+    dense,
+)
+from prefdsl.ir.arrays import Bools, Floats, Ints
+
+_NO_INDICES = partial(np.empty, 0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """Error k moves `shift[k]` by `sign[k]`; the shifts enter the rows by a sparse matrix."""
+
+    shift: Ints = field(default_factory=_NO_INDICES)
+    sign: Ints = field(default_factory=_NO_INDICES)
+    rows: Ints = field(default_factory=_NO_INDICES)
+    columns: Ints = field(default_factory=_NO_INDICES)
+    values: Floats = field(default_factory=partial(np.empty, 0))
+    labels: Labels = list
+
+    def __len__(self) -> int:
+        return len(self.shift)
+
+    def in_rows(self, errors: Floats, height: int) -> Floats:
+        """What the errors add to each row."""
+        shifts = np.bincount(self.shift, self.sign * errors)
+        return np.asarray(np.bincount(self.rows, self.values * shifts[self.columns], height))
+
+    def of_rows(self, multipliers: Floats) -> Floats:
+        """The transpose of `in_rows`."""
+        shifts = np.bincount(self.columns, self.values * multipliers[self.rows])
+        return np.asarray(self.sign * shifts[self.shift])
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    variables: tuple[Block, ...]
+    lower: Floats
+    cost: Floats
+    hessian: Floats
+    polynomials: tuple[NonNegativePolynomial, ...]
+    constraints: tuple[Block, ...]
+    matrix: Floats
+    rhs: Floats
+    equal: Bools
+    soft: Bools
+    errors: Errors = field(default_factory=Errors)
+
+    @staticmethod
+    def over(
+        variables: Sequence[Block], lower: Floats, polynomials: Sequence[NonNegativePolynomial]
+    ) -> "Problem":
+        """With no rows and no objective yet."""
+        size, none = len(lower), np.empty(0, bool)
+        parameters = tuple(variables), lower, np.zeros(size), np.zeros((size, size))
+        rows = (), np.empty((0, size)), np.empty(0), none, none
+        return Problem(*parameters, tuple(polynomials), *rows)
+
+    def with_variables(self, block: Block, *, cost: float = 0.0) -> "Problem":
+        """Further unbounded variables, which no row holds yet."""
+        after = (0, block.size)
+        return replace(
+            self,
+            variables=(*self.variables, block),
+            lower=np.pad(self.lower, after, constant_values=-np.inf),
+            cost=np.pad(self.cost, after, constant_values=cost),
+            hessian=np.pad(self.hessian, after),
+            matrix=np.pad(self.matrix, ((0, 0), after)),
+        )
+
+    def with_rows(
+        self,
+        name: str,
+        labels: Labels,
+        matrix: Floats,
+        rhs: ArrayLike,
+        *,
+        equal: ArrayLike = False,
+        soft: bool = False,
+    ) -> "Problem":
+        height = len(matrix)
+        return replace(
+            self,
+            constraints=(*self.constraints, Block(name, height, labels)),
+            matrix=np.vstack([self.matrix, matrix]) if len(self.rhs) else matrix,
+            rhs=np.append(self.rhs, np.broadcast_to(rhs, height)),
+            equal=np.append(self.equal, np.broadcast_to(equal, height)),
+            soft=np.append(self.soft, np.full(height, soft)),
+        )
+
+    def only(self, rows: Ints) -> "Problem":
+        """Some rows of a problem that has no error terms."""
+        block = Block("row", len(rows), lambda: [str(row) for row in rows])
+        facts = self.matrix[rows], self.rhs[rows], self.equal[rows], self.soft[rows]
+        parameters = self.variables, self.lower, self.cost, self.hessian, self.polynomials
+        return Problem(*parameters, (block,), *facts)
+
+    def slack(self, x: Floats) -> Floats:
+        """Negative in each row that x, with no errors, does not meet."""
+        slack = self.matrix @ x - self.rhs
+        return np.where(self.equal, -np.abs(slack), slack)
+
+    def program(self, title: str, *comments: str, maximise: bool = False) -> Program:
+        """Its variables are x, the errors and the shortfalls. `maximise` negates the cost."""
+        builder = ProgramBuilder(title, *comments)
+        builder.polynomials += self.polynomials
+        cost = -self.cost if maximise else self.cost
+        for block, part in _spans(self.variables):
+            builder.variables(
+                block.name, block.size, block.labels, lower=self.lower[part], cost=cost[part]
+            )
+        x = np.arange(len(self.lower))
+        rows, columns, values = self._error_entries(builder)
+        shortfalls = [np.empty(0, np.int64)]
+        for block, part in _spans(self.constraints):
+            inside = (rows >= part.start) & (rows < part.stop)
+            terms = [dense(self.matrix[part], x)]
+            terms.append((rows[inside] - part.start, columns[inside], values[inside]))
+            if self.soft[part].any():
+                shortfalls.append(builder.variables("shortfall", block.size, block.labels))
+                terms.append((np.arange(block.size), shortfalls[-1], 1.0))
+            upper = np.where(self.equal[part], self.rhs[part], np.inf)
+            builder.constraints(
+                block.name, block.size, block.labels, *terms, lower=self.rhs[part], upper=upper
+            )
+        left, right = np.nonzero(self.hessian)
+        squared = np.concatenate(shortfalls)
+        weights = np.append(self.hessian[left, right], np.ones(len(squared)))
+        quadratic = np.append(left, squared), np.append(right, squared), weights
+        return builder.build(maximise=maximise, quadratic=quadratic if len(weights) else None)
+
+    def _error_entries(self, builder: ProgramBuilder) -> tuple[Ints, Ints, Floats]:
+        errors = self.errors
+        if not len(errors):
+            return errors.rows, errors.columns, errors.values
+        variables = builder.variables("error", len(errors), errors.labels, lower=0.0, cost=1.0)
+        of_shift = np.full((2, len(errors)), -1)
+        of_shift[(errors.sign < 0).astype(int), errors.shift] = variables
+        columns = of_shift[:, errors.columns]
+        down, entry = np.nonzero(columns >= 0)
+        return errors.rows[entry], columns[down, entry], errors.values[entry] * (1 - 2 * down)
+
+
+def _spans(blocks: tuple[Block, ...]) -> list[tuple[Block, slice]]:
+    ends = np.cumsum([block.size for block in blocks]).tolist()
+    pairs = zip(blocks, ends, strict=True)
+    return [(block, slice(end - block.size, end)) for block, end in pairs if block.size]
