@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import lark
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from prefdsl import grammar
 from prefdsl.frontend.tree_builder import TreeBuilder
@@ -55,6 +56,10 @@ def terminal(name: str) -> re.Pattern[str]:
 def tokens_of(text: str) -> Iterator[lark.Token]:
     """Every token, punctuation too. Only a parse can tell a keyword from a name."""
     return lark_parser().parse_interactive(text).iter_parse()
+
+
+def next_terminals(parser: InteractiveParser) -> set[str]:
+    return set(parser.accepts())  # type: ignore[no-untyped-call]
 
 
 def _build(text: str, cache_file: Path) -> lark.Lark:

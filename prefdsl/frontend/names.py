@@ -80,11 +80,3 @@ def shown(text: str) -> str:
     """The user's text inside a message: short, and with nothing invisible."""
     text = text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
     return "`" + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) + "`"
-
-
-def either(choices: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
-
-
-def counted(count: int, singular: str, plural: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

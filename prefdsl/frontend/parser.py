@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from lark import Token, UnexpectedInput
 
-from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, terminal
+from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, next_terminals, terminal
 from prefdsl.frontend.names import closest
 from prefdsl.frontend.syntax import Line
 from prefdsl.frontend.syntax_errors import Failure, explain, first_word, without_comment
@@ -68,8 +68,9 @@ def _recover(rows: list[str], file: str) -> Parsed:
 
 def _failure(error: UnexpectedInput, rows: list[str]) -> Failure:
     parser = error.interactive_parser
-    expected = parser.accepts()
-    tokens = [value for value in parser.parser_state.value_stack if isinstance(value, Token)]
+    expected = next_terminals(parser)
+    stack = parser.parser_state.value_stack
+    tokens = [value for value in stack if isinstance(value, Token) and value.type != "_BREAK"]
     at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
     row, column = (len(rows), 0) if at_end else (error.line - 1, error.column - 1)
     first_row = row if "PREFER" in expected else (tokens[0].line or 1) - 1

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from prefdsl.frontend.files import Files
-from prefdsl.frontend.names import Names, counted, shown, suggest
+from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.tables.frames import cell_text
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
@@ -17,6 +17,7 @@ from prefdsl.frontend.tables.values import joined, points_in
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.spec import Spec
+from prefdsl.ir.wording import counted
 
 _CALL = Span("<profile>")
 

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, terminal
-from prefdsl.frontend.names import closest, either, shown
+from prefdsl.frontend.names import closest, shown
 from prefdsl.ir.diagnostics import Diagnostic, Span
+from prefdsl.ir.wording import either
 
 
 class Failure(NamedTuple):
@@ -139,7 +140,9 @@ def _unfinished(rows: list[str], span: Span, example: str) -> Diagnostic:
             return Diagnostic(
                 "unclosed", f"a `{opening}` is never closed", span, f"add `{closing}`"
             )
-    return Diagnostic("syntax", f"the statement stops after {shown(code[-1:])}", span, example)
+    return Diagnostic(
+        "syntax", f"the statement stops after {shown(code.rstrip()[-1:])}", span, example
+    )
 
 
 def _hint(before: str, found: str, keywords: list[str], expected: set[str]) -> str:

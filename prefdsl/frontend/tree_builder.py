@@ -55,7 +55,7 @@ class TreeBuilder(Transformer[Token, list[Line[object]]]):
 
     def option(self, parts: Parts) -> syntax.Option:
         first, second, value = parts
-        return syntax.Option(*((first, second) if second else (None, first)), value=value)
+        return syntax.Option(first, second, value) if second else syntax.Option(None, first, value)
 
     def query(self, parts: Parts) -> Line[object]:
         return Line(parts[0], syntax.QueryNode(parts[1], parts[2:-2], parts[-2]), parts[-1])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lark import Token, UnexpectedInput
 
-from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, terminal
+from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, next_terminals, terminal
 from prefdsl.frontend.syntax_errors import first_word, without_comment
 
 
@@ -69,4 +69,4 @@ def _parse_so_far(text: str) -> tuple[list[Token], set[str]]:
                 tokens.append(token)
     except UnexpectedInput:
         return [], set()
-    return tokens, parser.accepts()
+    return tokens, next_terminals(parser)

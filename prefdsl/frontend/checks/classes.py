@@ -8,6 +8,7 @@ from prefdsl.frontend.checks.scope import Scope, declare_order, look_up
 from prefdsl.frontend.names import Names
 from prefdsl.frontend.syntax import ClassesNode, Line
 from prefdsl.ir.diagnostics import Label
+from prefdsl.ir.query_rules import NO_CLASSES
 
 
 def declare_classes(scope: Scope, lines: Sequence[Line[ClassesNode]]) -> None:
@@ -24,8 +25,7 @@ def declare_classes(scope: Scope, lines: Sequence[Line[ClassesNode]]) -> None:
 
 def require_classes(scope: Scope, line: Line[object]) -> None:
     if not scope.classes:
-        hint = "declare them, worst first: classes bad < fair < good"
-        raise line.error(None, "no-classes", "this needs classes, and the spec has none", hint)
+        raise line.error(None, NO_CLASSES.code, NO_CLASSES.message, NO_CLASSES.hint)
 
 
 def class_range(scope: Scope, line: Line[object], ends: list[Token]) -> tuple[int, int]:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from prefdsl.frontend.checks.options import OPTIONS, option_value
 from prefdsl.frontend.checks.scope import Scope, declare, look_up
 from prefdsl.frontend.checks.shapes import Given, Options, shapes_of
-from prefdsl.frontend.names import Names, either, read_name, shown, suggest
+from prefdsl.frontend.names import Names, read_name, shown, suggest
 from prefdsl.frontend.syntax import Line, ModelNode, Option
 from prefdsl.ir.catalog import MODEL_KINDS, SHAPE_OPTIONS
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.requests import ModelDeclaration
+from prefdsl.ir.wording import either
 
 _KINDS = Names(MODEL_KINDS)
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from lark import Token
 
-from prefdsl.frontend.names import closest, either, read_name
+from prefdsl.frontend.names import closest, read_name
 from prefdsl.frontend.numerals import exact_number, is_number
 from prefdsl.frontend.syntax import Line, Option
 from prefdsl.ir import limits
+from prefdsl.ir.wording import either
 
 
 class OptionKind(NamedTuple):

@@ -6,12 +6,13 @@ import numpy as np
 from lark import Token
 
 from prefdsl.frontend.checks.scope import Scope, look_up
-from prefdsl.frontend.names import Names, counted, quoted, read_name, shown
+from prefdsl.frontend.names import Names, quoted, read_name, shown
 from prefdsl.frontend.syntax import Difference, Line, Operand, Profile, Side, operands_of
 from prefdsl.frontend.tables.table import Table
 from prefdsl.frontend.tables.values import points_in
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import InputError, Span
+from prefdsl.ir.wording import counted
 
 
 class PointPool:

@@ -6,17 +6,18 @@ from typing import Any
 
 from lark import Token
 
-from prefdsl.frontend.checks.classes import class_range, require_classes
+from prefdsl.frontend.checks.classes import class_range
 from prefdsl.frontend.checks.profiles import PointPool
 from prefdsl.frontend.checks.scope import Scope, look_up
 from prefdsl.frontend.checks.weights import weights_of
-from prefdsl.frontend.names import Names, either, read_name, shown, write_name
+from prefdsl.frontend.names import Names, read_name, shown, write_name
 from prefdsl.frontend.syntax import ExpectNode, Line, QueryNode
 from prefdsl.frontend.tables.values import joined
-from prefdsl.ir import limits
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.query_rules import query_refusal
 from prefdsl.ir.requests import Query, Verdict
+from prefdsl.ir.wording import either
 
 _KINDS = Names(QUERY_KINDS)
 
@@ -66,14 +67,10 @@ def _query(scope: Scope, line: Line[QueryNode], pool: PointPool) -> Draft:
         weights = weights_of(line, scope.criteria)
     else:
         flags = _flags(line, name)
-    if kind.needs == "classes":
-        require_classes(scope, line)
-    if kind.needs != "nothing" and not scope.alternatives:
-        hint = 'list them: alternatives { ... }, or alternatives from "FILE"'
-        message = f"`{name}` needs alternatives, and the spec has none"
-        raise line.error(node.kind, "no-alternatives", message, hint)
     model = _model(scope, line, node.model)
-    _check_model_kind(scope, line, name, scope.model_kinds[model])
+    sizes = len(scope.alternatives), len(scope.classes)
+    if refusal := query_refusal(name, scope.model_kinds[model], *sizes):
+        raise line.error(node.kind, refusal.code, refusal.message, refusal.hint)
     fields = {"kind": name, "model": scope.models.names[model], "span": line.span}
     return fields | {"weights": weights, "flags": flags}, rows
 
@@ -112,21 +109,3 @@ def _model(scope: Scope, line: Line[object], using: Token | None) -> int:
         hint = "add " + either([f"`using {write_name(name)}`" for name in scope.models.names[:5]])
         raise line.error(None, "which-model", "the spec has several models", hint)
     return 0
-
-
-def _check_model_kind(scope: Scope, line: Line[QueryNode], name: str, model_kind: str) -> None:
-    kind, model = QUERY_KINDS[name], MODEL_KINDS[model_kind]
-    if not kind.every_kind and name not in model.queries:
-        able = [f"`{other}`" for other, entry in MODEL_KINDS.items() if name in entry.queries]
-        message = f"`{name}` has no meaning for a `{model_kind}` model"
-        raise line.error(line.node.kind, "unsupported-query", message, f"use {either(able)}")
-    pairwise = kind.all_pairs == "always" or (
-        kind.all_pairs != "never" and not model.single_function
-    )
-    if pairwise and len(scope.alternatives) > limits.PAIRED_ALTERNATIVES:
-        message = (
-            f"`{name}` judges every pair, so it takes at most {limits.PAIRED_ALTERNATIVES:,} "
-            f"alternatives; the spec has {len(scope.alternatives):,}"
-        )
-        hint = "make a shortlist first, with `rank` under a `uta` or `margin` model"
-        raise line.error(line.node.kind, "too-large", message, hint)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from prefdsl.frontend.names import counted, shown, write_name
+from prefdsl.frontend.names import shown, write_name
 from prefdsl.frontend.syntax import Line, Option
 from prefdsl.ir import limits
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.requests import Shape
+from prefdsl.ir.wording import counted
 
 
 class Given(NamedTuple):

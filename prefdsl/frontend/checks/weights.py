@@ -6,10 +6,11 @@ from fractions import Fraction
 from lark import Token
 
 from prefdsl.frontend.checks.profiles import values_in_order
-from prefdsl.frontend.names import Names, counted, read_name
+from prefdsl.frontend.names import Names, read_name
 from prefdsl.frontend.numerals import exact_number
 from prefdsl.frontend.syntax import Line, Profile, QueryNode
 from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.wording import counted
 
 
 def weights_of(line: Line[QueryNode], criteria: Sequence[Criterion]) -> tuple[Fraction, ...]:

@@ -22,8 +22,9 @@ from prefdsl.frontend.tables.values import SAYS_NOTHING
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
-_OPENING = """# Check each GUESS, then delete its comment. A direction is `increasing` (more is never worse),
-# `decreasing` (less is never worse) or `free` (nothing is assumed)."""
+_OPENING = """\
+# Check each GUESS, then delete its comment. A direction is `increasing` (more is never
+# worse), `decreasing` (less is never worse) or `free` (nothing is assumed)."""
 
 
 def starter_spec(table_path: str | os.PathLike[str]) -> str:
@@ -139,6 +140,6 @@ def _merit(table: Table, rank: int | None, label: int | None, classes: list[str]
         )
     if rank is not None:
         with contextlib.suppress(ValueError):
-            ranks = np.array([float(text or "nan") for text in table.texts(rank)])
-            return -np.clip(ranks, -1e9, 1e9)
+            ranks = [float(text or "nan") for text in table.texts(rank)]
+            return np.array([-place if abs(place) < 1e9 else np.nan for place in ranks])
     return None

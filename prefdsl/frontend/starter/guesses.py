@@ -9,7 +9,7 @@ from prefdsl.frontend.names import fold
 from prefdsl.ir.arrays import Floats
 
 _LESS_IS_BETTER = """price cost costs fee fees rent time duration delay delays distance risk weight
-consumption emissions co2 noise errors defects waiting wait commute latency minutes debt loss"""
+consumption emissions noise errors defects waiting wait commute latency minutes debt loss"""
 _MORE_IS_BETTER = """quality comfort rating stars score speed power capacity size area space battery
 memory storage salary income profit return revenue reliability safety warranty accuracy"""
 _SCALES = (
@@ -39,7 +39,7 @@ class Guess(NamedTuple):
 
 def guess_direction(title: str, values: Floats, merit: Floats | None) -> Guess:
     """`merit` is higher for the rows that the table prefers, and NaN where it does not say."""
-    words = set(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title))))
+    words = set(re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title))))
     less, more = (bool(words & set(known.split())) for known in (_LESS_IS_BETTER, _MORE_IS_BETTER))
     if less != more:
         return Guess("decreasing" if less else "increasing", "from the name")
@@ -47,7 +47,7 @@ def guess_direction(title: str, values: Floats, merit: Floats | None) -> Guess:
         known = ~np.isnan(merit)
         if known.sum() > 2 and np.ptp(values[known]) and np.ptp(merit[known]):
             correlation = np.corrcoef(values[known] / np.ptp(values[known]), merit[known])[0, 1]
-            if abs(correlation) >= _CLEAR_CORRELATION:
+            if abs(correlation) >= min(_CLEAR_CORRELATION, 2 / np.sqrt(known.sum())):
                 return Guess("increasing" if correlation > 0 else "decreasing", "from the data")
     return Guess("increasing", "with nothing to go on")
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from prefdsl.frontend.names import counted, shown
+from prefdsl.frontend.names import shown
 from prefdsl.frontend.numerals import number_text
 from prefdsl.frontend.tables.table import Column, Table
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.wording import counted
 
 _LARGEST_EXACT_INTEGER = 2**53
 

@@ -6,10 +6,10 @@ from itertools import chain, islice
 
 import numpy as np
 
-from prefdsl.frontend.names import counted
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Locate, Table, title_key
 from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.wording import counted
 
 Row = tuple[int, list[str]]
 """A line number and the cells that start on it."""

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from itertools import islice
 
 from prefdsl.frontend.files import check_size
-from prefdsl.frontend.names import Names, either, quoted, shown, suggest
+from prefdsl.frontend.names import Names, quoted, shown, suggest
 from prefdsl.frontend.tables.frames import cell_text
 from prefdsl.frontend.tables.layout import (
     ROWS_SEARCHED,
@@ -21,6 +21,7 @@ from prefdsl.frontend.tables.layout import (
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.wording import either
 
 _PACKING = 5
 """XML takes several times the bytes of the same table in CSV."""

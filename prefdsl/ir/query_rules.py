@@ -1,0 +1,40 @@
+"""Whether a query can be put to a model, be it in a spec or from Python."""
+
+from prefdsl.ir import limits
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.diagnostics import Diagnostic
+from prefdsl.ir.wording import either
+
+NO_CLASSES = Diagnostic(
+    "no-classes",
+    "this needs classes, and the spec has none",
+    hint="declare them, worst first: classes bad < fair < good",
+)
+
+
+def query_refusal(
+    query: str, model_kind: str, alternatives: int, classes: int
+) -> Diagnostic | None:
+    """Why it cannot, given how many alternatives and classes the spec has."""
+    kind, model = QUERY_KINDS[query], MODEL_KINDS[model_kind]
+    if not kind.every_kind and query not in model.queries:
+        able = [f"`{other}`" for other, entry in MODEL_KINDS.items() if query in entry.queries]
+        message = f"`{query}` has no meaning for a `{model_kind}` model"
+        return Diagnostic("unsupported-query", message, hint=f"ask a {either(able)} model")
+    if kind.needs == "classes" and not classes:
+        return NO_CLASSES
+    if kind.needs != "nothing" and not alternatives:
+        message = f"`{query}` needs alternatives, and the spec has none"
+        hint = 'list them: alternatives { ... }, or alternatives from "FILE"'
+        return Diagnostic("no-alternatives", message, hint=hint)
+    pairwise = kind.all_pairs == "always" or (
+        kind.all_pairs != "never" and not model.single_function
+    )
+    if pairwise and alternatives > limits.PAIRED_ALTERNATIVES:
+        message = (
+            f"`{query}` judges every pair, so it takes at most {limits.PAIRED_ALTERNATIVES:,} "
+            f"alternatives; the spec has {alternatives:,}"
+        )
+        hint = "make a shortlist first, with `rank` under a `uta` or `margin` model"
+        return Diagnostic("too-large", message, hint=hint)
+    return None
