@@ -10,9 +10,9 @@ from prefdsl.compiler.solvers import solve
 
 _NOTICE = (
     "This is a RELAXATION. The exact model asks that polynomials be non-negative on whole "
-    f"intervals; the rows named `{CUT}` ask it at finitely many points. Points were added until the "
-    "optimum here was the exact model's. With other costs or rows it is only a bound. The formats "
-    "sdpa and nl hold the exact model."
+    f"intervals; the rows named `{CUT}` ask it at finitely many points. Points were added until "
+    "the optimum here was the exact model's. With other costs or rows it is only a bound. For the "
+    "exact model, use the format nl, or sdpa if the objective is linear."
 )
 
 

@@ -51,7 +51,7 @@ def write(program: Program) -> str:
 
 
 def _inequalities(program: Program) -> list[tuple[list[int], list[float], float]]:
-    """Sums that must be at least some number. The block must not be empty, so 0 ≥ −1 may fill it."""
+    """Sums with their least values. A block cannot be empty, so 0 ≥ −1 may fill it."""
     bounds = enumerate(zip(program.lower.tolist(), program.upper.tolist(), strict=True))
     ranged = [
         *(row[1:] for row in algebra.rows(program)),

@@ -111,7 +111,8 @@ def test_script_prints_the_optimum(case, capsys):
 
 def test_script_runs_without_prefdsl(tmp_path):
     path = written("cubic", "pyomo", tmp_path)
-    code = "import runpy, sys; sys.modules['prefdsl'] = None; runpy.run_path(sys.argv.pop(), run_name='__main__')"
+    code = "import runpy, sys; sys.modules['prefdsl'] = None;"
+    code += "runpy.run_path(sys.argv.pop(), run_name='__main__')"
     run = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
     assert float(run.stdout.removeprefix("optimum:")) == optimum("cubic")
 

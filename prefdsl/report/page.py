@@ -1,0 +1,117 @@
+"""The report as a whole: what was given, what went wrong, and a section for each model."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from html import escape
+from importlib.resources import files
+from pathlib import PurePath
+
+from prefdsl.compiler.model import Model
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.spec import Spec
+from prefdsl.render.blocks import Cell, Sentence, Table, counted, listed
+from prefdsl.render.html import STYLE
+from prefdsl.render.quotes import where
+from prefdsl.render.run import GROUPS_IN_FULL, problem, shown_diagnostics, summary
+from prefdsl.report.markup import MOST_ROWS, Markup
+from prefdsl.report.sections import add_groups, add_model
+from prefdsl.results.run import Run
+
+ModelNamed = Callable[[str, str | None], Model]
+"""Gives the compiled model of that name, for a group of `per` or for None."""
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+def report_html(run: Run, model_named: ModelNamed, groups: Sequence[str] = ()) -> str:
+    """The page loads nothing and runs no script. The same run gives the same text."""
+    spec = run.spec
+    title = PurePath(spec.file).name
+    answering = dict.fromkeys(one.group for one in run.asked if one.group is not None)
+    groups = groups or list(answering) or spec.groups
+    page = Markup()
+    _add_header(page, run, title, len(groups) <= GROUPS_IN_FULL)
+    for index, declaration in enumerate(spec.models):
+        name = declaration.name
+        results = [result for result in run.asked if result.model == name]
+        page.raw(f'<section id="model-{index}">')
+        page.heading(2, name, f"{declaration.kind}: {MODEL_KINDS[declaration.kind].summary}")
+        if len(groups) > GROUPS_IN_FULL:
+            add_groups(page, partial(model_named, name), groups, results)
+        else:
+            for group in groups or [None]:
+                if group is not None:
+                    page.raw(f'<h2 class="group">Group {escape(group)}</h2>')
+                add_model(page, model_named(name, group), [r for r in results if r.group == group])
+        page.raw("</section>")
+    _add_inputs(page, spec)
+    style = STYLE + files(__package__).joinpath("page.css").read_text("utf-8")
+    return "\n".join(
+        [
+            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+            f"<title>{escape(title)}</title>\n<style>{style}</style>\n</head>",
+            '<body class="prefdsl">',
+            *filter(None, page.parts),
+            "</body>\n</html>\n",
+        ]
+    )
+
+
+def _add_header(page: Markup, run: Run, title: str, groups_in_full: bool) -> None:
+    spec = run.spec
+    sizes = [
+        counted(len(spec.points.names), "alternative"),
+        counted(len(spec.criteria), "criterion", "criteria"),
+        counted(len(spec.statements), "statement"),
+        *[counted(len(spec.groups), "group")] * bool(spec.groups),
+    ]
+    page.raw("<header>")
+    page.heading(1, title)
+    page.blocks([Sentence(f"{listed(sizes)}.", "aside"), *summary(run, groups_in_full)])
+    page.blocks(map(problem, shown_diagnostics(run)))
+    if not spec.models:
+        page.blocks(
+            [Sentence("The spec has no model. Add a line such as `model m = uta`.", "doubt")]
+        )
+    if not groups_in_full:
+        page.blocks([Sentence("`prefdsl report --group VALUE` shows one group in full.", "aside")])
+    links = [
+        f'<a href="#model-{at}">{escape(each.name)}</a>' for at, each in enumerate(spec.models)
+    ]
+    page.raw(f'<nav>{"".join(links)}<a href="#inputs">what was given</a></nav></header>')
+
+
+def _add_inputs(page: Markup, spec: Spec) -> None:
+    page.raw('<section id="inputs">')
+    page.heading(2, "What was given")
+    page.heading(3, "Criteria")
+    criteria: list[tuple[Cell, ...]] = [
+        (
+            each.name,
+            each.direction.name.lower(),
+            " < ".join(each.levels)
+            or f"{each.show(each.low)} to {each.show(each.high)} {each.unit}",
+        )
+        for each in spec.criteria
+    ]
+    page.blocks([Table(("criterion", "direction", "range"), criteria)])
+    if names := spec.points.names:
+        rows = [
+            (name, *(each.show(value) for each, value in zip(spec.criteria, row, strict=True)))
+            for name, row in zip(
+                names[:MOST_ROWS], spec.points.values[:MOST_ROWS].tolist(), strict=False
+            )
+        ]
+        page.heading(3, "Alternatives", _first_of(len(names)))
+        page.blocks([Table(("name", *(each.name for each in spec.criteria)), rows)])
+    if count := len(spec.statements):
+        page.heading(3, "Statements", _first_of(count))
+        quotes = map(spec.quote, range(min(count, MOST_ROWS)))
+        page.blocks([Table((), [(where(quote), quote.text) for quote in quotes])])
+    page.raw("</section>")
+
+
+def _first_of(count: int) -> str:
+    return f"the first {MOST_ROWS:,} of {count:,}" if count > MOST_ROWS else ""

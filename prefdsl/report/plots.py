@@ -1,0 +1,139 @@
+"""Which plots show an answer. They are matplotlib figures, which a notebook displays."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from prefdsl.compiler.model import Model
+from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.diagnostics import PrefError
+from prefdsl.ir.statements import Form
+from prefdsl.report import orders, scores, weights
+from prefdsl.report.hasse_diagram import hasse_figure, readable_top
+from prefdsl.report.marginals import MOST_CURVES, marginals_figure
+from prefdsl.report.style import MOST_NAMED
+from prefdsl.report.views import views_of
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison, Expectation
+from prefdsl.results.fit import AdditiveFit, Fit
+from prefdsl.results.hasse import hasse
+from prefdsl.results.order import Dominance, PlaceRange, PossibleClasses, Ranking, Sorting
+
+Figures = dict[str, Figure]
+"""By title."""
+
+_MOST_STATEMENTS = 5000
+
+
+def model_figures(model: Model) -> Figures:
+    """What the model learnt, and how it orders the alternatives."""
+    figures: Figures = {}
+    for view in views_of(model, {}).values():
+        if isinstance(view, PrefError):
+            raise view
+        figures |= answer_figures(view, model)
+    return figures
+
+
+def answer_figures(answer: Answer, model: Model) -> Figures:
+    """The plots of one of the model's answers. Some answers have none."""
+    match answer:
+        case Expectation(passed=False, comparison=Comparison() as evidence):
+            return answer_figures(evidence, model)
+        case Comparison() if answer.witnesses:
+            return {"Witnesses": weights.witnesses_figure(answer, weight_spans(model))}
+        case Comparison() if answer.contributions:
+            return {"The difference by criterion": weights.difference_figure(answer)}
+        case Fit():
+            return _fit_figures(answer, model)
+        case Ranking() if isinstance(model, SingleFunction):
+            return _split_figures(model)
+        case Ranking():
+            return _range_figures([each for each in answer.ranking if isinstance(each, PlaceRange)])
+        case Sorting():
+            return _class_figures(answer, model)
+        case Dominance() if len(answer.relations):
+            return _pair_figures(answer)
+    return {}
+
+
+def weight_spans(model: Model) -> dict[str, float]:
+    """The factors that make the model's weights comparable; additive weights need none."""
+    is_additive = "pieces" in MODEL_KINDS[model.declaration.kind].options
+    return {} if is_additive else weights.spans_of(model.spec.criteria)
+
+
+def _fit_figures(fit: Fit, model: Model) -> Figures:
+    figures = {}
+    if fit.weights or fit.ranges:
+        title = "Weights" if fit.weights else "The range of each weight"
+        figures[title] = weights.weights_figure(fit, weight_spans(model))
+    if isinstance(fit, AdditiveFit) and isinstance(model, SingleFunction):
+        spec = model.spec
+        some = f", for the {MOST_CURVES} heaviest criteria" * (len(spec.criteria) > MOST_CURVES)
+        figures[f"What each value is worth{some}"] = marginals_figure(fit, spec)
+        pairs = np.flatnonzero(spec.statements.form == Form.COMPARISON)
+        violated = set(fit.violated)
+        if violated and 0 < len(pairs) <= _MOST_STATEMENTS:
+            preferred, other = model.scores(spec.points)[spec.statements.points[pairs, :2].T]
+            is_violated = np.array([spec.quote(pair) in violated for pair in pairs.tolist()])
+            title = "The stated comparisons under the fit"
+            figures[title] = scores.statements_figure(preferred, other, is_violated)
+    return figures
+
+
+def _split_figures(model: SingleFunction) -> Figures:
+    spec, title = model.spec, "Each score, split by criterion"
+    if not (count := len(spec.alternatives)):
+        return {}
+    order = np.argsort(model.ranks(spec.alternatives), kind="stable")
+    parts = model.contributions(spec.alternatives)[order]
+    has_examples = (spec.statements.form == Form.ASSIGNMENT).any()
+    thresholds = model.thresholds() if has_examples else {}
+    if weight_spans(model):
+        # A linear score has no natural zero, and a large constant part would hide the rest.
+        floor = parts.min(axis=0)
+        parts = parts - floor
+        thresholds = {name: least - floor.sum() for name, least in thresholds.items()}
+        title += ", counted from each criterion's worst value"
+    criteria = [criterion.name for criterion in spec.criteria]
+    names = [spec.points.names[row] for row in order[:MOST_NAMED]]
+    top = scores.split_figure(names, parts[:MOST_NAMED], criteria, thresholds)
+    if count <= MOST_NAMED:
+        return {title: top}
+    whole = scores.whole_split_figure(parts, criteria)
+    return {f"{title}: the first {MOST_NAMED}": top, f"All {count:,}, best first": whole}
+
+
+def _range_figures(places: list[PlaceRange]) -> Figures:
+    if not places:
+        return {}
+    title = "Best and worst rank" + " (pale bars are bounds)" * any(p.unknown for p in places)
+    top = orders.rank_ranges_figure(places[:MOST_NAMED])
+    if len(places) <= MOST_NAMED:
+        return {title: top}
+    whole = orders.whole_rank_ranges_figure(places)
+    return {f"{title}: the first {MOST_NAMED}": top, f"The ranks of all {len(places):,}": whole}
+
+
+def _class_figures(sorting: Sorting, model: Model) -> Figures:
+    spec = model.spec
+    if isinstance(model, SingleFunction):
+        points = spec.alternatives
+        placed = model.scores(points), model.classes(points), model.thresholds()
+        return {"Scores and class thresholds": scores.thresholds_figure(spec, *placed)}
+    rows = [row for row in sorting.assignments if isinstance(row, PossibleClasses)]
+    return {"Possible classes": orders.possible_classes_figure(rows, spec.classes)}
+
+
+def _pair_figures(dominance: Dominance) -> Figures:
+    names, matrix = dominance.relations.names, dominance.relations.matrix
+    whole = hasse(matrix)
+    top = readable_top(whole)
+    if len(top.nodes) == len(whole.nodes):
+        return {"Hasse diagram": hasse_figure(whole, names)}
+    part = f"{sum(map(len, top.nodes))} of {len(names):,} alternatives"
+    return {
+        f"The top of the Hasse diagram: {part}": hasse_figure(top, names),
+        "Every pair": orders.pairs_figure(matrix),
+    }

@@ -1,0 +1,140 @@
+"""A model's part of the page: for one group in full, or for many groups at a glance."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from prefdsl.compiler.model import Model
+from prefdsl.ir.diagnostics import ConflictError, PrefError
+from prefdsl.render.blocks import Block, Sentence, Table, counted
+from prefdsl.render.fits import as_sentence
+from prefdsl.render.groups import group_blocks
+from prefdsl.render.present import answer_blocks, caveat_blocks
+from prefdsl.render.run import no_answer
+from prefdsl.report.markup import Markup
+from prefdsl.report.orders import tally_figure
+from prefdsl.report.plots import answer_figures, weight_spans
+from prefdsl.report.views import VIEWS, unasked, views_of
+from prefdsl.report.weights import group_weights_figure
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison, Expectation
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import Best
+from prefdsl.results.run import Result
+
+_TITLES = {
+    "conflicts": "Conflicts",
+    "fit": "What the model learnt",
+    "best": "The best",
+    "rank": "Ranking",
+    "sort": "Classes",
+    "dominance": "Which is better than which",
+    "compare": "Comparison",
+    "expect": "Expectation",
+    "admits": "Are these weights admitted?",
+    "question": "What to ask next",
+    "accuracy": "Accuracy on unseen statements",
+}
+_MOST_PLOTTED_COMPARISONS = 20
+
+
+def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
+    """The views that every model has, and then the spec's other questions."""
+    answered = [result for result in results if result.answer and result.query in VIEWS]
+    # `fit ranges` says all that `fit` does, and more.
+    answered.sort(key=lambda one: isinstance(one.answer, Fit) and bool(one.answer.ranges))
+    views = views_of(model, {one.query: one.answer for one in answered if one.answer})
+    told = _shared_caveats(views.get("fit"))
+    page.blocks(caveat_blocks(told))
+    for kind, view in views.items():
+        if isinstance(view, ConflictError) and "conflicts" in views:
+            page.blocks([Sentence("The model learns nothing until this is mended.", "bad")])
+            continue
+        page.heading(3, _TITLES[kind])
+        if isinstance(view, PrefError):
+            page.blocks(
+                Sentence(f"Not shown: {as_sentence(each.message)}", "doubt")
+                for each in view.diagnostics
+            )
+        else:
+            _add_answer(page, view, model, told, plotted=True)
+    others = [result for result in results if result.query not in VIEWS]
+    for count, result in enumerate(others):
+        page.heading(3, _title(result), _line(result))
+        if result.answer is None:
+            page.blocks([no_answer(result)])
+        else:
+            _add_answer(page, result.answer, model, told, plotted=count < _MOST_PLOTTED_COMPARISONS)
+
+
+def add_groups(
+    page: Markup, model_of: Callable[[str], Model], groups: Sequence[str], results: Sequence[Result]
+) -> None:
+    known = {(result.group, result.query): result.answer for result in results}
+    fits, bests = [], []
+    for group in groups:
+        model = model_of(group)
+        fit = known[group, "fit"] if (group, "fit") in known else unasked(model, "fit")
+        fits.append(fit)
+        if isinstance(fit, Fit) and model.spec.points.names:
+            bests.append(known.get((group, "best")) or unasked(model, "best"))
+    learnt = [fit for fit in fits if isinstance(fit, Fit)]
+    page.heading(3, "Across the groups")
+    words = f"The model learnt from {len(learnt):,} of {counted(len(groups), 'group')}."
+    page.blocks([Sentence(words, "plain" if len(learnt) == len(groups) else "doubt")])
+    if weights := [fit.weights for fit in learnt if fit.weights]:
+        title = f"Weights, in the {counted(len(weights), 'group')} with one function"
+        page.figures({title: group_weights_figure(weights, weight_spans(model))})
+    if tops := Counter(name for best in bests if isinstance(best, Best) for name in best.possible):
+        page.figures(
+            {"Who can be on top": tally_figure(tops, "groups in which it can be the best")}
+        )
+    if not any(result.query == "fit" for result in results):
+        pairs = zip(groups, fits, strict=True)
+        rows = [Result("fit", "", 0, fit, group) for group, fit in pairs if isinstance(fit, Fit)]
+        page.blocks(group_blocks(rows), fold=True)
+    for _, line in groupby(results, key=lambda result: (result.file, result.line)):
+        answers = list(line)
+        page.heading(3, _title(answers[0]), _line(answers[0]))
+        page.blocks(group_blocks(answers))
+
+
+def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plotted: bool) -> None:
+    figures = answer_figures(answer, model) if plotted else {}
+    blocks = answer_blocks(answer, model.spec.criteria)
+    notes = tuple(note for note in answer.notes or () if note not in (told.notes or ()))
+    dropped = None if answer.dropped == told.dropped else answer.dropped
+    if isinstance(answer, Fit):
+        # Its tables are short, or quote the violated statements, which must not be folded away.
+        page.figures(figures)
+        page.blocks(blocks)
+    else:
+        is_verdict = isinstance(answer, Comparison | Expectation)
+        words, tables = _before_last_table(blocks) if is_verdict else _before_first_table(blocks)
+        page.blocks(words)
+        page.figures(figures)
+        page.blocks(tables, fold=bool(figures))
+    page.blocks(caveat_blocks(Answer(dropped=dropped, notes=notes)))
+
+
+def _before_first_table(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
+    cut = next((at for at, block in enumerate(blocks) if isinstance(block, Table)), len(blocks))
+    return blocks[:cut], blocks[cut:]
+
+
+def _before_last_table(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
+    """A verdict's last table is the one that is plotted; the others quote its reasons."""
+    cut = len(blocks) - isinstance(blocks[-1], Table)
+    return blocks[:cut], blocks[cut:]
+
+
+def _shared_caveats(fit: Answer | PrefError | None) -> Answer:
+    return Answer(dropped=fit.dropped, notes=fit.notes) if isinstance(fit, Answer) else Answer()
+
+
+def _title(result: Result) -> str:
+    return _TITLES.get(result.query, result.query.capitalize())
+
+
+def _line(result: Result) -> str:
+    return f"{result.file}:{result.line}" if result.file else f"line {result.line}"
