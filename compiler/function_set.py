@@ -9,15 +9,11 @@ from prefdsl.compiler.search import classes, ranks, winners
 from prefdsl.compiler.search.finder import Found, Refuted
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Verdict
 from prefdsl.ir.spec import Spec
 from prefdsl.results.order import CODE, VerdictMatrix
 
-__all__ = ["Found", "FunctionSet", "Refuted", "check_pair_count"]
-
-MOST_ALTERNATIVES = 10_000
-"""For the queries that hold a verdict for every pair."""
+__all__ = ["Found", "FunctionSet", "Refuted"]
 
 
 class FunctionSet(Model):
@@ -45,7 +41,6 @@ class FunctionSet(Model):
 
     def relation(self, points: Points) -> VerdictMatrix:
         """`verdicts`, worked out once for the spec's own alternatives."""
-        check_pair_count(self, points)
         if points is not self.spec.alternatives:
             return self.verdicts(points)
         if (self._relation == CODE[Verdict.UNKNOWN]).any():
@@ -70,17 +65,3 @@ class FunctionSet(Model):
     def possible_classes(self, points: Points) -> classes.ClassTable:
         """The classes that each point can be in."""
         return classes.search(self, points)
-
-
-def check_pair_count(model: Model, points: Points) -> None:
-    if len(points) > MOST_ALTERNATIVES:
-        raise InputError(
-            Diagnostic(
-                "too-many-pairs",
-                f"this query compares every pair of {len(points):,} alternatives;"
-                f" the limit is {MOST_ALTERNATIVES:,} alternatives",
-                model.declaration.span,
-                hint="make a short list first, with `query best` or with the `rank` of a"
-                " `uta` or `margin` model",
-            )
-        )

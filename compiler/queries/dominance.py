@@ -1,6 +1,6 @@
 """`query dominance`: the verdict on every pair."""
 
-from prefdsl.compiler.function_set import FunctionSet, check_pair_count
+from prefdsl.compiler.function_set import FunctionSet
 from prefdsl.compiler.model import Model
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Dominance, Relations
@@ -8,6 +8,5 @@ from prefdsl.results.order import Dominance, Relations
 
 def answer(model: Model, query: Query) -> Dominance:
     points = model.spec.alternatives
-    check_pair_count(model, points)
     matrix = model.relation(points) if isinstance(model, FunctionSet) else model.verdicts(points)
     return Dominance(relations=Relations(points.names, matrix))

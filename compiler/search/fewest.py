@@ -34,8 +34,8 @@ class Fewest:
         self._tick = tick
         self._cores: list[int] = []
         self._holding: set[int] = set()
-        self.best: int | None = None
-        """The lightest set that the last search met."""
+        self.best = 0
+        """What the last successful search found, or a stopped one had found so far."""
         self._limit = 0
 
     def weight(self, members: int) -> int:
@@ -43,9 +43,9 @@ class Fewest:
 
     def improve(self, below: int, *, keep: int = 0, give_up: int = 0, first: bool = False) -> bool:
         """Search the sets lighter than `below` for the lightest, or for the first one met."""
-        self.best, self._limit = None, below
+        self._limit = below
         stack = [(give_up, keep, self._cores[:], len(self._cores))]
-        while stack and not (first and self.best is not None):
+        while stack and not (first and self._limit < below):
             self._tick()
             given_up, kept, inherited, seen = stack.pop()
             cores = [core & ~kept for core in inherited + self._cores[seen:] if not core & given_up]
@@ -57,7 +57,7 @@ class Fewest:
                 branches.append((given_up | 1 << member, kept, cores, len(self._cores)))
                 kept |= 1 << member
             stack.extend(reversed(branches))
-        return self.best is not None
+        return self._limit < below
 
     def _promising(self, given_up: int, kept: int, cores: list[int]) -> bool:
         """Can a lighter set lie below this node? New cores are added to `cores`."""

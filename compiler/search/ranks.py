@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.search.fewest import Fewest, Held
+from prefdsl.compiler.rows import Rows
+from prefdsl.compiler.search.fewest import Check, Fewest, Held
 from prefdsl.compiler.search.finder import Finder, Refuted, above, among
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
@@ -59,18 +60,33 @@ class RankSearch:
         rivals = np.flatnonzero(self.contested[point])
         if upward:
             conditions = above(point, rivals, strict=False)
-            broken = self.best[point] - self.floor[point]
+            broken = int(self.best[point] - self.floor[point])
         else:
             conditions = above(rivals, point, strict=True)
-            broken = self.ceiling[point] - self.worst[point]
+            broken = int(self.ceiling[point] - self.worst[point])
+        if not broken:
+            return
+        weights = np.ones(len(rivals), dtype=np.int64)
+        fewest = Fewest(weights, self.checker(conditions), self.model.settings.check_time)
+        if fewest.improve(broken):
+            broken = fewest.weight(fewest.best)
+        if upward:
+            self.best[point] = self.floor[point] + broken
+        else:
+            self.worst[point] = self.ceiling[point] - broken
 
+    def checker(self, conditions: Rows) -> Check:
         def check(kept: Ints) -> Held | Ints:
             outcome = self.model.find(self.points, conditions.take(kept))
             if isinstance(outcome, Refuted):
                 return kept[outcome.core]
-            np.minimum(self.best, outcome.ranks, out=self.best)
-            np.maximum(self.worst, outcome.ranks, out=self.worst)
-            return Held((outcome.ranks[rivals] < outcome.ranks[point]) == upward)
+            self.reached(outcome.ranks, outcome.ranks)
+            upper, lower = outcome.ranks[conditions.points[:, :2].T]
+            return Held(upper + conditions.strict > lower)
 
-        weights = np.ones(len(rivals), dtype=np.int64)
-        Fewest(weights, check, self.model.settings.check_time).improve(int(broken))
+        return check
+
+    def reached(self, at_least: Ints, at_most: Ints) -> None:
+        """Take note of an admitted function whose ranks lie between these."""
+        np.minimum(self.best, at_most, out=self.best)
+        np.maximum(self.worst, at_least, out=self.worst)

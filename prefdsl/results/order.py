@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from prefdsl.ir.arrays import Objects
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.base import Answer
 
@@ -27,16 +29,23 @@ class Relations:
         return int(np.count_nonzero(self._listed()))
 
     def __iter__(self) -> Iterator[tuple[str, Verdict, str]]:
-        for left, verdict, right in self.to_plain():
+        for left, verdict, right in zip(*self.columns(), strict=True):
             yield left, Verdict(verdict), right
 
     def to_plain(self) -> list[list[str]]:
+        triples: list[list[str]] = np.column_stack(self._columns()).tolist()
+        return triples
+
+    def columns(self) -> tuple[list[str], list[str], list[str]]:
+        """The left names, the verdicts' symbols and the right names."""
+        left, symbols, right = self._columns()
+        return left.tolist(), symbols.tolist(), right.tolist()
+
+    def _columns(self) -> tuple[Objects, Objects, Objects]:
         left, right = np.nonzero(self._listed())
         names = np.array(self.names, dtype=object)
         symbols = np.array([verdict.value for verdict in VERDICTS], dtype=object)
-        columns = [names[left], symbols[self.matrix[left, right]], names[right]]
-        triples: list[list[str]] = np.column_stack(columns).tolist()
-        return triples
+        return names[left], symbols[self.matrix[left, right]], names[right]
 
     def _listed(self) -> NDArray[np.bool_]:
         return np.asarray(np.triu(self.matrix != CODE[Verdict.OPEN], 1))
@@ -124,3 +133,5 @@ class Question(Answer):
     left: str | None = None
     right: str | None = None
     """Both are None when no comparison is open."""
+    goal: Literal["best", "order"] | None = None
+    """What the answer helps to find: the best alternative or, once that is known, the others."""

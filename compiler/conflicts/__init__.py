@@ -1,0 +1,1 @@
+"""Statements that contradict each other: which, why, and the fewest to set aside."""

@@ -1,0 +1,97 @@
+"""The admitted functions as seen on some points, with all that queries on those points share."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import Vector
+from prefdsl.compiler.ordinal import sampling
+from prefdsl.compiler.ordinal.content import Content
+from prefdsl.compiler.ordinal.families import Family
+from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal.games import Games
+from prefdsl.compiler.ordinal.orthant import Orthant, orthant_of
+from prefdsl.compiler.ordinal.system import Core, System
+from prefdsl.compiler.rows import Rows
+from prefdsl.compiler.search.finder import Found, Refuted
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.criteria import Points
+
+_WIDEST_GAME = 150
+
+
+class Field:
+    def __init__(
+        self, family: Family, content: Content, settings: Settings, points: Points
+    ) -> None:
+        """The statements must be consistent."""
+        self.points, self.content, self.settings = points, content, settings
+        self.system = System.of(family, content, settings, points)
+
+    def find(self, conditions: Rows) -> Found | Refuted:
+        outcome = self.system.solve(conditions)
+        if isinstance(outcome, Core):
+            return Refuted(outcome.conditions)
+        return Found(self.ranks(outcome))
+
+    def ranks(self, function: Function) -> Ints:
+        return self.system.features.ranks(np.arange(len(self.points)), function)
+
+    @cached_property
+    def any_function(self) -> Function:
+        function = self.system.solve()
+        assert isinstance(function, Function), "the statements are consistent"
+        return function
+
+    def typical_function(self) -> Function:
+        """An admitted function near the middle of them all."""
+        features, rows = self.system.features, self.system.rows
+        if self.centre is None:
+            return self.any_function
+        floats = self.orthant.change.point(self.samples(255, 40).mean(axis=0))
+        exact = Vector.of([Fraction(weight) for weight in floats.tolist()]).numerators
+        function = features.function(exact * features.inverse_units)
+        # It is rounded, so ties and continuity hold only nearly, as in any printed weights.
+        strict = rows.take(rows.strict)
+        return self.any_function if features.broken(strict, function).any() else function
+
+    @cached_property
+    def orthant(self) -> Orthant:
+        return orthant_of(self.system)
+
+    @cached_property
+    def games(self) -> Games:
+        return Games(self.orthant, len(self.orthant.rows))
+
+    @cached_property
+    def centre(self) -> Floats | None:
+        return sampling.centre(self.games)
+
+    @property
+    def suits_games(self) -> bool:
+        """Where every value is a knot, few games have a clear value, and all are wide."""
+        return self.system.features.width <= _WIDEST_GAME and self.centre is not None
+
+    @cached_property
+    def excludes_zero(self) -> bool:
+        """Is z = 0 ruled out? It ties all the points."""
+        features = self.system.features
+        return bool(self.system.rows.strict.any()) or not features.admits_zero
+
+    def samples(self, count: int, steps: int) -> Floats:
+        """Rows of z; none if the functions have no inside."""
+        if self.centre is None:
+            return np.zeros((0, self.orthant.points.shape[1]))
+        return sampling.sample(self.games, self.centre, count, steps, self.settings)
+
+    def scores(self, functions: Floats) -> Floats:
+        """A row for each point and a column for each z."""
+        return self.orthant.points[: len(self.points)] @ functions.T
+
+    def differences(self, upper: Ints, lower: Ints, size: float = 1.0) -> tuple[Floats, Floats]:
+        """Rows for a game, of the given largest magnitude, and their errors."""
+        rows = self.orthant.points[upper] - self.orthant.points[lower]
+        factors = size / np.abs(rows).max(axis=1, initial=self.orthant.error)
+        return rows * factors[:, None], 8 * self.orthant.error * factors

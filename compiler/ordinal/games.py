@@ -1,0 +1,146 @@
+"""Matrix games: the z ≥ 0 of sum 1 whose lowest row is highest, and the mix of rows that caps it.
+
+If the value is clearly positive, z meets every row. If it is clearly negative, the mix is
+negative in every column, so only z = 0 meets them all. Both claims are checked with error
+bounds; a game that passes neither check is left to exact arithmetic.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from prefdsl.compiler.exact.simplex import Tableaus
+from prefdsl.compiler.ordinal.orthant import Orthant
+from prefdsl.compiler.ordinal.system import spread_out
+from prefdsl.ir.arrays import Bools, Floats, Ints
+
+SHIFT = 2.0
+"""Makes every payoff positive, so that the game is: minimise Σx with (payoffs + SHIFT)·x ≥ 1."""
+
+_CELLS = 1 << 17  # a batch of tableaus that stays in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    functions: Floats
+    """A z for each game."""
+    met: Bools
+    """The z is an admitted function that makes the game's own row positive."""
+    refuted: Bools
+    """Every admitted function whose z is not 0 makes the game's own row negative."""
+
+
+class Games:
+    """Games of an orthant's rows with one more row each."""
+
+    def __init__(self, orthant: Orthant, count: int) -> None:
+        """Only the first `count` of the orthant's rows take part."""
+        self.orthant = orthant
+        self.rows, self.errors = orthant.rows[:count], orthant.errors[:count]
+        self.working = spread_out(count)
+
+    @property
+    def batch_size(self) -> int:
+        return max(_CELLS // ((int(self.working.sum()) + 2) * (self.rows.shape[1] + 1)), 1)
+
+    def play(self, own: Floats, errors: Floats) -> Outcomes:
+        outcomes = Outcomes(np.zeros(own.shape), *np.zeros((2, len(own)), dtype=bool))
+        live = np.arange(len(own))
+        while len(live):
+            chosen = np.flatnonzero(self.working)
+            payoffs = np.empty((len(live), len(chosen) + 1, own.shape[1]))
+            payoffs[:, :-1], payoffs[:, -1] = self.rows[chosen], own[live]
+            tableaus = Tableaus.of(payoffs + SHIFT, 1.0, 1.0)
+            functions, mixes = strategies(tableaus)
+            caps = np.einsum("gr,grc->gc", mixes, payoffs).max(axis=1)
+            caps += mixes[:, :-1] @ self.errors[chosen] + mixes[:, -1] * errors[live]
+            is_valid = ~mixes[:, :-1][:, chosen >= self.orthant.necessary].any(axis=1)
+            outcomes.refuted[live] = (caps < 0) & is_valid
+            outcomes.functions[live] = functions
+            hopeful = np.einsum("gc,gc->g", functions, own[live]) > errors[live]
+            inside, widened = self.admit(functions[hopeful])
+            live = live[hopeful]
+            outcomes.met[live] = inside & (len(self.rows) == len(self.orthant.rows))
+            live = live[widened]
+        return outcomes
+
+    def admit(self, functions: Floats) -> tuple[Bools, Bools]:
+        """Which meet every row; and which break a new row, which then joins the working rows."""
+        inside, widened = np.ones(len(functions), dtype=bool), np.zeros(len(functions), dtype=bool)
+        if not len(self.rows):
+            return inside, widened
+        known = self.working.copy()
+        size = max(8 * _CELLS // len(self.rows), 1)
+        for start in range(0, len(functions), size):
+            part = slice(start, start + size)
+            slacks = functions[part] @ self.rows.T - self.errors
+            worst = slacks.argmin(axis=1)
+            inside[part] = slacks[np.arange(len(worst)), worst] > 0
+            widened[part] = ~inside[part] & ~known[worst]
+            self.working[worst[widened[part]]] = True
+        return inside, widened
+
+
+class WarmGame:
+    """One game whose last rows are switched on and off, each time from the basis before."""
+
+    def __init__(self, games: Games, own: Floats, errors: Floats) -> None:
+        self._games, self._own, self._own_errors = games, own, errors
+        self._restart()
+
+    def _restart(self) -> None:
+        games = self._games
+        self._chosen = np.flatnonzero(games.working)
+        self._payoffs = np.vstack([games.rows[self._chosen], self._own])
+        self._errors = np.concatenate([games.errors[self._chosen], self._own_errors])
+        self._tableaus = Tableaus.of(self._payoffs[None] + SHIFT, 1.0, 1.0)
+        self._bounds = np.concatenate([np.zeros(self._own.shape[1]), np.ones(len(self._payoffs))])
+
+    def play(self, kept: Ints) -> tuple[Floats | None, Ints | None]:
+        """An admitted z that meets the kept rows, or a core among them, or neither."""
+        while True:
+            first = len(self._chosen)
+            self._switch(kept + first)
+            functions, mixes = strategies(self._tableaus)
+            mix = mixes[0]
+            mix[self._bounds[self._own.shape[1] :] == 0] = 0
+            if (mix @ self._payoffs).max() + mix @ self._errors < 0:
+                is_valid = not mix[:first][self._chosen >= self._games.orthant.necessary].any()
+                return None, np.flatnonzero(mix[first:]) if is_valid else None
+            if (self._own[kept] @ functions[0] <= self._own_errors[kept]).any():
+                self._restart()
+                return None, None
+            inside, widened = self._games.admit(functions)
+            if inside[0]:
+                return functions[0], None
+            is_stale = widened[0] or self._games.working.sum() > first
+            self._restart()
+            if not is_stale:
+                return None, None
+
+    def _switch(self, on: Ints) -> None:
+        """A row with bound 0 always holds, as its shifted payoffs are positive."""
+        width, tableaus = self._own.shape[1], self._tableaus
+        bounds = self._bounds.copy()
+        bounds[width + len(self._chosen) :] = 0
+        bounds[width + on] = 1
+        gain, self._bounds = self._bounds - bounds, bounds
+        cells = tableaus.cells[0]
+        cells[:, 0] -= cells[:, 1:] @ gain[tableaus.nonbasic[0]]
+        cells[:-1, 0] += gain[tableaus.basic[0]]
+
+
+def strategies(tableaus: Tableaus) -> tuple[Floats, Floats]:
+    """Solve the games. Whatever the floats did, both strategies are finite and not negative."""
+    width = tableaus.nonbasic.shape[1]
+    with np.errstate(all="ignore"):
+        tableaus.solve()
+        values = tableaus.values()
+        prices = np.zeros(values.shape)
+        prices[np.arange(len(prices))[:, None], tableaus.nonbasic] = tableaus.cells[:, -1, 1:]
+        return _shares(values[:, :width]), _shares(prices[:, width:])
+
+
+def _shares(amounts: Floats) -> Floats:
+    amounts = np.where((amounts > 1e-13) & (amounts < 1e13), amounts, 0)
+    return np.asarray(amounts / np.maximum(amounts.sum(axis=1, keepdims=True), 1e-13))

@@ -1,0 +1,105 @@
+"""What `cone` and `robust` share, which is all but their family and how they show a function."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.conflicts.judge import Judge
+from prefdsl.compiler.function_set import Found, FunctionSet, Refuted
+from prefdsl.compiler.model import sides
+from prefdsl.compiler.ordinal import evidence, programs
+from prefdsl.compiler.ordinal.families import Family
+from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal.field import Field
+from prefdsl.compiler.ordinal.pairs import Pairs, unknown_verdicts
+from prefdsl.compiler.ordinal.ranks import RankGames
+from prefdsl.compiler.program import Program
+from prefdsl.compiler.rows import Rows
+from prefdsl.compiler.search.ranks import RankRanges
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
+from prefdsl.ir.requests import Query, Verdict
+from prefdsl.ir.spec import Spec
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison, Witness
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.order import VerdictMatrix
+
+
+class OrdinalModel(FunctionSet):
+    _last_field: Field | None = None
+
+    @cached_property
+    @abstractmethod
+    def family(self) -> Family: ...
+
+    @abstractmethod
+    def witness(self, field: Field, function: Function) -> Witness:
+        """The function in the user's terms, on the two sides that the field's points make."""
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.spec, self.declaration, self.family, self.settings)
+
+    @property
+    def kept(self) -> Spec:
+        return self.judge.kept.source
+
+    def conflicts(self) -> Conflicts:
+        return self.judge.report()
+
+    def annotate(self, answer: Answer) -> Answer:
+        if self.declaration.conflicts != "drop" or not self.judge.has_dropped:
+            return answer
+        if isinstance(answer, Conflicts):
+            return answer
+        dropped, note = self.judge.dropped()
+        notes = (*(answer.notes or ()), *([note] if note else []))
+        return replace(answer, dropped=dropped, notes=notes or None)
+
+    def field(self, points: Points) -> Field:
+        if self._last_field is None or self._last_field.points is not points:
+            self._last_field = Field(self.family, self.judge.kept, self.settings, points)
+        return self._last_field
+
+    def find(self, points: Points, conditions: Rows) -> Found | Refuted:
+        return self.field(points).find(conditions)
+
+    def sample_scores(self, points: Points) -> Floats:
+        field = self.field(points)
+        if field.centre is None:
+            return -field.ranks(field.any_function)[None].astype(np.float64)
+        return field.scores(field.samples(511, 40)).T
+
+    def verdicts(self, points: Points) -> VerdictMatrix:
+        try:
+            return Pairs(self.field(points)).run()
+        except TimeLimitError:
+            return unknown_verdicts(len(points))
+
+    def compare(self, operands: Points) -> Comparison:
+        try:
+            return evidence.compare(self.field(operands), self.witness)
+        except UncertainError as error:
+            left, right = sides(operands)
+            notes = (error.diagnostics[0].message,)
+            return Comparison(left=left, right=right, verdict=Verdict.UNKNOWN, notes=notes)
+
+    def rank_ranges(self, points: Points) -> RankRanges:
+        try:
+            if self.field(points).suits_games:
+                return RankGames(self, self.field(points)).run()
+        except TimeLimitError:
+            pass
+        return super().rank_ranges(points)
+
+    def program(self, query: Query | None) -> Program:
+        title = f"{self.declaration.kind} model {self.declaration.name}"
+        if query is not None and query.kind == "conflicts":
+            return programs.exported(title, self.family, self.judge.content, None)
+        is_comparison = query is not None and query.expected_classes is None
+        operands = query.operands if query and is_comparison else None
+        return programs.exported(title, self.family, self.judge.kept, operands)

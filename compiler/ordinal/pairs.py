@@ -1,0 +1,173 @@
+"""The verdict on every pair, with a program for few of them.
+
+Pairs are taken by their distance in one admitted ranking, nearest first, so transitivity settles
+most of the far ones. Each function that is found joins a pool that settles other pairs.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from prefdsl.compiler.ordinal.field import Field
+from prefdsl.compiler.ordinal.games import Games
+from prefdsl.compiler.ordinal.knowledge import Pool, Proved
+from prefdsl.compiler.search.finder import Found, above
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
+from prefdsl.ir.requests import Verdict
+from prefdsl.results.order import CODE, VerdictMatrix
+
+_MIRRORS = {
+    Verdict.BETTER: Verdict.WORSE,
+    Verdict.NOT_WORSE: Verdict.NOT_BETTER,
+    Verdict.WORSE: Verdict.BETTER,
+    Verdict.NOT_BETTER: Verdict.NOT_WORSE,
+}
+_FEW = 8
+_BAND = 40_000
+_LEANING = 1e-3
+"""A small row for the pair pushes its witness to an extreme, which settles more pairs."""
+
+
+def unknown_verdicts(count: int) -> VerdictMatrix:
+    matrix = np.full((count, count), CODE[Verdict.UNKNOWN], dtype=np.int8)
+    np.fill_diagonal(matrix, CODE[Verdict.EQUAL])
+    return matrix
+
+
+def verdict_of(*, higher: bool, lower: bool, level: bool) -> Verdict:
+    """From what some admitted function does with the left side."""
+    if higher == lower:
+        return Verdict.OPEN if higher else Verdict.EQUAL
+    if higher:
+        return Verdict.NOT_WORSE if level else Verdict.BETTER
+    return Verdict.NOT_BETTER if level else Verdict.WORSE
+
+
+class Pairs:
+    def __init__(self, field: Field) -> None:
+        self.field = field
+        count = len(field.points)
+        self.matrix = unknown_verdicts(count)
+        self.proved = Proved(field)
+        self.rough, self.exact = Pool(count), Pool(count)
+        self.games: list[Games] = []
+
+    def run(self) -> VerdictMatrix:
+        count, done = len(self.matrix), 0
+        with suppress(TimeLimitError):
+            order = self._start()
+            for upper, lower in _bands(count):
+                self.field.settings.step("pairs", done, count * (count - 1) // 2)
+                self._settle_band(order[upper], order[lower])
+                done += len(upper)
+        return self.matrix
+
+    def _start(self) -> Ints:
+        """Fill the pools, and rank the points."""
+        field = self.field
+        if len(field.points) > _FEW and field.centre is not None:
+            scores = field.scores(field.samples(63, 8))
+            self.rough.add(scores / (4 * field.orthant.error))
+            if field.suits_games:
+                self.games.append(field.games)
+                if field.orthant.necessary < len(field.orthant.rows):
+                    self.games.append(Games(field.orthant, field.orthant.necessary))
+            return np.argsort(-scores.mean(axis=1))
+        ranks = field.ranks(field.any_function)
+        self.exact.add(-ranks[:, None])
+        return np.argsort(ranks)
+
+    def _settle_band(self, upper: Ints, lower: Ints) -> None:
+        # The ranking is the pool's mean, so few pairs lack a function that agrees with it.
+        agreed = self.rough.shows_above(upper, lower) | self.exact.shows_above(upper, lower)
+        hard = [(upper[~agreed], lower[~agreed])]
+        upper, lower = self._by_transitivity(*self._by_pool(upper[agreed], lower[agreed], 0, 64))
+        upper, lower = self._by_pool(upper, lower, 64)
+        while len(upper) and self.games:
+            self.field.settings.check_time()
+            size, seen = self.games[0].batch_size, len(self.rough)
+            hard.append(self._by_games(upper[:size], lower[:size]))
+            upper, lower = self._by_transitivity(*self._by_pool(upper[size:], lower[size:], seen))
+        for left, right in np.hstack([*hard, (upper, lower)]).T.tolist():
+            try:
+                self._by_programs(left, right)
+            except UncertainError:
+                self.field.settings.check_time()
+
+    def _by_pool(
+        self, upper: Ints, lower: Ints, start: int, stop: int | None = None
+    ) -> tuple[Ints, Ints]:
+        opposed = self.rough.shows_above(lower, upper, start, stop)
+        return self._record(upper, lower, opposed, Verdict.OPEN)
+
+    def _by_transitivity(self, upper: Ints, lower: Ints) -> tuple[Ints, Ints]:
+        if self.field.excludes_zero:
+            return self._record(upper, lower, self.proved.strictly(upper, lower), Verdict.BETTER)
+        return self._record(upper, lower, self.proved.weakly(upper, lower), Verdict.NOT_WORSE)
+
+    def _by_games(self, upper: Ints, lower: Ints) -> tuple[Ints, Ints]:
+        field = self.field
+        verdict = Verdict.BETTER if field.excludes_zero else Verdict.NOT_WORSE
+        for games in self.games:
+            outcomes = games.play(*field.differences(lower, upper, _LEANING))
+            scores = field.scores(outcomes.functions[outcomes.met])
+            self.rough.add(scores / (4 * field.orthant.error))
+            upper, lower = self._record(upper, lower, outcomes.met, Verdict.OPEN)
+            upper, lower = self._record(upper, lower, outcomes.refuted[~outcomes.met], verdict)
+        return upper, lower
+
+    def _by_programs(self, left: int, right: int) -> None:
+        one, other = np.array([left]), np.array([right])
+        higher, lower = self._can_top(left, right), self._can_top(right, left)
+        level = higher == lower or self.exact.shows_level(left, right)
+        if not level:
+            top, bottom = (one, other) if higher else (other, one)
+            level = not self.proved.strictly(top, bottom)[0] and self._finds(bottom, top, False)
+        verdict = verdict_of(higher=higher, lower=lower, level=level)
+        self._record(one, other, np.ones(1, dtype=bool), verdict)
+
+    def _can_top(self, upper: int, lower: int) -> bool:
+        top, bottom = np.array([upper]), np.array([lower])
+        if self.rough.shows_above(top, bottom)[0] or self.exact.shows_above(top, bottom)[0]:
+            return True
+        if self.proved.weakly(bottom, top)[0]:
+            return False
+        # Ruling out a tie as well often takes the same one program.
+        if not self.exact.shows_level(upper, lower):
+            if not self._finds(top, bottom, False):
+                self.proved.add(bottom, top, strict=True)
+                return False
+            if self.exact.shows_above(top, bottom)[0]:
+                return True
+        return self._finds(top, bottom, True)
+
+    def _finds(self, upper: Ints, lower: Ints, strict: bool) -> bool:
+        outcome = self.field.find(above(upper, lower, strict=strict))
+        if isinstance(outcome, Found):
+            self.exact.add(-outcome.ranks[:, None])
+        return isinstance(outcome, Found)
+
+    def _record(
+        self, upper: Ints, lower: Ints, chosen: Bools, verdict: Verdict
+    ) -> tuple[Ints, Ints]:
+        """Give the chosen pairs the verdict, and return the others."""
+        left, right = upper[chosen], lower[chosen]
+        mirror = _MIRRORS.get(verdict, verdict)
+        for first, second, said in ((left, right, verdict), (right, left, mirror)):
+            self.matrix[first, second] = CODE[said]
+            if said in (Verdict.BETTER, Verdict.NOT_WORSE, Verdict.EQUAL):
+                self.proved.add(first, second, strict=said is Verdict.BETTER)
+        return upper[~chosen], lower[~chosen]
+
+
+def _bands(count: int) -> Iterator[tuple[Ints, Ints]]:
+    """All pairs of places, in bands of growing distance."""
+    near = 1
+    while near < count:
+        far = min(near + 1 + min(near // 6, _BAND // count), count)
+        distances = np.arange(near, far)
+        band, upper = np.nonzero(distances[:, None] + np.arange(count) < count)
+        yield upper, upper + distances[band]
+        near = far

@@ -1,0 +1,182 @@
+"""The one exact question: does a function of the family meet these weak and strict rows?
+
+The rows are homogeneous, so "above 0" can be asked as "at least 1". Only the rows that turn out
+to matter go into the polyhedron; every function is checked against all of them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import integers
+from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
+from prefdsl.compiler.ordinal.content import Content
+from prefdsl.compiler.ordinal.families import Family
+from prefdsl.compiler.ordinal.features import Features, Function, Integers
+from prefdsl.compiler.ordinal.slopes import Grid
+from prefdsl.compiler.rows import Rows
+from prefdsl.compiler.search.finder import above, joined
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Bools, Ints, Objects
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+from prefdsl.ir.statements import NONE, Form
+
+_FIRST_ROWS = 64
+_REFINEMENTS = 24
+
+NO_ROWS = above(np.zeros(0, np.int64), 0, strict=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Core:
+    """Rows that no function of the family meets together."""
+
+    rows: Ints
+    conditions: Ints
+
+
+class System:
+    def __init__(self, features: Features, rows: Rows, settings: Settings) -> None:
+        self.features, self.rows, self.settings = features, rows, settings
+        self.working = spread_out(len(rows))
+
+    @staticmethod
+    def of(family: Family, content: Content, settings: Settings, points: Points) -> "System":
+        """Its points are those given, then the statements' own, then the thresholds."""
+        thresholds, rows = lowered_rows(content, len(points))
+        features = family.features(joined(points, content.points))
+        return System(features.with_thresholds(thresholds), rows, settings)
+
+    def keeping(self, statements: Ints) -> "System":
+        chosen = (self.rows.statement == NONE) | np.isin(self.rows.statement, statements)
+        return System(self.features, self.rows.take(chosen), self.settings)
+
+    def statements(self, core: Core) -> Ints:
+        statements = np.unique(self.rows.statement[core.rows])
+        return statements[statements != NONE]
+
+    def solve(self, conditions: Rows = NO_ROWS) -> Function | Core:
+        rows = stacked(self.rows, conditions)
+        working = np.concatenate([self.working, spread_out(len(conditions))])
+        outcome = self._solve_non_zero(rows, working)
+        count = len(self.rows)
+        self.working = working[:count]
+        if isinstance(outcome, Function):
+            return outcome
+        return Core(outcome[outcome < count], outcome[outcome >= count] - count)
+
+    def can_weigh_directions(self) -> bool:
+        """Does some function give weight to a criterion that has a direction?"""
+        total = self.features.units * integers(self.features.directions)
+        return isinstance(self._solve_curved(self.rows, self.working, total[None]), Function)
+
+    def _solve_non_zero(self, rows: Rows, working: Bools) -> Function | Ints:
+        features = self.features
+        outcome = self._solve_curved(rows, working, np.zeros((0, features.width), dtype=object))
+        if features.admits_zero or not isinstance(outcome, Function):
+            return outcome
+        if outcome.exact[features.owners != NONE].any():
+            return outcome
+        cores = []
+        for positive in _ways_to_be_non_zero(features):
+            outcome = self._solve_curved(rows, working, positive[None])
+            if isinstance(outcome, Function):
+                return outcome
+            cores.append(outcome)
+        return np.unique(np.concatenate(cores))
+
+    def _solve_curved(self, rows: Rows, working: Bools, positive: Objects) -> Function | Ints:
+        grid = Grid(self.features, 2)
+        for step in range(_REFINEMENTS):
+            necessary, further = grid.necessary(), grid.further()
+            outcome = self._solve_linear(rows, working, necessary, positive)
+            if not isinstance(outcome, Function) or (further @ outcome.exact >= 0).all():
+                return outcome
+            inside = self._solve_linear(rows, working, np.vstack([necessary, further]), positive)
+            if isinstance(inside, Function):
+                return inside
+            grid.refine(outcome, 8 << step)
+        message = "the answer rests on a spline that only just stays monotone, and is not certain"
+        hint = "use a `degree` of 1 or 2 with more pieces: those are always decided"
+        raise UncertainError(Diagnostic("borderline-spline", message, hint=hint))
+
+    def _solve_linear(
+        self, rows: Rows, working: Bools, weak: Objects, positive: Objects
+    ) -> Function | Ints:
+        features = self.features
+        shape = np.vstack([features.equalities, -features.equalities, weak, positive])
+        shape_bounds = np.arange(len(shape)) >= len(shape) - len(positive)
+        while True:
+            self.settings.check_time()
+            chosen = np.flatnonzero(working)
+            matrix = features.exact_rows(rows.take(chosen))[0]
+            if len(shape):
+                matrix = np.vstack([matrix, shape])
+            bounds = np.concatenate([rows.strict[chosen], shape_bounds]).astype(np.int64)
+            columns = _distinct_columns(matrix, features.signs)
+            polyhedron = Polyhedron(matrix[:, columns], integers(bounds), features.signs[columns])
+            outcome = polyhedron.find()
+            if isinstance(outcome, Infeasible):
+                return chosen[outcome.rows[outcome.rows < len(chosen)]]
+            exact = np.zeros(features.width, dtype=object)
+            exact[columns] = outcome.point.numerators
+            function = features.function(exact)
+            if not len(others := np.flatnonzero(~working)):
+                return function
+            signs, slacks = features.slacks(rows.take(others), function)
+            broken = np.flatnonzero(signs < rows.strict[others])
+            if not len(broken):
+                return function
+            worst = np.argsort(slacks[broken], kind="stable")[: 8 + len(chosen) // 4]
+            working[others[broken[worst]]] = True
+
+
+def stacked(*parts: Rows) -> Rows:
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return Rows(*(np.concatenate(column) for column in columns))
+
+
+def spread_out(count: int) -> Bools:
+    """The rows to begin with."""
+    return np.arange(count) % (count // _FIRST_ROWS + 1) == 0
+
+
+def lowered_rows(content: Content, offset: int) -> tuple[int, Rows]:
+    """The number of thresholds, and the rows with each threshold as a point.
+
+    A threshold with no example on one of its sides can get out of the way, so it is left out.
+    """
+    rows, statements = content.rows, content.distinct.statements
+    lowest, highest = statements.classes[statements.form == Form.ASSIGNMENT].T
+    first = int(highest.min()) if len(highest) else 0
+    count = max(int(lowest.max(initial=0)) - first, 0)
+    is_assignment = rows.threshold != NONE
+    rows = rows.take(
+        ~is_assignment | ((rows.threshold >= first) & (rows.threshold < first + count))
+    )
+    is_assignment = rows.threshold != NONE
+    base = offset + len(content.points)
+    points, signs = np.where(rows.signs != 0, rows.points + offset, NONE), rows.signs.copy()
+    points[is_assignment, 1] = base + rows.threshold[is_assignment] - first
+    signs[is_assignment, 1] = -signs[is_assignment, 0]
+    later = base + np.arange(1, count)
+    lowered = replace(rows, points=points, signs=signs)
+    return count, stacked(lowered, above(later, later - 1, strict=False))
+
+
+def _ways_to_be_non_zero(features: Features) -> Iterator[Objects]:
+    """Rows of which every function but the zero function makes one positive."""
+    if features.directions.any():
+        yield features.units * integers(features.directions)
+    for column in np.flatnonzero((features.directions == 0) & (features.owners != NONE)):
+        for sign in (1, -1):
+            yield integers(sign * (np.arange(features.width) == column))
+
+
+def _distinct_columns(matrix: Integers, signs: Ints) -> Ints:
+    """Where every value is a knot, a few rows tell few neighbouring steps apart."""
+    repeats = np.zeros(len(signs), dtype=bool)
+    repeats[1:] = (matrix[:, 1:] == matrix[:, :-1]).all(axis=0) & (signs[1:] == signs[:-1])
+    return np.flatnonzero(~repeats)

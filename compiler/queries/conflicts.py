@@ -1,0 +1,9 @@
+"""`query conflicts`: the statements that contradict each other."""
+
+from prefdsl.compiler.model import Model
+from prefdsl.ir.requests import Query
+from prefdsl.results.conflicts import Conflicts
+
+
+def answer(model: Model, query: Query) -> Conflicts:
+    return model.conflicts()

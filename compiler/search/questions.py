@@ -1,0 +1,99 @@
+"""Open comparisons, the most useful first.
+
+Samples of the admitted functions stand for what the person may think. While the best alternative
+is in doubt, a question is worth what its answer tells about the winner. After that, it is worth
+the number of pairs that it settles if the less helpful answer comes. Samples only order the
+candidates: that a pair is open is proved.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from prefdsl.compiler.search.finder import Finder, Found, above, among
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import Verdict
+
+Goal = Literal["best", "order"]
+
+_CONTENDERS = 32
+_CANDIDATES = 400
+_COUNTED_PAIRS = 5_000
+_NEIGHBOURS = 30
+
+
+def open_pairs(model: Finder, points: Points) -> Iterator[tuple[int, int, Goal]]:
+    """A pair may come more than once."""
+    scores = model.sample_scores(points)
+
+    def can_top(upper: int, lower: int) -> bool:
+        return isinstance(model.find(points, above(upper, lower, strict=True)), Found)
+
+    stages: list[tuple[Iterator[list[int]], Goal]] = [
+        (_between_contenders(scores), "best"),
+        (_against_the_leader(scores), "best"),
+        (_settling_most(scores), "order"),
+    ]
+    for pairs, goal in stages:
+        for left, right in pairs:
+            if can_top(right, left) and can_top(left, right):
+                yield left, right, goal
+    relation = model.relation(points)
+    upper, lower = np.nonzero(np.triu(among(relation, Verdict.OPEN, Verdict.UNKNOWN)))
+    means = scores.mean(axis=0)
+    for pair in _descending(-np.abs(means[upper] - means[lower])):
+        if can_top(lower[pair], upper[pair]) and can_top(upper[pair], lower[pair]):
+            yield int(upper[pair]), int(lower[pair]), "order"
+
+
+def _between_contenders(scores: Floats) -> Iterator[list[int]]:
+    winners = scores.argmax(axis=1)
+    wins = np.bincount(winners)
+    contenders = _descending(wins)[: min(np.count_nonzero(wins), _CONTENDERS)]
+    pairs = contenders[np.transpose(np.triu_indices(len(contenders), 1))]
+    answers = (scores[:, pairs[:, 0]] > scores[:, pairs[:, 1]]).astype(np.float64)
+    won = (winners == np.flatnonzero(wins)[:, None]).astype(np.float64)
+    doubt_left = _entropy(won @ answers) + _entropy(won @ (1 - answers))
+    yield from pairs[_descending(-doubt_left)].tolist()
+
+
+def _against_the_leader(scores: Floats) -> Iterator[list[int]]:
+    """Rivals that no sample puts on top, by how near they come in standard deviations."""
+    leader = int(np.bincount(scores.argmax(axis=1)).argmax())
+    leads = scores[:, [leader]] - scores
+    distances = leads.mean(axis=0) / (leads.std(axis=0) + 1e-9 * np.ptp(scores) + 1e-100)
+    yield from ([leader, rival] for rival in _descending(-distances).tolist() if rival != leader)
+
+
+def _settling_most(scores: Floats) -> Iterator[list[int]]:
+    order = _descending(scores.mean(axis=0))
+    first, gap = np.indices((len(order), _NEIGHBOURS)).reshape(2, -1)
+    pairs = np.column_stack([first, first + gap + 1])
+    pairs = order[pairs[pairs[:, 1] < len(order)]]
+    pairs = pairs[:: len(pairs) // _COUNTED_PAIRS + 1]
+    answers = scores[:, pairs[:, 0]] > scores[:, pairs[:, 1]]
+    is_split = answers.any(axis=0) & ~answers.all(axis=0)
+    pairs, answers = pairs[is_split], answers[:, is_split]
+    evenest = _descending(-np.abs(answers.mean(axis=0) - 0.5))[:_CANDIDATES]
+    asked = answers[:, evenest]
+    worth = np.minimum(_unanimous(asked, answers), _unanimous(~asked, answers))
+    yield from pairs[evenest[_descending(worth)]].tolist()
+
+
+def _unanimous(groups: Bools, answers: Bools) -> Ints:
+    """For each group of samples, the number of pairs on which its members agree."""
+    votes = groups.T.astype(np.float32) @ answers.astype(np.float32)
+    return np.asarray(((votes == 0) | (votes == groups.sum(axis=0)[:, None])).sum(axis=1))
+
+
+def _entropy(counts: Floats) -> Floats:
+    """Of each column's distribution, times the column's total."""
+    totals = np.maximum(counts.sum(axis=0), 1)
+    return np.asarray(-(counts * np.log(np.maximum(counts, 1) / totals)).sum(axis=0))
+
+
+def _descending(values: Floats | Ints) -> Ints:
+    """Rounded, so that only the points' own order breaks ties."""
+    return np.argsort(-np.round(values, 9), kind="stable")
