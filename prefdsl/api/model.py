@@ -175,4 +175,4 @@ class Model(Scorer):
     def _refusal(self, cause: str, kinds: str) -> InputError:
         message = f"model `{self.name}` is of the kind `{self.kind}`: {cause}"
         span, hint = self._compiled.declaration.span, f"use a model of the kind `{kinds}`"
-        return InputError(Diagnostic("wrong-model-kind", message, span, hint))
+        return InputError(Diagnostic("unsupported-query", message, span, hint))

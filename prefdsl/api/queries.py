@@ -8,10 +8,11 @@ from typing import Any
 from prefdsl.compiler.linear.features import LinearFeatures
 from prefdsl.compiler.model import Model
 from prefdsl.frontend.points import operands
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.query_rules import NO_CLASSES, query_refusal
 from prefdsl.ir.requests import Query, Verdict
-from prefdsl.render.blocks import listed
+from prefdsl.ir.wording import listed
 
 Alternative = str | int | Sequence[Any] | Mapping[str, Any]
 
@@ -25,14 +26,8 @@ def query(
     kind = QUERY_KINDS.get(name)
     if kind is None:
         raise _wrong(f"there is no query `{name}`", f"the queries are {listed([*QUERY_KINDS])}")
-    if not kind.every_kind and name not in MODEL_KINDS[declaration.kind].queries:
-        kinds = [f"`{other}`" for other, entry in MODEL_KINDS.items() if name in entry.queries]
-        message = f"`{name}` has no meaning for a `{declaration.kind}` model"
-        raise _wrong(message, f"use a model of the kind {listed(kinds, 'or')}", "wrong-model-kind")
-    if kind.needs != "nothing" and not spec.points.names:
-        raise _wrong(f"`{name}` needs alternatives", "add an `alternatives` table to the spec")
-    if kind.needs == "classes":
-        _check_classes(model, f"`{name}`")
+    if refusal := query_refusal(name, declaration.kind, len(spec.points.names), len(spec.classes)):
+        raise InputError(refusal)
     if len(references) not in ((2, 4) if kind.operands == "pair" else (0,)):
         raise _wrong(f"`{name}` does not take {len(references)} alternatives", kind.summary)
     if unknown := sorted(set(flags) - set(kind.flags)):
@@ -64,7 +59,8 @@ def expectation(model: Model, left: Alternative, verdict: str, right: Alternativ
         )
     if verdict != "in":
         raise _wrong(f"`{verdict}` is no verdict", f"use one of {' '.join(_VERDICTS)}, or `in`")
-    _check_classes(model, "`in`")
+    if not spec.classes:
+        raise InputError(NO_CLASSES)
     ends = [str(right)] if str(right) in spec.classes else str(right).split("..", 1)
     indices = [spec.classes.index(end) for end in ends if end in spec.classes]
     if len(indices) < len(ends) or indices[0] > indices[-1]:
@@ -73,11 +69,5 @@ def expectation(model: Model, left: Alternative, verdict: str, right: Alternativ
     return replace(blank, operands=operands(spec, left), expected_classes=(indices[0], indices[-1]))
 
 
-def _check_classes(model: Model, what: str) -> None:
-    if not model.spec.classes:
-        hint = "declare `classes`, and `assign` some examples to them"
-        raise _wrong(f"{what} needs classes", hint, "no-classes")
-
-
-def _wrong(message: str, hint: str, code: str = "usage") -> InputError:
-    return InputError(Diagnostic(code, message, hint=hint))
+def _wrong(message: str, hint: str) -> InputError:
+    return InputError(Diagnostic("usage", message, hint=hint))

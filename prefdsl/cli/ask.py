@@ -16,7 +16,8 @@ from prefdsl.cli.workspace import Workspace, sole_model
 from prefdsl.frontend.names import write_name
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, InputError, Span
-from prefdsl.render.blocks import Block, Heading, Sentence, Table, counted, listed
+from prefdsl.ir.wording import counted, listed
+from prefdsl.render.blocks import Block, Heading, Sentence, Table
 from prefdsl.results.order import Question
 
 _KINDS = tuple(name for name, kind in MODEL_KINDS.items() if "question" in kind.queries)

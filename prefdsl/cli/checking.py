@@ -6,7 +6,8 @@ from prefdsl.cli.output import Output
 from prefdsl.frontend.loader import check_file
 from prefdsl.ir.diagnostics import Diagnostic
 from prefdsl.ir.spec import Spec
-from prefdsl.render.blocks import Sentence, counted
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Sentence
 
 
 def check_files(files: list[Path], output: Output) -> int:

@@ -28,7 +28,7 @@ COMMANDS = {
 def parse_and_invoke(arguments: list[str], output: Output) -> int:
     command = typer.main.get_command(_application(arguments[0]))
     try:
-        with command.make_context("prefdsl", arguments, obj=output) as context:
+        with command.make_context("prefdsl", list(arguments), obj=output) as context:
             return int(command.invoke(context))
     except typer.Exit as done:
         return done.exit_code

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from prefdsl.ir.wording import counted, listed  # noqa: F401
+
 Cell = str | int | float | bool | None
 Columns = dict[str, list[Any]]
 """Cells by the name of their column."""
@@ -71,14 +73,6 @@ def number(value: float, digits: int = 4) -> str:
     if 10**digits <= abs(value) + 0.5 < 1e12:
         return f"{value:.0f}"
     return f"{value + 0.0:.{digits}g}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(words: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def some(names: Sequence[str], most: int = 8) -> str:

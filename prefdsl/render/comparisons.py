@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 
 from prefdsl.ir.requests import Verdict
-from prefdsl.render.blocks import Block, Columns, Sentence, Table, Tone, listed, number
+from prefdsl.ir.wording import listed
+from prefdsl.render.blocks import Block, Columns, Sentence, Table, Tone, number
 from prefdsl.render.quotes import quoted
 from prefdsl.results.comparison import Admission, Comparison, Expectation, Witness
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from prefdsl.ir.criteria import Criterion
-from prefdsl.render.blocks import Block, Cell, Sentence, Table, counted, number
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Block, Cell, Sentence, Table, number
 from prefdsl.render.columns import columns_of
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.render.quotes import quoted
@@ -40,7 +41,7 @@ def conflicts_blocks(answer: Conflicts) -> list[Block]:
     blocks = quoted("These statements cannot hold together:", answer.conflict, "bad")
     blocks += quoted("given these directions:", answer.directions)
     if answer.explanation:
-        blocks.append(Sentence(as_sentence(answer.explanation)))
+        blocks.append(Sentence(f"Why: {as_sentence(answer.explanation)}"))
     lead = f"Dropping {counted(len(answer.drop), 'statement')} mends every conflict"
     if answer.drop_is_smallest is False:
         lead += "; it was not proved that no fewer would do"

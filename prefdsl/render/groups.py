@@ -4,17 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from prefdsl.render.blocks import (
-    Block,
-    Cell,
-    Columns,
-    Sentence,
-    Table,
-    cell_text,
-    counted,
-    number,
-    some,
-)
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_text, number, some
 from prefdsl.render.columns import columns_of, labelled, stacked
 from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer

@@ -3,7 +3,8 @@
 import numpy as np
 
 from prefdsl.ir.requests import Verdict
-from prefdsl.render.blocks import Block, Cell, Sentence, Table, counted, some
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Block, Cell, Sentence, Table, some
 from prefdsl.render.columns import columns_of
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.results.hasse import hasse

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.wording import counted
 from prefdsl.render import comparisons, fits, orders
-from prefdsl.render.blocks import Block, Sentence, counted
+from prefdsl.render.blocks import Block, Sentence
 from prefdsl.render.generic import generic_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from prefdsl.ir.diagnostics import Diagnostic
-from prefdsl.render.blocks import Block, Heading, Sentence, Tone, counted
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Block, Heading, Sentence, Tone
 from prefdsl.render.diagnostics import place
 from prefdsl.render.groups import group_blocks
 from prefdsl.render.present import answer_blocks, caveat_blocks, present

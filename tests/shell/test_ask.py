@@ -9,7 +9,7 @@ from shell_tools import BASE, COMMAND, cli, write
 
 import prefdsl
 
-TEXT = f"{BASE}model m = cone\n".replace("  E     9", '  "E e" 9')
+TEXT = f"{BASE}model m = cone\n".replace("  E     9", '  "E e" 9').replace("prefer A > B\n", "")
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_line_ends_are_kept_and_a_missing_one_is_added(ask):
 
 def test_a_model_without_questions_is_refused(ask):
     done, added = ask("1\n", TEXT.replace("cone", "margin"))
-    assert (done.status, added, "wrong-model-kind" in done.err) == (2, "", True)
+    assert (done.status, added, "unsupported-query" in done.err) == (2, "", True)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
@@ -80,4 +80,4 @@ def test_ctrl_c_in_a_terminal_loses_no_answer(tmp_path):
         assert b"1 answer saved" in read_until(b"stopped by Ctrl-C")
     os.close(ours)
     assert process.returncode == 130
-    assert len(prefdsl.load(path).ir.statements) == 2
+    assert len(prefdsl.load(path).ir.statements) == 1

@@ -5,7 +5,7 @@ from shell_tools import BASE, cli, write
 
 import prefdsl
 
-CHOICES = {1: "AB", 2: "BA", 3: "AB BA", 4: "AB", 5: "CA", 6: "AD DA", 7: "DB BD"}
+CHOICES = {1: "AB", 2: "BA", 3: "AB BA", 4: "AB", 5: "CA AC", 6: "AD DA", 7: "DB BD"}
 
 
 @pytest.fixture
