@@ -40,8 +40,9 @@ class Scaling:
         _, self.diagonal, right = np.linalg.svd(dual.mT @ primal)
         self.frame = primal @ right.mT / np.sqrt(self.diagonal)[:, None, :]
         shares = self.frame.mT[:, None] @ squares.shares @ self.frame[:, None]
-        self.shares = shares.reshape(squares.count, squares.order, squares.order**2)
-        self.whitening = np.linalg.inv(np.linalg.qr(self.shares.mT, mode="r")).mT
+        # Steps go through the orthonormal factor; through the shares they would lose all digits.
+        self.axes, upper = np.linalg.qr(shares.reshape(squares.count, squares.order, -1).mT)
+        self.whitening = np.linalg.inv(upper).mT
         self.identity = np.eye(squares.order)
         self.point = self.diagonal[:, None, :] * self.identity
 
@@ -55,13 +56,13 @@ class Scaling:
 
     def right_side(self, residual: Floats, aim: Floats) -> Floats:
         flat = aim.reshape(len(aim), self.identity.size, 1)
-        return np.asarray((self.whitening @ (residual[..., None] + self.shares @ flat)).ravel())
+        return np.asarray((self.whitening @ residual[..., None] + self.axes.mT @ flat).ravel())
 
     def steps(self, whitened: Floats, aim: Floats) -> tuple[Floats, Floats]:
         """The step in v, and the scaled steps in Q and S."""
-        dv = whitened.reshape(len(aim), 1, len(self.identity)) @ self.whitening
-        dual = (dv @ self.shares).reshape(aim.shape)
-        return dv[:, 0], np.stack([aim - dual, dual])
+        whitened = whitened.reshape(len(aim), 1, len(self.identity))
+        dual = (whitened @ self.axes.mT).reshape(aim.shape)
+        return (whitened @ self.whitening)[:, 0], np.stack([aim - dual, dual])
 
     def fall(self, steps: Floats) -> float:
         """The reciprocal of the longest step that leaves Q and S semidefinite."""
