@@ -7,28 +7,39 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
+from prefdsl.ir.arrays import Ints
+from prefdsl.ir.requests import Verdict
 from prefdsl.report import style
 from prefdsl.report.hasse_layout import lay_out
-from prefdsl.results.hasse import Hasse
+from prefdsl.results.hasse import Hasse, hasse
+from prefdsl.results.order import CODE, VerdictMatrix
 
 _MOST_NODES = 40
 _MOST_LINKS = 90
-_MOST_LAYERS = 16
+_MOST_LAYERS = 20
 _MOST_COLUMNS = 6
+_MOST_ABREAST = 10
 _CHARACTER = 0.078
 """The width of an average one."""
 _PADDING = 0.3
 
 
-def readable_top(diagram: Hasse) -> Hasse:
-    """The first nodes. They are sorted by layer, so all that stands above a node comes with it."""
-    incoming = np.bincount([link.lower for link in diagram.links], minlength=len(diagram.nodes))
-    few_links = int((incoming.cumsum() <= _MOST_LINKS).sum())
-    count = min(_MOST_NODES, few_links, sum(layer < _MOST_LAYERS for layer in diagram.layers))
-    if count < len(diagram.nodes) and diagram.layers[count]:
-        count = diagram.layers.index(diagram.layers[count])  # whole layers only
-    links = tuple(link for link in diagram.links if link.lower < count)
-    return Hasse(diagram.nodes[:count], diagram.layers[:count], links)
+def readable_top(matrix: VerdictMatrix) -> tuple[Ints, Hasse]:
+    """As many alternatives as can be read, and their diagram.
+
+    Those that stand above most others come first, so whatever is above one comes with it.
+    """
+    is_above = (matrix == CODE[Verdict.BETTER]) | (matrix == CODE[Verdict.NOT_WORSE])
+    order = np.argsort(-is_above.sum(axis=1), kind="stable")
+    count = min(len(order), _MOST_NODES)
+    while True:
+        rows = np.sort(order[:count])
+        diagram = hasse(matrix[np.ix_(rows, rows)])
+        depth = max(diagram.layers) + 1
+        is_narrow = depth <= _MOST_COLUMNS or np.bincount(diagram.layers).max() <= _MOST_ABREAST
+        if is_narrow and depth <= _MOST_LAYERS and len(diagram.links) <= _MOST_LINKS:
+            return rows, diagram
+        count -= 1
 
 
 @style.styled
@@ -45,7 +56,8 @@ def hasse_figure(diagram: Hasse, names: Sequence[str]) -> Figure:
         size = depth * along, layout.breadth * across + 0.3
     else:
         room = min(wanted, max(style.WIDTH / layout.breadth, 0.9))
-        along, across = 0.62, min(room + 0.35, max(style.WIDTH / layout.breadth, room))
+        along = min(0.55 + 0.03 * len(diagram.links) / depth, 1.1)
+        across = min(room + 0.35, max(style.WIDTH / layout.breadth, room))
         size = max(layout.breadth * across, 3.0), depth * along + 0.3
     figure = Figure(figsize=size)
     axes = figure.add_axes((0, 0, 1, 1))

@@ -1,4 +1,4 @@
-"""Places for a Hasse diagram's nodes, after Sugiyama: layers, bends for long links, few crossings."""
+"""Places for a Hasse diagram's nodes, after Sugiyama: in layers, with few crossings."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,13 +23,16 @@ class Layout:
 
 def lay_out(layers: Sequence[int], links: Sequence[Link]) -> Layout:
     # A long link gets a narrow stop in each layer between, so that it never runs behind a node.
-    layer_of = list(layers)
+    # Links of one kind from one node share their stops.
+    stops: dict[tuple[int, bool, int], int] = {}
     chains = []
     for link in links:
         between = range(layers[link.upper] + 1, layers[link.lower])
-        chains.append([link.upper, *range(len(layer_of), len(layer_of) + len(between)), link.lower])
-        layer_of += between
-    widths = [1.0] * len(layers) + [_BEND_WIDTH] * (len(layer_of) - len(layers))
+        keys = [(link.upper, link.strict, layer) for layer in between]
+        passed = [stops.setdefault(key, len(layers) + len(stops)) for key in keys]
+        chains.append([link.upper, *passed, link.lower])
+    layer_of = [*layers, *(layer for _, _, layer in stops)]
+    widths = [1.0] * len(layers) + [_BEND_WIDTH] * len(stops)
     above, below = defaultdict(list), defaultdict(list)
     for upper, lower in (step for chain in chains for step in pairwise(chain)):
         above[lower].append(upper)

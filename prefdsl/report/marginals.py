@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.spec import Spec
+from prefdsl.ir.statements import NONE
 from prefdsl.render.fits import marginal_value
 from prefdsl.report import style
 from prefdsl.results.fit import AdditiveFit, Piece
@@ -24,6 +25,7 @@ def marginals_figure(fit: AdditiveFit, spec: Spec) -> Figure:
     weights = fit.weights or {}
     heaviest = sorted(range(len(spec.criteria)), key=lambda at: -weights[spec.criteria[at].name])
     shown = sorted(heaviest[:MOST_CURVES])
+    stated = spec.statements.points[spec.statements.points != NONE]
     rows = math.ceil(len(shown) / 4)
     columns = math.ceil(len(shown) / rows)
     figure = style.new_figure(2.2 * rows, min(style.WIDTH, 3.6 * columns))
@@ -38,7 +40,7 @@ def marginals_figure(fit: AdditiveFit, spec: Spec) -> Figure:
             _draw_levels(axes, criterion, pieces, colour)
         elif pieces:
             _draw_curve(axes, pieces, colour)
-            _draw_rug(axes, np.unique(spec.points.values[:, at]))
+            _draw_rug(axes, np.unique(spec.points.values[stated, at]))
         axes.set_title(style.label(criterion.name, 24), fontweight="bold")
         axes.set_xlabel(style.label(criterion.unit))
         axes.grid(axis="y")
@@ -74,7 +76,7 @@ def _draw_levels(axes: Axes, criterion: Criterion, pieces: Sequence[Piece], colo
 
 
 def _draw_rug(axes: Axes, observed: np.ndarray) -> None:
-    """Ticks at the values in the data: far from them, the curve is a guess."""
+    """Ticks at the values in the statements: far from them, the curve is a guess."""
     ticks = observed[:: math.ceil(len(observed) / _MOST_TICKS_IN_RUG) or 1]
     along = axes.get_xaxis_transform()
     axes.vlines(ticks, 0, 0.035, transform=along, color=style.GREY, linewidth=0.5)

@@ -5,7 +5,7 @@ from html import escape
 
 from matplotlib.figure import Figure
 
-from prefdsl.render.blocks import Block, Table, counted
+from prefdsl.render.blocks import Block, Table, counted, some
 from prefdsl.render.html import blocks_html
 from prefdsl.report.svg import inline_svg
 
@@ -35,6 +35,8 @@ class Markup:
             if html and isinstance(block, Table):
                 html = f'<div class="table">{html}</div>'
                 if fold:
-                    summary = f"As a table, {counted(len(block.rows), 'row')}"
+                    summary = escape(
+                        f"Table: {some(block.headers, 5) or counted(len(block.rows), 'row')}"
+                    )
                     html = f"<details><summary>{summary}</summary>{html}</details>"
             self.raw(html)

@@ -60,11 +60,17 @@ def whole_rank_ranges_figure(places: Sequence[PlaceRange]) -> Figure:
 @style.styled
 def possible_classes_figure(rows: Sequence[PossibleClasses], classes: Sequence[str]) -> Figure:
     """A line for each alternative or, if they are many, for each set of possible classes."""
+
+    def middle(row: PossibleClasses) -> tuple[float, int]:
+        places = [classes.index(name) for name in (*row.classes, *(row.unknown or ()))]
+        return -sum(places) / max(len(places), 1), len(places)
+
+    rows = sorted(rows, key=middle)
     kinds = [(row.classes, row.unknown or ()) for row in rows]
     names = [row.name for row in rows]
     if len(rows) > style.MOST_NAMED:
         counts = Counter(kinds)
-        kinds = sorted(counts, key=lambda kind: [-classes.index(name) for name in sum(kind, ())])
+        kinds = list(counts)
         names = [f"{counts[kind]:,} of {len(rows):,}" for kind in kinds]
     figure, axes = style.named_rows(names)
     for row, (possible, unknown) in enumerate(kinds):

@@ -16,7 +16,6 @@ from prefdsl.report.views import views_of
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.fit import AdditiveFit, Fit
-from prefdsl.results.hasse import hasse
 from prefdsl.results.order import Dominance, PlaceRange, PossibleClasses, Ranking, Sorting
 
 Figures = dict[str, Figure]
@@ -67,6 +66,7 @@ def _fit_figures(fit: Fit, model: Model) -> Figures:
     figures = {}
     if fit.weights or fit.ranges:
         title = "Weights" if fit.weights else "The range of each weight"
+        title += ", as bars, and their ranges, as lines" * bool(fit.weights and fit.ranges)
         figures[title] = weights.weights_figure(fit, weight_spans(model))
     if isinstance(fit, AdditiveFit) and isinstance(model, SingleFunction):
         spec = model.spec
@@ -128,12 +128,9 @@ def _class_figures(sorting: Sorting, model: Model) -> Figures:
 
 def _pair_figures(dominance: Dominance) -> Figures:
     names, matrix = dominance.relations.names, dominance.relations.matrix
-    whole = hasse(matrix)
-    top = readable_top(whole)
-    if len(top.nodes) == len(whole.nodes):
-        return {"Hasse diagram": hasse_figure(whole, names)}
-    part = f"{sum(map(len, top.nodes))} of {len(names):,} alternatives"
-    return {
-        f"The top of the Hasse diagram: {part}": hasse_figure(top, names),
-        "Every pair": orders.pairs_figure(matrix),
-    }
+    rows, diagram = readable_top(matrix)
+    figure = hasse_figure(diagram, [names[row] for row in rows])
+    if len(rows) == len(names):
+        return {"Hasse diagram": figure}
+    title = f"The top of the Hasse diagram: {len(rows)} of {len(names):,} alternatives"
+    return {title: figure, "Every pair": orders.pairs_figure(matrix)}

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+import numpy as np
+
 from prefdsl.compiler.model import Model
+from prefdsl.compiler.single_function import SingleFunction
 from prefdsl.ir.diagnostics import ConflictError, PrefError
 from prefdsl.render.blocks import Block, Sentence, Table, counted
 from prefdsl.render.fits import as_sentence
@@ -18,8 +21,8 @@ from prefdsl.report.views import VIEWS, unasked, views_of
 from prefdsl.report.weights import group_weights_figure
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
-from prefdsl.results.fit import Fit
-from prefdsl.results.order import Best
+from prefdsl.results.fit import AdditiveFit, Fit
+from prefdsl.results.order import Best, Ranking
 from prefdsl.results.run import Result
 
 _TITLES = {
@@ -45,7 +48,7 @@ def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
     answered.sort(key=lambda one: isinstance(one.answer, Fit) and bool(one.answer.ranges))
     views = views_of(model, {one.query: one.answer for one in answered if one.answer})
     told = _shared_caveats(views.get("fit"))
-    page.blocks(caveat_blocks(told))
+    page.blocks(caveat_blocks(Answer(dropped=told.dropped)))
     for kind, view in views.items():
         if isinstance(view, ConflictError) and "conflicts" in views:
             page.blocks([Sentence("The model learns nothing until this is mended.", "bad")])
@@ -102,12 +105,17 @@ def add_groups(
 def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plotted: bool) -> None:
     figures = answer_figures(answer, model) if plotted else {}
     blocks = answer_blocks(answer, model.spec.criteria)
-    notes = tuple(note for note in answer.notes or () if note not in (told.notes or ()))
+    if isinstance(answer, Ranking) and isinstance(model, SingleFunction):
+        blocks = [_split_table(model)]
+    known = () if isinstance(answer, Fit) else told.notes or ()
+    notes = tuple(note for note in answer.notes or () if note not in known)
     dropped = None if answer.dropped == told.dropped else answer.dropped
     if isinstance(answer, Fit):
-        # Its tables are short, or quote the violated statements, which must not be folded away.
+        # The last table quotes the violated statements, which must not be folded away.
+        cut = len(blocks) - (isinstance(answer, AdditiveFit) and bool(answer.violated))
         page.figures(figures)
-        page.blocks(blocks)
+        page.blocks(blocks[:cut], fold=True)
+        page.blocks(blocks[cut:])
     else:
         is_verdict = isinstance(answer, Comparison | Expectation)
         words, tables = _before_last_table(blocks) if is_verdict else _before_first_table(blocks)
@@ -115,6 +123,17 @@ def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plo
         page.figures(figures)
         page.blocks(tables, fold=bool(figures))
     page.blocks(caveat_blocks(Answer(dropped=dropped, notes=notes)))
+
+
+def _split_table(model: SingleFunction) -> Table:
+    """The ranking with the parts of every score, since a plot has room for only the first."""
+    points = model.spec.alternatives
+    ranks, parts = model.ranks(points), model.contributions(points)
+    rows = [
+        (int(ranks[row]), points.names[row], *np.round([parts[row].sum(), *parts[row]], 9).tolist())
+        for row in np.argsort(ranks, kind="stable")
+    ]
+    return Table(("rank", "name", "score", *(each.name for each in model.spec.criteria)), rows)
 
 
 def _before_first_table(blocks: list[Block]) -> tuple[list[Block], list[Block]]:

@@ -27,8 +27,8 @@ def weights_figure(fit: Fit, spans: Mapping[str, float]) -> Figure:
     figure, axes = style.named_rows(names)
     scale = np.array([spans.get(name, 1.0) for name in names])
     rows = np.arange(len(names))
+    values = np.array([weight * spans.get(name, 1.0) for name, weight in weights.items()])
     if weights:
-        values = np.array([weights[name] for name in names]) * scale
         bars = axes.barh(rows, values, 0.62, color=style.LIGHT_BLUE if ranges else style.BLUE)
         if not ranges:
             texts = [number(round(value, 9), 3) if spans else f"{value:.1%}" for value in values]
@@ -37,7 +37,7 @@ def weights_figure(fit: Fit, spans: Mapping[str, float]) -> Figure:
     if ranges:
         ends = np.array([ranges[name] for name in names], dtype=np.float64) * scale[:, None]
         endless = ~np.isfinite(ends)
-        reach = 1.2 * (np.abs(ends[~endless]).max(initial=0.0) or 1.0)
+        reach = 1.2 * (np.abs([*ends[~endless], *values]).max(initial=0.0) or 1.0)
         ends = np.where(endless, [-reach, reach], ends)
         axes.hlines(rows, ends[:, 0], ends[:, 1], color=style.BLUE, linewidth=3)
         for side, arrow in enumerate("<>"):
