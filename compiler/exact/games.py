@@ -6,7 +6,7 @@ proofs can be checked in floats with an error bound, so few games need rational 
 
 import numpy as np
 
-from prefdsl.compiler.exact.numbers import rationals, rounding
+from prefdsl.compiler.exact.numbers import rounding
 from prefdsl.compiler.exact.simplex import FEASIBLE, Tableaus
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
@@ -28,7 +28,7 @@ def certain_outcomes(
     mixes, refutations = _cleaned(mixes)[:, :, None], _cleaned(refutations * needed)[:, None]
     won = (((matrices @ mixes) > (sizes @ mixes))[:, :, 0] | ~needed).all(axis=1)
     lost = (refutations @ matrices + refutations @ sizes <= 0).all(axis=(1, 2))
-    return won, lost & refutations.any(axis=(1, 2))
+    return np.asarray(won), np.asarray(lost & refutations.any(axis=(1, 2)))
 
 
 def proposals(tableaus: Tableaus, stuck: Ints) -> tuple[Floats, Floats]:
@@ -38,8 +38,7 @@ def proposals(tableaus: Tableaus, stuck: Ints) -> tuple[Floats, Floats]:
 
 
 def won_exactly(matrices: Objects, needed: Bools) -> Bools:
-    bounds = rationals(needed.astype(np.int64).astype(object))
-    rows = rationals(matrices * needed[:, :, None])
+    rows, bounds = matrices * needed[:, :, None], needed.astype(np.int64)
     return np.asarray(Tableaus.of(rows, bounds, 1).solve() == FEASIBLE)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
@@ -54,6 +55,11 @@ def integers(values: object) -> Objects:
     return np.asarray(values, dtype=object)
 
 
+def with_zero_column(rows: Objects) -> Objects:
+    # np.pad would fill in NumPy's own integers, which can overflow.
+    return np.hstack([rows, np.zeros((len(rows), 1), dtype=object)])
+
+
 def rounding(terms: int) -> float:
     """Bounds the error of a float dot product of rounded numbers, relative to Σ|a_i·b_i|."""
     return 2 * (terms + 8) * EPSILON
@@ -69,7 +75,8 @@ def rationals(values: Objects) -> Objects:
 
 
 def matrix(values: Objects) -> fmpz_mat:
-    return fmpz_mat(*values.shape, values.ravel().tolist())
+    height, width = values.shape
+    return fmpz_mat(height, width, values.ravel().tolist())
 
 
 def entries(values: fmpz_mat) -> Objects:
@@ -83,7 +90,7 @@ def solve(square: Objects, right: Objects) -> Vector | None:
     if not len(right):
         return Vector(integers([]))
     try:
-        solution: fmpq_mat = matrix(square).solve(matrix(right[:, None]))
+        solution = cast(fmpq_mat, matrix(square).solve(matrix(right[:, None])))
     except ZeroDivisionError:
         return None
     numerators, denominator = solution.numer_denom()

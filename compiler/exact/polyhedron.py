@@ -15,7 +15,6 @@ from prefdsl.compiler.exact.numbers import (
     Vector,
     column_scales,
     integers,
-    rationals,
     rounding,
     signs_of,
     unit_rows,
@@ -116,9 +115,8 @@ class Polyhedron:
     def tableau(self, cost: Objects | None = None, *, exact: bool = False) -> Tableaus:
         coordinate, side = self.halves
         if exact:
-            prices = integers([1] * len(side)) if cost is None else cost[coordinate]
-            rows = rationals(self.rows[:, coordinate] * side)
-            return Tableaus.of(rows[None], rationals(self.bounds), rationals(prices))
+            prices = 1 if cost is None else cost[coordinate]
+            return Tableaus.of((self.rows[:, coordinate] * side)[None], self.bounds, prices)
         floats, bounds, units = self.balanced
         weights = np.ones(len(units)) if cost is None else unit_rows(cost) * units
         return Tableaus.of((floats[:, coordinate] * side)[None], bounds, weights[coordinate])

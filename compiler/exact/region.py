@@ -51,7 +51,7 @@ class Region:
             places, tableaus, stuck = places[failed], tableaus.take(failed), stuck[failed]
             sure, reasons = self._certified(trials.take(places), tableaus, stuck)
             probes.refuted[places], probes.reasons[places] = sure, reasons & sure[:, None]
-            for index in np.flatnonzero(~sure):
+            for index in np.flatnonzero(~sure).tolist():
                 both = self.polyhedron + trials.take([places[index]])
                 outcome = both.claim(tableaus.take(index), stuck[index]) or both.find()
                 if isinstance(outcome, Infeasible):

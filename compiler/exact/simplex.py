@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from prefdsl.compiler.exact.numbers import rationals
 from prefdsl.ir.arrays import Ints
 
 Numbers = NDArray[Any]
@@ -40,11 +41,14 @@ class Tableaus:
 
     @staticmethod
     def of(rows: Numbers, bounds: ArrayLike, cost: ArrayLike) -> "Tableaus":
+        """Rows of Python integers are solved exactly."""
         programs, height, width = rows.shape
         cells = np.zeros((programs, height + 1, width + 1), dtype=rows.dtype)
         cells[:, :-1, 0] = -np.asarray(bounds)
         cells[:, :-1, 1:] = rows
         cells[:, -1, 1:] = cost
+        if rows.dtype == object:
+            cells = rationals(cells)
         labels = np.tile(np.arange(width + height), (programs, 1))
         return Tableaus(cells, labels[:, width:], labels[:, :width])
 

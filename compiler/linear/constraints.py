@@ -56,7 +56,7 @@ class Constraints:
         self.has_strict = bool(self._cuts or rows.strict[self._plain].any())
 
     def _distinct_examples(self, strict: bool) -> Bools:
-        """The rows that bound examples from one side, without repeats, whose pairs would multiply."""
+        """The rows that bound examples from one side, less repeats, which multiply pairs."""
         rows, points = self.rows, self.spec.points
         chosen = np.flatnonzero((rows.threshold != NONE) & (rows.strict == strict))
         examples = points.take(rows.points[chosen, 0])
@@ -91,10 +91,10 @@ class Constraints:
         new = self._nearest(points, errors + rounding(points.shape[1]) * np.abs(points), known)
         return self._system(known | new) if new else None
 
-    def quotes(self, system: System, rows: Ints | Bools) -> tuple[Quote, ...]:
+    def quotes(self, system: System, rows: Ints | list[int]) -> tuple[Quote, ...]:
         """The statements behind some rows. Of those that say the same, the text picks one."""
         quotes: set[Quote] = set()
-        for row in np.arange(len(system.members))[rows].tolist():
+        for row in rows:
             said = [self._quoted(member) for member in system.members[row]]
             quotes.update(min(said, key=lambda parts: [(part.text, part) for part in parts]))
         return tuple(sorted(quotes))

@@ -1,6 +1,7 @@
 """`margin`: the one linear function of maximum margin, found in exact arithmetic."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -10,8 +11,9 @@ from prefdsl.compiler.exact.numbers import Vector
 from prefdsl.compiler.linear.problem import MaximumMargin
 from prefdsl.compiler.linear.ranks import Field
 from prefdsl.compiler.model import sides
-from prefdsl.compiler.program import Program, ProgramBuilder, dense
+from prefdsl.compiler.program import Program
 from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.compiler.sparse import Sparse
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
@@ -102,4 +104,11 @@ class MarginModel(MaximumMargin, SingleFunction):
         return thresholds
 
     def program(self, query: Query | None) -> Program:
-        raise NotImplementedError
+        admitted, weights = self.cone.program(None), np.arange(len(self.features.names))
+        width = len(admitted.cost)
+        return replace(
+            admitted,
+            title=f"margin model {self.declaration.name}",
+            comments=("The optimum is half the squared norm of the weights of maximum margin.",),
+            quadratic=Sparse.from_entries(weights, weights, 1.0, (width, width)),
+        )

@@ -8,6 +8,7 @@ import numpy as np
 
 from prefdsl.compiler.exact.least_norm import LeastNorm, Nearest
 from prefdsl.compiler.exact.numbers import Vector, integers
+from prefdsl.compiler.function_set import FunctionSet
 from prefdsl.compiler.linear.constraints import Constraints, System
 from prefdsl.compiler.linear.features import LinearFeatures
 from prefdsl.compiler.model import Model, compile_model, operand_signs
@@ -32,9 +33,11 @@ class MaximumMargin(Model):
         return LinearFeatures(self.spec.criteria)
 
     @cached_property
-    def cone(self) -> Model:
+    def cone(self) -> FunctionSet:
         """The same statements conflict under every linear model, so `cone` explains and mends."""
-        return compile_model(self.spec, replace(self.declaration, kind="cone"), self.settings)
+        cone = compile_model(self.spec, replace(self.declaration, kind="cone"), self.settings)
+        assert isinstance(cone, FunctionSet)
+        return cone
 
     @cached_property
     def solved(self) -> Solved:

@@ -1,0 +1,1 @@
+"""Rescale dominance: every linear function that has maximum margin under some rescaling."""

@@ -1,0 +1,113 @@
+"""The vertices of the closure of the rescale-optimal set, as far as they have been walked."""
+
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from prefdsl.compiler.exact import games
+from prefdsl.compiler.exact.numbers import UNDERFLOW, Vector, rounding, signs_of
+from prefdsl.compiler.exact.polyhedron import Polyhedron
+from prefdsl.compiler.exact.simplex import Tableaus, batches
+from prefdsl.compiler.rescale.pivoting import Corners, Pivoting
+from prefdsl.ir.arrays import Bools, Floats, Ints
+
+_CELLS_A_STEP = 600_000
+
+
+class Frontier:
+    def __init__(self, polyhedron: Polyhedron) -> None:
+        self.polyhedron = polyhedron
+        self._pivoting = Pivoting(polyhedron)
+        first = self._pivoting.first()
+        self._waiting = deque([first])
+        self._seen = set(first.keys())
+        self._walked = first.take(slice(0))
+        self._errors = np.zeros(0)
+        self._exact: dict[int, Vector] = {}
+
+    def __len__(self) -> int:
+        return len(self._walked)
+
+    @property
+    def is_complete(self) -> bool:
+        return not self._waiting
+
+    @property
+    def points(self) -> Floats:
+        """In the user's units. A degenerate vertex may come more than once."""
+        return self._walked.points * self._pivoting.units
+
+    @property
+    def errors(self) -> Floats:
+        return self._errors[:, None] * self._pivoting.units
+
+    def walk(self, budget: int, report: Callable[[int], None]) -> None:
+        """Go on until the frontier ends or holds `budget` vertices. `report` may raise to stop."""
+        size = max(1, _CELLS_A_STEP // self._pivoting.normals.size)
+        walked, errors, count = [self._walked], [self._errors], len(self)
+        try:
+            while self._waiting and count < budget:
+                report(count)
+                batch = self._next(min(size, budget - count))
+                points, error, neighbours = self._pivoting.expand(batch, self._seen)
+                if len(neighbours):
+                    self._waiting.append(neighbours)
+                walked.append(Corners(batch.planes, batch.signs, points))
+                errors.append(error)
+                count += len(batch)
+        finally:
+            if len(walked) > 1:
+                self._walked, self._errors = Corners.joined(walked), np.concatenate(errors)
+
+    def _next(self, size: int) -> Corners:
+        parts = [self._waiting.popleft()]
+        while self._waiting and sum(map(len, parts)) < size:
+            parts.append(self._waiting.popleft())
+        joined = Corners.joined(parts)
+        if len(joined) > size:
+            self._waiting.appendleft(joined.take(slice(size, None)))
+        return joined.take(slice(size))
+
+    def vertex(self, index: int) -> Vector:
+        if index not in self._exact:
+            self._exact[index] = self._pivoting.vertex(self._walked.planes[index])
+        return self._exact[index]
+
+    def values(self, conditions: Polyhedron, vertices: Ints) -> tuple[Floats, Floats]:
+        """rows·v − bounds, in balanced units, for each row and vertex; and bounds on the errors."""
+        rows, bounds, _ = conditions.balanced
+        points = self._walked.points[vertices]
+        errors = self._errors[vertices] + rounding(rows.shape[1]) * np.abs(points).max(axis=1)
+        slack = np.outer(np.abs(rows).sum(axis=1), errors) + rounding(0) * np.abs(bounds)[:, None]
+        return rows @ points.T - bounds[:, None], slack + UNDERFLOW
+
+    def signs(self, conditions: Polyhedron, vertices: Ints) -> Ints:
+        """The exact signs of `values`."""
+        values, errors = self.values(conditions, vertices)
+        signs = np.sign(values).astype(np.int64)
+        doubtful = ~(np.abs(values) > errors)
+        for column in np.flatnonzero(doubtful.any(axis=0)):
+            rows, vertex = doubtful[:, column], self.vertex(int(vertices[column]))
+            exact = conditions.rows[rows] @ vertex.numerators
+            signs[rows, column] = signs_of(exact - conditions.bounds[rows] * vertex.denominator)
+        return signs
+
+    def rows_in_reach(self, vertices: Ints) -> Bools:
+        """The polyhedron's rows that may be tight at one of the vertices."""
+        tight = np.zeros(len(self.polyhedron), dtype=bool)
+        for batch in batches(len(vertices), len(tight)):
+            values, errors = self.values(self.polyhedron, vertices[batch])
+            tight |= (values <= errors).any(axis=1)
+        return tight
+
+    def hull_misses(self, conditions: Polyhedron, vertices: Ints) -> Bools | None:
+        """Conditions that surely no mix of the vertices meets, even weakly; if floats find any."""
+        values, errors = self.values(conditions, vertices)
+        matrices = (values + errors)[None]
+        tableaus = Tableaus.of(games.favoured(matrices), 1, 1)
+        mixes, refutations = games.proposals(tableaus, tableaus.solve())
+        needed = np.ones(refutations.shape, dtype=bool)
+        # The errors are overstated, so the true values fall strictly below these.
+        _, lost = games.certain_outcomes(matrices, needed, mixes, refutations)
+        return np.asarray(refutations[0] > 0) if lost[0] else None

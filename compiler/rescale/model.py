@@ -1,0 +1,140 @@
+"""`rescale`: the queries, in the user's names."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import Vector, integers
+from prefdsl.compiler.function_set import Found, FunctionSet, Refuted
+from prefdsl.compiler.linear.problem import MaximumMargin
+from prefdsl.compiler.linear.ranks import Field
+from prefdsl.compiler.model import sides
+from prefdsl.compiler.program import Program
+from prefdsl.compiler.rescale import ranges as weight_ranges
+from prefdsl.compiler.rescale.comparing import Judge
+from prefdsl.compiler.rescale.conditions import Conditions
+from prefdsl.compiler.rescale.optimal_set import VERTICES_A_QUESTION, OptimalSet, point_of
+from prefdsl.compiler.rescale.paper_model import paper_model
+from prefdsl.compiler.rescale.relation import Relation
+from prefdsl.compiler.rescale.scaling import mildest_scaling, multipliers
+from prefdsl.compiler.rows import Rows
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import Query
+from prefdsl.results.comparison import Admission, Comparison
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import VerdictMatrix
+
+_QUESTIONS_IN_A_FIT = 250
+_MOST_SAMPLES = 500
+
+
+class RescaleModel(MaximumMargin, FunctionSet):
+    _last_field: Field | None = None
+
+    @cached_property
+    def optimal(self) -> OptimalSet:
+        optimal = OptimalSet(self.solved, self.declaration.within, self.settings)
+        optimal.expect(1)
+        return optimal
+
+    @cached_property
+    def _asked(self) -> dict[Points, Vector]:
+        """The differences in this model's own `compare` and `expect` lines."""
+        return {
+            query.operands: self.difference(query.operands)
+            for query in self.spec.queries
+            if query.model == self.declaration.name and query.operands and len(query.operands) > 1
+        }
+
+    @cached_property
+    def _judge(self) -> Judge:
+        judge = Judge(self.optimal, self.solved.constraints)
+        judge.prepare(list(self._asked.values()))
+        return judge
+
+    def compare(self, operands: Points) -> Comparison:
+        judge, difference = self._judge, self._asked.get(operands)
+        if difference is None:
+            difference = self.difference(operands)
+            self.optimal.expect(1)
+        verdict, witnesses, reason = judge.judge(difference)
+        left, right = sides(operands)
+        return Comparison(
+            left=left, right=right, verdict=verdict, witnesses=witnesses, reason=reason
+        )
+
+    def verdicts(self, points: Points) -> VerdictMatrix:
+        return Relation(self.optimal, self._field(points)).verdicts()
+
+    def find(self, points: Points, conditions: Rows) -> Found | Refuted:
+        field, bounds = self._field(points), integers([0] * len(conditions))
+        outcome = self.optimal.find(
+            Conditions(conditions.over(field.exact), bounds, conditions.strict)
+        )
+        point = point_of(outcome)
+        return Found(field.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
+
+    def sample_scores(self, points: Points) -> Floats:
+        weights = self.optimal.refits.pool[1]
+        if self.declaration.within is None:
+            vertices = self.optimal.frontier.points
+            weights = np.vstack([weights, vertices[:: len(vertices) // _MOST_SAMPLES + 1]])
+        weights = weights[np.isfinite(weights).all(axis=1)]
+        return np.asarray(weights @ self._field(points).floats.T)
+
+    def fit(self, *, ranges: bool) -> Fit:
+        optimal, named = self.optimal, self.features.named
+        if weight_ranges.is_unique(optimal):
+            weights = named(self.solved.nearest.point.floats())
+            bounds = {name: (weight, weight) for name, weight in weights.items()}
+            return Fit(unique=True, weights=weights, ranges=dict(bounds))
+        optimal.expect(_QUESTIONS_IN_A_FIT)
+        frontier = optimal.frontier
+        # Earlier queries may have walked further, and must not change this answer.
+        is_small = (
+            frontier.is_complete and len(frontier) <= _QUESTIONS_IN_A_FIT * VERTICES_A_QUESTION
+        )
+        if is_small and optimal.within is None:
+            low, high = weight_ranges.from_frontier(optimal)
+        elif is_small or ranges:
+            low, high = weight_ranges.by_search(optimal)
+        else:
+            note = (
+                "The weights' ranges take a long search at this size: ask with `query fit ranges`."
+            )
+            return Fit(unique=False, notes=(note,))
+        ends = zip(named(low).values(), named(high).values(), strict=True)
+        return Fit(unique=False, ranges=dict(zip(self.features.names, ends, strict=True)))
+
+    def admits(self, weights: tuple[Fraction, ...]) -> Admission:
+        point, within = Vector.of(weights), self.declaration.within
+        named, system = self.features.named, self.covering(point)
+        why_not = self.fault(point, system)
+        scaling = None if why_not else mildest_scaling(system.polyhedron, point)
+        if scaling is None:
+            why_not = (
+                why_not or "they fit the statements, but no rescaling gives them maximum margin"
+            )
+            return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
+        stretch = [factor / min(scaling.stretch) for factor in scaling.stretch]
+        if within is not None and max(stretch) > within**2:
+            needed = multipliers(stretch).max()
+            why_not = f"the mildest rescaling that gives them needs within = {needed:.6g}"
+            return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
+        return Admission(
+            admitted=True, weights=named(point.floats()), scaling=named(multipliers(stretch))
+        )
+
+    def program(self, query: Query | None) -> Program:
+        operands = query.operands if query else None
+        if operands is None or len(operands) == 1:
+            return paper_model(self.optimal, self.solved.constraints, None, ("", ""))
+        difference = self.difference(operands)
+        return paper_model(self.optimal, self.solved.constraints, difference, sides(operands))
+
+    def _field(self, points: Points) -> Field:
+        if self._last_field is None or self._last_field.points is not points:
+            self._last_field = Field(points, self.features)
+        return self._last_field

@@ -1,0 +1,190 @@
+"""The rescale-optimal set, and the cheapest sure way to tell whether it meets some conditions."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import Vector
+from prefdsl.compiler.exact.polyhedron import Polyhedron
+from prefdsl.compiler.linear.problem import Solved
+from prefdsl.compiler.rescale.conditions import Conditions
+from prefdsl.compiler.rescale.frontier import Frontier
+from prefdsl.compiler.rescale.refits import Refit, Refits
+from prefdsl.compiler.rescale.scaling import mildest_scaling
+from prefdsl.compiler.rescale.search import Search
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+
+VERTICES_A_QUESTION = 200
+"""Walking this many vertices costs about as much as deciding one pair without the frontier."""
+MOST_VERTICES = 300_000
+MOST_SEARCHED_ROWS = 5_000
+EFFORTS = (1, 40, math.inf)
+"""Nodes for each round over many questions, so that a time limit cuts off only the hard ones."""
+
+
+class TooHardError(Exception):
+    """The search used up its nodes."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Tools:
+    rows: Bools
+    """The frontier's rows that can be tight in the set. The others change nothing."""
+    polyhedron: Polyhedron
+    refits: Refits
+
+
+class OptimalSet:
+    def __init__(self, solved: Solved, within: Fraction | None, settings: Settings) -> None:
+        self._solved, self.within, self.settings = solved, within, settings
+        self.system = solved.system
+        self.frontier = Frontier(self.system.polyhedron)
+        self._budget = 0
+        self._is_checked = self.system.is_whole
+
+    def expect(self, questions: int) -> None:
+        """Walk as much of the frontier as so many further questions are worth."""
+        self._budget = min(self._budget + VERTICES_A_QUESTION * questions, MOST_VERTICES)
+        if not self._is_checked:
+            self._find_rows_that_matter()
+        self._walk(self._budget)
+
+    def _walk(self, budget: int) -> None:
+        self.frontier.walk(budget, lambda done: self.settings.step("frontier", done))
+
+    def _find_rows_that_matter(self) -> None:
+        """A frontier of some constraints that breaks none of the others is the frontier of all."""
+        constraints = self._solved.constraints
+        few = constraints.count <= MOST_SEARCHED_ROWS
+        while not self.system.is_whole:
+            self._walk(2 * len(self.frontier) + 100)
+            wider = constraints.widened(self.system, self.frontier.points, self.frontier.errors)
+            if wider is None and self.frontier.is_complete:
+                break
+            if wider is None and len(self.frontier) > (self._budget if few else MOST_VERTICES):
+                if not few:
+                    raise UncertainError(_too_large(constraints.count))
+                wider = constraints.whole()
+            if wider is not None:
+                self.system, self.frontier = wider, Frontier(wider.polyhedron)
+        self._is_checked = True
+
+    @cached_property
+    def _tools(self) -> _Tools:
+        polyhedron = self.system.polyhedron
+        rows = np.ones(len(polyhedron), dtype=bool)
+        if self.frontier.is_complete:
+            rows = self.frontier.rows_in_reach(np.arange(len(self.frontier)))
+        near = self._solved.nearest if rows.all() and self.system is self._solved.system else None
+        return _Tools(rows, polyhedron.take(rows), Refits(polyhedron.take(rows), self.within, near))
+
+    @property
+    def refits(self) -> Refits:
+        return self._tools.refits
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._tools.polyhedron, self.refits.unscaled.point, self.within)
+
+    def find(self, conditions: Conditions, nodes: float = math.inf) -> Refit | Vector | Bools:
+        """A point that meets the conditions, or else those of them that rule every point out.
+
+        A search that needs more than `nodes` nodes raises TooHardError.
+        """
+        self.settings.check_time()
+        unscaled = self._solved.nearest.point
+        if conditions.hold(unscaled):
+            return self.refits.unscaled
+        if self.within == 1:
+            return np.asarray(conditions.signs(unscaled) < conditions.strict)
+        asked = self.system.polyhedron.alike(conditions.rows, conditions.bounds)
+        vertices = np.arange(len(self.frontier))
+        signs = self.frontier.signs(asked, vertices)
+        blamed = np.zeros(len(conditions), dtype=bool)
+        if self.frontier.is_complete:
+            vertices, blamed = _narrowed(signs, conditions.strict)
+            if not len(vertices):
+                return blamed
+        if fit := self.refits.from_pool(conditions) or self._near_vertex(conditions, signs):
+            return fit
+        usable = self._tools.rows
+        if self.frontier.is_complete:
+            if (missed := self.frontier.hull_misses(asked, vertices)) is not None:
+                return blamed | missed
+            usable = self.frontier.rows_in_reach(vertices)
+        visited = count(1)
+
+        def tick() -> None:
+            if (done := next(visited)) > nodes:
+                raise TooHardError
+            self.settings.step("search", done)
+
+        outcome = self._search.run(conditions, usable[self._tools.rows], tick)
+        return outcome if isinstance(outcome, Vector) else blamed | outcome
+
+    def refit(self, found: Refit | Vector) -> Refit:
+        """A point with its scaling, which a fresh fit has confirmed."""
+        if isinstance(found, Refit):
+            return found
+        scaling = mildest_scaling(self._tools.polyhedron, found)
+        assert scaling is not None, "the search proves its point rescale-optimal"
+        fit = self.refits.exact(tuple(scaling.stretch))
+        assert fit.point.fractions() == found.fractions(), "the scaling gives its point"
+        return fit
+
+    def _near_vertex(self, conditions: Conditions, signs: Ints) -> Refit | None:
+        """A vertex that meets the conditions, or a point close to it inside the set."""
+        meeting = np.flatnonzero((signs >= conditions.strict[:, None]).all(axis=0))
+        if self.within is not None or not len(meeting):
+            return None
+        best = meeting[conditions.room(self.frontier.points[meeting]).argmax()]
+        vertex = self.frontier.vertex(int(best))
+        scaling = mildest_scaling(self._tools.polyhedron, vertex, limit=True)
+        assert scaling is not None, "the walk stays on the frontier"
+        zeros = vertex.signs() == 0
+        for power in 0, 2, 6, 18, 54:
+            shrunk = min(scaling.stretch) / 10**power
+            fit = self.refits.exact(
+                tuple(shrunk if zero else s for s, zero in zip(scaling.stretch, zeros, strict=True))
+            )
+            if conditions.hold(fit.point):
+                return fit
+            if not conditions.strict[signs[:, best] == 0].all():
+                break
+        return None
+
+
+def point_of(outcome: Refit | Vector | Bools) -> Vector | None:
+    if isinstance(outcome, Refit):
+        return outcome.point
+    return outcome if isinstance(outcome, Vector) else None
+
+
+def _narrowed(signs: Ints, strict: Bools) -> tuple[Ints, Bools]:
+    """The vertices that a point meeting the conditions can be a mix of, and the conditions used."""
+    vertices, used = np.arange(signs.shape[1]), np.zeros(len(signs), dtype=bool)
+    while True:
+        highest = signs[:, vertices].max(axis=1)
+        if (failed := highest < strict).any():
+            used[failed.argmax()] = True
+            return vertices[:0], used
+        binding = (highest == 0) & (signs[:, vertices] < 0).any(axis=1)
+        if not binding.any():
+            return vertices, used
+        used[binding.argmax()] = True
+        vertices = vertices[signs[binding.argmax(), vertices] == 0]
+
+
+def _too_large(rows: int) -> Diagnostic:
+    return Diagnostic(
+        "rescale-too-large",
+        f"the frontier has over {MOST_VERTICES:,} vertices, and {rows:,} constraints are too many"
+        f" to decide pair by pair; the limit is {MOST_SEARCHED_ROWS:,}",
+        hint="use fewer criteria, or `cone` or `margin`",
+    )

@@ -1,0 +1,60 @@
+"""The mildest rescaling under which a given point has maximum margin.
+
+By Wilson and Montazery's Theorem 5, u qualifies exactly when some non-negative mix θ of the rows
+tight at u has the sign of u in every coordinate. Column j is then multiplied by √(u_j / θ_j).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import Vector, integers, with_zero_column
+from prefdsl.compiler.exact.polyhedron import Feasible, Polyhedron
+from prefdsl.ir.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    stretch: list[Fraction]
+    """The squared multiplier of each column, at most 1, and 1 where the point is 0."""
+    tight: Ints
+    mix: Vector
+    """The multiples of the tight rows that make θ."""
+
+
+def mildest_scaling(
+    polyhedron: Polyhedron, point: Vector, *, limit: bool = False
+) -> Scaling | None:
+    """With `limit`, the point may also be approached as the columns where it is 0 shrink."""
+    tight = np.flatnonzero(polyhedron.slacks(point)[0] == 0)
+    columns, signs = polyhedron.rows[tight].T, point.signs()
+    used = signs != 0
+    agreeing, sizes = columns[used] * signs[used, None], np.abs(point.numerators[used])
+    # The variables are the mix, and the k in |u_j| ≤ |θ_j| ≤ (1 + k)·|u_j|.
+    blocks = [np.column_stack([agreeing, sizes * 0]), np.column_stack([-agreeing, sizes])]
+    bounds = [*sizes, *-sizes]
+    if not limit:
+        # A direction can hold a weight at 0 against θ; nothing holds a free one.
+        for side in 1, -1:
+            pushing = columns[~used & (polyhedron.signs * side >= 0)] * -side
+            blocks.append(with_zero_column(pushing))
+            bounds += [0] * len(pushing)
+    program = Polyhedron(np.vstack(blocks), integers(bounds), np.ones(len(tight) + 1, np.int64))
+    outcome = program.cheapest(integers([0] * len(tight) + [1]))
+    if not isinstance(outcome, Feasible):
+        return None
+    mix = Vector(outcome.point.numerators[:-1], outcome.point.denominator)
+    stretch = [
+        Fraction(weight * mix.denominator, theta) if weight else Fraction(1)
+        for weight, theta in zip(point.numerators, columns @ mix.numerators, strict=True)
+    ]
+    return Scaling(stretch, tight, Vector(mix.numerators, mix.denominator * point.denominator))
+
+
+def multipliers(stretch: Sequence[Fraction]) -> Floats:
+    """The square roots, rounded once, so that the root of 3.2² prints as 3.2."""
+    with localcontext(prec=40):
+        return np.array([float((Decimal(s.numerator) / s.denominator).sqrt()) for s in stretch])

@@ -1,0 +1,117 @@
+"""An exact search for a rescale-optimal point that meets some conditions. It uses no big-M.
+
+A node is a polyhedron: the statements, the conditions, and some facts that are known to hold.
+Its point of least size is rescale-optimal, or else `escape` gives facts to branch on. Trying
+every open fact first, in one batch, keeps those branches few.
+
+Weights are written w / t with t ≥ 1, so that a strict row can ask for any positive margin.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import Vector, integers, with_zero_column
+from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
+from prefdsl.compiler.exact.region import Region
+from prefdsl.compiler.rescale.conditions import Conditions
+from prefdsl.compiler.rescale.escape import Escapes
+from prefdsl.ir.arrays import Bools, Floats, Objects
+
+_MARGIN_BITS = 6  # a strict row aims for about 1/64 of its largest term
+
+
+@dataclass(frozen=True, eq=False)
+class _Node:
+    parent: Region
+    more: Polyhedron
+    known: Bools
+    open_: Bools
+
+
+class Search:
+    def __init__(self, polyhedron: Polyhedron, typical: Vector, within: Fraction | None) -> None:
+        self._escapes = Escapes(polyhedron, within)
+        self._height, width = polyhedron.rows.shape
+        units = polyhedron.balanced[2]
+        size = np.exp2(np.frexp(np.abs(typical.floats() / units).max())[1])
+        self._units = np.append(units * size, 1)
+        self._signs = np.append(polyhedron.signs, 1)
+
+        rows = np.column_stack([polyhedron.rows, -polyhedron.bounds])
+        axes = integers(np.eye(width + 1, dtype=np.int64))
+        self._root = Region(
+            self._weak(rows) + Polyhedron(axes[-1:], integers([1]), self._signs, self._units)
+        )
+        self._facts = self._weak(np.vstack([-rows, axes[:-1], -axes[:-1]]))
+        self._denials = self._rows(np.vstack([-axes[:-1], axes[:-1]]), np.ones(2 * width, bool))
+        listed = set(map(tuple, rows.tolist()))
+        is_tie = [tuple(row) in listed for row in (-rows).tolist()]
+        self._known = np.concatenate([is_tie, polyhedron.signs > 0, polyhedron.signs < 0])
+
+    def run(
+        self, conditions: Conditions, usable: Bools, tick: Callable[[], None]
+    ) -> Vector | Bools:
+        """A point, or else the conditions that rule all out. Only `usable` rows can be tight."""
+        asked = self._rows(
+            np.column_stack([conditions.rows, -conditions.bounds]), conditions.strict
+        )
+        first = len(self._root.polyhedron)
+        blamed = np.zeros(len(asked), dtype=bool)
+        open_ = ~self._known & np.append(usable, np.ones(len(self._denials), bool))
+        stack = [_Node(self._root, asked, self._known, open_)]
+        while stack:
+            tick()
+            node = stack.pop()
+            region = node.parent.within(node.more)
+            outcome = region.find()
+            if isinstance(outcome, Infeasible):
+                blamed |= np.isin(first + np.arange(len(asked)), outcome.rows)
+                continue
+            point = Vector(outcome.point.numerators[:-1], outcome.point.numerators[-1])
+            open_, prices, reasons = self._probe(region, outcome.point, node.open_)
+            blamed |= reasons[first : first + len(asked)]
+            branches = self._escapes.branches(point, node.known, open_, prices)
+            if branches is None:
+                return point.reduced()
+            denied = self._denials.take(slice(0))
+            # The cheapest fact is searched first, and with the most others denied.
+            for fact in branches.facts[np.argsort(prices[branches.facts], kind="stable")].tolist():
+                known, open_ = node.known.copy(), open_.copy()
+                known[fact], open_[fact] = True, False
+                stack.append(_Node(region, denied + self._facts.take([fact]), known, open_))
+                if fact >= self._height:
+                    denied += self._denials.take([fact - self._height])
+            if branches.rest is not None:
+                cuts = self._weak(with_zero_column(branches.rest))
+                stack.append(_Node(region, denied + cuts, node.known, open_))
+        return blamed
+
+    def _probe(self, region: Region, point: Vector, open_: Bools) -> tuple[Bools, Floats, Bools]:
+        """The facts that stay open, a price for branching on each, and the rows that closed any."""
+        rows, _, units = self._facts.balanced
+        place = point.floats() / units
+        size = np.abs(place).sum()
+        trials = np.flatnonzero(open_ & (rows @ place < -1e-12 * size))
+        probes = region.probe(self._facts.take(trials))
+        open_, prices = open_.copy(), np.ones(len(open_))
+        open_[trials[probes.refuted]] = False
+        # A fact that only far points meet leaves little to search.
+        prices[trials] = (size / np.fmax(probes.sizes, size)) ** 2
+        return open_, prices, np.asarray(probes.reasons.any(axis=0))
+
+    def _weak(self, rows: Objects) -> Polyhedron:
+        return Polyhedron(rows, integers([0] * len(rows)), self._signs, self._units)
+
+    def _rows(self, rows: Objects, strict: Bools) -> Polyhedron:
+        rows, bounds = rows.copy(), integers([0] * len(rows))
+        powers = [round(math.log2(unit)) for unit in self._units]
+        for index in np.flatnonzero(strict):
+            terms = zip(rows[index], powers, strict=True)
+            largest = max((cell.bit_length() + power for cell, power in terms if cell), default=0)
+            rows[index] <<= max(_MARGIN_BITS - largest, 0)
+            bounds[index] = 1 << max(largest - _MARGIN_BITS, 0)
+        return Polyhedron(rows, bounds, self._signs, self._units)
