@@ -44,7 +44,7 @@ def translate(program: Program) -> Translation:
     rows = {row[0]: row[1:] for row in algebra.rows(program)}
     constraints = {}
     for family in names.constraints:
-        model.add_component(family.identifier, component := pyo.Constraint(family.labels))
+        model.add_component(family.identifier, component := pyo.Constraint(pyo.Any))
         for member, label in zip(family.members, family.labels, strict=True):
             if member in rows:
                 columns, values, lower, upper = rows[member]

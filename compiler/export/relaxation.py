@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from prefdsl.compiler.program import Program
-from prefdsl.compiler.reformulations.cutting_planes import CUT, solve_by_cuts
+from prefdsl.compiler.reformulations.cutting_planes import CUT, first_relaxation, solve_by_cuts
 from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.solvers import solve
@@ -21,5 +23,10 @@ def with_converged_cuts(program: Program) -> Program:
     program = with_linear_ends(program)
     if not program.polynomials:
         return program
-    _, relaxation = solve_by_cuts(program, lambda relaxed: solve(relaxed, Settings()))
+    solution, relaxation = solve_by_cuts(program, lambda relaxed: solve(relaxed, Settings()))
+    if solution.values is not None and solution.duals is not None:
+        # Of the later cuts, keep those that hold the optimum in place: the rest only crowd them.
+        is_idle = np.abs(solution.duals) <= np.maximum(relaxation.matrix @ solution.values, 0)
+        is_idle[: first_relaxation(program).matrix.height] = False
+        relaxation = replace(relaxation, row_lower=np.where(is_idle, -np.inf, relaxation.row_lower))
     return replace(relaxation, comments=(*program.comments, _NOTICE))

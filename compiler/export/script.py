@@ -6,33 +6,11 @@ from collections import Counter
 from prefdsl.compiler.export import algebra
 from prefdsl.compiler.export.names import Family, Names, comment_lines, number
 from prefdsl.compiler.export.relaxation import with_converged_cuts
+from prefdsl.compiler.export.script_frame import framed
 from prefdsl.compiler.program import Program
-from prefdsl.compiler.solvers.catalog import HIGHS_OPTIONS
+from prefdsl.compiler.solvers.catalog import Ability, needs
 
 _WIDTH = 100
-# Python reads a comment on the first two lines as a choice of encoding, so no name may stand there.
-_OPENING = '''\
-"""A Pyomo model written by prefdsl. Run it with `python FILE [SOLVER]`.
-
-It needs `pip install pyomo highspy`.
-"""
-'''
-_CLOSING = """
-
-def main(solver="highs"):
-    model = build_model()
-    options = HIGHS_OPTIONS if solver == "highs" else {}
-    results = pyo.SolverFactory(solver).solve(model, load_solutions=False, options=options)
-    if not pyo.check_optimal_termination(results):
-        print("no optimum:", results.solver.termination_condition)
-        return
-    model.solutions.load_from(results)
-    print("optimum:", pyo.value(model.objective))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
-"""
 
 
 def write(program: Program) -> str:
@@ -55,18 +33,8 @@ def write(program: Program) -> str:
                 total = _sum([variables[column] for column in columns], values)
                 body.append(f"{family.identifier}[{label!r}] = {_relation(total, lower, upper)}")
     body += ["", _objective(program, variables), "return model"]
-    return "\n".join(
-        [
-            _OPENING,
-            *comment_lines("#", [program.title, *program.comments]),
-            "\nimport sys\n\nimport pyomo.environ as pyo\n",
-            "HIGHS_OPTIONS = {",
-            *(f'    "{option}": {value},' for option, value in HIGHS_OPTIONS.items()),
-            "}\n\n\ndef build_model():",
-            *(line and "    " + line.replace("\n", "\n    ") for line in body),
-            _CLOSING,
-        ]
-    )
+    comments = comment_lines("#", [program.title, *program.comments])
+    return framed(comments, body, is_quadratic=needs(program) == Ability.QUADRATIC)
 
 
 def _declaration(program: Program, family: Family) -> list[str]:

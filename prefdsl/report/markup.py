@@ -5,7 +5,8 @@ from html import escape
 
 from matplotlib.figure import Figure
 
-from prefdsl.render.blocks import Block, Table, counted, some
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Block, Table, some
 from prefdsl.render.html import blocks_html
 from prefdsl.report.svg import inline_svg
 
@@ -36,7 +37,7 @@ class Markup:
                 html = f'<div class="table">{html}</div>'
                 if fold:
                     summary = escape(
-                        f"Table: {some(block.headers, 5) or counted(len(block.rows), 'row')}"
+                        f"Table: {some([each.strip() for each in block.headers], 5) or counted(len(block.rows), 'row')}"
                     )
                     html = f"<details><summary>{summary}</summary>{html}</details>"
             self.raw(html)

@@ -9,7 +9,8 @@ from pathlib import PurePath
 from prefdsl.compiler.model import Model
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.spec import Spec
-from prefdsl.render.blocks import Cell, Sentence, Table, counted, listed
+from prefdsl.ir.wording import counted, listed
+from prefdsl.render.blocks import Cell, Sentence, Table
 from prefdsl.render.html import STYLE
 from prefdsl.render.quotes import where
 from prefdsl.render.run import GROUPS_IN_FULL, problem, shown_diagnostics, summary

@@ -9,7 +9,8 @@ import numpy as np
 from prefdsl.compiler.model import Model
 from prefdsl.compiler.single_function import SingleFunction
 from prefdsl.ir.diagnostics import ConflictError, PrefError
-from prefdsl.render.blocks import Block, Sentence, Table, counted
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Block, Sentence, Table
 from prefdsl.render.fits import as_sentence
 from prefdsl.render.groups import group_blocks
 from prefdsl.render.present import answer_blocks, caveat_blocks
@@ -85,8 +86,10 @@ def add_groups(
     page.heading(3, "Across the groups")
     words = f"The model learnt from {len(learnt):,} of {counted(len(groups), 'group')}."
     page.blocks([Sentence(words, "plain" if len(learnt) == len(groups) else "doubt")])
-    if weights := [fit.weights for fit in learnt if fit.weights]:
-        title = f"Weights, in the {counted(len(weights), 'group')} with one function"
+    if weights := [typical for fit in learnt if (typical := _typical_weights(fit))]:
+        title = (
+            "Weights" if all(fit.weights for fit in learnt) else "The middle of each weight's range"
+        )
         page.figures({title: group_weights_figure(weights, weight_spans(model))})
     if tops := Counter(name for best in bests if isinstance(best, Best) for name in best.possible):
         page.figures(
@@ -100,6 +103,15 @@ def add_groups(
         answers = list(line)
         page.heading(3, _title(answers[0]), _line(answers[0]))
         page.blocks(group_blocks(answers))
+
+
+def _typical_weights(fit: Fit) -> dict[str, float]:
+    middles = {
+        name: (low + high) / 2
+        for name, (low, high) in (fit.ranges or {}).items()
+        if low is not None and high is not None
+    }
+    return fit.weights or (middles if len(middles) == len(fit.ranges or ()) else {})
 
 
 def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plotted: bool) -> None:

@@ -98,8 +98,17 @@ def group_weights_figure(
     figure, axes = style.named_rows(names, 0.15 * len(names))
     rows = np.arange(len(names))
     lanes = rows + spread(len(shares))[:, None]
-    axes.plot(shares.ravel(), lanes.ravel(), "o", color=style.BLUE, alpha=0.45, ms=4, mew=0)
+    axes.plot(
+        shares.ravel(),
+        lanes.ravel(),
+        "o",
+        color=style.BLUE,
+        alpha=0.5,
+        ms=4 if len(shares) > 50 else 6,
+        mew=0,
+    )
     axes.vlines(np.median(shares, axis=0), rows - 0.4, rows + 0.4, color=style.ORANGE, zorder=3)
+    axes.axvline(0, color=style.GREY, linewidth=0.8)
     axes.set_xlabel("share of the total weight: a dot for each group, a bar at the median")
     return figure
 
