@@ -1,15 +1,17 @@
 """What all answers share."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import MISSING, dataclass, fields
 from enum import Enum
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from prefdsl.ir.spec import Quote
 from prefdsl.results.display import Displayable
+
+_AS_THEY_ARE = frozenset({str, int, bool, type(None)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,26 +32,33 @@ class Answer(Displayable):
 
 
 def plain(value: object) -> Any:
-    """JSON data. Fields that are None, or named with a leading `_`, are left out."""
-    if isinstance(value, Enum):
-        return value.value
+    """JSON data. Fields named with a leading `_` are left out, and so are optional ones at None."""
+    if type(value) in _AS_THEY_ARE:
+        return value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, np.generic):
-        return plain(value.item())
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, np.generic):
+        return plain(value.item())
     if hasattr(value, "to_plain"):
         return value.to_plain()
-    if is_dataclass(value):
-        # A trailing underscore marks a name that Python reserves, such as `class`.
-        return {
-            field.name.removesuffix("_"): plain(item)
-            for field in fields(value)
-            if not field.name.startswith("_") and (item := getattr(value, field.name)) is not None
-        }
-    raise TypeError(f"no JSON form for {type(value).__name__}")
+    return {
+        key: item if type(item) in _AS_THEY_ARE else plain(item)
+        for name, key, is_required in _json_fields(type(value))
+        if (item := getattr(value, name)) is not None or is_required
+    }
+
+
+@cache
+def _json_fields(kind: Any) -> list[tuple[str, str, bool]]:
+    # A trailing underscore marks a name that Python reserves, such as `class`.
+    return [
+        (field.name, field.name.removesuffix("_"), field.default is MISSING)
+        for field in fields(kind)
+        if not field.name.startswith("_")
+    ]
