@@ -6,9 +6,13 @@ adds rows where they are negative. When none is, the relaxation's optimum is the
 
 A dip of depth δ between two rows has a width near √δ. One row at its bottom would divide δ by 4;
 a few rows spread across it divide δ by 36 or so, for the price of one more re-solve.
+
+Where many points are optimal, each round can return another one with new dips. So whenever the bound
+stands still, rows that are sufficient are tried too: if they reach the bound, that is an optimum.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +20,11 @@ import numpy as np
 from prefdsl.compiler.program import Block, NonNegativePolynomial, Program
 from prefdsl.compiler.reformulations.bernstein import basis_at, turning_points
 from prefdsl.compiler.reformulations.point_rows import Places, rows_at
+from prefdsl.compiler.reformulations.subdivision import sufficient_rows
 from prefdsl.compiler.solvers.solution import Solution, Status, solver_failure
 from prefdsl.compiler.sparse import Sparse
 from prefdsl.ir.arrays import Floats
+from prefdsl.ir.diagnostics import UncertainError
 
 CUT = "cut"
 _DEPTH = 2e-10
@@ -44,8 +50,12 @@ def cut_until_non_negative(
     polynomials: Sequence[NonNegativePolynomial],
     solve: Callable[[], Solution],
     add_cuts: Callable[[Block, Sparse], object],
+    solve_with: Callable[[Block, Sparse], Solution],
 ) -> Solution:
-    """Alternate between solving a relaxation and adding rows, each at least 0, to it."""
+    """Alternate between solving a relaxation and adding rows, each at least 0, to it.
+
+    `solve_with` solves the relaxation with further rows, and does not keep them.
+    """
     previous, bound = np.inf, None
     for _ in range(_ROUNDS):
         solution = solve()
@@ -60,6 +70,11 @@ def cut_until_non_negative(
             return solution
         if solution.status is Status.TIME_LIMIT:
             return Solution(Status.TIME_LIMIT, bound=solution.bound)
+        if _is_close(solution.bound, bound):
+            with suppress(UncertainError):
+                inner = solve_with(*sufficient_rows(polynomials, solution.values))
+                if inner.status is Status.OPTIMAL and _is_close(inner.objective, solution.bound):
+                    return replace(solution, values=inner.values, objective=inner.objective)
         previous, bound = depth, solution.bound
         add_cuts(*rows_at(CUT, places, len(solution.values)))
     raise solver_failure("the cutting-plane method", f"it did not settle in {_ROUNDS} rounds")
@@ -75,8 +90,17 @@ def solve_by_cuts(
         nonlocal relaxation
         relaxation = relaxation.with_rows(block, rows, 0.0, np.inf)
 
-    solution = cut_until_non_negative(program.polynomials, lambda: solve(relaxation), add_cuts)
+    solution = cut_until_non_negative(
+        program.polynomials,
+        lambda: solve(relaxation),
+        add_cuts,
+        lambda block, rows: solve(relaxation.with_rows(block, rows, 0.0, np.inf)),
+    )
     return solution, relaxation
+
+
+def _is_close(one: float | None, other: float | None) -> bool:
+    return one is not None and other is not None and abs(one - other) <= 1e-8 * abs(one) + 1e-11
 
 
 def _dips(polynomials: Sequence[NonNegativePolynomial], values: Floats) -> tuple[float, Places]:

@@ -67,6 +67,11 @@ HIGHS_OPTIONS = {
 """The same whether HiGHS is called directly, through Pyomo or by an exported script."""
 
 
+def most_pivots(program: Program) -> int:
+    """Far more than the simplex method needs, unless it has begun to cycle."""
+    return 5000 + 30 * (program.matrix.height + program.matrix.width)
+
+
 def needs(program: Program) -> Ability:
     held = {
         Ability.INTEGER: program.integer.any(),

@@ -11,7 +11,7 @@ from prefdsl.compiler.program import Block, Program
 from prefdsl.compiler.reformulations.cutting_planes import cut_until_non_negative, first_relaxation
 from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.solvers.catalog import HIGHS_OPTIONS
+from prefdsl.compiler.solvers.catalog import HIGHS_OPTIONS, most_pivots
 from prefdsl.compiler.solvers.interrupts import deferred_interrupt
 from prefdsl.compiler.solvers.solution import Solution, Status, solver_failure
 from prefdsl.compiler.solvers.verification import verified_optimum, verified_point
@@ -96,7 +96,9 @@ class HighsSession:
         return self._add_block(block, matrix, lower, upper)
 
     def solve(self) -> Solution:
-        return cut_until_non_negative(self._polynomials, self._solve_rows, self._add_block)
+        return cut_until_non_negative(
+            self._polynomials, self._solve_rows, self._add_block, self._solve_with
+        )
 
     def infeasibility_ray(self) -> Floats | None:
         """After INFEASIBLE: unchecked row multipliers that show it, positive on lower bounds."""
@@ -112,6 +114,9 @@ class HighsSession:
         entries = len(rows.values), rows.starts[:-1], rows.columns, rows.values
         self._require(self._highs.addRows(rows.height, *bounds, *entries))
         return np.arange(first, first + rows.height)
+
+    def _solve_with(self, block: Block, rows: Sparse) -> Solution:
+        return solve(self.program.with_rows(block, rows, 0.0, np.inf), self._settings)
 
     def _solve_rows(self) -> Solution:
         try:
@@ -135,6 +140,8 @@ class HighsSession:
             return Solution(Status.TIME_LIMIT)
         # The simplex clock runs on from solve to solve; the branching clock starts afresh.
         highs.setOptionValue("time_limit", left + (0 if self._is_integer else highs.getRunTime()))
+        if not self._is_integer:
+            highs.setOptionValue("simplex_iteration_limit", most_pivots(program))
         if self._is_integer or len(program.matrix.values) > _BRIEF_ENTRIES:
             self._run_interruptibly()
         else:

@@ -36,8 +36,7 @@ class Markup:
             if html and isinstance(block, Table):
                 html = f'<div class="table">{html}</div>'
                 if fold:
-                    summary = escape(
-                        f"Table: {some([each.strip() for each in block.headers], 5) or counted(len(block.rows), 'row')}"
-                    )
+                    headers = some([each.strip() for each in block.headers], 5)
+                    summary = escape(f"Table: {headers or counted(len(block.rows), 'row')}")
                     html = f"<details><summary>{summary}</summary>{html}</details>"
             self.raw(html)

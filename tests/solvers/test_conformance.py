@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from report_specs import cars
 from scipy.optimize import nnls
 from solver_programs import (
     bernstein,
@@ -15,6 +16,7 @@ from solver_programs import (
     require_ipopt,
 )
 
+import prefdsl
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.solvers import solve
 from prefdsl.compiler.solvers.solution import Status
@@ -132,3 +134,12 @@ def test_past_the_deadline_there_is_no_answer(settings):
     for program in (program_of([1], [[1]], 1), monotone_fit_program(4, 0)):
         solution = solve(program, settings)
         assert (solution.status, solution.values) == (Status.TIME_LIMIT, None)
+
+
+def test_cuts_settle_when_many_fits_are_optimal(settings):
+    # Every monotone function that meets these few statements has error 0.
+    text = cars(
+        60, ["uta(degree = 7, pieces = 2, objective = single_error)"], ranked=20, noise=0.1, seed=15
+    )
+    program = prefdsl.loads(text).model().compiled().program(None)
+    assert solve(program, settings).objective == pytest.approx(0, abs=1e-7)

@@ -1,0 +1,130 @@
+import re
+from collections import Counter
+from html.parser import HTMLParser
+
+import matplotlib
+import pytest
+from report_specs import KINDS, cars
+
+import prefdsl
+
+NAMES = ["<b>&", "$x^$ \\frac", "東京", "</svg><script>", "_under"]
+CHOICES = """
+criterion x increasing
+criterion y increasing
+alternatives {
+  name x y
+  A    3 0
+  B    0 3
+  C    1 1
+}
+"""
+
+
+class Page(HTMLParser):
+    def __init__(self, text, **options):
+        super().__init__()
+        self.tags, self.attributes, self.plotted, self.captions, self.words = [], [], [], [], []
+        self.run, self.html = prefdsl.loads(text, tables=options.pop("tables", None)).report(
+            **options
+        )
+        self.feed(self.html)
+        self.text = " ".join(self.words)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        if data.strip():
+            {"text": self.plotted, "figcaption": self.captions}.get(
+                self.tags[-1], self.words
+            ).append(data)
+
+    def shows(self, words):
+        return any(words in caption for caption in self.captions)
+
+
+@pytest.fixture(scope="module")
+def every_kind():
+    return Page(cars(5, KINDS, ranked=2, assigned=3, names=NAMES))
+
+
+def test_each_model_has_its_views_without_a_query(every_kind):
+    first_words = Counter(
+        " ".join(caption.split()[:2]).rstrip(",") for caption in every_kind.captions
+    )
+    assert first_words["What each"] == 1
+    assert first_words["Each score"] == first_words["Scores and"] == 2
+    assert (
+        first_words["Best and"]
+        == first_words["Possible classes"]
+        == first_words["Hasse diagram"]
+        == 3
+    )
+    assert "Not shown" not in every_kind.text
+
+
+def test_names_stay_text(every_kind):
+    assert not {"b", "script"} & set(every_kind.tags)
+    for name in NAMES:
+        assert name in every_kind.plotted
+        assert name in every_kind.words
+
+
+def test_page_is_self_contained(every_kind):
+    identifiers = [value for name, value in every_kind.attributes if name == "id"]
+    assert len(identifiers) == len(set(identifiers))
+    links = [value for name, value in every_kind.attributes if name.endswith(("href", "src"))]
+    links += re.findall(r"url\((.*?)\)", every_kind.html)
+    assert links and all(link[0] == "#" and link[1:] in identifiers for link in links)
+
+
+def test_same_bytes_whatever_the_users_plot_settings():
+    text = cars(5, ["margin"], ranked=3)
+    first = Page(text).html
+    with matplotlib.rc_context({"font.size": 30, "svg.fonttype": "path"}):
+        assert Page(text).html == first
+        assert matplotlib.rcParams["font.size"] == 30
+
+
+def test_many_alternatives_get_few_names_in_plots_and_all_in_tables():
+    page = Page(cars(150, ["uta(pieces = 2)", "cone"], ranked=10))
+    assert page.shows("All 150") and page.shows("top of the Hasse") and page.shows("bounds")
+    assert len({text for text in page.plotted if text.startswith("car")}) < 60
+    assert Counter(page.words)["car 149"] >= 3
+
+
+def test_violated_statements_and_witnesses():
+    assert Page(CHOICES + "prefer A > C\nmodel m = cone\nquery compare A, B").shows("Witnesses")
+    page = Page(CHOICES + "prefer A > B > C\nprefer C > A\nmodel m = uta")
+    assert "violated" in page.plotted and "The fit violates" in page.text
+
+
+def test_a_refused_conflict_is_shown_and_nothing_is_made_up():
+    page = Page(CHOICES + "prefer A > B > A\nmodel m = cone")
+    assert "cannot hold together" in page.text
+    assert not page.captions
+
+
+def test_a_time_limit_shows_no_verdict():
+    page = Page(CHOICES + "prefer A > C\nmodel m = rescale\nexpect A > B", time_limit=0)
+    assert page.run.exit_status == 3
+    assert "time limit" in page.text and "Passed" not in page.text
+
+
+@pytest.mark.parametrize("people", [2, 5])
+def test_groups(people):
+    rows = {"who": [f"p{n}" for n in range(people)], "won": ["A", "B", "A", "A", "B"][:people]}
+    text = CHOICES + 'prefer won > lost from "t.csv" per who\nmodel m = margin\nquery compare A, B'
+    page = Page(text, tables={"t.csv": rows | {"lost": ["C"] * people}})
+    assert ("Group p1" in page.text) == (people == 2)
+    assert page.shows("Who can be on top") == (people == 5)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_bare_specs(kind):
+    constant = "criterion x increasing\nalternatives {\nname x\nA 1\n}\n"
+    profiles = "criterion x increasing\nprefer (2) > (1)\n"
+    for text in (constant, profiles):
+        assert "What the model learnt" in Page(f"{text}model m = {kind}").text
