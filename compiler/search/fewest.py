@@ -27,8 +27,16 @@ Check = Callable[[Ints], Held | Ints]
 
 
 class Fewest:
-    def __init__(self, weights: Ints, check: Check, tick: Callable[[], None]) -> None:
-        """`tick` is called at every step, and may raise to stop the search."""
+    def __init__(
+        self, weights: Ints, check: Check, tick: Callable[[], None], implies: Bools | None = None
+    ) -> None:
+        """`tick` is called at every step, and may raise to stop the search.
+
+        `implies[i, j]` says that whatever meets condition i meets j.
+        """
+        self._easier, self._harder = (
+            (None, None) if implies is None else (_row_masks(implies), _row_masks(implies.T))
+        )
         self._weights: list[int] = weights.tolist()
         self._check = check
         self._tick = tick
@@ -50,29 +58,39 @@ class Fewest:
             given_up, kept, inherited, seen = stack.pop()
             cores = [core & ~kept for core in inherited + self._cores[seen:] if not core & given_up]
             cores = sorted(set(cores), key=_size_then_members)
-            if not self._promising(given_up, kept, cores):
+            if (outlook := self._promising(given_up, kept, cores)) is None:
                 continue
+            kept |= outlook
+            cores = [core & ~kept for core in cores]
             branches = []
             for member in self._branching_order(cores):
-                branches.append((given_up | 1 << member, kept, cores, len(self._cores)))
-                kept |= 1 << member
+                lost = self._harder[member] if self._harder else 1 << member
+                if not lost & ~given_up & kept:
+                    branches.append((given_up | lost, kept, cores, len(self._cores)))
+                kept |= self._easier[member] if self._easier else 1 << member
             stack.extend(reversed(branches))
         return self._limit < below
 
-    def _promising(self, given_up: int, kept: int, cores: list[int]) -> bool:
-        """Can a lighter set lie below this node? New cores are added to `cores`."""
+    def _promising(self, given_up: int, kept: int, cores: list[int]) -> int | None:
+        """The conditions too dear to give up as well, or None if no lighter set lies below.
+
+        New cores are added to `cores`.
+        """
         bound, spent, rest = self.weight(given_up), 0, self._weights[:]
         position = 0
         while bound < self._limit:
             if position == len(cores):
                 core = self._core_without(given_up | spent)
                 if core is None:
-                    return bound < self._limit and bool(cores)
+                    if bound >= self._limit or not cores:
+                        return None
+                    room = self._limit - bound
+                    return sum(1 << m for m, price in enumerate(rest) if price >= room) & ~given_up
                 cores.append(core & ~kept)
             core = cores[position]
             position += 1
             if not core:
-                return False
+                return None
             if core & spent:
                 continue
             members = list(bits(core))
@@ -82,7 +100,7 @@ class Fewest:
                 rest[member] -= share
                 if not rest[member]:
                     spent |= 1 << member
-        return False
+        return None
 
     def _core_without(self, given_up: int) -> int | None:
         if given_up in self._holding and self.weight(given_up) >= self._limit:
@@ -120,6 +138,11 @@ def to_mask(members: Ints) -> int:
 def to_flags(mask: int, count: int) -> Bools:
     packed = np.frombuffer(mask.to_bytes(count // 8 + 1, "little"), dtype=np.uint8)
     return np.unpackbits(packed, count=count, bitorder="little").astype(bool)
+
+
+def _row_masks(flags: Bools) -> list[int]:
+    packed = np.packbits(flags, axis=1, bitorder="little")
+    return [int.from_bytes(row.tobytes(), "little") for row in packed]
 
 
 def _size_then_members(core: int) -> tuple[int, int]:

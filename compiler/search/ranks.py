@@ -36,6 +36,7 @@ class RankSearch:
         relation = model.relation(points)
         self.contested = among(relation, Verdict.OPEN, Verdict.NOT_BETTER, Verdict.UNKNOWN)
         """[a, b]: b may or may not be above a."""
+        self.not_below = among(relation, Verdict.BETTER, Verdict.NOT_WORSE, Verdict.EQUAL)
         self.floor = 1 + among(relation, Verdict.WORSE).sum(axis=1)
         self.ceiling = self.floor + self.contested.sum(axis=1)
         self.best, self.worst = self.ceiling.copy(), self.floor.copy()
@@ -67,7 +68,9 @@ class RankSearch:
         if not broken:
             return
         weights = np.ones(len(rivals), dtype=np.int64)
-        fewest = Fewest(weights, self.checker(conditions), self.model.settings.check_time)
+        not_below = self.not_below[np.ix_(rivals, rivals)]
+        implies = not_below if upward else not_below.T
+        fewest = Fewest(weights, self.checker(conditions), self.model.settings.check_time, implies)
         if fewest.improve(broken):
             broken = fewest.weight(fewest.best)
         if upward:
