@@ -7,7 +7,7 @@ adds rows where they are negative. When none is, the relaxation's optimum is the
 A dip of depth δ between two rows has a width near √δ. One row at its bottom would divide δ by 4;
 a few rows spread across it divide δ by 36 or so, for the price of one more re-solve.
 
-Where many points are optimal, each round can return another one with new dips. So whenever the bound
+Where many points are optimal, each round can return another one with new dips. So when the bound
 stands still, rows that are sufficient are tried too: if they reach the bound, that is an optimum.
 """
 

@@ -32,7 +32,7 @@ _BRIEF_ENTRIES = 20_000
 
 
 def version(_name: str) -> str:
-    return str(highspy.Highs().version())
+    return str(_new_highs().version())
 
 
 def solve(program: Program, settings: Settings) -> Solution:
@@ -53,7 +53,7 @@ class HighsSession:
         self.program = program = first_relaxation(program)
         """The linear program that HiGHS now holds."""
         self._is_integer = bool(program.integer.any())
-        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._highs = _new_highs()
         self._highs.setOptionValue("output_flag", False)
         for option, value in HIGHS_OPTIONS.items():
             self._highs.setOptionValue(option, value)
@@ -74,19 +74,6 @@ class HighsSession:
         self.program = replace(self.program, cost=np.array(cost, dtype=np.float64))
         self._require(self._highs.changeColsCost(len(cost), np.arange(len(cost)), cost))
 
-    def set_bounds(self, variables: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> None:
-        at, low, high = _changed(variables, self.program.lower, self.program.upper, lower, upper)
-        self.program = replace(self.program, lower=low, upper=high)
-        self._require(self._highs.changeColsBounds(len(at), at, low[at], high[at]))
-
-    def set_row_bounds(self, rows: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> None:
-        """Infinite bounds switch a row off."""
-        program = self.program
-        at, low, high = _changed(rows, program.row_lower, program.row_upper, lower, upper)
-        self.program = replace(program, row_lower=low, row_upper=high)
-        for row, least, most in zip(at.tolist(), low[at].tolist(), high[at].tolist(), strict=True):
-            self._require(self._highs.changeRowBounds(row, least, most))
-
     def add_rows(
         self, rows: Sparse | Floats, lower: ArrayLike = -np.inf, upper: ArrayLike = np.inf
     ) -> Ints:
@@ -99,11 +86,6 @@ class HighsSession:
         return cut_until_non_negative(
             self._polynomials, self._solve_rows, self._add_block, self._solve_with
         )
-
-    def infeasibility_ray(self) -> Floats | None:
-        """After INFEASIBLE: unchecked row multipliers that show it, positive on lower bounds."""
-        _, exists, ray = self._highs.getDualRay()
-        return np.asarray(ray) if exists else None
 
     def _add_block(
         self, block: Block, rows: Sparse, lower: ArrayLike = 0.0, upper: ArrayLike = np.inf
@@ -188,10 +170,6 @@ class HighsSession:
             raise solver_failure(_NAME, "the program holds numbers that are too large for it")
 
 
-def _changed(
-    places: ArrayLike, old_lower: Floats, old_upper: Floats, lower: ArrayLike, upper: ArrayLike
-) -> tuple[Ints, Floats, Floats]:
-    at = np.asarray(places, dtype=np.int64).ravel()
-    low, high = old_lower.copy(), old_upper.copy()
-    low[at], high[at] = lower, upper
-    return at, low, high
+def _new_highs() -> Any:
+    """Its type stubs do not allow the 64-bit indices that it accepts."""
+    return highspy.Highs()  # type: ignore[no-untyped-call]

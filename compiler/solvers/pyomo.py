@@ -31,7 +31,11 @@ _STATUSES = {
     "maxTimeLimit": Status.TIME_LIMIT,
 }
 IPOPT_OPTIONS = {"tol": 1e-10, "bound_relax_factor": 0.0, "mu_strategy": "adaptive"}
-_OPTIONS = {"highs": HIGHS_OPTIONS, "appsi_highs": HIGHS_OPTIONS, "ipopt": IPOPT_OPTIONS}
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "highs": HIGHS_OPTIONS,
+    "appsi_highs": HIGHS_OPTIONS,
+    "ipopt": IPOPT_OPTIONS,
+}
 _MAGNIFICATION = 1024.0
 """Where a solver's options are not known, larger rows make its usual tolerance of 1e-6 enough."""
 _COMMON = ("highs", "cbc", "glpk", "scip", "scip_direct", "gurobi", "cplex", "xpress", "mosek")

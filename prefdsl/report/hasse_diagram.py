@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from prefdsl.ir.arrays import Ints
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.requests import Verdict
 from prefdsl.report import style
 from prefdsl.report.hasse_layout import lay_out
@@ -56,9 +56,9 @@ def hasse_figure(diagram: Hasse, names: Sequence[str]) -> Figure:
         size = depth * along, layout.breadth * across + 0.3
     else:
         room = min(wanted, max(style.WIDTH / layout.breadth, 0.9))
-        along = min(0.55 + 0.03 * len(diagram.links) / depth, 1.1)
+        along = min(0.4 + 0.045 * len(diagram.links) / depth, 1.1)
         across = min(room + 0.35, max(style.WIDTH / layout.breadth, room))
-        size = max(layout.breadth * across, 3.0), depth * along + 0.3
+        size = max(layout.breadth * across, 4.0), depth * along + 0.3
     figure = Figure(figsize=size)
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
@@ -70,7 +70,7 @@ def hasse_figure(diagram: Hasse, names: Sequence[str]) -> Figure:
         axes.set(xlim=(-half, half), ylim=(depth - 0.5 + 0.3 / along, -0.5))
     turn = slice(None, None, 1 if is_sideways else -1)
     letters = int((room - _PADDING) / _CHARACTER + 0.5)
-    labels = [style.label(text, max(letters, 6)) for text in texts]
+    labels = [_node_label([names[row] for row in rows], max(letters, 6)) for rows in diagram.nodes]
     # Links leave a node at its edge, and pass straight by the nodes of the layers between.
     reach = (room - 0.1 if is_sideways else 0.22) / 2 / along
     for link, route in zip(diagram.links, layout.routes, strict=True):
@@ -86,16 +86,25 @@ def hasse_figure(diagram: Hasse, names: Sequence[str]) -> Figure:
             "fc": "#eef4fb" if layer else style.LIGHT_BLUE,
             "ec": style.BLUE,
         }
-        x, y = (layer, place)[turn]
+        x, y = (layer, place) if is_sideways else (place, layer)
         axes.text(x, y, text, ha="center", va="center", bbox=box)
     key = f"Better is {'further left' if is_sideways else 'higher'}."
     if not all(link.strict for link in diagram.links):
         key += " Dashed: at least as good."
+    if any(len(rows) > 1 for rows in diagram.nodes):
+        key += " ~: tied."
     figure.text(0.5, 0.06 / size[1], key, ha="center", color=style.GREY)
     return figure
 
 
-def _curve(first_layer: int, route: Sequence[float], reach: float) -> np.ndarray:
+def _node_label(tied: Sequence[str], letters: int) -> str:
+    if len(tied) == 1 or len(" ~ ".join(tied)) <= letters:
+        return style.label(" ~ ".join(tied), letters)
+    others = f" ~ +{len(tied) - 1}"
+    return style.label(tied[0], max(letters - len(others), 4)) + others
+
+
+def _curve(first_layer: int, route: Sequence[float], reach: float) -> Floats:
     """Cubic Bézier points, as (layer, place across)."""
     points = [(float(first_layer), route[0])]
     for layer, place in enumerate(route, start=first_layer):

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
@@ -71,11 +72,11 @@ def _draw_levels(axes: Axes, criterion: Criterion, pieces: Sequence[Piece], colo
     axes.plot(levels, values, "o", color=colour, ms=5)
     names = [style.label(level, 14) for level in criterion.levels]
     is_crowded = max(map(len, names)) * len(names) > 24
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
-    axes.set_xticks(levels, names, parse_math=False, **slant)
+    angle, end = (35, "right") if is_crowded else (0, "center")
+    axes.set_xticks(levels, names, parse_math=False, rotation=angle, ha=end, rotation_mode="anchor")
 
 
-def _draw_rug(axes: Axes, observed: np.ndarray) -> None:
+def _draw_rug(axes: Axes, observed: Floats) -> None:
     """Ticks at the values in the statements: far from them, the curve is a guess."""
     ticks = observed[:: math.ceil(len(observed) / _MOST_TICKS_IN_RUG) or 1]
     along = axes.get_xaxis_transform()

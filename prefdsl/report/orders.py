@@ -75,14 +75,15 @@ def possible_classes_figure(rows: Sequence[PossibleClasses], classes: Sequence[s
     figure, axes = style.named_rows(names)
     for row, (possible, unknown) in enumerate(kinds):
         colour = style.BLUE if len(possible + unknown) == 1 else style.LIGHT_BLUE
-        for chosen, fill in ((possible, colour), (unknown, style.PALE)):
-            cells = [(classes.index(name) - 0.48, 0.96) for name in chosen]
-            axes.broken_barh(cells, (row - 0.38, 0.76), color=fill, linewidth=0)
+        starts = [classes.index(name) - 0.48 for name in possible + unknown]
+        fills = [colour] * len(possible) + [style.PALE] * len(unknown)
+        axes.barh(row, 0.96, 0.76, starts, color=fills)
     labels = [style.label(name, max(6, 90 // len(classes))) for name in classes]
     axes.set_xticks(range(len(classes)), labels, parse_math=False)
     axes.set_xlim(-0.5, len(classes) - 0.5)
     axes.grid(False)
-    axes.set_xlabel("dark: the only possible class; light: one of several")
+    doubt = "; grey: unknown" * any(unknown for _, unknown in kinds)
+    axes.set_xlabel(f"dark: the only possible class; light: one of several{doubt}")
     return figure
 
 

@@ -40,7 +40,7 @@ def report_html(run: Run, model_named: ModelNamed, groups: Sequence[str] = ()) -
         if len(groups) > GROUPS_IN_FULL:
             add_groups(page, partial(model_named, name), groups, results)
         else:
-            for group in groups or [None]:
+            for group in [*groups] if groups else (None,):
                 if group is not None:
                     page.raw(f'<h2 class="group">Group {escape(group)}</h2>')
                 add_model(page, model_named(name, group), [r for r in results if r.group == group])
@@ -63,7 +63,7 @@ def report_html(run: Run, model_named: ModelNamed, groups: Sequence[str] = ()) -
 def _add_header(page: Markup, run: Run, title: str, groups_in_full: bool) -> None:
     spec = run.spec
     sizes = [
-        counted(len(spec.points.names), "alternative"),
+        *[counted(len(spec.points.names), "alternative")] * bool(spec.points.names),
         counted(len(spec.criteria), "criterion", "criteria"),
         counted(len(spec.statements), "statement"),
         *[counted(len(spec.groups), "group")] * bool(spec.groups),

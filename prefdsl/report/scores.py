@@ -114,7 +114,8 @@ def _draw_thresholds(axes: Axes, thresholds: Mapping[str, float]) -> None:
     """Classes that start at the same score share one label; close ones take turns in two rows."""
     starting: dict[float, list[str]] = {}
     for name, score in thresholds.items():
-        starting.setdefault(round(score, 6), []).append(name)
+        if np.isfinite(score):  # A class that no example bounds starts at infinity.
+            starting.setdefault(round(score, 6), []).append(name)
     for turn, (score, names) in enumerate(starting.items()):
         axes.axvline(score, color=style.INK, linewidth=1, linestyle="--")
         lift = 3 + 11 * (turn % 2) * (len(starting) > 2)

@@ -86,6 +86,11 @@ def add_groups(
     page.heading(3, "Across the groups")
     words = f"The model learnt from {len(learnt):,} of {counted(len(groups), 'group')}."
     page.blocks([Sentence(words, "plain" if len(learnt) == len(groups) else "doubt")])
+    causes = Counter(fit.diagnostics[0].code for fit in fits if isinstance(fit, PrefError))
+    page.blocks(
+        Sentence(f"In {counted(count, 'group')} it was stopped by the error [{code}].", "doubt")
+        for code, count in causes.most_common()
+    )
     if weights := [typical for fit in learnt if (typical := _typical_weights(fit))]:
         title = (
             "Weights" if all(fit.weights for fit in learnt) else "The middle of each weight's range"

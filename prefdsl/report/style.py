@@ -83,6 +83,7 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
 def legend(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
     labels = [label(name, 22) for name in names]
     columns = min(len(labels), 95 // (max(map(len, labels)) + 6))
+    figure.set_figheight(figure.get_figheight() + 0.2 * ((len(labels) - 1) // columns))
     figure.legend(handles, labels, loc="outside upper right", ncols=columns, handlelength=1.2)
 
 

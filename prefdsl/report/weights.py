@@ -1,10 +1,12 @@
 """Plots of weights: one model's, a witness's, and those of many groups."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion
 from prefdsl.render.blocks import number
 from prefdsl.report import style
@@ -25,24 +27,26 @@ def weights_figure(fit: Fit, spans: Mapping[str, float]) -> Figure:
     weights, ranges = fit.weights or {}, fit.ranges or {}
     names = list(weights or ranges)
     figure, axes = style.named_rows(names)
-    scale = np.array([spans.get(name, 1.0) for name in names])
-    rows = np.arange(len(names))
     values = np.array([weight * spans.get(name, 1.0) for name, weight in weights.items()])
     if weights:
-        bars = axes.barh(rows, values, 0.62, color=style.LIGHT_BLUE if ranges else style.BLUE)
+        bars = axes.barh(
+            range(len(names)), values, 0.62, color=style.LIGHT_BLUE if ranges else style.BLUE
+        )
         if not ranges:
             texts = [number(round(value, 9), 3) if spans else f"{value:.1%}" for value in values]
             axes.bar_label(bars, texts, padding=3)
             axes.margins(x=0.1)
     if ranges:
-        ends = np.array([ranges[name] for name in names], dtype=np.float64) * scale[:, None]
+        rows = np.array([names.index(name) for name in ranges])  # Some weights may have none.
+        scale = np.array([[spans.get(name, 1.0)] for name in ranges])
+        ends = np.array(list(ranges.values()), dtype=np.float64) * scale
         endless = ~np.isfinite(ends)
         reach = 1.2 * (np.abs([*ends[~endless], *values]).max(initial=0.0) or 1.0)
         ends = np.where(endless, [-reach, reach], ends)
         axes.hlines(rows, ends[:, 0], ends[:, 1], color=style.BLUE, linewidth=3)
-        for side, arrow in enumerate("<>"):
-            for marker, chosen in ((arrow, endless[:, side]), ("o", ~endless[:, side])):
-                axes.plot(ends[chosen, side], rows[chosen], marker, color=style.BLUE, clip_on=False)
+        for (row, side), end in np.ndenumerate(ends):
+            marker = "<>"[side] if endless[row, side] else "o"
+            axes.plot(end, rows[row], marker, color=style.BLUE, clip_on=False)
     axes.axvline(0, color=style.GREY, linewidth=0.8)
     axes.set_xlabel(_LINEAR_AXIS if spans else "weight")
     return figure
@@ -113,9 +117,10 @@ def group_weights_figure(
     return figure
 
 
-def spread(count: int) -> np.ndarray:
+def spread(count: int) -> Floats:
     """Offsets that keep dots in one lane apart, without chance."""
-    return ((0.5 + np.arange(count) * (np.sqrt(5) - 1) / 2) % 1 - 0.5) * 0.6
+    golden_ratio = (1 + math.sqrt(5)) / 2
+    return ((0.5 + np.arange(count) * golden_ratio) % 1 - 0.5) * 0.6
 
 
 def _shown(witness: Witness, spans: Mapping[str, float]) -> tuple[str, Mapping[str, float]]:

@@ -128,3 +128,8 @@ def test_bare_specs(kind):
     profiles = "criterion x increasing\nprefer (2) > (1)\n"
     for text in (constant, profiles):
         assert "What the model learnt" in Page(f"{text}model m = {kind}").text
+
+
+def test_a_free_criterion_has_a_weight_but_no_range():
+    text = CHOICES.replace("y increasing", "y free") + "prefer A > C\nmodel m = robust"
+    assert Page(text).shows("Weights")
