@@ -1,7 +1,9 @@
 """Long work: its progress on standard error, and its worker processes."""
 
+import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -81,12 +83,23 @@ def workers(jobs: int, groups: int) -> Iterator["Executor | None"]:
     from concurrent.futures import ProcessPoolExecutor
 
     others = set(multiprocessing.active_children())
-    # Ctrl-C reaches the workers too. They ignore it, and this process ends them.
-    deaf = (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(min(jobs, groups), initializer=signal.signal, initargs=deaf) as pool:
+    with ProcessPoolExecutor(min(jobs, groups), initializer=_become_worker) as pool:
         try:
             yield pool
         except BaseException:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.terminate()
             raise
+
+
+def _become_worker() -> None:
+    """Ctrl-C is the parent's to handle. A worker whose parent is killed must not run on."""
+    import multiprocessing
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=leave_with_parent, daemon=True).start()

@@ -106,8 +106,8 @@ sys.exit(prefdsl.cli.main())
 
 
 @posix
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_ctrl_c_stops_the_run_and_its_workers(tmp_path, jobs):
+@pytest.mark.parametrize(("jobs", "ctrl_c"), [("1", True), ("2", True), ("2", False)])
+def test_ctrl_c_or_a_kill_stops_the_run_and_its_workers(tmp_path, jobs, ctrl_c):
     write(tmp_path / "c.csv", "who,a,b\n1,A,C\n2,B,C\n3,D,C\n")
     text = f'{BASE}prefer a > b from "c.csv" per who\nmodel m = cone\nquery rank\n'
     arguments = ["run", write(tmp_path / "s.pref", text), "--json", "--csv", "out", "--jobs", jobs]
@@ -121,10 +121,14 @@ def test_ctrl_c_stops_the_run_and_its_workers(tmp_path, jobs):
     ) as process:
         while b"working" not in (line := process.stderr.readline()):
             assert line
-        os.killpg(process.pid, signal.SIGINT)
+        if ctrl_c:
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            process.kill()
         # The pipes close only when the workers have gone too.
         out, err = process.communicate(timeout=60)
-    assert (process.returncode, b'"interrupted"' in out, b"Traceback" in err) == (130, True, False)
+    assert (process.returncode, b'"interrupted"' in out) == ((130, True) if ctrl_c else (-9, False))
+    assert b"Traceback" not in err
     assert not (tmp_path / "out").exists()
 
 
