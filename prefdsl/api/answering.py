@@ -34,10 +34,10 @@ def answer_queries(
     spec: Spec, queries: Sequence[Query], model_named: Callable[[str], Model]
 ) -> list[Outcome]:
     outcomes = []
-    # Explaining a conflict is costly, and the next query of its kind would find the same one.
-    refused: dict[tuple[str, str], Outcome] = {}
+    # Explaining a conflict is costly, and the model's next query would meet the same one.
+    refused: dict[str, Outcome] = {}
     for query in queries:
-        outcome = refused.get((query.model, query.kind))
+        outcome = None if query.kind == "conflicts" else refused.get(query.model)
         if outcome is None:
             try:
                 outcome = Outcome(model_named(query.model).answer(query))
@@ -47,7 +47,7 @@ def answer_queries(
                     unknown_answer(spec, query, error), error.diagnostics, error.exit_status
                 )
                 if isinstance(error, ConflictError):
-                    refused[query.model, query.kind] = outcome
+                    refused[query.model] = outcome
         outcomes.append(outcome)
     return outcomes
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from prefdsl.ir.wording import counted, listed  # noqa: F401
-
 Cell = str | int | float | bool | None
 Columns = dict[str, list[Any]]
 """Cells by the name of their column."""
