@@ -16,8 +16,11 @@ _PIPE_CLOSED = 141
 
 
 def dispatch(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # The caller closed it.
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     output = Output(as_json="--json" in arguments)
     try:
@@ -50,13 +53,18 @@ def _invoke(arguments: list[str], output: Output) -> int:
 
 
 def _start(arguments: list[str], output: Output) -> int:
-    # Editors and hooks call `check` all the time, and typer takes longer to load than a check
-    # takes. Names of files need no parser.
+    # Typer's parser takes longer to load than a small spec takes to check or to run, and the
+    # commonest calls need no parser.
     files = [word for word in arguments[1:] if word != "--json"]
-    if arguments[0] == "check" and files and not any(word.startswith("-") for word in files):
+    is_plain = bool(files) and not any(word.startswith("-") for word in files)
+    if arguments[0] == "check" and is_plain:
         from prefdsl.cli.checking import check_files
 
         return check_files([Path(file) for file in files], output)
+    if arguments[0] == "run" and is_plain and len(files) == 1:
+        from prefdsl.cli.run import run_with_defaults
+
+        return run_with_defaults(Path(files[0]), output)
     from prefdsl.cli.commands import parse_and_invoke
 
     return parse_and_invoke(arguments, output)

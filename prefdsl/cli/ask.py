@@ -42,8 +42,9 @@ def ask(
         while len(answers.saved) != count and _one_round(output, answers, model, solver):
             pass
     finally:
-        print()
-        output.show([Sentence(f"{counted(len(answers.saved), 'answer')} saved in {file}.")])
+        if output.has_begun:
+            print()
+            output.show([Sentence(f"{counted(len(answers.saved), 'answer')} saved in {file}.")])
     return 0
 
 

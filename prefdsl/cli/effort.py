@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 
 _QUIET_SECONDS = 0.3
 _BAR_SECONDS = 0.1
-_LOG_SECONDS = 5.0
+_LOG_SECONDS = 2.0
 
 
 class ProgressDisplay:
     """A bar in a terminal, and a line now and then in a log. Quick work shows nothing."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + _QUIET_SECONDS
+        self._in_terminal = sys.stderr.isatty()
+        self._due = time.monotonic() + (_QUIET_SECONDS if self._in_terminal else _LOG_SECONDS)
         self._bar: Progress | None = None
 
     def __enter__(self) -> "ProgressDisplay":
@@ -41,7 +42,7 @@ class ProgressDisplay:
         if now < self._due:
             return
         task = printable(task)
-        if sys.stderr.isatty():
+        if self._in_terminal:
             self._due = now + _BAR_SECONDS
             self._draw(task, done, total)
         else:

@@ -1,5 +1,6 @@
 """`prefdsl run`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -50,3 +51,7 @@ def run(
             output.show(run_blocks(answers))
         output.diagnostics(shown_diagnostics(answers))
     return answers.exit_status
+
+
+def run_with_defaults(file: Path, output: Output) -> int:
+    return run(typer.Context(typer.core.TyperCommand("run"), obj=output), file, output.as_json)

@@ -54,4 +54,4 @@ def _values(change: Change) -> str:
     texts = cell_text(old), cell_text(new)
     if isinstance(old, float) and isinstance(new, float) and texts[0] == texts[1]:
         texts = number(old, 7), number(new, 7)
-    return f"was {texts[0]}, now {texts[1]}"
+    return f"was {texts[0]}; now {texts[1]}"

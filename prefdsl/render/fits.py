@@ -1,4 +1,4 @@
-"""`fit` and `conflicts` in words and tables."""
+"""`fit`, `accuracy` and `conflicts` in words and tables."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from prefdsl.render.columns import columns_of
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.fit import AdditiveFit, Fit, Piece
+from prefdsl.results.fit import Accuracy, AdditiveFit, Fit, Piece
 
 _POINTS_ON_A_CURVE = 4
 _MOST_POINTS = 7
@@ -33,6 +33,11 @@ def fit_blocks(answer: Fit, criteria: Sequence[Criterion]) -> list[Block]:
     if isinstance(answer, AdditiveFit):
         blocks += [*_marginal_blocks(answer, criteria), *_agreement_blocks(answer)]
     return blocks
+
+
+def accuracy_blocks(answer: Accuracy) -> list[Block]:
+    lead = f"On statements held out of the fit, in {counted(answer.folds, 'fold')}"
+    return [Sentence(f"{lead}: {', '.join(_agreement(answer)) or 'nothing could be measured'}.")]
 
 
 def conflicts_blocks(answer: Conflicts) -> list[Block]:
@@ -87,16 +92,22 @@ def marginal_value(pieces: Sequence[Piece], x: float) -> float:
     return sum(coefficient * t**power for power, coefficient in enumerate(piece.coefficients))
 
 
+def _agreement(answer: AdditiveFit | Accuracy) -> list[str]:
+    facts = []
+    if answer.kendall_tau is not None:
+        facts.append(f"Kendall's tau {answer.kendall_tau:.3f}")
+    if answer.accuracy is not None:
+        facts.append(f"{answer.accuracy:.1%} of the assignments right")
+    return facts
+
+
 def _agreement_blocks(answer: AdditiveFit) -> list[Block]:
     facts = [f"Objective {answer.objective}", f"error {number(round(answer.error, 9))}"]
     if answer.epsilon is not None:
         facts.append(f"epsilon {number(answer.epsilon)}")
     if answer.gap is not None:
         facts.append(f"smallest gap {number(round(answer.gap, 9))}")
-    if answer.kendall_tau is not None:
-        facts.append(f"Kendall's tau {answer.kendall_tau:.3f}")
-    if answer.accuracy is not None:
-        facts.append(f"{answer.accuracy:.1%} of the assignments reproduced")
+    facts += _agreement(answer)
     lead = f"The fit violates {counted(len(answer.violated), 'statement')}:"
     violated = quoted(lead, answer.violated, "doubt")
     return [

@@ -12,7 +12,7 @@ from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.fit import Fit
+from prefdsl.results.fit import Accuracy, Fit
 from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
 from prefdsl.results.scores import Scores
 
@@ -26,6 +26,7 @@ _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
     Scores: orders.sorting_blocks,
     Best: orders.best_blocks,
     Question: orders.question_blocks,
+    Accuracy: fits.accuracy_blocks,
     Conflicts: fits.conflicts_blocks,
 }
 

@@ -71,7 +71,7 @@ def test_a_reversed_statement_flips_verdicts_and_moves_ranks_and_weights(diff):
         ("verdict", "", ">", "<"),
     } <= changes(done)
     assert {("rank", "B"), ("weight", "x")} <= {change[:2] for change in changes(done)}
-    assert "* verdict A, D: was >, now <" in diff(new).out
+    assert "* verdict A, D: was >; now <" in diff(new).out
 
 
 @pytest.mark.parametrize(

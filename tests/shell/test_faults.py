@@ -94,6 +94,14 @@ def test_a_full_disk_under_standard_output_is_a_clear_error(path):
     assert b"Traceback" not in done.stderr
 
 
+@posix
+@pytest.mark.parametrize("closing", [">&-", "2>&-"])
+def test_a_closed_stream_is_no_failure(path, closing):
+    assert (
+        subprocess.run(["sh", "-c", f'"$@" {closing}', "sh", *COMMAND, "run", path]).returncode == 0
+    )
+
+
 SLOW_RUN = """
 import sys, time, prefdsl.cli, prefdsl.compiler.model
 def slow(model, query):

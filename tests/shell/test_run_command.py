@@ -149,7 +149,10 @@ def test_query_picks_lines(spec):
     ("command", "kind", "unwanted"),
     [
         ("check", "uta", "pyomo scipy matplotlib typer rich highspy clarabel prefdsl.compiler"),
-        *[("run", kind, "pyomo scipy matplotlib pandas multiprocessing") for kind in MODEL_KINDS],
+        *[
+            ("run", kind, "pyomo scipy matplotlib pandas pydantic multiprocessing")
+            for kind in MODEL_KINDS
+        ],
     ],
 )
 def test_a_command_loads_only_what_it_uses(spec, command, kind, unwanted):
