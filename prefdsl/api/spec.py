@@ -16,6 +16,7 @@ from prefdsl.compiler.settings import Progress, Settings
 from prefdsl.compiler.solvers import check_solver
 from prefdsl.frontend.loader import Checked, check_file, check_text
 from prefdsl.frontend.names import suggest
+from prefdsl.ir import spec as ir
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.requests import Query
 from prefdsl.render.blocks import some
@@ -76,16 +77,7 @@ class Spec:
         spec = self.ir
         if lines:
             spec = replace(spec, queries=tuple(map(self.query_at, sorted(set(lines)))))
-        chosen = self._chosen_groups(groups)
-        outcomes: dict[str | None, list[Outcome]]
-        if len(chosen) > 1:
-            answered = answer_groups(spec, chosen, settings, executor)
-            outcomes = dict(zip((self.groups[index] for index in chosen), answered, strict=True))
-        else:
-            group = self.groups[chosen[0]] if chosen else None
-            model_named = partial(self._ready, group=group, settings=settings)
-            outcomes = {group: answer_queries(spec, spec.queries, model_named)}
-        return gather(spec, outcomes, self.warnings)
+        return self._run(spec, self._chosen_groups(groups), settings, executor)
 
     def model(
         self,
@@ -117,16 +109,16 @@ class Spec:
         """Run the spec. Returns the run, and a self-contained HTML page of it with plots."""
         with needs_extra("plot", "the report"):
             from prefdsl.report.page import report_html
-        deadline = deadline_after(time_limit)
-        run = self.run(
-            solver=solver,
-            time_limit=time_limit,
-            executor=executor,
-            groups=groups,
-            progress=progress,
+        _check_limits(solver, time_limit)
+        settings = Settings(solver, deadline_after(time_limit), progress)
+        # The page shows every model, so one that no query uses must report its errors too.
+        asked = {query.model for query in self.ir.queries}
+        fits = [Query("fit", one.name, one.span) for one in self.ir.models if one.name not in asked]
+        chosen = self._chosen_groups(groups)
+        run = self._run(
+            replace(self.ir, queries=(*self.ir.queries, *fits)), chosen, settings, executor
         )
-        settings = Settings(solver, deadline, progress)
-        names = [self.groups[index] for index in self._chosen_groups(groups)]
+        names = [self.groups[index] for index in chosen]
         return run, report_html(run, lambda name, group: self._ready(name, group, settings), names)
 
     def query_at(self, line: int) -> Query:
@@ -142,6 +134,19 @@ class Spec:
     def __repr__(self) -> str:
         sizes = f"{len(self.criteria)} criteria, {len(self.alternatives)} alternatives"
         return f"<Spec {self.ir.file}: {sizes}, {len(self.ir.statements)} statements>"
+
+    def _run(
+        self, spec: ir.Spec, chosen: Sequence[int], settings: Settings, executor: "Executor | None"
+    ) -> Run:
+        outcomes: dict[str | None, list[Outcome]]
+        if len(chosen) > 1:
+            answered = answer_groups(spec, chosen, settings, executor)
+            outcomes = dict(zip((self.groups[index] for index in chosen), answered, strict=True))
+        else:
+            group = self.groups[chosen[0]] if chosen else None
+            model_named = partial(self._ready, group=group, settings=settings)
+            outcomes = {group: answer_queries(spec, spec.queries, model_named)}
+        return gather(spec, outcomes, self.warnings)
 
     def _compile(self, name: str, group: str | None, solver: str) -> compiler.Model:
         key = name, group, solver

@@ -13,6 +13,7 @@ from prefdsl.render.blocks import Cell
 from prefdsl.render.fits import marginal_value
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
+from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import AdditiveFit, Fit
 from prefdsl.results.order import (
     CODE,
@@ -114,6 +115,9 @@ def _facts(answer: Answer) -> Facts:
                 facts[role, ""] = names if answer.settled else _UNKNOWN
         case Fit():
             facts = _fit_facts(answer)
+        case Conflicts():
+            facts["consistent", ""] = answer.consistent
+            facts["statements to drop", ""] = len(answer.drop) if answer.settled else _UNKNOWN
         case Dominance():
             pass
         case _:

@@ -23,11 +23,11 @@ class Revision:
         place = path.parent.resolve() / path.name
         if not place.is_relative_to(self._folder):
             return read_bounded(path)
-        request = b"%s:%s\0" % (
+        request = b"%s:%s\n" % (
             self._commit,
             os.fsencode(place.relative_to(self._folder).as_posix()),
         )
-        options = "--batch=%(objecttype)", "--follow-symlinks", "-z"
+        options = "--batch=%(objecttype)", "--follow-symlinks"
         reply = self._git("cat-file", *options, given=request, failure=f"git cannot read {path}")
         kind, _, content = reply.partition(b"\n")
         if kind.startswith(b"symlink "):  # It leads out of the repository.

@@ -58,6 +58,12 @@ def test_report_writes_a_page(path):
     assert "<svg" in (path.parent / "out.html").read_text(encoding="utf-8")
 
 
+def test_report_refuses_a_conflict_that_no_query_meets(path):
+    write(path, f"{BASE}prefer B > A\nmodel m = cone\n")
+    done = cli("report", path, "-o", path.parent / "out.html")
+    assert (done.status, "conflict" in done.err) == (2, True)
+
+
 def test_solvers_lists_those_built_in():
     installed = {
         one["name"] for one in cli("solvers", "--json").json["results"] if one["installed"]
