@@ -1,7 +1,7 @@
 """The vertices of the closure of the rescale-optimal set, as far as they have been walked."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from prefdsl.compiler.rescale.pivoting import Corners, Pivoting
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _CELLS_A_STEP = 600_000
+_CLIMBERS = 6
+_KEPT = 500
 
 
 class Frontier:
@@ -68,6 +70,27 @@ class Frontier:
         if len(joined) > size:
             self._waiting.appendleft(joined.take(slice(size, None)))
         return joined.take(slice(size))
+
+    def climb(self, conditions: Polyhedron) -> Iterator[Vector | None]:
+        """Walk toward the conditions, best first. Each step gives None, or a likely vertex."""
+        rows, bounds, _ = conditions.balanced
+
+        def slacks(corners: Corners) -> Floats:
+            return corners.points @ rows.T - bounds
+
+        waiting, seen = self._walked, set[bytes]()
+        while len(waiting):
+            # Plain slack and slack for its size get stuck in different places.
+            plain = slacks(waiting)
+            relative = plain / (np.abs(waiting.points) @ np.abs(rows).T + UNDERFLOW)
+            orders = [np.argsort(-slack.min(axis=1)) for slack in (plain, relative)]
+            leading = np.union1d(*(order[:_CLIMBERS] for order in orders))
+            kept = np.setdiff1d(np.union1d(*(order[:_KEPT] for order in orders)), leading)
+            leaders = waiting.take(leading)
+            seen.update(leaders.keys())
+            least = slacks(leaders).min(axis=1)
+            yield self._pivoting.vertex(leaders.planes[least.argmax()]) if least.max() > 0 else None
+            waiting = Corners.joined([waiting.take(kept), self._pivoting.expand(leaders, seen)[2]])
 
     def vertex(self, index: int) -> Vector:
         if index not in self._exact:

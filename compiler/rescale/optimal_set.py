@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import count
+from itertools import islice
 
 import numpy as np
 
@@ -24,7 +24,8 @@ VERTICES_A_QUESTION = 200
 """Walking this many vertices costs about as much as deciding one pair without the frontier."""
 MOST_VERTICES = 300_000
 MOST_SEARCHED_ROWS = 5_000
-EFFORTS = (1, 40, math.inf)
+_EAGER_NODES = 10
+EFFORTS = (1, 12, math.inf)
 """Nodes for each round over many questions, so that a time limit cuts off only the hard ones."""
 
 
@@ -111,22 +112,26 @@ class OptimalSet:
             vertices, blamed = _narrowed(signs, conditions.strict)
             if not len(vertices):
                 return blamed
-        if fit := self.refits.from_pool(conditions) or self._near_vertex(conditions, signs):
+        if fit := self.refits.from_pool(conditions) or self._at_vertex(conditions, signs):
             return fit
-        usable = self._tools.rows
+        usable, climb = self._tools.rows, iter(list[Vector | None]())
         if self.frontier.is_complete:
             if (missed := self.frontier.hull_misses(asked, vertices)) is not None:
                 return blamed | missed
             usable = self.frontier.rows_in_reach(vertices)
-        visited = count(1)
-
-        def tick() -> None:
-            if (done := next(visited)) > nodes:
-                raise TooHardError
+        elif self.within is None:
+            climb = self.frontier.climb(asked)
+        # The search is quick to prove and the climb to refute, so they take turns.
+        for done, outcome in enumerate(self._search.steps(conditions, usable[self._tools.rows]), 1):
+            if outcome is not None:
+                return outcome if isinstance(outcome, Vector) else blamed | outcome
+            if done >= nodes:
+                break
             self.settings.step("search", done)
-
-        outcome = self._search.run(conditions, usable[self._tools.rows], tick)
-        return outcome if isinstance(outcome, Vector) else blamed | outcome
+            for vertex in islice(climb, 3 if done <= _EAGER_NODES else done % 5 == 0):
+                if vertex and (fit := self._close_to(vertex, conditions)):
+                    return fit
+        raise TooHardError
 
     def refit(self, found: Refit | Vector) -> Refit:
         """A point with its scaling, which a fresh fit has confirmed."""
@@ -138,25 +143,26 @@ class OptimalSet:
         assert fit.point.fractions() == found.fractions(), "the scaling gives its point"
         return fit
 
-    def _near_vertex(self, conditions: Conditions, signs: Ints) -> Refit | None:
-        """A vertex that meets the conditions, or a point close to it inside the set."""
+    def _at_vertex(self, conditions: Conditions, signs: Ints) -> Refit | None:
         meeting = np.flatnonzero((signs >= conditions.strict[:, None]).all(axis=0))
         if self.within is not None or not len(meeting):
             return None
         best = meeting[conditions.room(self.frontier.points[meeting]).argmax()]
-        vertex = self.frontier.vertex(int(best))
+        return self._close_to(self.frontier.vertex(int(best)), conditions)
+
+    def _close_to(self, vertex: Vector, conditions: Conditions) -> Refit | None:
+        """The vertex, or a point of the set near enough to it to meet the conditions."""
         scaling = mildest_scaling(self._tools.polyhedron, vertex, limit=True)
         assert scaling is not None, "the walk stays on the frontier"
-        zeros = vertex.signs() == 0
-        for power in 0, 2, 6, 18, 54:
+        zeros, has_room = vertex.signs() == 0, (conditions.signs(vertex) > 0).all()
+        for power in (0, 2, 6, 18, 54) if has_room else (0,):
             shrunk = min(scaling.stretch) / 10**power
-            fit = self.refits.exact(
-                tuple(shrunk if zero else s for s, zero in zip(scaling.stretch, zeros, strict=True))
+            stretch = (
+                shrunk if zero else s for s, zero in zip(scaling.stretch, zeros, strict=True)
             )
+            fit = self.refits.rounded(tuple(stretch), conditions)
             if conditions.hold(fit.point):
                 return fit
-            if not conditions.strict[signs[:, best] == 0].all():
-                break
         return None
 
 

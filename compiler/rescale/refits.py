@@ -26,13 +26,6 @@ class Refit:
     point: Vector
     stretch: tuple[Fraction, ...]
 
-    @property
-    def logs(self) -> Floats:
-        """The natural logarithms of the multipliers."""
-        return np.array(
-            [math.log(s.numerator) / 2 - math.log(s.denominator) / 2 for s in self.stretch]
-        )
-
 
 class Refits:
     def __init__(
@@ -52,6 +45,10 @@ class Refits:
             assert nearest is not None
             self._fits[stretch] = Refit(nearest.point, stretch)
         return self._fits[stretch]
+
+    def rounded(self, stretch: tuple[Fraction, ...], conditions: Conditions) -> Refit:
+        """Multipliers of few digits are quicker to fit, and do if they meet the conditions."""
+        return self._typed(_logs(stretch), conditions) or self.exact(stretch)
 
     @cached_property
     def pool(self) -> tuple[Floats, Floats]:
@@ -80,7 +77,7 @@ class Refits:
         """A fit that also meets the conditions, with fewer, smaller and rounder multipliers."""
         if fit is self.unscaled:
             return fit
-        logs = _centred(fit.logs)
+        logs = _centred(_logs(fit.stretch))
         room = conditions.room(fit.point.floats()[None])[0]
         if conditions.strict.all() and room < _CLEAR / 10:
             bolder = self._bolder(logs)
@@ -94,7 +91,11 @@ class Refits:
             if not fitting.any():
                 break
             logs = trials[np.where(fitting, _harshness(trials), np.inf).argmin()]
-        return self._typed(logs, conditions) or self._typed(_centred(fit.logs), conditions) or fit
+        return (
+            self._typed(logs, conditions)
+            or self._typed(_centred(_logs(fit.stretch)), conditions)
+            or fit
+        )
 
     def _bolder(self, logs: Floats) -> Floats:
         steps = np.vstack([logs * 0, logs, np.eye(self._width), -np.eye(self._width)])
@@ -115,6 +116,11 @@ class Refits:
                 if conditions.hold(fit.point):
                     return fit
         return None
+
+
+def _logs(stretch: tuple[Fraction, ...]) -> Floats:
+    """The natural logarithms of the multipliers."""
+    return np.array([math.log(s.numerator) / 2 - math.log(s.denominator) / 2 for s in stretch])
 
 
 def _centred(logs: Floats) -> Floats:

@@ -8,7 +8,7 @@ Weights are written w / t with t ≥ 1, so that a strict row can ask for any pos
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -52,10 +52,11 @@ class Search:
         is_tie = [tuple(row) in listed for row in (-rows).tolist()]
         self._known = np.concatenate([is_tie, polyhedron.signs > 0, polyhedron.signs < 0])
 
-    def run(
-        self, conditions: Conditions, usable: Bools, tick: Callable[[], None]
-    ) -> Vector | Bools:
-        """A point, or else the conditions that rule all out. Only `usable` rows can be tight."""
+    def steps(self, conditions: Conditions, usable: Bools) -> Iterator[Vector | Bools | None]:
+        """None between nodes, then a point or the conditions that rule every point out.
+
+        Only `usable` rows can be tight.
+        """
         asked = self._rows(
             np.column_stack([conditions.rows, -conditions.bounds]), conditions.strict
         )
@@ -64,8 +65,9 @@ class Search:
         open_ = ~self._known & np.append(usable, np.ones(len(self._denials), bool))
         stack = [_Node(self._root, asked, self._known, open_)]
         while stack:
-            tick()
             node = stack.pop()
+            if node.parent is not self._root:
+                yield None
             region = node.parent.within(node.more)
             outcome = region.find()
             if isinstance(outcome, Infeasible):
@@ -76,9 +78,10 @@ class Search:
             blamed |= reasons[first : first + len(asked)]
             branches = self._escapes.branches(point, node.known, open_, prices)
             if branches is None:
-                return point.reduced()
+                yield point.reduced()
+                return
             denied = self._denials.take(slice(0))
-            # The cheapest fact is searched first, and with the most others denied.
+            # The dearest fact hides the most to search, so it gets the most others denied.
             for fact in branches.facts[np.argsort(prices[branches.facts], kind="stable")].tolist():
                 known, open_ = node.known.copy(), open_.copy()
                 known[fact], open_[fact] = True, False
@@ -88,7 +91,7 @@ class Search:
             if branches.rest is not None:
                 cuts = self._weak(with_zero_column(branches.rest))
                 stack.append(_Node(region, denied + cuts, node.known, open_))
-        return blamed
+        yield blamed
 
     def _probe(self, region: Region, point: Vector, open_: Bools) -> tuple[Bools, Floats, Bools]:
         """The facts that stay open, a price for branching on each, and the rows that closed any."""
