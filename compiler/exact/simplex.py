@@ -97,6 +97,11 @@ class Tableaus:
         for step in count():
             programs = np.arange(len(origin))
             constants = live.cells[:, :-1, 0]
+            if len(programs) == 1 and not exact:
+                # Alone, a program's time goes by its pivots, and the steepest edge takes fewest.
+                body = live.cells[:, :-1, 1:]
+                lengths = np.sqrt(np.einsum("pij,pij->pi", body, body) + 1)
+                constants = constants / np.where(constants < -tolerance, lengths, np.inf)
             # Bland's rule cannot cycle. Floats give up instead, and fail their later check.
             by_label = step > patience
             row = _least_label(constants < 0, live.basic) if by_label else constants.argmin(axis=1)
