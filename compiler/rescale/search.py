@@ -15,7 +15,7 @@ from fractions import Fraction
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import Vector, integers, with_zero_column
-from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
+from prefdsl.compiler.exact.polyhedron import Feasible, Infeasible, Polyhedron
 from prefdsl.compiler.exact.region import Region
 from prefdsl.compiler.rescale.conditions import Conditions
 from prefdsl.compiler.rescale.escape import Escapes
@@ -76,7 +76,9 @@ class Search:
             point = Vector(outcome.point.numerators[:-1], outcome.point.numerators[-1])
             open_, prices, reasons = self._probe(region, outcome.point, node.open_)
             blamed |= reasons[first : first + len(asked)]
-            branches = self._escapes.branches(point, node.known, open_, prices)
+            branches = self._escapes.branches(
+                point, *self._held(region, outcome, node, open_), prices
+            )
             if branches is None:
                 yield point.reduced()
                 return
@@ -92,6 +94,19 @@ class Search:
                 cuts = self._weak(with_zero_column(branches.rest))
                 stack.append(_Node(region, denied + cuts, node.known, open_))
         yield blamed
+
+    def _held(self, region: Region, at: Feasible, node: _Node, open_: Bools) -> tuple[Bools, Bools]:
+        """The facts that a direction must respect, and those that it may branch on.
+
+        Where more rows meet than fix the point, branching on them would try their every subset.
+        """
+        tight = region.polyhedron.slacks(at.point)[0][: self._height] == 0
+        held = np.zeros_like(open_)
+        held[: self._height] = tight & open_[: self._height]
+        spare = held.copy()
+        spare[at.rows[at.rows < self._height]] = False
+        held &= spare.any()
+        return node.known | held, open_ & ~held
 
     def _probe(self, region: Region, point: Vector, open_: Bools) -> tuple[Bools, Floats, Bools]:
         """The facts that stay open, a price for branching on each, and the rows that closed any."""

@@ -154,3 +154,17 @@ def test_what_the_time_limit_cuts_off_is_unknown(monkeypatch):
     assert 0 < len(settled) < len(cut)
     assert all(relation in whole["relations"] for relation in settled)
     assert {(a, b) for a, _, b in whole["relations"]} <= {(a, b) for a, _, b in cut}
+
+
+def test_forty_statements_that_meet_in_one_vertex_take_few_nodes():
+    rows = np.random.default_rng(2).integers(-4, 5, (40, 5)) * [1, 1, 1, 1, 0] + [0, 0, 0, 0, 1]
+    rows[:, 0] = -np.abs(rows[:, 0])
+    statements = [f"prefer {profile(row)} > (0, 0, 0, 0, 0)" for row in rows.tolist()]
+    head = [f"criterion c{j} free" for j in range(5)]
+    asked = np.vstack([np.eye(5, dtype=int), [[2, 0, 0, -1, 0], [3, 1, 0, 0, 0]]]).tolist()
+    queries = [f"query compare {profile(row)}, (0, 0, 0, 0, 0)" for row in asked]
+    steps = []
+    spec = prefdsl.loads("\n".join([*head, *statements, "model m = rescale", *queries]))
+    run = spec.run(time_limit=60, progress=lambda task, *_: steps.append(task))
+    assert run.exit_status == 0
+    assert steps.count("search") < 1000
