@@ -8,6 +8,7 @@ from prefdsl.compiler.program import Program
 from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.solvers.catalog import Ability, needs
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.wording import listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,8 @@ def export(program: Program, format: str) -> str:
         features = " and ".join(_IN_WORDS[ability] for ability in lacking)
         able = [f"--to {name}" for name, other in FORMATS.items() if needed in other.abilities]
         message = f"this model has {features}, which the `{format}` format cannot hold"
-        raise InputError(Diagnostic("format-cannot-hold", message, hint=f"use {' or '.join(able)}"))
+        raise InputError(
+            Diagnostic("format-cannot-hold", message, hint=f"use {listed(able, 'or')}")
+        )
     write: Callable[[Program], str] = pkgutil.resolve_name(FORMATS[format].writer)
     return write(with_linear_ends(program))

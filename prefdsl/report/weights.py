@@ -120,7 +120,7 @@ def group_weights_figure(
 def spread(count: int) -> Floats:
     """Offsets that keep dots in one lane apart, without chance."""
     golden_ratio = (1 + math.sqrt(5)) / 2
-    return ((0.5 + np.arange(count) * golden_ratio) % 1 - 0.5) * 0.6
+    return np.asarray(((0.5 + np.arange(count) * golden_ratio) % 1 - 0.5) * 0.6)
 
 
 def _shown(witness: Witness, spans: Mapping[str, float]) -> tuple[str, Mapping[str, float]]:
