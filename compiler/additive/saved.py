@@ -110,7 +110,7 @@ def _criterion(entry: Any, span: Span) -> tuple[Criterion, Marginal]:
 
 def _field(entry: Any, key: str, kind: type[_Kind]) -> _Kind:
     value = entry.get(key) if isinstance(entry, dict) else None
-    if not isinstance(value, kind):
+    if type(value) is not kind:
         raise _Malformed(f'"{key}" is missing or is not {_KINDS[kind]}')
     return value
 

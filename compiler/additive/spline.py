@@ -102,6 +102,13 @@ class Spline:
         widths = np.diff(self.breaks / 2)
         return np.asarray(widths / widths.sum())
 
+    def shape(self, given: Shape) -> Shape:
+        """Options that leave nothing to choose. Even knots stay so, since floats only near them."""
+        if given.pieces and given.knots in (None, "even"):
+            return given
+        knots = tuple(self.breaks[1:-1].tolist())
+        return Shape(len(knots) + 1, knots or None, self.degree, self.continuity)
+
     def labels(self) -> list[str]:
         name, show = self.criterion.name, self.criterion.show
         if self.degree > 1:

@@ -37,6 +37,10 @@ class Conditions(Rows):
         """The rows that a predictive fit keeps away from 0."""
         return self.strict | self.assigns
 
+    @property
+    def compares_strictly(self) -> bool:
+        return bool((self.strict & ~self.assigns).any())
+
     def touching(self, points: Bools) -> Bools:
         return np.asarray((points[self.points] & (self.signs != 0)).any(axis=1))
 

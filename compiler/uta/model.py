@@ -118,14 +118,8 @@ class UtaModel(SingleFunction):
         """Each criterion's shape, with what `predict` chose for it spelled out."""
         given = self._given_shapes
         space = self._fitted.space if self._predicts else Space.of(self.evidence, given)
-        return tuple(
-            replace(shape, pieces=shape.pieces or 1)
-            if not self._predicts and shape.knots in (None, "even")
-            else Shape(None, tuple(one.breaks[1:-1].tolist()), one.degree, one.continuity)
-            if one.pieces > 1
-            else Shape(1, None, one.degree)
-            for shape, one in zip(given, space.splines_in_spec_order(), strict=True)
-        )
+        pairs = zip(given, space.splines_in_spec_order(), strict=True)
+        return tuple(spline.shape(shape) for shape, spline in pairs)
 
     def refitted(self, evidence: Evidence) -> AdditiveFunction:
         """The whole fit again, choice of shape included, on part of the evidence."""

@@ -15,7 +15,9 @@ from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 _FINEST = 1e-12
 _ENOUGH = 1e-6
-_RESTART_GAP = 1e-2
+_RESTARTED_ENOUGH = 1e-11
+"""Only so close to the optimum does it not matter where the method started."""
+_RESTART_GAP = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +38,20 @@ def interior_optimum(
     start: Iterate | None = None,
 ) -> Optimum | None:
     """None if the method fails. `scale` is the least size of objective that `precision` is of."""
-    best, least, restart = None, np.inf, None
+    best, least, restart, idle = None, np.inf, None, 0
     for progress in descend(problem, settings, start):
         gap = progress.gap / max(abs(progress.objective), scale)
         if gap > _RESTART_GAP:
             restart = progress.iterate
-        doubt = max(gap, 1e3 * progress.infeasibility)
+        doubt = max(gap, 1e3 * (progress.infeasibility - _FINEST))
+        idle = 0 if doubt < 0.9 * least else idle + 1
         if doubt < least:
             best, least = progress, doubt
-        elif least <= _ENOUGH and doubt > 2 * least:
+        if least <= _ENOUGH and idle > 3:
             break
         if gap <= precision and progress.infeasibility <= min(precision, 1e-10):
             break
-    if best is None or least > _ENOUGH:
+    if best is None or least > (_RESTARTED_ENOUGH if start else _ENOUGH):
         return None
     x = best.iterate.x
     return Optimum(x, float(problem.cost @ x + best.errors.sum()), restart)

@@ -10,17 +10,26 @@ shift enters one row only. Otherwise the system is factored whole, with pivoting
 """
 
 from collections.abc import Callable
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 from prefdsl.compiler.uta.problem import Errors
 from prefdsl.ir.arrays import Floats, Ints
 
-Solver = Callable[[Floats], tuple[Floats, Floats]]
-"""From right sides, one a column, to y and f."""
-
 _LARGEST_DENSE = 200
 """Up to this size, dense algebra takes less time than importing scipy."""
+
+_TIGHT = 1e-6
+"""Eliminating a row with a smaller K would lose too many digits."""
+
+
+class Factors(NamedTuple):
+    solve: Callable[[Floats], tuple[Floats, Floats]]
+    """From one right side to y and f."""
+    solve_columns: Callable[[Floats], Floats]
+    """From many to y alone."""
 
 
 class Elimination:
@@ -32,15 +41,14 @@ class Elimination:
         self.is_diagonal = bool((self.uses == 1).all())
         self.places = None if self.is_diagonal else self._along_a_path()
 
-    def factor(self, k: Floats, w: Floats) -> Solver:
+    def factor(self, k: Floats, w: Floats) -> Factors:
         if self.is_diagonal:
             return self._diagonal(k, w)
-        diagonal = np.concatenate([k, -1 / w])
         if self.size <= _LARGEST_DENSE:
-            return self._dense(diagonal)
+            return self._dense(np.append(k, -1 / w))
         if self.places is not None:
-            return self._tridiagonal(diagonal, self.places)
-        return self._sparse(diagonal)
+            return self._tridiagonal(k, w, self.places)
+        return self._sparse(k, w)
 
     def _along_a_path(self) -> Ints | None:
         """An order in which the system is tridiagonal, as it is for rankings."""
@@ -49,62 +57,84 @@ class Elimination:
         keys = np.append(np.arange(self.height), np.bincount(errors.columns, beside) / self.uses)
         places = np.argsort(np.argsort(keys, kind="stable"))
         apart = places[errors.rows] - places[self.height + errors.columns]
-        return places if (np.abs(apart) == 1).all() else None
+        return places if (apart == errors.values).all() and (np.abs(apart) == 1).all() else None
 
-    def _diagonal(self, k: Floats, w: Floats) -> Solver:
+    def _diagonal(self, k: Floats, w: Floats) -> Factors:
         errors = self.errors
         gains = w[errors.columns] * errors.values
         inverse = 1 / (k + np.bincount(errors.rows, gains * errors.values, self.height))
-        order = np.argsort(errors.columns, kind="stable")
-        rows, gains = errors.rows[order], gains[order, None]
 
         def solve(right: Floats) -> tuple[Floats, Floats]:
-            y = right * inverse[:, None]
-            return y, gains * y[rows]
+            y = right * inverse
+            return y, np.asarray(np.bincount(errors.columns, gains * y[errors.rows]), dtype=float)
 
-        return solve
+        return Factors(solve, lambda right: right * inverse[:, None])
 
-    def _dense(self, diagonal: Floats) -> Solver:
+    def _dense(self, diagonal: Floats) -> Factors:
         rows, columns = self.errors.rows, self.height + self.errors.columns
         matrix = np.diag(diagonal)
         matrix[rows, columns] = matrix[columns, rows] = self.errors.values
-        return self._padded(lambda right: np.asarray(np.linalg.solve(matrix, right), dtype=float))
-
-    def _tridiagonal(self, diagonal: Floats, places: Ints) -> Solver:
-        from scipy.linalg.lapack import dgttrf, dgttrs
-
-        middle, beside = np.empty(self.size), np.zeros(self.size - 1)
-        middle[places] = diagonal
-        first = np.minimum(places[self.errors.rows], places[self.height + self.errors.columns])
-        beside[first] = self.errors.values
-        *factors, _ = dgttrf(beside, middle, beside)
-        lower, middle, upper, second, pivots = factors
 
         def solve(right: Floats) -> tuple[Floats, Floats]:
-            padded = np.zeros((self.size, right.shape[1]), order="F")
-            padded[places[: self.height]] = right
-            both = dgttrs(lower, middle, upper, second, pivots, padded, overwrite_b=True)[0]
-            return both[places[: self.height]], both[places[self.height :]]
-
-        return solve
-
-    def _sparse(self, diagonal: Floats) -> Solver:
-        from scipy.sparse import csc_array
-        from scipy.sparse.linalg import splu
-
-        own = np.arange(self.size)
-        rows, columns = self.errors.rows, self.height + self.errors.columns
-        values = np.concatenate([diagonal, self.errors.values, self.errors.values])
-        places = np.concatenate([own, rows, columns]), np.concatenate([own, columns, rows])
-        try:
-            factors = splu(csc_array((values, places)))
-        except RuntimeError as error:
-            raise np.linalg.LinAlgError from error
-        return self._padded(factors.solve)
-
-    def _padded(self, whole: Callable[[Floats], Floats]) -> Solver:
-        def solve(right: Floats) -> tuple[Floats, Floats]:
-            both = whole(np.vstack([right, np.zeros((len(self.uses), right.shape[1]))]))
+            padded = np.zeros((self.size, *right.shape[1:]))
+            padded[: self.height] = right
+            both = np.asarray(np.linalg.solve(matrix, padded), dtype=np.float64)
             return both[: self.height], both[self.height :]
 
-        return solve
+        return Factors(solve, lambda right: solve(right)[0])
+
+    def _tridiagonal(self, k: Floats, w: Floats, places: Ints) -> Factors:
+        from scipy.linalg.lapack import dgttrf, dgttrs, dpttrs
+
+        errors = self.errors
+        middle, beside = np.empty(self.size), np.zeros(self.size - 1)
+        middle[places] = np.append(k, -1 / w)
+        beside[places[errors.rows] - (errors.values > 0)] = errors.values
+        lower, middle, upper, second, pivots, _ = dgttrf(beside, middle, beside)
+
+        def solve(right: Floats) -> tuple[Floats, Floats]:
+            padded = np.zeros((self.size, 1))
+            padded[places[: self.height], 0] = right
+            both = dgttrs(lower, middle, upper, second, pivots, padded)[0][places, 0]
+            return both[: self.height], both[self.height :]
+
+        # For y alone, K + B W Bᵀ will do and is far quicker. It is a ladder of conductances,
+        # whose pivots follow from sums in series and in parallel, with nothing to cancel.
+        conductance, is_shared = w[errors.columns], self.uses[errors.columns] == 2
+        own = k + np.bincount(errors.rows, conductance * ~is_shared, self.height)
+        onward = np.bincount(errors.rows, conductance * (is_shared & (errors.values < 0)), len(k))
+        rungs = zip(own[1:].tolist(), onward[:-1].tolist(), strict=True)
+        behind = accumulate(rungs, _in_series, initial=float(own[0]))
+        diagonal = np.fromiter(behind, float, self.height) + onward
+        ratios = -(onward / diagonal)[:-1]
+        return Factors(solve, lambda right: np.asarray(dpttrs(diagonal, ratios, right)[0]))
+
+    def _sparse(self, k: Floats, w: Floats) -> Factors:
+        """Slack rows go first, which is safe and leaves a system the size of the alternatives."""
+        from scipy.sparse import block_array, csr_array, diags_array
+        from scipy.sparse.linalg import splu
+
+        errors = self.errors
+        b = csr_array((errors.values, (errors.rows, errors.columns)), (self.height, len(w)))
+        tight = np.flatnonzero(k < _TIGHT)
+        inverse = np.where(k < _TIGHT, 0.0, 1 / k)
+        shifts = b.T @ diags_array(inverse) @ b + diags_array(1 / w)
+        system = block_array([[diags_array(k[tight]), b[tight]], [b[tight].T, -shifts]])
+        try:
+            factors = splu(system.tocsc(), "MMD_AT_PLUS_A", 1e-3, options={"SymmetricMode": True})
+        except RuntimeError as error:
+            raise np.linalg.LinAlgError from error
+
+        def solve(right: Floats) -> tuple[Floats, Floats]:
+            both = factors.solve(np.concatenate([right[tight], -(b.T @ (right.T * inverse).T)]))
+            f = both[len(tight) :]
+            y = ((right - b @ f).T * inverse).T
+            y[tight] = both[: len(tight)]
+            return y, f
+
+        return Factors(solve, lambda right: solve(right)[0])
+
+
+def _in_series(behind: float, rung: tuple[float, float]) -> float:
+    own, link = rung
+    return own + behind * link / (behind + link)

@@ -158,10 +158,9 @@ class _Newton:
         shift = system.problem.errors.shift
         yielding = np.asarray(np.bincount(shift, self.ratio[cut:]), dtype=np.float64)
         self.share = system.problem.errors.sign * self.ratio[cut:] / yielding[shift]
-        self.solve = system.elimination.factor(give, yielding)
+        self.solve, solve_columns = system.elimination.factor(give, yielding)
         self.framed = system.matrix @ point.frame
-        self.weighted = self.solve(self.framed)[0]
-        normal = self.framed.T @ self.weighted
+        normal = self.framed.T @ solve_columns(self.framed)
         normal += point.frame.T @ system.problem.hessian @ point.frame
         self.scaling = Scaling(system.squares, point.q, self.s) if len(point.q) else None
         if self.scaling:
@@ -179,13 +178,16 @@ class _Newton:
         primal[cut:] -= self.ratio[cut:] * self.prices
         right = self.rows - errors.in_rows(primal[cut:], len(point.y))
         right[system.loose] += primal[:cut]
-        pull = right @ self.weighted - self.gradient @ point.frame
+        # Solved apart from the move in x, so that the move makes up for this solve's rounding.
+        y, shifts = self.solve(right)
+        pull = y @ self.framed - self.gradient @ point.frame
         if scaling:
             aim = scaling.aim(target, guess.scaled if guess else None)
             equations = scaling.right_side(self.equations, aim)
             pull += equations @ self.whitened
         move = self.root @ (pull @ self.root)
-        y, shifts = (part[:, 0] for part in self.solve((right - self.framed @ move)[:, None]))
+        y_moved, shifts_moved = self.solve(self.framed @ move)
+        y, shifts = y - y_moved, shifts - shifts_moved
         dual = np.concatenate([y[system.loose], self.prices - errors.of_rows(y)])
         primal[:cut] -= self.ratio[:cut] * dual[:cut]
         primal[cut:] += self.share * shifts[errors.shift]

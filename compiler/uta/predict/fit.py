@@ -77,7 +77,8 @@ class _Attempt:
         if self.problem.polynomials:
             self.x = self._exact(self.x)
         self.reproduces = self._hold_statements()
-        if not space.has_free and space.span(self.x) < _KEPT_MARGIN:
+        is_held = self.reproduces and evidence.stated.compares_strictly
+        if space.span(self.x) < _KEPT_MARGIN and space.basis.monotone.any() and not is_held:
             # The statements pull nowhere, or against the directions. Some weight there must be.
             weight = space.monotone_weight[None]
             self.problem = self.problem.with_rows("weight", lambda: ["total"], weight, 1.0)

@@ -31,7 +31,7 @@ def widest_gap(space: Space, guess: Floats, settings: Settings) -> Floats | None
     limits = np.vstack([-total, -unit[-1], boxed, -boxed])
     problem = problem.with_rows("limit", list, limits, -1.0)
     # The zero function can meet ties, weak statements and one-sided examples, and must not count.
-    is_pinned = not (stated.strict & ~stated.assigns).any() and not len(free)
+    is_pinned = not stated.compares_strictly and bool(total.any())
     if is_pinned:
         problem = problem.with_rows("weight", list, (total - unit[-1])[None], 0.0)
 

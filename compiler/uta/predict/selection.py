@@ -17,9 +17,11 @@ from prefdsl.ir.arrays import Floats
 from prefdsl.ir.requests import Shape
 
 FOLDS = 5
-_LINE, _CURVE, _STEPS, _FINE_STEPS = (1, 1), (1, 2), (4, 1), (8, 1)
-_FORMS = (_LINE, _CURVE, (3, 2), _STEPS, _FINE_STEPS)
+Form = tuple[int, int]
 """Pieces and degree."""
+_LINE, _CURVE, _STEPS, _FINE_STEPS, _FINE_CURVE = (1, 1), (1, 2), (4, 1), (8, 1), (8, 2)
+_MOST_PARAMETERS = 400
+"""A step's work grows with the cube of this."""
 _STRENGTHS = (10.0, 1.0, 0.1, 0.01)
 _STANDARD_ERRORS = 1.5
 _WORST_LOSS = 4.0
@@ -38,15 +40,13 @@ class Choice:
 
 
 def choose(evidence: Evidence, given: Shapes, settings: Settings) -> Choice:
-    sorts = 2 * evidence.stated.assigns.sum() > len(evidence.stated)
-    # Classes tend to turn on cut-off values, and rankings on smooth trade-offs.
-    stepped = [f for f in (_FINE_STEPS, _STEPS) if f[0] * _POINTS_A_PIECE <= len(evidence.source)]
-    form = stepped[0] if sorts and stepped else _CURVE
-    presumed = _completed(given, form), 1.0 if form != _CURVE else 0.1
-    if len(evidence.stated) < _FEWEST_ROWS:
-        return Choice(*presumed, is_validated=False)
     sample = _sample(evidence)
-    candidates = dict.fromkeys(_completed(given, form) for form in _FORMS)
+    forms = _forms(evidence, is_plentiful=5 * len(sample.source) < len(evidence.source))
+    presumed = _completed(given, forms[0]), 1.0 if forms[0] in (_STEPS, _FINE_STEPS) else 0.1
+    is_large = Space.of(sample, presumed[0]).size > 2 * _MOST_PARAMETERS
+    if len(evidence.stated) < _FEWEST_ROWS or is_large:
+        return Choice(*presumed, is_validated=False)
+    candidates = dict.fromkeys(_completed(given, form) for form in forms)
     losses: dict[tuple[Shapes, float], Floats] = {}
     for done, shapes in enumerate(candidates):
         settings.step("choosing a shape", done, len(candidates))
@@ -63,10 +63,28 @@ def choose(evidence: Evidence, given: Shapes, settings: Settings) -> Choice:
 
 def finer(given: Shapes) -> list[Shapes]:
     """Shapes to try in turn when the chosen one cannot reproduce the statements."""
-    return list(dict.fromkeys(_completed(given, (pieces, 1)) for pieces in (2, 4, 8, 16)))
+    counts = (pieces for pieces in (2, 4, 8, 16) if pieces * len(given) <= _MOST_PARAMETERS)
+    return list(dict.fromkeys(_completed(given, (pieces, 1)) for pieces in counts))
 
 
-def _completed(given: Sequence[Shape], form: tuple[int, int]) -> Shapes:
+def _forms(evidence: Evidence, *, is_plentiful: bool) -> list[Form]:
+    """The presumed form first. Classes tend to turn on cut-offs, and rankings on trade-offs."""
+    sorts = 2 * evidence.stated.assigns.sum() > len(evidence.stated)
+    forms = [_FINE_STEPS, _STEPS, _CURVE] if sorts else [_CURVE, _STEPS, _FINE_STEPS]
+    forms += [(3, 2), _FINE_CURVE]
+    most = max(len(evidence.source) // _POINTS_A_PIECE, 1)
+    forms = [
+        (pieces, degree)
+        for pieces, degree in forms
+        if pieces <= most and (pieces + degree - 1) * len(evidence.columns) <= _MOST_PARAMETERS
+    ]
+    if is_plentiful and _FINE_CURVE in forms:
+        # A sample would favour a coarser form than all the evidence can carry.
+        return [_FINE_STEPS, _FINE_CURVE] if sorts else [_FINE_CURVE, _FINE_STEPS]
+    return [*forms, _LINE]
+
+
+def _completed(given: Sequence[Shape], form: Form) -> Shapes:
     """The user's options stand. Given pieces or knots mean degree 1 unless they say otherwise."""
     pieces, degree = form
     return tuple(
