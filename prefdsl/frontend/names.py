@@ -16,7 +16,7 @@ _LONGEST_SHOWN = 60
 
 def write_name(name: str) -> str:
     """The name as a spec must spell it: bare if it can be, else quoted."""
-    is_bare = terminal("NAME").fullmatch(name) and not name.startswith('"')
+    is_bare = terminal("NAME").fullmatch(name) and not name.startswith(('"', "-"))
     return name if is_bare and name.lower() not in _AMBIGUOUS else quoted(name)
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -84,9 +85,24 @@ def number_text(value: float) -> str:
     return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
 
 
-def value_key(text: str) -> tuple[int, Decimal | str]:
-    """Equal for cells that people take as equal, such as 11 and 11.0; numbers sort first."""
+class ValueKey(NamedTuple):
+    """Equal for cells that are surely the same, such as 11 and 11.0. Numbers sort first."""
+
+    is_text: bool
+    value: Decimal | str
+    spelling: str = ""
+    """Kept where it may tell two labels apart: 007 and 7, or 1.10 and 1.1."""
+
+    @property
+    def loose(self) -> tuple[bool, Decimal | str]:
+        return self.is_text, self.value
+
+
+def value_key(text: str) -> ValueKey:
     number = text.strip()
     if re.fullmatch(r"-?[0-9]+,([0-9]{1,2}|[0-9]{4,})", number):
         number = number.replace(",", ".")
-    return (0, Decimal(number)) if is_number(number) and within_limits(number) else (1, fold(text))
+    if not (is_number(number) and within_limits(number)):
+        return ValueKey(True, fold(text))
+    is_plain_whole = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.0*)?", number)
+    return ValueKey(False, Decimal(number), "" if is_plain_whole else number)

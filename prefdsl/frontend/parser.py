@@ -5,12 +5,14 @@ from typing import NamedTuple, cast
 
 from lark import Token, UnexpectedInput
 
-from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, next_terminals, terminal
+from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, next_terminals
 from prefdsl.frontend.names import closest
 from prefdsl.frontend.syntax import Line
-from prefdsl.frontend.syntax_errors import Failure, explain, first_word, without_comment
+from prefdsl.frontend.syntax_errors import Failure, bare_code, explain, first_word, without_comment
 from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import Diagnostic, Span
+
+_CONTINUATION = re.compile(r"[{~]|[<>](?![<>])")
 
 
 class Parsed(NamedTuple):
@@ -50,7 +52,7 @@ def _recover(rows: list[str], file: str) -> Parsed:
 
     start = 0
     while start < len(rows):
-        if len(parsed.diagnostics) >= limits.DIAGNOSTICS:
+        if len(parsed.diagnostics) > limits.DIAGNOSTICS:
             parsed.broken.update(STATEMENT_KEYWORDS)
             break
         try:
@@ -91,10 +93,10 @@ def _next_statement(rows: list[str], failure: Failure) -> int:
     """The first row after the error that does not look like the rest of its statement."""
     depth, continues = 0, False
     for row in range(failure.first_row, len(rows)):
-        code = terminal("STRING").sub('""', without_comment(rows[row])).strip()
+        code = bare_code(rows[row])
         if not code:
             continue
-        inside = depth > 0 or continues or code[0] in "{<>~" or rows[row][0].isspace()
+        inside = depth > 0 or continues or bool(_CONTINUATION.match(code)) or rows[row][0].isspace()
         is_keyword = first_word(code) in STATEMENT_KEYWORDS
         if row > failure.row and (not inside or (is_keyword and not _is_header(rows, row))):
             return row

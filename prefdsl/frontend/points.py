@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
 
 _CALL = Span("<profile>")
+_NAMES: WeakKeyDictionary[Points, Names] = WeakKeyDictionary()
+"""Kept between calls, so that a look-up does not cost a pass over the alternatives."""
 
 
 def points_of_table(table: object, criteria: Sequence[Criterion]) -> Points:
@@ -36,7 +39,7 @@ def points_of_table(table: object, criteria: Sequence[Criterion]) -> Points:
 
 def operands(spec: Spec, *references: object) -> Points:
     """Each is an alternative's name, its values in order, or its values by criterion."""
-    names = Names(spec.points.names)
+    names = _NAMES.setdefault(spec.points, Names(spec.points.names))
     rows = [
         _alternative(spec, names, str(reference))
         if isinstance(reference, str | Integral)

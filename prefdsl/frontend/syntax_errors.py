@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, terminal
 from prefdsl.frontend.names import closest, shown
+from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, Span
 from prefdsl.ir.wording import either
 
@@ -18,6 +19,9 @@ class Failure(NamedTuple):
     expected: set[str]
     cut_short: bool
 
+
+QUOTED_SO_FAR = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+"""The closing quote is optional: looking for it again from each later quote is quadratic."""
 
 _KEYWORDS = {
     "DIRECTION": ("increasing", "decreasing", "free"),
@@ -84,8 +88,13 @@ def first_word(row: str) -> str:
 
 
 def without_comment(row: str) -> str:
-    code = re.match(r'(?:[^"#]++|"(?:[^"\\]++|\\.)*+"|")*+', row)
+    code = re.match(r'(?:[^"#]++|"(?:[^"\\]++|\\.)*+"|"[^#]*+)*+', row)
     return code[0].rstrip() if code else row
+
+
+def bare_code(row: str) -> str:
+    """The row less its comment and the text in its quotes, so that brackets can be counted."""
+    return QUOTED_SO_FAR.sub('""', without_comment(row)).strip()
 
 
 def explain(failure: Failure, rows: list[str], file: str) -> Diagnostic:
@@ -134,7 +143,7 @@ def _unknown_statement(found: str, rest: str, span: Span) -> Diagnostic:
 
 
 def _unfinished(rows: list[str], span: Span, example: str) -> Diagnostic:
-    code = terminal("STRING").sub("", " ".join(map(without_comment, rows)))
+    code = " ".join(map(bare_code, rows))
     for opening, closing in ("[]", "()"):
         if code.count(opening) > code.count(closing):
             return Diagnostic(
@@ -153,12 +162,14 @@ def _hint(before: str, found: str, keywords: list[str], expected: set[str]) -> s
         return f"did you mean `{guess}`?"
     if found == "=" and "RELATION" in expected:
         return "write `~` for equally good, and `>=` for at least as good"
-    if found == ">" and "_BELOW" in expected:
+    if found in (">", ",") and "_BELOW" in expected:
         return "list them from the lowest to the highest, with `<` between"
     if found == "," and before[-1:].isdigit() and "_COMMA" not in expected:
         return "write numbers with a decimal point and no thousands separator"
     if "STRING" in expected and found:
         return "put it in double quotes"
+    if found in MODEL_KINDS or (found in ("<", ">") and "_COMMA" in expected):
+        return ""
     is_word = found[:1].isalnum()
     if last.isalnum() and found and (last == before[-1:] or is_word) and "_DOTS" not in expected:
         comma = "separate names with `,`; " * ("_COMMA" in expected and is_word)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lark import Token, UnexpectedInput
 
 from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, next_terminals, terminal
-from prefdsl.frontend.syntax_errors import first_word, without_comment
+from prefdsl.frontend.syntax_errors import QUOTED_SO_FAR, first_word, without_comment
 
 
 class Cursor(NamedTuple):
@@ -46,7 +46,7 @@ def cursor_at(rows: list[str], row: int, column: int) -> Cursor:
     text = rows[row] if row < len(rows) else ""
     if "#" in text[len(without_comment(text)) : column]:
         return Cursor("", column, [], set())
-    words = re.compile(rf'{terminal("NAME").pattern}|"[^"]*$').finditer(text)
+    words = re.compile(f"{QUOTED_SO_FAR.pattern}|{terminal('NAME').pattern}").finditer(text)
     word = next((word for word in words if word.start() <= column <= word.end()), None)
     start = word.start() if word else column
     first = row

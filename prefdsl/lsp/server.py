@@ -1,6 +1,9 @@
 """The requests that the language server answers."""
 
+import os
+import sys
 from importlib.metadata import version
+from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -23,7 +26,8 @@ documents = Documents(server)
 
 def serve() -> None:
     """Talk over standard input and output until the editor says to exit."""
-    server.start_io()
+    # pygls closes the stream that it writes to, so it gets one of its own.
+    server.start_io(stdout=os.fdopen(sys.stdout.fileno(), "wb", closefd=False))
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -35,7 +39,7 @@ def changed(params: types.DidChangeTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-def files_changed(params: object) -> None:
+def files_changed(params: Any) -> None:
     documents.refresh()
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from prefdsl.frontend.checks.scope import Listing, Scope
 from prefdsl.frontend.checks.sources import clauses_of, column_named, source_table
 from prefdsl.frontend.names import Names, fold, shown
@@ -25,19 +27,26 @@ def declare_alternatives(scope: Scope, lines: Sequence[Line[AlternativesNode]]) 
         names.extend(row_names(listing.table, listing.name_column))
         scope.listings.append(listing)
         # A bad cell leaves the names known, so that the statements can still be checked.
-        blocks.extend(
-            scope.log.each(lambda t: points_in(t, scope.criteria, columns), [listing.table])
-        )
-        if len(listing.table) > 1 and fold(names[-1]) in _SUMMARIES:
-            message = f"the last row, {shown(names[-1])}, is read as an alternative"
-            hint = "if it sums up the others, remove it"
-            scope.log.warn("summary-row", message, listing.span(len(names) - 1), hint)
+        read = scope.log.each(lambda t: points_in(t, scope.criteria, columns), [listing.table])
+        blocks.extend(read)
+        if len(listing.table) > 2 and fold(names[-1]) in _SUMMARIES and all(map(_sums_up, read)):
+            message = f"the last row, {shown(names[-1])}, sums up the others"
+            hint = "remove it; if it is an alternative, rename it"
+            scope.log.add(Diagnostic("summary-row", message, listing.span(len(names) - 1), hint))
 
     scope.log.each(add, lines, "alternatives")
     scope.alternatives = Names(names)
     if len(set(names)) < len(names):
         _report_repeats(scope)
     return joined(blocks, len(scope.criteria), scope.alternatives.names)
+
+
+def _sums_up(points: Points) -> bool:
+    others, last = points.values[:-1], points.values[-1]
+    is_sum, is_mean = (
+        np.isclose(last, summary, rtol=0.005, atol=0) for summary in (others.sum(0), others.mean(0))
+    )
+    return bool(np.any((is_sum | is_mean) & (np.ptp(others, axis=0) > 0)))
 
 
 def _listing(scope: Scope, line: Line[AlternativesNode], start: int) -> tuple[Listing, list[int]]:

@@ -52,9 +52,7 @@ def _shape(line: Line[object], criterion: Criterion, own: Options, shared: Optio
         pieces = len(shape.knots) + 1
         same_level = own if "knots" in own else shared
         if "pieces" in (own | same_level) and shape.pieces != pieces:
-            message = (
-                f"{counted(pieces - 1, 'knot')} make {counted(pieces, 'piece')}, not {shape.pieces}"
-            )
+            message = f"the knots make {counted(pieces, 'piece')}, not {shape.pieces}"
             raise line.error(
                 given["pieces"].option.name, "option-value", message, "remove `pieces`"
             )

@@ -11,6 +11,7 @@ from prefdsl.frontend.numerals import value_key
 from prefdsl.frontend.syntax import Line, Source
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.table import Table
+from prefdsl.ir.wording import either
 
 
 def clauses_of(line: Line[object], source: Source, own: str) -> dict[str, list[Token]]:
@@ -53,9 +54,16 @@ def column_named(line: Line[object], table: Table, name: Token) -> int:
 def _where(line: Line[object], table: Table, column: Token, value: Token) -> Table:
     texts = table.texts(column_named(line, table, column))
     wanted = read_name(value)
-    distinct, key = list(dict.fromkeys(texts)), value_key(wanted)
-    matching = {text for text in distinct if value_key(text) == key}
+    keys, key = {text: value_key(text) for text in dict.fromkeys(texts)}, value_key(wanted)
+    matching = {text for text in keys if keys[text].loose == key.loose}
+    if len({keys[text] for text in matching}) > 1:
+        if not value.startswith('"'):
+            message = f"{shown(wanted)} could mean {either(sorted(map(shown, matching)))}"
+            hint = "put it in double quotes to match one spelling"
+            raise line.error(value, "ambiguous-number", message, hint)
+        matching = {text for text in matching if keys[text] == key}
     if not matching:
         message = f"no row has {shown(wanted)} under {shown(read_name(column))}"
-        raise line.error(value, "no-matching-row", message, suggest(wanted, distinct, "values"))
+        hint = suggest(wanted, list(filter(None, keys)), "values")
+        raise line.error(value, "no-matching-row", message, hint)
     return table.take([row for row, text in enumerate(texts) if text in matching])

@@ -1,6 +1,5 @@
 """Writes the spec, for a table of alternatives or one of pairs, and checks it."""
 
-import contextlib
 import os
 from pathlib import Path
 
@@ -10,16 +9,14 @@ from prefdsl.frontend.files import Files
 from prefdsl.frontend.formatter import format_text
 from prefdsl.frontend.loader import check_text
 from prefdsl.frontend.names import fold, quoted, shown, write_name
-from prefdsl.frontend.numerals import value_key
 from prefdsl.frontend.starter import guesses
-from prefdsl.frontend.starter.criteria import criterion_line, distinct, order_text
+from prefdsl.frontend.starter.criteria import criterion_line, order_text
+from prefdsl.frontend.starter.outcomes import merit_of, ordered_classes
 from prefdsl.frontend.tables.notation import read_number
 from prefdsl.frontend.tables.numbers import NumberColumns
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column
 from prefdsl.frontend.tables.table import Table
-from prefdsl.frontend.tables.values import SAYS_NOTHING
-from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 _OPENING = """\
@@ -49,9 +46,9 @@ def starter_spec(table_path: str | os.PathLike[str]) -> str:
 def _for_alternatives(table: Table) -> tuple[list[str], list[str]]:
     names = _names(table)
     rank, label = _titled(table, guesses.RANK_TITLES), _titled(table, guesses.CLASS_TITLES)
-    classes = [] if label is None else _classes(table.texts(label))
+    classes = [] if label is None else ordered_classes(table, label)
     label = label if classes else None
-    merit = _merit(table, rank, label, classes)
+    merit = merit_of(table, rank, label, classes)
     columns = [i for i, title in enumerate(table.header) if title and i not in (names, rank, label)]
     numbers = NumberColumns(table, columns)
     criteria = [criterion_line(table.header[i], table, [i], numbers, merit) for i in columns]
@@ -124,22 +121,3 @@ def _names(table: Table) -> int | None:
             return column
     first = name_column(table, ())
     return first if first is not None and fold(table.header[first]) in guesses.NAME_TITLES else None
-
-
-def _classes(texts: list[str]) -> list[str]:
-    words = [word for word in distinct(texts) if word.lower() not in SAYS_NOTHING]
-    ordered = guesses.in_known_order(words) or sorted(words, key=value_key)
-    return ordered if 1 < len(ordered) <= 20 else []
-
-
-def _merit(table: Table, rank: int | None, label: int | None, classes: list[str]) -> Floats | None:
-    if label is not None:
-        places = {fold(name): place for place, name in enumerate(classes)}
-        return np.array(
-            [places.get(fold(text), np.nan) for text in table.texts(label)], dtype=float
-        )
-    if rank is not None:
-        with contextlib.suppress(ValueError):
-            ranks = [float(text or "nan") for text in table.texts(rank)]
-            return np.array([-place if abs(place) < 1e9 else np.nan for place in ranks])
-    return None

@@ -9,7 +9,8 @@ from prefdsl.frontend.names import fold
 from prefdsl.ir.arrays import Floats
 
 _LESS_IS_BETTER = """price cost costs fee fees rent time duration delay delays distance risk weight
-consumption emissions noise errors defects waiting wait commute latency minutes debt loss"""
+consumption emissions noise errors defects waiting wait late lateness complaints commute latency
+minutes debt loss"""
 _MORE_IS_BETTER = """quality comfort rating stars score speed power capacity size area space battery
 memory storage salary income profit return revenue reliability safety warranty accuracy"""
 _SCALES = (
@@ -20,8 +21,8 @@ _SCALES = (
     " < very good < great < excellent < luxury",
     "tiny < small < medium < large < huge",
     "bronze < silver < gold < platinum",
-    "reject < rejected < maybe < review < accept < accepted",
-    "fail < pass",
+    "reject < rejected < maybe < probation < review < accept < accepted < approve < approved",
+    "fail < failed < pass < passed",
 )
 _CLEAR_CORRELATION = 0.3
 
@@ -37,12 +38,16 @@ class Guess(NamedTuple):
     reason: str
 
 
-def guess_direction(title: str, values: Floats, merit: Floats | None) -> Guess:
-    """`merit` is higher for the rows that the table prefers, and NaN where it does not say."""
+def sign_from_name(title: str) -> int:
     words = set(re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title))))
     less, more = (bool(words & set(known.split())) for known in (_LESS_IS_BETTER, _MORE_IS_BETTER))
-    if less != more:
-        return Guess("decreasing" if less else "increasing", "from the name")
+    return more - less
+
+
+def guess_direction(title: str, values: Floats, merit: Floats | None) -> Guess:
+    """`merit` is higher for the rows that the table prefers, and NaN where it does not say."""
+    if sign := sign_from_name(title):
+        return Guess("increasing" if sign > 0 else "decreasing", "from the name")
     if merit is not None:
         known = ~np.isnan(merit)
         if known.sum() > 2 and np.ptp(values[known]) and np.ptp(merit[known]):

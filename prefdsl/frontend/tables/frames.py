@@ -8,6 +8,7 @@ import numpy as np
 from prefdsl.frontend.names import shown
 from prefdsl.frontend.numerals import number_text
 from prefdsl.frontend.tables.table import Column, Table
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import counted
 
@@ -38,6 +39,16 @@ def _without_empty_rows(table: Table) -> Table:
     return table.take(np.flatnonzero(is_filled).tolist())
 
 
+def stored_numbers(cells: Sequence[object]) -> Floats | None:
+    """The column as floats if it holds nothing else: these cannot be misread, as text can."""
+    if all(
+        type(cell) is float or (type(cell) is int and abs(cell) < _LARGEST_EXACT_INTEGER)
+        for cell in cells
+    ):
+        return np.array(cells, dtype=np.float64)
+    return None
+
+
 def cell_text(value: object) -> str:
     if isinstance(value, float):
         return number_text(value)
@@ -66,12 +77,13 @@ def _column(cells: Any, title: object, file: str) -> Column:
     array = np.array(cells, dtype=object) if isinstance(cells, list | tuple) else np.asarray(cells)
     if array.ndim != 1:
         raise _refusal(f"column {shown(str(title))} is not a sequence of values", file)
-    if array.dtype.kind in "iu" and np.all(np.abs(array) < _LARGEST_EXACT_INTEGER):
+    if array.dtype.kind in "iu" and np.all(np.abs(array.astype(float)) < _LARGEST_EXACT_INTEGER):
         return array.astype(np.float64)
     if array.dtype.kind == "f":
         # Through text, a 32-bit 0.1 stays one tenth.
         return (array if array.dtype == np.float64 else array.astype(str)).astype(np.float64)
-    return [cell_text(value) for value in array.tolist()]
+    numbers = stored_numbers(values := array.tolist())
+    return list(map(cell_text, values)) if numbers is None else numbers
 
 
 def _refusal(message: str, file: str) -> InputError:

@@ -9,6 +9,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _TIDY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_TIDY |= {ord(plain) + 0xFEE0: plain for plain in "0123456789+-.,"}  # full-width forms
+_NEGATIVE = re.compile(r"\(([^-+()]+)\)|([^-+()]+)-")
+"""As accountants write it."""
 _EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _UNGROUPED = re.compile(r"[+-]?(?=[.,]?[0-9])[0-9]*+([.,]?)[0-9]*+(?:[eE][+-]?[0-9]++)?")
 _GROUPED = re.compile(
@@ -33,10 +36,12 @@ class Reading(NamedTuple):
 
 def read_number(text: str) -> Reading | None:
     text = text.translate(_TIDY).strip()
+    if negative := _NEGATIVE.fullmatch(text):
+        text = "-" + (negative[1] or negative[2]).strip()
     signs = [c for c in {*text[:2], text[-1:]} if c and unicodedata.category(c) == "Sc"]
     currency = signs[0] if len(signs) == 1 else ""
     if currency:
-        text = text.replace(currency, "", 1).strip()
+        text = re.sub(rf" *{re.escape(currency)} *", "", text, count=1)
     plain = text.replace(",", ".")
     if match := _EITHER.fullmatch(text):
         return Reading(plain, ambiguous=match[1], currency=currency)

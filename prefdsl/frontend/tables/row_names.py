@@ -7,10 +7,22 @@ from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 
 def name_column(table: Table, criterion_columns: Collection[int]) -> int | None:
-    """The first column that is not blank, unless it is a criterion."""
-    used = (i for i, title in enumerate(table.header) if title or any(table.texts(i)))
+    """The first column that is not empty, unless it is a criterion."""
+    used = (i for i in range(len(table.header)) if i in criterion_columns or any(table.texts(i)))
     first = next(used, None)
-    return None if first in criterion_columns else first
+    if first is None or first in criterion_columns:
+        return None
+    has_names = first + 1 not in (*criterion_columns, len(table.header))
+    return first + 1 if has_names and _is_row_count(table, first) else first
+
+
+def _is_row_count(table: Table, column: int) -> bool:
+    """pandas and R save row numbers, with no title, to the left of the names."""
+    if table.header[column] or not all(map(str.isdigit, table.texts(column))):
+        return False
+    names = table.texts(column + 1)
+    words = sum(any(map(str.isalpha, name)) for name in names)
+    return len(set(names)) == len(names) < 2 * words and "" not in names
 
 
 def row_names(table: Table, column: int | None) -> list[str]:

@@ -17,6 +17,8 @@ Column: TypeAlias = Sequence[str] | Floats
 Locate: TypeAlias = Callable[[int, int], Span]
 """From a line and a column's index to the cell's place."""
 
+_SEPARATOR = re.compile(r"(?<=[^\W_])[ _-]++(?=[^\W\d])|(?<=[^\W\d_])[ _-]++(?=\d)")
+
 MOST_CELL_ERRORS = 5
 """For one column: more would repeat the same cause."""
 
@@ -63,6 +65,10 @@ class Table:
     def require(self, *wanted: tuple[str, Span]) -> list[int]:
         """The columns with these names; each comes with the place that asks for it."""
         found = [self.find(name) for name, _ in wanted]
+        for index, ((name, _), column) in enumerate(zip(wanted, list(found), strict=True)):
+            # A column serves the one name that spells it, not also another that is close.
+            if column is not None and found.count(column) > 1:
+                found[index] = column if fold(name) == fold(self.header[column]) else None
         spare = [title for column, title in enumerate(self.header) if title and column not in found]
         missing = [
             Diagnostic(
@@ -100,4 +106,4 @@ class Table:
 
 def title_key(title: str) -> str:
     """`Fuel use`, `fuel_use` and `FUEL-USE` head the same column."""
-    return re.sub(r"(?<=\w)[ _-]+(?=\w)", "", fold(title))
+    return _SEPARATOR.sub("", fold(title))

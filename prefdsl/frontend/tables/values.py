@@ -55,12 +55,12 @@ def joined(blocks: Sequence[Points], width: int, names: tuple[str, ...] = ()) ->
 def ordered_finder(names: Sequence[str]) -> Callable[[str], int | None]:
     """Finds a level or a class. These are often numbers, which a spreadsheet may save as 2.0."""
     by_name = Names(names)
-    by_value = {value_key(name): index for index, name in enumerate(names)}
+    by_value = {value_key(name).loose: index for index, name in enumerate(names)}
 
     def find(text: str) -> int | None:
         index = by_name.find(text)
         is_clear = len(by_value) == len(names)
-        return by_value.get(value_key(text)) if index is None and is_clear else index
+        return by_value.get(value_key(text).loose) if index is None and is_clear else index
 
     return find
 

@@ -1,0 +1,62 @@
+import pytest
+
+from prefdsl.frontend.formatter import format_text
+from prefdsl.frontend.loader import check_text
+from prefdsl.frontend.starter import starter_spec
+from prefdsl.ir.diagnostics import InputError
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(table):
+        (tmp_path / "my table.csv").write_text(table, encoding="utf-8")
+        text = starter_spec("my table.csv")
+        assert format_text(text, "s") == text
+        assert all("GUESS" in row for row in text.splitlines() if row.startswith("criterion"))
+        return text, check_text(text, "s").spec
+
+    return run
+
+
+def directions(spec):
+    return {criterion.name: criterion.direction for criterion in spec.criteria}
+
+
+def test_a_ranked_table(start):
+    text, spec = start(
+        "Hotels, 2024\n\nHotel;Price (€);x;Comfort;Town;Pool;Gym;Rank\n"
+        "A;99,5;1;good;Nice;1;2;1\nB;120;2;basic;Rome;1;;2\nC;80;4;luxury;Oslo;1;3;3\n"
+    )
+    assert directions(spec) == {"Price (€)": -1, "x": -1, "Comfort": 1}
+    assert spec.criteria[2].levels == ("basic", "good", "luxury")
+    assert spec.statement_text(0) == "A > B"
+    assert "`Gym` has no value here" in text and "`Pool` is left out" in text
+
+
+def test_classes_follow_the_directions_that_names_give(start):
+    _, spec = start("id,cost,x,class\n1,9,8,drop\n2,5,4,watch\n3,1,2,keep\n4,2,1,keep\n")
+    assert spec.classes == ("drop", "watch", "keep")
+    assert directions(spec) == {"cost": -1, "x": -1}
+
+
+def test_names_need_not_come_first(start):
+    assert start("size,model\n1,A\n2,B\n")[1].points.names == ("A", "B")
+    assert start("size,x\n1,4\n2,3\n")[1].points.names == ("1", "2")
+
+
+def test_a_table_of_pairs(start):
+    _, spec = start("person,rejected_price,chosen_price\n1,5,4\n2,7,3\n")
+    assert (spec.groups, spec.statement_text(1)) == (("1", "2"), "(3) > (7)")
+
+
+def test_a_title_cannot_add_statements(start):
+    _, spec = start('name,"x"" free\nprefer A > B #",y\nA,1,2\nB,2,1\n')
+    assert (len(spec.criteria), len(spec.statements)) == (2, 0)
+
+
+@pytest.mark.parametrize("table", ["", "name,price\n", "name,note\nA,new\nB,old\n"])
+def test_a_table_with_nothing_to_use(start, table):
+    with pytest.raises(InputError):
+        start(table)

@@ -1,0 +1,221 @@
+"""Tables as people save them give the clean file's values, or a message at the cell."""
+
+import io
+import random
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+
+from prefdsl.frontend.files import decode
+from prefdsl.frontend.loader import check_text
+from prefdsl.frontend.points import points_of_table
+from prefdsl.ir.diagnostics import InputError
+
+CRITERIA = "criterion price decreasing\ncriterion fuel_use decreasing\n"
+CLEAN = "name,price,fuel_use\nCitroën,1200.5,4.5\nNA,950,6\n007,15000,-0.25\n"
+NAMES = ("Citroën", "NA", "007")
+VALUES = [[1200.5, 4.5], [950, 6], [15000, -0.25]]
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def check(data, clause="", criteria=CRITERIA):
+    data = data.encode() if isinstance(data, str) else data
+    return check_text(f'{criteria}alternatives from "t" {clause}', "s", read=lambda _: data)
+
+
+def assert_clean(checked):
+    assert checked.diagnostics == ()
+    assert (checked.spec.points.names, checked.spec.points.values.tolist()) == (NAMES, VALUES)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+ROWS = [["name", "price", "fuel_use"], *([n, *v] for n, v in zip(NAMES, VALUES, strict=True))]
+SAVED = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": SEMICOLONS,
+    "semicolons and points": CLEAN.replace(",", ";"),
+    "sep line": "sep=;\r\n" + SEMICOLONS,
+    "grouped": SEMICOLONS.replace("1200", "1.200").replace("15000", "15.000"),
+    "grouped by commas": CLEAN.replace("1200.5", '"1,200.5"').replace("15000", '"15,000"'),
+    "grouped by spaces": SEMICOLONS.replace("1200", "1\u202f200").replace("15000", "15 000"),
+    "currency": SEMICOLONS.replace("1200,5", "1200,50 €").replace("950", "€ 950"),
+    "accounting": CLEAN.replace("-0.25", "(0.25)"),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "windows": SEMICOLONS.replace("\n", "\r\n").encode("cp1252"),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "header case": CLEAN.replace("name,price,fuel_use", "Name, PRICE ,Fuel Use"),
+    "title": "Cars by price, 2024\n\nprice,in euros,\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
+    "empty columns": "".join(f",{row},,\n" for row in CLEAN.split()),
+    "spaces and quotes": CLEAN.replace("NA,950", ' "NA" , "950"'),
+    "row numbers": ",name,price,fuel_use\n"
+    + "".join(f"{i},{r}\n" for i, r in enumerate(CLEAN.split()[1:])),
+    "xlsx": workbook(
+        notes=[["Prices of 2024"]], cars=[["Cars"], [], *([None, *row] for row in ROWS)]
+    ),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_saved_forms(form):
+    assert_clean(check(SAVED[form]))
+
+
+def test_decimal_commas_in_an_inline_table():
+    assert_clean(check_text(CRITERIA + f"alternatives {{\n{SEMICOLONS.replace(';', ' ')}}}", "s"))
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "line", "column"),
+    [
+        ('name,price,fuel_use\nA,"1,234",0.5\nB,2,1', "ambiguous-number", 2, 3),
+        ("name;price;fuel_use\nA;1,234;5\nB;2;1", "ambiguous-number", 2, 3),
+        ("name;price;fuel_use\nA;1.234;0,5\nB;2;1", "ambiguous-number", 2, 3),
+        ('name,price,fuel_use\n"A\nB",1,2\n"C,D",3,', "empty-cell", 4, 9),
+        ("name,price,fuel_use\nA,1,5,2\nB,2,1", "ragged-row", 2, 1),
+        ("name,price,fuel_use,rank\nA,1,5\nB,2,1,1", "ragged-row", 2, 1),
+        ('name,price,fuel_use,note\nA,1,5,"new\nB,2,1,old', "unclosed", 2, 1),
+        ("name,price,fuel_use\nA,$1,5\nB,€2,1", "not-a-number", 3, 3),
+        ("name,price,fuel_use\nA,1,5\nB,2,1\nTotal,3,6", "summary-row", 4, 1),
+        ("name,price,fuel_use\nA,1,5\n,2,1", "empty-cell", 3, 1),
+        *[
+            (f"name,price,fuel_use\nA,{cell},5", "not-a-number", 2, 3)
+            for cell in ("nan", "-inf", "1_0", "1.2.3", "1 2", "5%")
+        ],
+        *[
+            (f"name,price,fuel_use\nA,{cell},5", "number-size", 2, 3)
+            for cell in ("1e308", "1e-999999", "9" * 200)
+        ],
+    ],
+)
+def test_refusals_point_at_the_cell(text, code, line, column):
+    checked = check(text)
+    assert checked.spec is None
+    assert [(d.code, d.span.line, d.span.column) for d in checked.diagnostics] == [
+        (code, line, column)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("other", "clause", "value"),
+    [
+        ("0,5", "", 1.234),
+        ("5", "decimal comma", 1.234),
+        ("5", "decimal point", 1234),
+        ("1,000.5", "", 1234),
+    ],
+)
+def test_what_settles_an_ambiguous_number(other, clause, value):
+    spec = check(f"name;price;fuel_use\nA;1,234;{other}", clause).spec
+    assert spec.points.values[0, 0] == value
+
+
+def test_a_declared_decimal_comma_makes_points_group():
+    assert check("name;price;fuel_use\nA;1.234;5", "decimal comma").spec.points.values[0, 0] == 1234
+
+
+def test_a_firm_called_total_is_an_alternative():
+    assert check("name,price,fuel_use\nA,1,5\nB,2,1\nTotal,7,2").diagnostics == ()
+
+
+def test_a_column_serves_one_criterion():
+    checked = check("name,a_b\nA,1", criteria="criterion a_b free\ncriterion ab free\n")
+    assert [each.code for each in checked.diagnostics] == ["missing-column"]
+
+
+def test_workbooks():
+    twice = workbook(old=[ROWS[0], ["A", 1, 2]], new=ROWS)
+    assert check(twice).diagnostics[0].code == "which-sheet"
+    assert_clean(check(twice, "sheet New"))
+    assert check(twice[:-50]).diagnostics[0].code == "unreadable-file"
+    mixed = check(workbook(cars=[ROWS[0], [7, 1.125, "4,5"]])).spec.points
+    assert (mixed.names, mixed.values.tolist()) == (("7",), [[1.125, 4.5]])
+    (empty,) = check(workbook(cars=[[], ROWS[0], ["A", None, 1]])).diagnostics
+    assert (empty.code, empty.span.line, empty.span.column) == ("empty-cell", 3, 2)
+
+
+def test_merged_and_failed_cells_are_not_taken_for_empty():
+    book = openpyxl.Workbook()
+    for row in [["name", "x", "rank"], ["A", 1, 1], ["B", 2, None], ["C", 3, 2]]:
+        book.active.append(row)
+    book.active.merge_cells("C2:C3")
+
+    def ranked():
+        book.save(stream := io.BytesIO())
+        return check(stream.getvalue(), "\nprefer lowest rank", "criterion x free\n")
+
+    spec = ranked().spec
+    assert [spec.statement_text(index) for index in range(2)] == ["A ~ B", "B > C"]
+    book.active["C4"] = "#REF!"
+    assert ranked().diagnostics[0].message == "`#REF!` under `rank` is not a number"
+
+
+def test_a_far_cell_does_not_fill_the_memory():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.save(stream := io.BytesIO())
+    assert check(stream.getvalue()).diagnostics[0].code == "too-large"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_short_lists_of_accented_names_decode(encoding):
+    words = ["Café", "Zürich", "São", "Ærø", "Škoda", "€", "ÉÉ", "“x”", "½", "m²", "à", "Plaza"]
+    words += [] if encoding == "cp1252" else ["東京", "Москва", "हिन्दी", "😀", "Łódź"]
+    rng = random.Random(2)
+    for _ in range(300):
+        text = ";1\n".join(rng.choices(words, k=rng.choice([1, 2, 3, 50])))
+        assert decode(text.encode(encoding), "t") == text
+
+
+COLUMNS = {"name": list(NAMES), "Price": [1200.5, 950, 15000], "fuel_use": [4.5, 6, -0.25]}
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        COLUMNS,
+        pd.DataFrame(COLUMNS),
+        pd.DataFrame(COLUMNS).set_index("name"),
+        pd.DataFrame(COLUMNS).convert_dtypes(),
+        pd.DataFrame(COLUMNS).reindex([0, 9, 1, 2]),
+        pd.DataFrame(COLUMNS).to_dict("records"),
+        pl.DataFrame(COLUMNS, strict=False),
+    ],
+)
+def test_frames(frame):
+    assert_clean(check_text(CRITERIA + 'alternatives from "t"', "s", tables={"t": frame}))
+
+
+def test_arrays_are_read_in_order_and_left_alone():
+    criteria = check(CLEAN).spec.criteria
+    array = np.array([[0.1, 2], [3, 4]], dtype=np.float32)
+    points = points_of_table(array, criteria)
+    assert (points.names, points.values.tolist()) == (("1", "2"), [[0.1, 2], [3, 4]])
+    assert array.flags.writeable and not np.shares_memory(array, points.values)
+    for wrong in [
+        np.ones(2),
+        np.ones((2, 3)),
+        [[1, 2], [3]],
+        [[1, np.nan]],
+        [[1, np.inf]],
+        5,
+        "absent.csv",
+        {"price": [1], "fuel_use": []},
+    ]:
+        with pytest.raises(InputError):
+            points_of_table(wrong, criteria)

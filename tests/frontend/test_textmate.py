@@ -1,0 +1,20 @@
+"""The highlighting must keep up with the grammar."""
+
+import json
+import re
+from importlib.resources import files
+
+from prefdsl.frontend.lark_parser import lark_parser
+from prefdsl.frontend.syntax_errors import keywords_among
+
+
+def test_every_keyword_is_highlighted():
+    grammar = json.loads((files("prefdsl.grammar") / "pref.tmLanguage.json").read_text())
+    patterns = [re.compile(rule["match"]) for rule in grammar["patterns"] if "match" in rule]
+    terminals = [each for each in lark_parser().terminals if "(?i" in each.pattern.to_regexp()]
+    assert len(terminals) > 20
+    for each in terminals:
+        words = " ".join(keywords_among({each.name})).split()
+        assert words, each.name
+        for word in words:
+            assert any(pattern.fullmatch(word) for pattern in patterns), word
