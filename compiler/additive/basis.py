@@ -39,7 +39,7 @@ class Basis:
 
     @property
     def size(self) -> int:
-        return self.slices[-1].stop
+        return sum(spline.size for spline in self.splines)
 
     @cached_property
     def owners(self) -> Ints:

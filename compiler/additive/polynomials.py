@@ -36,7 +36,7 @@ def bernstein_products(degree: int) -> Floats:
         [comb(degree, i) * comb(degree, k) / comb(2 * degree, i + k) for i in orders]
         for k in orders
     ]
-    return frozen(np.array(rows) / (2 * degree + 1))
+    return frozen(np.asarray(np.array(rows) / (2 * degree + 1), dtype=np.float64))
 
 
 def turning_points(powers: Floats) -> tuple[Floats, Floats]:

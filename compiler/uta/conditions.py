@@ -1,6 +1,7 @@
 """What a fit is asked to meet: signed sums of values and thresholds, against 0."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,5 +51,5 @@ class Conditions(Rows):
         return np.hstack([self.over(features), steps])
 
 
-def _columns(conditions: Conditions) -> list[Ints]:
+def _columns(conditions: Conditions) -> list[Any]:
     return list(vars(conditions).values())

@@ -14,6 +14,7 @@ from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 _FINEST = 1e-12
+_STILL = 2e-11
 _ENOUGH = 1e-6
 _RESTARTED_ENOUGH = 1e-11
 """Only so close to the optimum does it not matter where the method started."""
@@ -43,18 +44,24 @@ def interior_optimum(
         gap = progress.gap / max(abs(progress.objective), scale)
         if gap > _RESTART_GAP:
             restart = progress.iterate
-        doubt = max(gap, 1e3 * (progress.infeasibility - _FINEST))
+        doubt = max(gap, 1e3 * (progress.infeasibility - _FINEST), precision)
         idle = 0 if doubt < 0.9 * least else idle + 1
-        if doubt < least:
+        if doubt <= max(least, _RESTARTED_ENOUGH):
+            # At a degenerate optimum x trails the gap by a square root, and would split ties.
+            is_still = best is not None and _is_near(best.iterate.x, progress.iterate.x)
             best, least = progress, doubt
-        if least <= _ENOUGH and idle > 3:
-            break
-        if gap <= precision and progress.infeasibility <= min(precision, 1e-10):
+            if doubt <= max(precision, _RESTARTED_ENOUGH) and (is_still or precision > _FINEST):
+                break
+        elif least <= _ENOUGH and idle > 3:
             break
     if best is None or least > (_RESTARTED_ENOUGH if start else _ENOUGH):
         return None
     x = best.iterate.x
     return Optimum(x, float(problem.cost @ x + best.errors.sum()), restart)
+
+
+def _is_near(before: Floats, after: Floats) -> bool:
+    return bool(np.abs(after - before).max() <= _STILL * max(np.abs(after).max(), 1.0))
 
 
 def solver_optimum(problem: Problem, settings: Settings) -> Optimum | None:

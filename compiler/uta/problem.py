@@ -7,7 +7,6 @@ subject to  matrix x + (errors of the row) ≥ rhs, or = rhs, in each row that i
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,18 +21,20 @@ from prefdsl.compiler.program import (
 )
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_NO_INDICES = partial(np.empty, 0, np.int64)
+
+def _no_indices() -> Ints:
+    return np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class Errors:
     """Error k moves `shift[k]` by `sign[k]`; the shifts enter the rows by a sparse matrix."""
 
-    shift: Ints = field(default_factory=_NO_INDICES)
-    sign: Ints = field(default_factory=_NO_INDICES)
-    rows: Ints = field(default_factory=_NO_INDICES)
-    columns: Ints = field(default_factory=_NO_INDICES)
-    values: Floats = field(default_factory=partial(np.empty, 0))
+    shift: Ints = field(default_factory=_no_indices)
+    sign: Ints = field(default_factory=_no_indices)
+    rows: Ints = field(default_factory=_no_indices)
+    columns: Ints = field(default_factory=_no_indices)
+    values: Floats = field(default_factory=lambda: np.empty(0))
     labels: Labels = list
 
     def __len__(self) -> int:
@@ -70,9 +71,18 @@ class Problem:
     ) -> "Problem":
         """With no rows and no objective yet."""
         size, none = len(lower), np.empty(0, bool)
-        parameters = tuple(variables), lower, np.zeros(size), np.zeros((size, size))
-        rows = (), np.empty((0, size)), np.empty(0), none, none
-        return Problem(*parameters, tuple(polynomials), *rows)
+        return Problem(
+            variables=tuple(variables),
+            lower=lower,
+            cost=np.zeros(size),
+            hessian=np.zeros((size, size)),
+            polynomials=tuple(polynomials),
+            constraints=(),
+            matrix=np.empty((0, size)),
+            rhs=np.empty(0),
+            equal=none,
+            soft=none,
+        )
 
     def with_variables(self, block: Block, *, cost: float = 0.0) -> "Problem":
         """Further unbounded variables, which no row holds yet."""

@@ -81,6 +81,7 @@ class Classic:
         size = abs(first.value)
         is_zero = size <= _NOTHING and self.objective != "gap"
         # A power of 2, so that optima that differ only by rounding lead to the very same problem.
+        # The seventh keeps round optima such as 0.25 away from the steps.
         weight = 2.0**-10 if is_zero else 2.0 ** (math.floor(math.log2(size) + 1 / 7) - 12)
         starts = [None] if is_zero or not first.restart else [first.restart, None]
         tie_break = self._tie_break()

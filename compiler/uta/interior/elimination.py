@@ -111,7 +111,7 @@ class Elimination:
 
     def _sparse(self, k: Floats, w: Floats) -> Factors:
         """Slack rows go first, which is safe and leaves a system the size of the alternatives."""
-        from scipy.sparse import block_array, csr_array, diags_array
+        from scipy.sparse import block_array, csc_array, csr_array, diags_array
         from scipy.sparse.linalg import splu
 
         errors = self.errors
@@ -121,7 +121,9 @@ class Elimination:
         shifts = b.T @ diags_array(inverse) @ b + diags_array(1 / w)
         system = block_array([[diags_array(k[tight]), b[tight]], [b[tight].T, -shifts]])
         try:
-            factors = splu(system.tocsc(), "MMD_AT_PLUS_A", 1e-3, options={"SymmetricMode": True})
+            factors = splu(
+                csc_array(system), "MMD_AT_PLUS_A", 1e-3, options={"SymmetricMode": True}
+            )
         except RuntimeError as error:
             raise np.linalg.LinAlgError from error
 

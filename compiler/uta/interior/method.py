@@ -18,7 +18,7 @@ from prefdsl.compiler.uta.problem import Problem
 from prefdsl.ir.arrays import Floats
 
 _MOST_STEPS = 300
-_PATIENCE = 25
+_PATIENCE = 30
 """Steps without progress after which the method gives up."""
 
 
@@ -95,7 +95,7 @@ class _System:
 
     def start(self) -> Iterate:
         width, count, order = len(self.problem.lower), self.squares.count, self.squares.order
-        ones, y = np.ones(self.products), 1.0 - self.equal
+        ones, y = np.ones(self.products), np.where(self.equal, 0.0, 1.0)
         q, v = np.tile(np.eye(order), (count, 1, 1)), np.ones((count, order))
         return Iterate(np.zeros(width), y, ones, ones, q, v, np.eye(width))
 
@@ -135,7 +135,7 @@ class _Newton:
         left = (point.primal + length * guess.primal) @ (point.dual + length * guess.dual)
         if self.scaling:
             left += np.vdot(*(self.scaling.point + length * guess.scaled))
-        centring = min(max(left / self.gap, 0.0), 1.0) ** 2 if self.gap else 0.0
+        centring = float(np.clip(left / self.gap, 0, 1)) ** 2 if self.gap else 0.0
         step = self._step(centring * self.gap / self.system.degree, guess)
         length = 0.99 / max(step.fall, 0.99)
         q = point.q + length * self.scaling.unscaled(step.scaled[0]) if self.scaling else point.q

@@ -49,7 +49,7 @@ class Scaling:
     def aim(self, target: float, steps: Floats | None) -> Floats:
         """What the scaled primal and dual steps must add up to, for products of `target`."""
         if steps is None:
-            return -self.point
+            return np.asarray(-self.point)
         product = steps[0] @ steps[1]
         wanted = 2 * target * self.identity - product - product.mT
         return np.asarray(wanted / (self.diagonal[:, None] + self.diagonal[..., None]) - self.point)
