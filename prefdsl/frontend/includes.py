@@ -50,4 +50,7 @@ class Includes:
 
 
 def _identity(file: str) -> str:
-    return file if "\0" in file else os.path.realpath(file)
+    try:
+        return os.path.realpath(file)
+    except ValueError:  # No file can have this name, as reading it will report.
+        return file

@@ -16,6 +16,7 @@ X = "criterion x free\n"
         (X + "model m = uta(knots = " + "[" * 5000, "syntax"),
         (X + "alternatives " + "{" * 5000, "unclosed"),
         (X + "prefer " + '"\\' * 200_000, "unclosed"),
+        (X + 'include "\ud800"', "unreadable-file"),
         (X + "model m = uta(pieces = 1000000000)", "option-value"),
         (X + "model m = rescale(within = 1e999999999)", "number-size"),
         (X + "prefer (1e-999999) > (0)", "number-size"),
@@ -25,7 +26,7 @@ X = "criterion x free\n"
         ("".join(f"criterion c{i} free\n" for i in range(limits.CRITERIA + 1)), "too-large"),
         (X + "classes " + " < ".join(map(str, range(limits.LEVELS + 1))), "too-large"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_refusal(text, code):
     assert [each.code for each in check_text(text, "s").diagnostics] == [code]

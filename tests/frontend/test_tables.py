@@ -129,6 +129,12 @@ def test_a_declared_decimal_comma_makes_points_group():
     assert check("name;price;fuel_use\nA;1.234;5", "decimal comma").spec.points.values[0, 0] == 1234
 
 
+def test_names_in_a_later_column():
+    text = "price,name,fuel_use\n1,A,5\n2,B,1"
+    assert [each.code for each in check(text).diagnostics] == ["unused-names"]
+    assert check(text, "named by name").spec.points.names == ("A", "B")
+
+
 def test_a_firm_called_total_is_an_alternative():
     assert check("name,price,fuel_use\nA,1,5\nB,2,1\nTotal,7,2").diagnostics == ()
 

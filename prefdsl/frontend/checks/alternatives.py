@@ -10,7 +10,7 @@ from prefdsl.frontend.names import Names, fold, shown
 from prefdsl.frontend.syntax import AlternativesNode, Line, Source
 from prefdsl.frontend.tables.inline import inline_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
-from prefdsl.frontend.tables.table import MOST_CELL_ERRORS
+from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.frontend.tables.values import joined, points_in
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, Label
@@ -61,8 +61,23 @@ def _listing(scope: Scope, line: Line[AlternativesNode], start: int) -> tuple[Li
         table = inline_table(source, line.file)
         asked_at = table.locate(table.header_line, 0)
     columns = table.require(*((name, asked_at) for name in wanted))
-    named_by = name_column(table, columns) if named_by is None else named_by
+    if named_by is None:
+        named_by = name_column(table, columns)
+        _warn_of_unused_names(scope, table, named_by, columns)
     return Listing(table, named_by, start), columns
+
+
+def _warn_of_unused_names(
+    scope: Scope, table: Table, used: int | None, criteria: list[int]
+) -> None:
+    titles = [fold(title) for title in table.header]
+    if "name" not in titles or titles.index("name") in criteria:
+        return
+    if used is None or titles[used] not in ("name", "id"):
+        message = "this column does not name the rows, because it is not the first"
+        hint = "move it to the front, or put `named by name` after the file's name"
+        span = table.locate(table.header_line, titles.index("name"))
+        scope.log.warn("unused-names", message, span, hint)
 
 
 def _report_repeats(scope: Scope) -> None:
