@@ -12,11 +12,12 @@ import numpy as np
 
 from prefdsl.compiler.conflicts.guess import slacks_of_a_good_fit
 from prefdsl.compiler.ordinal.system import Core, System
-from prefdsl.compiler.search.fewest import Fewest, Held, bits, to_flags, to_mask
+from prefdsl.compiler.search.fewest import Fewest, Held
+from prefdsl.compiler.search.masks import bits, to_flags, to_mask
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.statements import NONE
 
-EFFORT = 30_000
+EFFORT = 15_000
 """Without a time limit: the search's steps, counted so that a step on many rows counts more."""
 
 

@@ -10,7 +10,7 @@ from prefdsl.compiler.conflicts.explanation import Explanation, conflict_error
 from prefdsl.compiler.ordinal.content import Content, quotes
 from prefdsl.compiler.ordinal.families import Family
 from prefdsl.compiler.ordinal.system import Core, System
-from prefdsl.compiler.search.fewest import to_flags
+from prefdsl.compiler.search.masks import to_flags
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Quote, Spec

@@ -17,10 +17,10 @@ from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.membership import why_not
 from prefdsl.compiler.ordinal.model import OrdinalModel
-from prefdsl.compiler.ordinal.ranges import extent
+from prefdsl.compiler.ordinal.ranges import Extremes
 from prefdsl.ir.statements import NONE
 from prefdsl.results.comparison import Admission, Witness
-from prefdsl.results.fit import Fit
+from prefdsl.results.fit import Fit, WeightRanges
 
 _SHORT = 10**6
 _CLEARANCE = Fraction(10**9 + 1, 10**9)
@@ -45,21 +45,31 @@ class ConeModel(OrdinalModel):
 
     def fit(self, *, ranges: bool) -> Fit:
         field = self.field(self.spec.points.take(slice(0)))
+        function = field.typical_function()
+        if field.system.features.broken(field.system.rows, function).any():
+            function = field.any_function
+        return Fit(
+            weights=self._named(_at_unit_margin(field, function)),
+            ranges=self._ranges(field),
+            notes=("The weights are one choice of many that agree with the statements.",),
+        )
+
+    def _ranges(self, field: Field) -> WeightRanges:
+        """Admitted weights stay admitted when scaled up, so only the end nearer 0 can be finite."""
+        system = field.system
         made = programs.draft(
             "ranges", self.family, field.content, field.points, gap=1, balanced=True
         )
-        program, scales = made.builder.build(), field.system.features.scales
-        extents = {}
-        for column in np.argsort(self.family.order).tolist():
-            self.settings.step("weight ranges", len(extents), len(made.weights))
-            ends = extent(program, made.weights[[column]], np.ones(1), self.settings)
-            low, high = (None if end is None else end / float(scales[column]) + 0.0 for end in ends)
-            extents[self.family.linear.names[len(extents)]] = low, high
-        return Fit(
-            weights=self._named(_at_unit_margin(field, field.typical_function())),
-            ranges=extents,
-            notes=("The weights are one choice of many that agree with the statements.",),
-        )
+        extremes = Extremes(made.builder.build(), len(field.content.rows), self.settings)
+
+        def end(column: int, side: int) -> float | None:
+            if system.can_be_positive(side * (np.arange(system.features.width) == column)):
+                return None
+            least = extremes.least(made.weights[[column]], np.array([-1.0 * side]), floor=0)
+            return -side * least / float(system.features.scales[column]) + 0.0
+
+        columns = zip(self.family.linear.names, np.argsort(self.family.order).tolist(), strict=True)
+        return {name: (end(column, -1), end(column, 1)) for name, column in columns}
 
     def _named(self, weights: list[Fraction]) -> dict[str, float]:
         floats = np.array(weights, dtype=np.float64)

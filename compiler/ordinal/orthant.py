@@ -37,7 +37,9 @@ class Change:
 
     def point(self, new: Floats) -> Floats:
         own = self.rest < self.width
-        old = np.bincount(self.rest[own], (new * self.sides)[own], minlength=self.width) + 0.0
+        old = np.bincount(self.rest[own], (new * self.sides)[own], minlength=self.width).astype(
+            np.float64
+        )
         old[self.pivots] = self.solved @ new
         return old
 

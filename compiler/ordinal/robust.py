@@ -12,7 +12,7 @@ from prefdsl.compiler.ordinal.evidence import lead
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.model import OrdinalModel
-from prefdsl.compiler.ordinal.ranges import extent
+from prefdsl.compiler.ordinal.ranges import Extremes
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
 from prefdsl.results.comparison import Witness
@@ -56,22 +56,22 @@ class RobustModel(OrdinalModel):
 
     def _ranges(self, field: Field) -> WeightRanges | None:
         """A range's end may be a limit that only weakened statements would reach."""
-        if not field.system.can_weigh_directions():
+        if not field.system.can_be_positive(field.system.features.directions):
             return None
         made = programs.draft(
             "ranges", self.family, field.content, field.points, gap=0, balanced=True
         )
         total = (0, made.weights, made.directions)
         made.builder.constraints("normalisation", 1, lambda: ["weights"], total, lower=1, upper=1)
-        program = made.builder.build()
+        extremes = Extremes(made.builder.build(), len(field.content.rows), self.settings)
         found: WeightRanges = {}
         for index, criterion in enumerate(self.spec.criteria):
             self.settings.step("weight ranges", index, len(self.spec.criteria))
             if criterion.direction:
                 own = made.owners == index
-                ends = extent(program, made.weights[own], 1.0 * made.directions[own], self.settings)
-                low, high = (min(max(0.0, round(end or 0.0, 9)), 1.0) for end in ends)
-                found[criterion.name] = low, high
+                weights, signs = made.weights[own], 1.0 * made.directions[own]
+                low, high = extremes.least(weights, signs, 0), -extremes.least(weights, -signs, -1)
+                found[criterion.name] = round(low, 9) + 0.0, round(high, 9) + 0.0
         return found
 
     def _named(self, values: Floats) -> dict[str, float]:

@@ -21,7 +21,7 @@ def centre(games: Games) -> Floats | None:
     corner = outcome.functions[0]
     share = min(float((games.rows @ corner).min(initial=4)) / 4, 1.0)
     inner = (1 - share) * corner + share / width
-    return inner if games.admit(inner[None])[0][0] else corner
+    return np.asarray(inner if games.admit(inner[None])[0][0] else corner)
 
 
 def sample(games: Games, start: Floats, count: int, steps: int, settings: Settings) -> Floats:

@@ -54,8 +54,7 @@ class System:
         return System(self.features, self.rows.take(chosen), self.settings)
 
     def statements(self, core: Core) -> Ints:
-        statements = np.unique(self.rows.statement[core.rows])
-        return statements[statements != NONE]
+        return np.setdiff1d(self.rows.statement[core.rows], [NONE]).astype(np.int64)
 
     def solve(self, conditions: Rows = NO_ROWS) -> Function | Core:
         rows = stacked(self.rows, conditions)
@@ -67,10 +66,10 @@ class System:
             return outcome
         return Core(outcome[outcome < count], outcome[outcome >= count] - count)
 
-    def can_weigh_directions(self) -> bool:
-        """Does some function give weight to a criterion that has a direction?"""
-        total = self.features.units * integers(self.features.directions)
-        return isinstance(self._solve_curved(self.rows, self.working, total[None]), Function)
+    def can_be_positive(self, coefficients: Ints) -> bool:
+        """Does some function give this sum of its float weights a value above 0?"""
+        row = self.features.units * integers(coefficients)
+        return isinstance(self._solve_curved(self.rows, self.working, row[None]), Function)
 
     def _solve_non_zero(self, rows: Rows, working: Bools) -> Function | Ints:
         features = self.features
@@ -140,7 +139,7 @@ def stacked(*parts: Rows) -> Rows:
 
 def spread_out(count: int) -> Bools:
     """The rows to begin with."""
-    return np.arange(count) % (count // _FIRST_ROWS + 1) == 0
+    return np.asarray(np.arange(count) % (count // _FIRST_ROWS + 1) == 0)
 
 
 def lowered_rows(content: Content, offset: int) -> tuple[int, Rows]:

@@ -9,8 +9,8 @@ from prefdsl.compiler.model import Model
 from prefdsl.compiler.ordinal.cone import ConeModel
 from prefdsl.compiler.ordinal.content import distinct_rows, order_codes
 from prefdsl.compiler.ordinal.robust import RobustModel
-from prefdsl.compiler.rows import statement_rows
 from prefdsl.compiler.search.questions import open_pairs
+from prefdsl.ir.diagnostics import ConflictError, InputError
 from prefdsl.ir.requests import Query, Shape
 from prefdsl.ir.statements import Form, Relation
 from prefdsl.results.order import Question
@@ -50,9 +50,11 @@ def _adviser(model: Model) -> FunctionSet:
         declaration = replace(declaration, kind="robust", shapes=shapes)
         kept = RobustModel(spec, declaration, settings).judge.roughly_mended()
         return RobustModel(kept, declaration, settings)
-    if declaration.kind == "rescale":
-        rows = statement_rows(model.kept)
-        if not (rows.strict & (rows.threshold < 0)).any():
-            # There may be no margin to maximise yet.
-            return ConeModel(model.kept, declaration, settings)
+    try:
+        _ = model.kept
+    except ConflictError:
+        raise
+    except InputError:
+        # `rescale` has no margin to maximise yet.
+        return ConeModel(spec, declaration, settings)
     return model

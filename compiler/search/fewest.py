@@ -2,16 +2,21 @@
 
 A core is a set of conditions that cannot hold together, so each answer gives up one of every
 core. Branch on the members of a small core; cores that share no member bound the weight from
-below. Cores are asked for only where the known ones fail to cut a branch off. There is no big-M,
-and all arithmetic is on integers. Sets are bit masks.
+below. Cores are asked for only where the known ones fail to cut a branch off. There is no big-M
+and no tolerance. Sets are bit masks.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from prefdsl.compiler.search.masks import bits, row_masks, to_flags, to_mask
+from prefdsl.compiler.search.relaxation import Relaxation
 from prefdsl.ir.arrays import Bools, Ints
+
+_EASY = 150
+"""A search that meets no more cores than this is quicker without the relaxation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +39,10 @@ class Fewest:
 
         `implies[i, j]` says that whatever meets condition i meets j.
         """
-        self._easier, self._harder = (
-            (None, None) if implies is None else (_row_masks(implies), _row_masks(implies.T))
-        )
+        self._easier = [] if implies is None else row_masks(implies)
+        self._harder = [] if implies is None else row_masks(implies.T)
         self._weights: list[int] = weights.tolist()
+        self._relaxation = Relaxation(weights)
         self._check = check
         self._tick = tick
         self._cores: list[int] = []
@@ -57,11 +62,16 @@ class Fewest:
             self._tick()
             given_up, kept, inherited, seen = stack.pop()
             cores = [core & ~kept for core in inherited + self._cores[seen:] if not core & given_up]
-            cores = sorted(set(cores), key=_size_then_members)
+            cores = sorted(set(cores), key=int.bit_count)
             if (outlook := self._promising(given_up, kept, cores)) is None:
                 continue
             kept |= outlook
             cores = [core & ~kept for core in cores]
+            if len(self._cores) > _EASY and min(map(int.bit_count, cores)) > 1:
+                if (outlook := self._relaxed(given_up, kept, cores)) is None:
+                    continue
+                kept |= outlook
+                cores = [core & ~kept for core in cores]
             branches = []
             for member in self._branching_order(cores):
                 lost = self._harder[member] if self._harder else 1 << member
@@ -102,6 +112,19 @@ class Fewest:
                     spent |= 1 << member
         return None
 
+    def _relaxed(self, given_up: int, kept: int, cores: list[int]) -> int | None:
+        """As `_promising`, by the stronger and dearer bound."""
+        bound, extra = self._relaxation.bound(cores)
+        room = self._limit - 1 - self.weight(given_up) - bound
+        if room < 0:
+            return None
+        too_dear = to_mask(np.flatnonzero(extra > room)) & ~given_up
+        # A core among what the relaxation mostly keeps is one that it has not yet paid for.
+        doubted = to_mask(np.flatnonzero(self._relaxation.shares > 0.25)) & ~kept & ~too_dear
+        if (core := self._core_without(given_up | doubted)) is not None:
+            cores.append(core)
+        return too_dear
+
     def _core_without(self, given_up: int) -> int | None:
         if given_up in self._holding and self.weight(given_up) >= self._limit:
             return None
@@ -117,33 +140,10 @@ class Fewest:
         return None
 
     def _branching_order(self, cores: list[int]) -> list[int]:
-        """The members of the smallest core, led by the one that lies in most cores."""
+        """The members of the smallest core, led by the one most likely to be given up."""
         members = list(bits(min(cores, key=int.bit_count)))
-        if len(members) > 1:
+        if len(self._cores) > _EASY:
+            members.sort(key=lambda member: -self._relaxation.shares[member])
+        elif len(members) > 1:
             members.sort(key=lambda m: -sum(core >> m & 1 for core in cores) / self._weights[m])
         return members
-
-
-def bits(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
-
-
-def to_mask(members: Ints) -> int:
-    return sum(1 << member for member in set(members.tolist()))
-
-
-def to_flags(mask: int, count: int) -> Bools:
-    packed = np.frombuffer(mask.to_bytes(count // 8 + 1, "little"), dtype=np.uint8)
-    return np.unpackbits(packed, count=count, bitorder="little").astype(bool)
-
-
-def _row_masks(flags: Bools) -> list[int]:
-    packed = np.packbits(flags, axis=1, bitorder="little")
-    return [int.from_bytes(row.tobytes(), "little") for row in packed]
-
-
-def _size_then_members(core: int) -> tuple[int, int]:
-    return core.bit_count(), core

@@ -36,7 +36,7 @@ def search(model: Finder, points: Points) -> Winners:
     if len(unseen):
         return winners
     contested = ~among(relation, *_NOT_BELOW)
-    possible = ~contested.any(axis=1)
+    possible = np.asarray(~contested.any(axis=1))
     winners.necessary[survivors] = possible
     field = points.take(survivors)
     for point in range(len(field)):
