@@ -114,13 +114,6 @@ class UtaModel(SingleFunction):
     def conflicts(self) -> Conflicts:
         return self._robust().conflicts()
 
-    def shapes(self) -> tuple[Shape, ...]:
-        """Each criterion's shape, with what `predict` chose for it spelled out."""
-        given = self._given_shapes
-        space = self._fitted.space if self._predicts else Space.of(self.evidence, given)
-        pairs = zip(given, space.splines_in_spec_order(), strict=True)
-        return tuple(spline.shape(shape) for shape, spline in pairs)
-
     def refitted(self, evidence: Evidence) -> AdditiveFunction:
         """The whole fit again, choice of shape included, on part of the evidence."""
         if self._predicts:
@@ -175,8 +168,10 @@ class UtaModel(SingleFunction):
 
     def _robust(self) -> RobustModel:
         """All functions of this shape; any monotone function where `predict` would choose one."""
-        given = self._given_shapes
-        shapes = given if self._predicts or not len(self.spec.statements) else self.shapes()
+        shapes = self._given_shapes
+        if not self._predicts and len(statement_rows(self.spec)):
+            splines = Space.of(self.evidence, shapes).splines_in_spec_order()
+            shapes = tuple(one.shape(given) for one, given in zip(splines, shapes, strict=True))
         declaration = replace(self.declaration, kind="robust", shapes=shapes, conflicts="refuse")
         return RobustModel(self.spec, declaration, self.settings)
 

@@ -7,20 +7,14 @@ from prefdsl.compiler.uta.space import Space
 
 
 def shape_notes(space: Space) -> list[str]:
-    """One note for each shape in use, then one for each class that no example holds."""
+    """One note for each shape in use."""
     users = defaultdict(list)
     for spline in space.splines_in_spec_order():
         users[_shape(spline)].append(spline.criterion.name)
-    notes = [
+    return [
         f"{'every criterion' if len(users) == 1 else ', '.join(names)}: {shape}"
         for shape, names in users.items()
     ]
-    stated, classes = space.evidence.stated, space.evidence.spec.classes
-    for threshold, name in enumerate(classes[1:]):
-        sides = set(stated.strict[stated.threshold == threshold].tolist())
-        if len(sides) < 2:
-            notes.append(f"examples do not bound the threshold of {name} from both sides")
-    return notes
 
 
 def _shape(spline: Spline) -> str:

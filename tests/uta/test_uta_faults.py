@@ -181,7 +181,13 @@ def test_empty_classes_get_ordered_thresholds(objective, high):
     fitted = model(f"classes p < q < r < s\nassign a to {high}\nassign d to p", objective)
     fit = fitted.fit()
     assert fit.violated == ()
-    assert list(fit.thresholds.values()) == sorted(fit.thresholds.values())
+    assert (np.diff(list(fit.thresholds.values())) >= 0).all()
+
+
+def test_the_default_leaves_room_for_a_class_with_no_example():
+    fitted = model("classes p < q < r\nassign a to r\nassign d to p")
+    line = np.linspace([1, 8], [9, 3], 20)
+    assert list(dict.fromkeys(fitted.classify(line))) == ["p", "q", "r"]
 
 
 @each_objective

@@ -129,3 +129,11 @@ def test_a_shape_too_stiff_for_the_gap_is_a_conflict():
     with pytest.raises(ConflictError):
         case.model("objective = gap").fit()
     assert case.model("objective = gap, pieces = 2").fit().gap == close(0.5)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_degenerate_optima_do_not_split_ties_by_rounding(seed):
+    rng = np.random.default_rng(seed)
+    model = random_case(rng, 8, 3, KINDS[seed % 4], 0.1, grid=2).model(options("error", 2))
+    steps = np.diff(np.sort([*scores(model), *(model.fit().thresholds or {}).values()]))
+    assert not ((steps > 1e-9) & (steps < 1e-6)).any()

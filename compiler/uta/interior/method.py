@@ -17,6 +17,8 @@ from prefdsl.compiler.uta.interior.squares import Scaling, Squares
 from prefdsl.compiler.uta.problem import Problem
 from prefdsl.ir.arrays import Floats
 
+_NOISE = 1e-9
+"""What rounding leaves in the gradient at a degenerate optimum, while x still converges."""
 _MOST_STEPS = 300
 _PATIENCE = 30
 """Steps without progress after which the method gives up."""
@@ -124,6 +126,7 @@ class _Newton:
         objective += system.soft @ point.y**2 / 2
         size = max(np.abs(point.x).max(), 1.0)
         unpriced = np.abs(self.gradient).max() * size + np.abs(self.prices) @ errors
+        unpriced = max(unpriced - _NOISE * size, 0.0)
         worst = max(np.abs(self.rows).max(initial=0.0), np.abs(self.equations).max(initial=0.0))
         return Progress(point, errors, float(objective), self.gap + unpriced, worst / size)
 

@@ -14,6 +14,7 @@ from prefdsl.compiler.uta.optimum import (
     on_working_set,
     solver_optimum,
 )
+from prefdsl.compiler.uta.predict.empty_classes import with_room_for_empty_classes
 from prefdsl.compiler.uta.predict.hinge import hinge_of
 from prefdsl.compiler.uta.predict.reproduction import widest_gap
 from prefdsl.compiler.uta.predict.selection import FOLDS, Shapes, choose, finer
@@ -53,7 +54,8 @@ def fit_to_predict(evidence: Evidence, given: Shapes, settings: Settings) -> Fit
     if not attempt.reproduces:
         notes.append("no function of this shape reproduces every statement")
     x = attempt.solve()
-    return Fitted(attempt.space, attempt.space.function(x), attempt.problem, tuple(notes), x)
+    function = with_room_for_empty_classes(attempt.space.function(x), evidence)
+    return Fitted(attempt.space, function, attempt.problem, tuple(notes), x)
 
 
 class _Attempt:
