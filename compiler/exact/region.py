@@ -32,6 +32,17 @@ class Region:
             tableau = tableau.with_row(row[None], bound)
         return Region(self.polyhedron + more, tableau)
 
+    def without(self, idle: Bools) -> "Region":
+        """Less some rows that are tight nowhere in it, which changes nothing but the work."""
+        tableau, width = self._tableau, self._tableau.nonbasic.shape[1]
+        stays = np.concatenate([np.ones(width, bool), ~idle])
+        if not stays[tableau.nonbasic].all():
+            return Region(self.polyhedron.take(~idle))
+        label, rows = np.cumsum(stays) - 1, stays[tableau.basic[0]]
+        cells = tableau.cells[:, np.append(rows, True)]
+        smaller = Tableaus(cells, label[tableau.basic[:, rows]], label[tableau.nonbasic])
+        return Region(self.polyhedron.take(~idle), smaller)
+
     def find(self) -> Feasible | Infeasible:
         return self.polyhedron.claim(self._tableau.take(0), self._stuck) or self.polyhedron.find()
 

@@ -19,7 +19,7 @@ from prefdsl.results.comparison import Reason, Witness
 
 Judgement = tuple[Verdict, tuple[Witness, ...] | None, Reason | None]
 
-_QUESTIONS_AT_FIRST = 20
+_QUESTIONS_AT_FIRST = 5
 _BY_SIDES = {
     frozenset({1}): Verdict.BETTER,
     frozenset({1, 0}): Verdict.NOT_WORSE,

@@ -36,6 +36,11 @@ class Frontier:
         return not self._waiting
 
     @property
+    def in_sight(self) -> int:
+        """The vertices that are known of, but not yet walked."""
+        return len(self._seen) - len(self)
+
+    @property
     def points(self) -> Floats:
         """In the user's units. A degenerate vertex may come more than once."""
         return self._walked.points * self._pivoting.units

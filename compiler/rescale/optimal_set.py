@@ -1,6 +1,7 @@
 """The rescale-optimal set, and the cheapest sure way to tell whether it meets some conditions."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -25,6 +26,9 @@ VERTICES_A_QUESTION = 200
 MOST_VERTICES = 300_000
 MOST_SEARCHED_ROWS = 5_000
 _EAGER_NODES = 10
+_NODES_A_CLIMB = 15
+_NODES_A_TURN = 16
+_HOPELESS = 20_000
 EFFORTS = (1, 12, math.inf)
 """Nodes for each round over many questions, so that a time limit cuts off only the hard ones."""
 
@@ -114,13 +118,11 @@ class OptimalSet:
                 return blamed
         if fit := self.refits.from_pool(conditions) or self._at_vertex(conditions, signs):
             return fit
-        usable, climb = self._tools.rows, iter(list[Vector | None]())
+        usable, climb = self._tools.rows, self._climb(conditions, asked)
         if self.frontier.is_complete:
             if (missed := self.frontier.hull_misses(asked, vertices)) is not None:
                 return blamed | missed
             usable = self.frontier.rows_in_reach(vertices)
-        elif self.within is None:
-            climb = self.frontier.climb(asked)
         # The search is quick to prove and the climb to refute, so they take turns.
         for done, outcome in enumerate(self._search.steps(conditions, usable[self._tools.rows]), 1):
             if outcome is not None:
@@ -128,10 +130,29 @@ class OptimalSet:
             if done >= nodes:
                 break
             self.settings.step("search", done)
-            for vertex in islice(climb, 3 if done <= _EAGER_NODES else done % 5 == 0):
-                if vertex and (fit := self._close_to(vertex, conditions)):
+            if done <= _EAGER_NODES or done % _NODES_A_CLIMB == 0:
+                for fit in filter(None, islice(climb, 3)):
                     return fit
+            if done % _NODES_A_TURN == 0 and self._walk_on():
+                return self.find(conditions, nodes)
         raise TooHardError
+
+    def _climb(self, conditions: Conditions, asked: Polyhedron) -> Iterator[Refit | None]:
+        if self.within is not None:
+            yield from self.refits.climb(conditions)
+        elif not self.frontier.is_complete:
+            for vertex in self.frontier.climb(asked):
+                yield vertex and self._close_to(vertex, conditions)
+
+    def _walk_on(self) -> bool:
+        """Give the walk a turn, unless it is hopeless. True if that completes the frontier."""
+        frontier = self.frontier
+        if frontier.is_complete or frontier.in_sight > _HOPELESS:
+            return False
+        # A node's cost grows with the square of the rows, and a vertex's only with the rows.
+        turn = _NODES_A_TURN * len(frontier.polyhedron) // 8
+        self._walk(min(len(frontier) + turn, MOST_VERTICES))
+        return frontier.is_complete
 
     def refit(self, found: Refit | Vector) -> Refit:
         """A point with its scaling, which a fresh fit has confirmed."""
