@@ -23,8 +23,13 @@ class AdditiveFamily(Family):
         self.spec, self.span = spec, span
         self.shapes = shapes or (Shape(),) * len(spec.criteria)
         sample = spec.alternatives if len(spec.alternatives) else spec.points
+        mentioned = [spec.points, *(query.operands for query in spec.queries if query.operands)]
         self.knots = {
-            index: marginals.exact_knots(criterion, shape, _column(sample, index))
+            index: marginals.exact_knots(
+                *marginals.exact_range(criterion, [_column(part, index) for part in mentioned]),
+                shape,
+                _column(sample, index),
+            )
             for index, (criterion, shape) in enumerate(zip(spec.criteria, self.shapes, strict=True))
             if not marginals.has_any_shape(criterion, shape)
         }

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
-from math import comb, lcm
+from math import comb, gcd, lcm
 
 import numpy as np
 
@@ -59,8 +59,17 @@ def steps(codes: Ints, knots: list[float]) -> Columns:
     return Columns(cells, [1] * (len(knots) - 1), knots)
 
 
-def exact_knots(criterion: Criterion, shape: Shape, sample: Points) -> list[Fraction]:
-    low, high = Fraction(repr(float(criterion.low))), Fraction(repr(float(criterion.high)))
+def exact_range(criterion: Criterion, columns: list[Points]) -> tuple[Fraction, Fraction]:
+    """A cell with more digits than a float holds may lie just outside the float range."""
+    ends = [Fraction(repr(float(end))) for end in (criterion.low, criterion.high)]
+    for column in columns:
+        if column.spelled is not None:
+            at_an_end = np.isin(column.values[:, 0], (criterion.low, criterion.high))
+            ends += [column.exact(row)[0] for row in np.flatnonzero(at_an_end).tolist()]
+    return min(ends), max(ends)
+
+
+def exact_knots(low: Fraction, high: Fraction, shape: Shape, sample: Points) -> list[Fraction]:
     pieces = shape.pieces or 1
     shares = [Fraction(piece, pieces) for piece in range(1, pieces)]
     if isinstance(shape.knots, tuple):
@@ -86,6 +95,8 @@ def spline(column: Points, knots: list[Fraction], shape: Shape) -> Columns:
     unit = lcm(denominator, *(knot.denominator for knot in knots))
     values = numerators[:, 0] * (unit // denominator)
     ends = [int(knot * unit) for knot in knots]
+    common = gcd(*ends, *values.tolist()) or 1
+    values, ends = values // common, [end // common for end in ends]
     widths = [end - start for start, end in pairwise(ends)]
 
     cells = np.zeros((len(column), len(widths) * degree), dtype=object)

@@ -37,7 +37,7 @@ class Extremes:
             if solution.status is Status.TIME_LIMIT:
                 raise time_limit_error()
             if solution.values is None:
-                raise solver_failure(self._settings.solver, "it missed functions that fit")
+                raise solver_failure("the solver", "the numbers are too close for weight ranges")
             slacks = whole.matrix @ solution.values - whole.row_lower
             broken = np.flatnonzero(~self._working & (slacks < -_TOLERANCE))
             if not len(broken):

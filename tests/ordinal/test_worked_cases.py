@@ -112,3 +112,9 @@ def test_the_hasse_diagram_merges_ties_and_omits_what_follows():
         (0, 1, True),
         (1, 2, False),
     ]
+
+
+@pytest.mark.parametrize("kind", ["cone", "robust", "robust(pieces = 2, degree = 3)"])
+def test_digits_beyond_a_float_count_at_the_end_of_a_range(kind):
+    table = "alternatives {\nname x\nA 0.10000000000000000001\nB 0.1\nC 0\n}\nprefer A > B"
+    assert model("criterion x increasing\n" + table, kind).compare("A", "C").verdict == ">"
