@@ -10,6 +10,7 @@ from lark import Token, UnexpectedInput
 
 from prefdsl.frontend.files import plain_lines
 from prefdsl.frontend.lark_parser import tokens_of
+from prefdsl.frontend.numerals import is_number
 from prefdsl.frontend.parser import parse
 from prefdsl.frontend.tables.inline import split_row
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
@@ -113,9 +114,9 @@ def _phrases(tokens: list[Token], widths: dict[int, int]) -> Iterator[tuple[str,
 
 
 def _needs_space(left: Token, right: Token) -> bool:
-    if left.type == "_DOT":
-        return not right.isalpha()
-    if right.type in ("_DOT", "_DOTS"):
+    if "_DOT" in (left.type, right.type):  # Closing a gap beside digits could make a decimal.
+        return left.end_pos != right.start_pos and (is_number(left) or right[0].isdigit())
+    if right.type == "_DOTS":
         return left.endswith(".")
     return left.type not in (*_NO_SPACE_AFTER, "_DOTS") and right.type not in _NO_SPACE_BEFORE
 

@@ -60,6 +60,13 @@ def test_numbers_keep_their_spelling():
     assert format_text(text, "s") == text
 
 
+@pytest.mark.parametrize(
+    "text", ["model m = uta(1.5x = 2)", "model m = uta(1 . 5 = 2)", "prefer highest ? b"]
+)
+def test_spacing_does_not_change_how_a_line_is_read(text):
+    assert format_text(text.replace(" ?", "?"), "s") == text + "\n"
+
+
 def test_a_syntax_error_is_refused():
     with pytest.raises(InputError, match="s:1: the statement stops"):
         format_text("prefer A >", "s")
