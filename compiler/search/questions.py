@@ -1,9 +1,9 @@
 """Open comparisons, the most useful first.
 
 Samples of the admitted functions stand for what the person may think. While the best alternative
-is in doubt, a question is worth what its answer tells about the winner. After that, it is worth
-the number of pairs that it settles if the less helpful answer comes. Samples only order the
-candidates: that a pair is open is proved.
+is in doubt, the question is between two possible winners on which the samples disagree most
+firmly. After that, a question is worth the number of pairs that it settles. Either way the less
+helpful answer counts. Samples only order the candidates: that a pair is open is proved.
 """
 
 from collections.abc import Iterator
@@ -49,14 +49,17 @@ def open_pairs(model: Finder, points: Points) -> Iterator[tuple[int, int, Goal]]
 
 
 def _between_contenders(scores: Floats) -> Iterator[list[int]]:
-    winners = scores.argmax(axis=1)
-    wins = np.bincount(winners)
+    """An answer rules out the functions that say otherwise; the more firmly, the more it counts.
+
+    Counting them alike would favour near twins, whose order says little about the others.
+    """
+    wins = np.bincount(scores.argmax(axis=1))
     contenders = _descending(wins)[: min(np.count_nonzero(wins), _CONTENDERS)]
     pairs = contenders[np.transpose(np.triu_indices(len(contenders), 1))]
-    answers = (scores[:, pairs[:, 0]] > scores[:, pairs[:, 1]]).astype(np.float64)
-    won = (winners == np.flatnonzero(wins)[:, None]).astype(np.float64)
-    doubt_left = _entropy(won @ answers) + _entropy(won @ (1 - answers))
-    yield from pairs[_descending(-doubt_left)].tolist()
+    spreads = np.maximum(np.ptp(scores, axis=1, keepdims=True), 1e-300)
+    leads = (scores[:, pairs[:, 0]] - scores[:, pairs[:, 1]]) / spreads
+    firmness = [np.linalg.norm(np.maximum(side * leads, 0), axis=0) for side in (1, -1)]
+    yield from pairs[_descending(np.minimum(*firmness))].tolist()
 
 
 def _against_the_leader(scores: Floats) -> Iterator[list[int]]:
@@ -86,12 +89,6 @@ def _unanimous(groups: Bools, answers: Bools) -> Ints:
     """For each group of samples, the number of pairs on which its members agree."""
     votes = groups.T.astype(np.float32) @ answers.astype(np.float32)
     return np.asarray(((votes == 0) | (votes == groups.sum(axis=0)[:, None])).sum(axis=1))
-
-
-def _entropy(counts: Floats) -> Floats:
-    """Of each column's distribution, times the column's total."""
-    totals = np.maximum(counts.sum(axis=0), 1)
-    return np.asarray(-(counts * np.log(np.maximum(counts, 1) / totals)).sum(axis=0))
 
 
 def _descending(values: Floats | Ints) -> Ints:
