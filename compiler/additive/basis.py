@@ -6,11 +6,10 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from prefdsl.compiler.additive.ranges import refuse_outside
 from prefdsl.compiler.additive.spline import Spline, spline_of
-from prefdsl.compiler.program import NonNegativePolynomial, ProgramBuilder
+from prefdsl.compiler.program import NonNegativePolynomial
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.requests import Shape
@@ -80,19 +79,6 @@ class Basis:
             if spline.needs_polynomials
             for piece in range(spline.pieces)
         ]
-
-    def add_increments(self, builder: ProgramBuilder, cost: ArrayLike = 0.0) -> Ints:
-        """Add the increments as variables, with exact monotonicity and no normalisation."""
-        increments = builder.variables(
-            "increment", self.size, self.labels, lower=self.lower, cost=cost
-        )
-        builder.polynomials += self.polynomials(increments)
-        return increments
-
-    def add_normalisation(self, builder: ProgramBuilder, increments: Ints) -> None:
-        """The weights of the monotone criteria sum to 1; a free one's span is not linear."""
-        term = (0, increments[self.monotone], 1.0)
-        builder.constraints("normalisation", 1, lambda: ["weights"], term, lower=1.0, upper=1.0)
 
     def marginals(self, increments: Floats) -> tuple[tuple[Piece, ...], ...]:
         """A free criterion's marginal is 0 at its lowest value."""

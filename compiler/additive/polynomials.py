@@ -8,18 +8,6 @@ import numpy as np
 from prefdsl.ir.arrays import Floats, frozen
 
 
-def bernstein_values(t: Floats, degree: int) -> Floats:
-    """A row of the Bernstein polynomials' values for each t."""
-    values = np.empty((degree + 1, len(t)))
-    values[0] = 1.0
-    for order in range(1, degree + 1):
-        raised = values[:order] * t
-        values[:order] -= raised
-        values[order] = 0.0
-        values[1 : order + 1] += raised
-    return values.T
-
-
 @cache
 def bernstein_to_powers(degree: int) -> Floats:
     """Row k holds the coefficients of 1, t, t², … in Bernstein polynomial k."""

@@ -14,8 +14,8 @@ import numpy as np
 from prefdsl.compiler.additive.polynomials import (
     bernstein_products,
     bernstein_to_powers,
-    bernstein_values,
 )
+from prefdsl.compiler.reformulations.bernstein import basis_at
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.requests import Shape
@@ -64,7 +64,7 @@ class Spline:
         piece, t = locate(self.breaks, values)
         local = self.local[piece]
         features = (np.arange(self.size) < local[:, :1]).astype(np.float64)
-        within = np.einsum("nk,nki->ni", bernstein_values(t, self.degree), self._climbs[piece])
+        within = np.einsum("nk,nki->ni", basis_at(self.degree, t), self._climbs[piece])
         np.put_along_axis(features, local, within, axis=1)
         return 1.0 - features if self.criterion.direction is Direction.DECREASING else features
 

@@ -1,7 +1,7 @@
 """The optimum of the first stage, then the one smoothest function that attains it.
 
 The second stage adds a faint, strictly convex term to the first stage's cost. For a linear program
-that picks exactly the least of the optima (Mangasarian and Meyer, 1979); the term is made fainter
+that picks exactly the least of the optima, once the term is faint enough; it is made fainter
 until the cost shows that it did. It runs on the built-in method whichever solver found the
 optimum, since general solvers stop long before so faint a term has had its say.
 """
