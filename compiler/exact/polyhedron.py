@@ -25,6 +25,7 @@ from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 __all__ = ["Feasible", "Infeasible", "Polyhedron"]
 
 _FIRST_ROWS = 200
+_LEAST_ENTRY = 1e-305
 
 
 class Polyhedron:
@@ -48,9 +49,14 @@ class Polyhedron:
         return len(self.rows)
 
     @cached_property
+    @np.errstate(all="ignore")
     def balanced(self) -> tuple[Floats, Floats, Floats]:
         """Rows of largest magnitude 1, their bounds, and the units: x = units ⊙ balanced x."""
-        whole = unit_rows(np.column_stack([self.rows, self.bounds]))
+        exact = np.column_stack([self.rows, self.bounds])
+        whole = unit_rows(exact)
+        # An entry too small for floats leaves its row to integers, as NaN passes no check.
+        tiny = np.abs(whole) < _LEAST_ENTRY
+        whole[tiny] = np.where(exact[tiny] == 0, 0, np.nan)
         if self._units is not None:
             return *_in_units(whole, self._units), self._units
         scales = column_scales(whole)
@@ -79,6 +85,7 @@ class Polyhedron:
         both.balanced = join([mine[0], theirs[0]]), join([mine[1], theirs[1]]), mine[2]
         return both
 
+    @np.errstate(all="ignore")
     def slacks(self, point: Vector) -> tuple[Ints, Floats]:
         """Exact signs and rough sizes. Only rows that floats leave in doubt use integers."""
         rows, bounds, units = self.balanced
@@ -112,6 +119,7 @@ class Polyhedron:
         rising, falling = np.flatnonzero(self.signs >= 0), np.flatnonzero(self.signs <= 0)
         return np.concatenate([rising, falling]), np.repeat([1, -1], [len(rising), len(falling)])
 
+    @np.errstate(all="ignore")
     def tableau(self, cost: Objects | None = None, *, exact: bool = False) -> Tableaus:
         coordinate, side = self.halves
         if exact:

@@ -27,7 +27,6 @@ from prefdsl.results.fit import Fit
 from prefdsl.results.order import VerdictMatrix
 
 _QUESTIONS_IN_A_FIT = 250
-_MOST_SAMPLES = 500
 
 
 class RescaleModel(MaximumMargin, FunctionSet):
@@ -79,8 +78,8 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def sample_scores(self, points: Points) -> Floats:
         weights = self.optimal.refits.pool[1]
         if self.declaration.within is None:
-            vertices = self.optimal.frontier.points
-            weights = np.vstack([weights, vertices[:: len(vertices) // _MOST_SAMPLES + 1]])
+            # The walk gets this far whatever was asked before.
+            weights = np.vstack([weights, self.optimal.frontier.points[:VERTICES_A_QUESTION]])
         weights = weights[np.isfinite(weights).all(axis=1)]
         return np.asarray(weights @ self._field(points).floats.T)
 

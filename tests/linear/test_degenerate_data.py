@@ -6,7 +6,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from rescale_oracle import Oracle, axis, degenerate_instance, dot, sign
-from scipy.optimize import nnls
 
 import prefdsl
 from prefdsl.compiler.rescale import optimal_set
@@ -34,22 +33,23 @@ def verdicts(*arguments, **keywords):
     return [result["verdict"] for result in comparisons(*arguments, **keywords)]
 
 
-def max_margin(instance, scaling):
-    """An independent fit in floats, as weights on the unscaled columns."""
-    table = np.array([[*np.multiply(row, scaling), bound] for row, bound in instance.rows]).T
-    residual = table @ nnls(table, np.eye(len(table))[-1])[0] - np.eye(len(table))[-1]
-    return -residual[:-1] / residual[-1] * scaling
+def assert_maximum_margin(oracle, weights, scaling):
+    """The weights are feasible, and no move toward a corner shortens them after the scaling."""
+    rows, bounds = map(np.array, zip(*oracle.rows, strict=True))
+    assert (rows @ weights >= bounds - 1e-9).all()
+    corners = np.array([point for points in oracle.faces.values() for point in points], dtype=float)
+    gradient = weights / np.array([*scaling.values()]) ** 2
+    assert ((corners - weights) @ gradient >= -1e-9 * (gradient @ weights)).all()
 
 
-def check_witnesses(instance, difference, result):
+def check_witnesses(oracle, difference, result):
     wanted = {"?": [1, -1], ">=": [1, 0], "<=": [0, -1]}.get(result["verdict"], [])
     witnesses = result.get("witnesses", [])
     assert [sign(witness["difference"]) for witness in witnesses] == wanted
     for witness in witnesses:
-        weights, scaling = (np.array([*witness[key].values()]) for key in ("weights", "scaling"))
+        weights = np.array([*witness["weights"].values()])
         assert witness["difference"] == pytest.approx(weights @ difference, abs=1e-9)
-        if scaling.max() < 300 * scaling.min():
-            assert max_margin(instance, scaling / scaling.min()) == pytest.approx(weights, abs=1e-5)
+        assert_maximum_margin(oracle, weights, witness["scaling"])
 
 
 @pytest.mark.parametrize("seeds", CHUNKS)
@@ -66,7 +66,7 @@ def test_both_routes_agree_with_brute_force(seeds, monkeypatch):
                 results = comparisons(instance, asked)
             assert [result["verdict"] for result in results] == expected, (seed, vertices)
             for row, result in zip(asked, results, strict=True):
-                check_witnesses(instance, row, result)
+                check_witnesses(oracle, row, result)
         powers = random.integers(-6, 7, len(instance.directions)).tolist()
         assert verdicts(instance, asked, powers=powers) == expected, (seed, powers)
         for cone, rescale, margin in zip(
@@ -115,8 +115,7 @@ def test_fit_and_admits_agree_with_brute_force(seed):
         admission = model.compiled().admits(tuple(map(Fraction, point)))
         assert admission.admitted == (oracle.pattern(point) in oracle.faces)
         if admission.admitted:
-            scaling = np.array([*admission.scaling.values()])
-            assert max_margin(instance, scaling) == pytest.approx(np.array(point, float), abs=1e-6)
+            assert_maximum_margin(oracle, np.array(point, float), admission.scaling)
 
 
 @pytest.mark.parametrize("vertices", [0, optimal_set.MOST_VERTICES])
