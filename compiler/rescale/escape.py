@@ -18,10 +18,11 @@ from fractions import Fraction
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import Vector, integers
-from prefdsl.compiler.exact.polyhedron import Feasible, Polyhedron
+from prefdsl.compiler.exact.polyhedron import Polyhedron
+from prefdsl.compiler.rescale.excuses import Proposer, exact_vertex
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
-_PRICE_STEPS = 1000
+_LEAST_PRICE = 1e-3
 _LAST_RESORT = 100.0
 
 
@@ -38,29 +39,35 @@ class Escapes:
         self._height, self._width = polyhedron.rows.shape
         self._units = Vector.of([Fraction(unit) for unit in polyhedron.balanced[2]]).numerators
         self._rows = polyhedron.rows * self._units
-        self._row_sizes = np.abs(self._rows).max(axis=1)
+        self._floats, self._proposer = polyhedron.balanced[0], Proposer()
 
     def branches(
         self, point: Vector, known: Bools, open_: Bools, prices: Floats
     ) -> Branches | None:
         """None if the known rows alone make the point rescale-optimal."""
         coordinate, side, fact, gain, splits = self._moves(point, known)
-        move_prices = np.where(fact >= 0, prices[fact] * open_[fact], 0) + _LAST_RESORT * splits
-        hard, soft = (np.flatnonzero(facts[: self._height]) for facts in (known, open_))
-        effects = self._rows[np.concatenate([soft, hard])][:, coordinate] * side
-        excuses = np.zeros((len(effects) + 1, len(soft)), dtype=object)
-        np.fill_diagonal(excuses, self._row_sizes[soft])
-        program = Polyhedron(
-            np.hstack([np.vstack([effects, gain]), excuses]),
-            integers([0] * len(effects) + [np.abs(gain).max()]),
-            np.ones(len(side) + len(soft), np.int64),
-            np.ones(len(side) + len(soft)),
+        cost = (
+            np.where(fact >= 0, prices[fact] * open_[fact], 0)
+            + _LAST_RESORT * splits
+            + _LEAST_PRICE
         )
-        cost = np.rint(np.concatenate([move_prices, prices[soft]]) * _PRICE_STEPS) + 1
-        outcome = program.find(integers(cost.astype(np.int64)))
-        if not isinstance(outcome, Feasible):
+        hard, soft = (np.flatnonzero(facts[: self._height]) for facts in (known, open_))
+        rows = np.concatenate([soft, hard])
+        # The last row asks that d shrink u.
+        row_prices = np.concatenate([prices[soft] + _LEAST_PRICE, np.full(len(hard) + 1, np.inf)])
+        effects = np.vstack([self._rows[rows][:, coordinate] * side, gain])
+        bounds = np.arange(len(effects)) == len(rows)
+        moves = None
+        # Cuts end only if their directions are exact vertices, which are finitely many.
+        if self._within is None:
+            floats = np.vstack([self._floats[rows][:, coordinate] * side, gain.astype(np.float64)])
+            moves = self._proposer.propose(floats, bounds * 1.0, cost, row_prices)
+        if moves is None or (effects[len(soft) :] @ moves < bounds[len(soft) :]).any():
+            moves = exact_vertex(
+                effects, integers(bounds * 1) * np.abs(gain).max(), cost, row_prices
+            )
+        if moves is None:
             return None
-        moves = outcome.point.numerators[: len(side)]
         made = moves > 0
         if (made & splits).any():
             return Branches(fact[made & splits][:1], np.zeros((0, self._width), dtype=object))
