@@ -57,6 +57,8 @@ class Query:
     """The vector of `admits`."""
     flags: frozenset[str] = frozenset()
     """Words after the query's name, such as `ranges` in `query fit ranges`."""
+    skipped: tuple[tuple[str, str], ...] = ()
+    """Pairs of alternatives, by their exact names, that `question` must not pick."""
     expected_verdict: Verdict | None = None
     expected_classes: tuple[int, int] | None = None
     """The lowest and highest class of `expect A in LOW..HIGH`."""
