@@ -27,10 +27,8 @@ class Region:
         self._stuck = self._tableau.solve()[0]
 
     def within(self, more: Polyhedron) -> "Region":
-        tableau = self._tableau.take(np.zeros(1, np.int64))
-        for row, bound in zip(*self._split(more), strict=True):
-            tableau = tableau.with_row(row[None], bound)
-        return Region(self.polyhedron + more, tableau)
+        rows, bounds = self._split(more)
+        return Region(self.polyhedron + more, self._tableau.with_rows(rows[None], bounds))
 
     def without(self, idle: Bools) -> "Region":
         """Less some rows that are tight nowhere in it, which changes nothing but the work."""
@@ -53,7 +51,9 @@ class Region:
         rows, bounds = self._split(trials)
         for batch in batches(count, self._tableau.cells.size):
             places = np.arange(count)[batch]
-            tableaus = self._tableau.take(places * 0).with_row(rows[batch], bounds[batch])
+            tableaus = self._tableau.take(places * 0).with_rows(
+                rows[batch, None], bounds[batch, None]
+            )
             stuck = tableaus.solve()
             probes.sizes[batch] = tableaus.cells[:, -1, 0]
             failed = np.flatnonzero(stuck != FEASIBLE)

@@ -55,17 +55,18 @@ class Tableaus:
     def take(self, chosen: Numbers | int) -> "Tableaus":
         return Tableaus(self.cells[chosen], self.basic[chosen], self.nonbasic[chosen])
 
-    def with_row(self, rows: Numbers, bounds: ArrayLike) -> "Tableaus":
-        """Each program with one more constraint, to be solved from where it stands."""
-        programs, height, width = len(rows), self.basic.shape[1], self.nonbasic.shape[1]
+    def with_rows(self, rows: Numbers, bounds: ArrayLike) -> "Tableaus":
+        """Each program with some more constraints, to be solved from where it stands."""
+        (programs, count, width), height = rows.shape, self.basic.shape[1]
         each = np.arange(programs)[:, None]
-        by_label = np.hstack([rows, np.zeros((programs, height), dtype=rows.dtype)])
-        added = by_label[each, self.basic][:, None] @ self.cells[:, :-1]
-        added[:, 0, 0] -= bounds
-        added[:, 0, 1:] += by_label[each, self.nonbasic]
+        by_label = np.zeros((programs, width + height, count), dtype=rows.dtype)
+        by_label[:, :width] = rows.mT
+        added = by_label[each, self.basic].mT @ self.cells[:, :-1]
+        added[:, :, 0] -= bounds
+        added[:, :, 1:] += by_label[each, self.nonbasic].mT
         cells = np.concatenate([self.cells[:, :-1], added, self.cells[:, -1:]], axis=1)
-        basic = np.hstack([self.basic, np.full((programs, 1), height + width)])
-        return Tableaus(cells, basic, self.nonbasic.copy())
+        labels = np.broadcast_to(height + width + np.arange(count), (programs, count))
+        return Tableaus(cells, np.hstack([self.basic, labels]), self.nonbasic.copy())
 
     def values(self) -> Numbers:
         """Every variable's value, by label."""

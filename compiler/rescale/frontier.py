@@ -9,7 +9,8 @@ from prefdsl.compiler.exact import games
 from prefdsl.compiler.exact.numbers import UNDERFLOW, Vector, rounding, signs_of
 from prefdsl.compiler.exact.polyhedron import Polyhedron
 from prefdsl.compiler.exact.simplex import Tableaus, batches
-from prefdsl.compiler.rescale.pivoting import Corners, Pivoting
+from prefdsl.compiler.rescale.corners import Corners
+from prefdsl.compiler.rescale.pivoting import Pivoting
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _CELLS_A_STEP = 600_000
@@ -21,19 +22,25 @@ class Frontier:
     def __init__(self, polyhedron: Polyhedron) -> None:
         self.polyhedron = polyhedron
         self._pivoting = Pivoting(polyhedron)
+        self._planes = self._pivoting.planes
+        self._start()
+
+    def _start(self) -> None:
         first = self._pivoting.first()
         self._waiting = deque([first])
         self._seen = set(first.keys())
         self._walked = first.take(slice(0))
         self._errors = np.zeros(0)
         self._exact: dict[int, Vector] = {}
+        self._is_torn = False
+        """Ctrl-C struck in mid-step, so vertices may be lost."""
 
     def __len__(self) -> int:
         return len(self._walked)
 
     @property
     def is_complete(self) -> bool:
-        return not self._waiting
+        return not self._waiting and not self._is_torn
 
     @property
     def in_sight(self) -> int:
@@ -43,19 +50,23 @@ class Frontier:
     @property
     def points(self) -> Floats:
         """In the user's units. A degenerate vertex may come more than once."""
-        return self._walked.points * self._pivoting.units
+        return self._walked.points * self._planes.units
 
     @property
     def errors(self) -> Floats:
-        return self._errors[:, None] * self._pivoting.units
+        return self._errors[:, None] * self._planes.units
 
     def walk(self, budget: int, report: Callable[[int], None]) -> None:
         """Go on until the frontier ends or holds `budget` vertices. `report` may raise to stop."""
-        size = max(1, _CELLS_A_STEP // self._pivoting.normals.size)
+        if self._is_torn:
+            self._start()
+        size = max(1, _CELLS_A_STEP // self._planes.normals.size)
         walked, errors, count = [self._walked], [self._errors], len(self)
+        is_between_steps = self._is_torn = True
         try:
             while self._waiting and count < budget:
                 report(count)
+                is_between_steps = False
                 batch = self._next(min(size, budget - count))
                 points, error, neighbours = self._pivoting.expand(batch, self._seen)
                 if len(neighbours):
@@ -63,9 +74,12 @@ class Frontier:
                 walked.append(Corners(batch.planes, batch.signs, points))
                 errors.append(error)
                 count += len(batch)
+                is_between_steps = True
         finally:
-            if len(walked) > 1:
-                self._walked, self._errors = Corners.joined(walked), np.concatenate(errors)
+            if is_between_steps:
+                if len(walked) > 1:
+                    self._walked, self._errors = Corners.joined(walked), np.concatenate(errors)
+                self._is_torn = False
 
     def _next(self, size: int) -> Corners:
         parts = [self._waiting.popleft()]
@@ -94,12 +108,12 @@ class Frontier:
             leaders = waiting.take(leading)
             seen.update(leaders.keys())
             least = slacks(leaders).min(axis=1)
-            yield self._pivoting.vertex(leaders.planes[least.argmax()]) if least.max() > 0 else None
+            yield self._planes.vertex(leaders.planes[least.argmax()]) if least.max() > 0 else None
             waiting = Corners.joined([waiting.take(kept), self._pivoting.expand(leaders, seen)[2]])
 
     def vertex(self, index: int) -> Vector:
         if index not in self._exact:
-            self._exact[index] = self._pivoting.vertex(self._walked.planes[index])
+            self._exact[index] = self._planes.vertex(self._walked.planes[index])
         return self._exact[index]
 
     def values(self, conditions: Polyhedron, vertices: Ints) -> tuple[Floats, Floats]:

@@ -142,7 +142,7 @@ class OptimalSet:
             yield from self.refits.climb(conditions)
         elif not self.frontier.is_complete:
             for vertex in self.frontier.climb(asked):
-                yield vertex and self._close_to(vertex, conditions)
+                yield self._close_to(vertex, conditions) if vertex else None
 
     def _walk_on(self) -> bool:
         """Give the walk a turn, unless it is hopeless. True if that completes the frontier."""

@@ -148,4 +148,4 @@ def _held(region: Region, at: Feasible, statements: Ints, open_: Bools) -> Bools
     held[statements] = region.polyhedron.slacks(at.point)[0][: len(statements)] == 0
     held &= open_
     fixing = statements[at.rows[at.rows < len(statements)]]
-    return held & (held.sum() > held[fixing].sum())
+    return held if held.sum() > held[fixing].sum() else np.zeros_like(held)

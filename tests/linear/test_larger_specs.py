@@ -8,6 +8,7 @@ import pytest
 import prefdsl
 from prefdsl.compiler.linear import constraints
 from prefdsl.compiler.rescale import optimal_set
+from prefdsl.compiler.rescale.pivoting import Pivoting
 
 
 def profile(row):
@@ -168,3 +169,20 @@ def test_forty_statements_that_meet_in_one_vertex_take_few_nodes():
     run = spec.run(time_limit=60, progress=lambda task, *_: steps.append(task))
     assert run.exit_status == 0
     assert steps.count("search") < 1000
+
+
+def test_a_walk_that_is_interrupted_loses_no_vertex(monkeypatch):
+    statements, _ = random_pairs(3, 7, 20)
+    text = "\n".join([*criteria(7), *statements, "model m = rescale"])
+    expected = prefdsl.loads(text).model("m").fit().ranges
+    monkeypatch.setattr(optimal_set, "VERTICES_A_QUESTION", 5)
+    model = prefdsl.loads(text).model("m")
+    model.compare([0] * 7, [0] * 7)
+
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Pivoting, "expand", interrupted)
+        model.fit()
+    assert model.fit().ranges == expected
