@@ -19,6 +19,8 @@ class Case:
     """(symbol, points): two points for a comparison and four for an intensity."""
     assigned: list = field(default_factory=list)
     """(point, lowest class, highest class)."""
+    peaks: dict = field(default_factory=dict, kw_only=True)
+    """For `optimum`: where each free criterion is to be highest and lowest."""
     classes: int = 0
     scale: float = 1.0
 
@@ -110,11 +112,16 @@ def optimum(case, objective, pieces=1, degree=1, continuity=None, epsilon=0.001,
 
     above, equal, weights = [], [], []
     for j, direction in enumerate(case.directions):
-        equal.append((marginal(j, float(direction < 0)), 0))
-        weights.append(marginal(j, float(direction > 0)))
+        best, worst = (direction > 0, direction < 0) if direction else case.peaks[j]
+        equal.append((marginal(j, float(worst)), 0))
+        weights.append(marginal(j, float(best)))
         for piece in range(pieces):
             grid = np.linspace(0, 1, 2 if degree < 3 else 700)
-            above += [(direction * row, 0) for row in at(j, piece, grid, 1)]
+            if direction:
+                above += [(direction * row, 0) for row in at(j, piece, grid, 1)]
+            else:
+                heights = at(j, piece, np.linspace(0, 1, 2 if degree < 2 else 200))
+                above += [(row, 0) for row in (*heights, *(weights[-1] - heights))]
             for order in range(degree if continuity is None else continuity + 1) if piece else ():
                 equal.append((at(j, piece, 0.0, order) - at(j, piece - 1, 1.0, order), 0))
     equal.append((sum(weights), 1))

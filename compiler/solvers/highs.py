@@ -84,7 +84,7 @@ class HighsSession:
 
     def solve(self) -> Solution:
         return cut_until_non_negative(
-            self._polynomials, self._solve_rows, self._add_block, self._solve_with
+            self._polynomials, self.solve_relaxed, self._add_block, self._solve_with
         )
 
     def _add_block(
@@ -100,7 +100,8 @@ class HighsSession:
     def _solve_with(self, block: Block, rows: Sparse) -> Solution:
         return solve(self.program.with_rows(block, rows, 0.0, np.inf), self._settings)
 
-    def _solve_rows(self) -> Solution:
+    def solve_relaxed(self) -> Solution:
+        """With the cuts made so far and no more: a bound, whose point may break a polynomial."""
         try:
             solution = self._run()
             if not (self._presolves and solution.status in (Status.INFEASIBLE, Status.UNBOUNDED)):

@@ -10,7 +10,7 @@ from prefdsl.compiler.uta.problem import Errors, Problem
 from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Floats
 
-_WIDEST_SPAN = 10.0
+WIDEST_SPAN = 10.0
 """Keeps the optimal set bounded; the span at a true optimum is 1."""
 
 
@@ -67,7 +67,7 @@ def first_stage(space: Space, objective: str, epsilon: float) -> FirstStage:
     rows = np.reshape(list(limits.values()), (-1, len(total)))
     problem = problem.with_rows("limit", lambda: list(limits), rows, 0.0)
     if space.has_free:
-        problem = problem.with_rows("span_limit", lambda: ["weights"], -total[None], -_WIDEST_SPAN)
+        problem = problem.with_rows("span_limit", lambda: ["weights"], -total[None], -WIDEST_SPAN)
     return FirstStage(problem, weights)
 
 

@@ -51,12 +51,7 @@ class Classic:
         widens = self.objective == "gap" and evidence.stated.strict.any()
         self.has_peaks = self.space.has_free and not widens
         if self.has_peaks:
-            unit, is_proved = normalisation(self.space, self.stage, settings)
-            if not is_proved:
-                self.notes.append(
-                    "the peaks of the free criteria come from a local search, "
-                    "so a smaller error is not ruled out"
-                )
+            unit = normalisation(self.space, self.stage, settings)
         self.problem = self.stage.normalised(unit)
 
     def fit(self) -> Fitted | None:

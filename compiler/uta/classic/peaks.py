@@ -2,116 +2,143 @@
 
 That the spans sum to 1 is no convex condition. It becomes linear once each free marginal's peak
 and trough are placed. Any placing gives a sound fit, since ε is taken of the true span, and the
-right placing gives the optimum. So the search is over placings.
+right placing gives the optimum. Descent finds a good one, and branching proves it or a better one.
 """
 
-from itertools import permutations, product
-from math import prod
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from prefdsl.compiler.additive.function import outline
-from prefdsl.compiler.additive.spline import Spline
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.uta.classic.first_stage import FirstStage
-from prefdsl.compiler.uta.optimum import Optimum, interior_optimum
+from prefdsl.compiler.uta.classic.branching import Bounded, Tree
+from prefdsl.compiler.uta.classic.controls import Controls
+from prefdsl.compiler.uta.classic.first_stage import WIDEST_SPAN, FirstStage
+from prefdsl.compiler.uta.classic.reach import LARGEST_SPAN, Reach
+from prefdsl.compiler.uta.optimum import interior_optimum
 from prefdsl.compiler.uta.predict.hinge import hinge_of
 from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Floats
+from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
-Placing = tuple[tuple[float, float], ...]
-"""For each free criterion, the values at which its marginal is highest and lowest."""
-
-_MOST_PLACINGS = 150
-_MOST_PLACES = 7
+_TOLERANCE = 6e-5
+"""With what the second stage may add, the error is within 1e-4 of the least."""
+_NO_ERROR = 1e-8
+_LOOSELY = 0.01
+"""How closely the greatest span of one criterion alone is bounded."""
 _MOST_MOVES = 40
-_NO_ERROR = 1e-9
+_MOST_PROGRAMS, _FEWEST_PROGRAMS, _MOST_WORK = 100_000, 1000, 10_000_000
+"""Work is programs times rows. A count, unlike a clock, ends alike on every machine."""
 
 
-def normalisation(space: Space, stage: FirstStage, settings: Settings) -> tuple[Floats, bool]:
-    """The row that must equal 1, and whether no other can give a smaller error."""
+def normalisation(space: Space, stage: FirstStage, settings: Settings) -> Floats:
+    """The row that must equal 1 for the least error."""
     search = _Search(space, stage, settings)
-    splines = [spline for spline, _ in search.free]
-    choices = [list(permutations(_places(spline), 2)) for spline in splines]
-    search.descend(search.extremes(hinge_of(space).fit(0.1, settings)))
-    is_whole = prod(map(len, choices)) <= _MOST_PLACINGS
-    if is_whole:
-        for placing in product(*choices):
-            search.attempt(placing)
-    else:
-        before = None
-        while before != search.placing:
-            before = search.placing
-            for index, pairs in enumerate(choices):
-                search.vary(index, pairs)
-    if search.found:
-        search.descend(search.extremes(search.found.x))
-    at_knots = all(each.degree == 1 and each.pieces < _MOST_PLACES for each in splines)
-    return search.row(search.placing), search.is_done or (is_whole and at_knots)
+    search.start()
+    while _NO_ERROR < search.error < np.inf and not search.prove():
+        pass
+    return search.row
 
 
-def own_normalisation(space: Space, stage: FirstStage, x: Floats, settings: Settings) -> Floats:
-    """The row for the peaks and troughs that x has."""
-    search = _Search(space, stage, settings)
-    return search.row(search.extremes(x))
+def own_normalisation(space: Space, x: Floats) -> Floats:
+    """The row for the peaks and troughs that x has. A flat marginal counts as rising."""
+    row = space.monotone_weight
+    for spline, part in space.basis.parts():
+        if spline.is_free and spline.size:
+            places, values = outline(spline.marginal(x[part]))
+            ends = [values.argmax(), values.argmin()] if np.ptp(values) > 1e-9 else [-1, 0]
+            peak, trough = spline.features(places[ends])
+            row[part] = peak - trough
+    return row
 
 
 class _Search:
     def __init__(self, space: Space, stage: FirstStage, settings: Settings) -> None:
         self.space, self.stage, self.settings = space, stage, settings
-        self.free = [each for each in space.basis.parts() if each[0].is_free and each[0].size]
-        self.placing: Placing = tuple((each.breaks[-1], each.breaks[0]) for each, _ in self.free)
-        self.found: Optimum | None = None
-        self.tried: set[Placing] = set()
+        parts = [(one, part) for one, part in space.basis.parts() if one.is_free and one.size]
+        self.names = [spline.criterion.name for spline, _ in parts]
+        self.free = [Controls(spline, part, space.size) for spline, part in parts]
+        self.row, self.error, self.least = space.monotone_weight, np.inf, 0.0
+        self.programs = 0
+        affordable = _MOST_WORK // len(stage.problem.rhs)
+        self.most = min(max(affordable, _FEWEST_PROGRAMS), _MOST_PROGRAMS)
 
-    @property
-    def is_done(self) -> bool:
-        return self.found is not None and self.found.value <= _NO_ERROR
+    def start(self) -> None:
+        """From the predictive fit or, where ties rule that out, any function that is not flat."""
+        guess = hinge_of(self.space).fit(0.1, self.settings)
+        steps = (row for each in self.free for row in each.samples[1:])
+        others = (sign * row for row in steps for sign in (1, -1))
+        for row in chain([own_normalisation(self.space, guess), self.row], others):
+            self.descend(row)
+            if self.error < np.inf:
+                return
 
-    def row(self, placing: Placing) -> Floats:
-        row = self.space.monotone_weight
-        for (spline, part), places in zip(self.free, placing, strict=True):
-            peak, trough = spline.features(np.array(places))
-            row[part] = peak - trough
-        return row
-
-    def extremes(self, x: Floats) -> Placing:
-        outlines = (outline(spline.marginal(x[part])) for spline, part in self.free)
-        return tuple(
-            (places[values.argmax()], places[values.argmin()]) if np.ptp(values) > 1e-9 else old
-            for (places, values), old in zip(outlines, self.placing, strict=True)
-        )
-
-    def attempt(self, placing: Placing) -> bool:
-        """Keep the placing if it is the best so far."""
-        if self.is_done or placing in self.tried:
-            return False
-        self.tried.add(placing)
-        self.settings.step("placing the peaks of free criteria", len(self.tried))
-        problem = self.stage.normalised(self.row(placing))
-        found = interior_optimum(problem, self.settings, scale=1e-3, precision=1e-8)
-        if not found or (self.found and found.value >= self.found.value * (1 - 1e-6)):
-            return False
-        self.placing, self.found = placing, found
-        return True
-
-    def vary(self, index: int, pairs: list[tuple[float, float]]) -> None:
-        before = self.placing
-        for pair in pairs:
-            self.attempt((*before[:index], pair, *before[index + 1 :]))
-
-    def descend(self, placing: Placing) -> None:
+    def descend(self, row: Floats) -> None:
         """Move each peak and trough to where the fit puts it, which never raises the error."""
         for _ in range(_MOST_MOVES):
-            if not (self.attempt(placing) and self.found):
+            problem = self.stage.normalised(row)
+            found = interior_optimum(problem, self.settings, scale=1e-3, precision=1e-8)
+            if not found or found.value >= self.error * (1 - 1e-6):
                 return
-            placing = self.extremes(self.found.x)
+            self.row, self.error = row, found.value
+            if self.error <= _NO_ERROR:
+                return
+            row = own_normalisation(self.space, found.x)
 
+    def prove(self) -> bool:
+        """False if the error fell so far that the bounds must be made anew."""
+        level = self.error
+        reach = partial(self._counted, Reach(self.stage, level, self.settings))
 
-def _places(spline: Spline) -> list[float]:
-    """Knots, and for curved pieces their middles too; an even choice of them if they are many."""
-    step = 1 if spline.degree == 1 else 0.5
-    turns = np.arange(0, spline.pieces + step, step)
-    chosen = np.linspace(0, len(turns) - 1, min(len(turns), _MOST_PLACES)).round().astype(int)
-    places = np.interp(turns[chosen], np.arange(spline.pieces + 1), spline.breaks)
-    return [float(place) for place in places]
+        def enough(share: float = 1.0) -> float:
+            return level / self.error * (1 + share * (_TOLERANCE + _NO_ERROR / self.error))
+
+        def settled(each: Bounded) -> Bounded:
+            """A node whose own x seems to beat the best fit either does, or needs more cuts."""
+            if each.attained > enough(0.5):
+                self.descend(own_normalisation(self.space, each.x))
+            if self.error > _NO_ERROR and each.attained > enough(0.5):
+                each = tree.bounded(each.node, partial(reach, exact=True))
+                if (error := level / max(self.space.span(each.x), 1.0)) < self.error:
+                    self.row, self.error = own_normalisation(self.space, each.x), error
+            return each
+
+        several = len(self.free) > 1
+        alone = [self._alone(each, reach) if several else WIDEST_SPAN for each in self.free]
+        tree = Tree(self.free, alone, self.space.monotone_weight, reach)
+        while (top := tree.pop()) and top.bound > enough():
+            self.least = level / top.bound if top.bound < LARGEST_SPAN else 0.0
+            top = settled(top)
+            if self.error <= _NO_ERROR or level > LARGEST_SPAN * self.error:
+                return False
+            for child in tree.children(top) if top.bound > enough() else ():
+                if child.bound > enough():
+                    tree.add(child)
+        return True
+
+    def _alone(self, controls: Controls, reach: Callable[[Floats], tuple[float, Floats]]) -> float:
+        tree = Tree([controls], [WIDEST_SPAN], np.zeros(self.space.size), reach)
+        attained = 0.0
+        while (top := tree.pop()) and top.bound > attained + _LOOSELY:
+            for child in tree.children(top):
+                attained = max(attained, child.attained)
+                tree.add(child)
+        return max(top.bound if top else 0.0, attained)
+
+    def _counted(self, reach: Reach, row: Floats, *, exact: bool = False) -> tuple[float, Floats]:
+        self.programs += 1
+        self.settings.step("placing the peaks of free criteria", self.programs)
+        if self.programs > self.most:
+            message = (
+                f"no certain fit: the least error is between {self.least:.4g} and "
+                f"{self.error:.4g}, and the peaks of {', '.join(self.names)} can lie in too many "
+                "ways to settle it"
+            )
+            hint = (
+                "give free criteria fewer pieces, a lower degree or a direction; "
+                "or use `objective = predict`, which needs no such search"
+            )
+            raise UncertainError(Diagnostic("fit-uncertain", message, hint=hint))
+        return reach(row, exact=exact)

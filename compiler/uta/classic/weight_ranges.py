@@ -18,7 +18,7 @@ def weight_ranges(classic: Classic, fitted: Fitted) -> WeightRanges:
     problem = classic.problem
     optimum = problem.cost @ fitted.x + (fitted.error or 0.0)
     if classic.has_peaks:
-        problem = stage.normalised(own_normalisation(classic.space, stage, fitted.x, settings))
+        problem = stage.normalised(own_normalisation(classic.space, fitted.x))
         problem = problem.with_rows("span", lambda: ["weights"], -stage.total[None], -1 - _ROOM)
     program = problem.program("weight ranges")
     session = HighsSession(program, settings)

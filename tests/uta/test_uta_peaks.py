@@ -1,0 +1,71 @@
+"""With free criteria the error is still the least, by trying every placing of the peaks."""
+
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from uta_cases import optimum, random_case, scores
+
+from prefdsl.compiler.uta.classic import peaks, reach
+from prefdsl.ir.diagnostics import UncertainError
+
+
+def case_with_free(seed, free, kind="ranking", count=16):
+    case = random_case(np.random.default_rng(seed), count, 3, kind, 0.3)
+    case.directions[:free] = [0] * free
+    return case
+
+
+def least_of(case, placings, *shape):
+    errors = []
+    for placing in placings:
+        case.peaks = dict(enumerate(placing))
+        errors.append(optimum(case, *shape))
+    return min(error for error in errors if error is not None)
+
+
+def own_peaks(marginal):
+    t = np.linspace(0, 1, 5000, endpoint=False)
+    curve = [np.polyval(piece.coefficients[::-1], t) for piece in marginal]
+    curve = np.append(curve, sum(marginal[-1].coefficients))
+    return curve.argmax() / (len(curve) - 1), curve.argmin() / (len(curve) - 1)
+
+
+@pytest.mark.parametrize("simplex_rows", [0, 500])
+@pytest.mark.parametrize(
+    ("seed", "objective", "kind"),
+    [(1, "error", "ranking"), (2, "single_error", "pairs"), (3, "error", "mixed")],
+)
+def test_linear_pieces_reach_the_best_of_all_placings(
+    seed, objective, kind, simplex_rows, monkeypatch
+):
+    monkeypatch.setattr(reach, "_MOST_SIMPLEX_ROWS", simplex_rows)
+    case = case_with_free(seed, 2, kind)
+    fit = case.model(f"objective = {objective}, pieces = 2").fit()
+    placings = product(permutations([0, 0.5, 1], 2), repeat=2)
+    assert fit.error == pytest.approx(least_of(case, placings, objective, 2), rel=1e-4)
+
+
+@pytest.mark.parametrize(("seed", "pieces", "degree"), [(4, 2, 2), (5, 3, 2), (6, 1, 4)])
+def test_a_curve_attains_its_error_and_no_placing_on_a_grid_beats_it(seed, pieces, degree):
+    case, shape = case_with_free(seed, 1), ("error", pieces, degree)
+    fit = case.model(f"objective = error, pieces = {pieces}, degree = {degree}").fit()
+    grid = product(permutations(np.linspace(0, 1, 5), 2))
+    assert fit.error <= least_of(case, grid, *shape) * (1 + 1e-4)
+    attained = least_of(case, [[own_peaks(fit.marginals["c0"])]], *shape)
+    assert fit.error == pytest.approx(attained, rel=1e-3)
+
+
+def test_the_optimum_does_not_depend_on_where_the_search_starts(monkeypatch):
+    case, options = case_with_free(7, 2, count=30), "objective = error, pieces = 2, degree = 3"
+    model = case.model(options)
+    error = model.fit().error
+    assert scores(case.model(options, np.random.default_rng(0))) == pytest.approx(scores(model))
+    monkeypatch.setattr(peaks._Search, "start", lambda search: search.descend(search.row))
+    assert case.model(options).fit().error == pytest.approx(error, rel=1e-4)
+
+
+def test_an_optimum_that_is_not_proved_is_not_reported(monkeypatch):
+    monkeypatch.setattr(peaks, "_MOST_PROGRAMS", 20)
+    with pytest.raises(UncertainError, match="least error is between"):
+        case_with_free(7, 3, count=30).model("objective = error, pieces = 3").fit()
