@@ -1,7 +1,5 @@
 """A minimal conflict, and what it is down to: a cycle, a direction, or the functions' shape."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from prefdsl.compiler.conflicts.cycles import shortest_cycle
@@ -9,6 +7,7 @@ from prefdsl.compiler.conflicts.explanation import Explanation
 from prefdsl.compiler.ordinal.additive import AdditiveFamily
 from prefdsl.compiler.ordinal.content import Content, by_name, order_codes, pareto
 from prefdsl.compiler.ordinal.families import Family
+from prefdsl.compiler.ordinal.steps import StepFeatures
 from prefdsl.compiler.ordinal.system import Core, System
 from prefdsl.compiler.search.minimal import minimal
 from prefdsl.ir.arrays import Ints
@@ -75,16 +74,8 @@ def _needed_directions(system: System, criteria: tuple[Criterion, ...]) -> tuple
 def _fails_for_any_values(system: System, points: int) -> bool:
     """Is there a conflict even if each point and threshold may have any value at all?"""
     count = max(points, int(system.rows.points.max()) + 1)
-    cells, zeros = np.eye(count, dtype=np.int8), np.zeros(count, dtype=np.int64)
-    features = replace(
-        system.features,
-        exact=lambda chosen: (cells[chosen], 1),
-        scales=[1] * count,
-        floats=np.eye(count),
-        owners=zeros,
-        directions=zeros,
-        equalities=np.zeros((0, count), dtype=object),
-    )
+    free = np.zeros(count - 1, dtype=np.int64)
+    features = StepFeatures.of(np.arange(count)[:, None], np.array([count - 1]), free, free, True)
     return isinstance(System(features, system.rows, system.settings).solve(), Core)
 
 

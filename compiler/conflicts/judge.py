@@ -43,6 +43,12 @@ class Judge:
             )
         return Content.of(self.content.source.keeping(~self.content.copies(self._drop.statements)))
 
+    @cached_property
+    def kept_system(self) -> System:
+        if self.kept is self.content:
+            return self._system
+        return System.of(self._family, self.kept, self._settings, self.kept.points.take(slice(0)))
+
     def roughly_mended(self) -> Spec:
         """Consistent statements, with no search for the fewest to set aside."""
         guess = 0 if self._core is None else self._dropping().first_guess()

@@ -8,7 +8,8 @@ from prefdsl.compiler.ordinal import marginals
 from prefdsl.compiler.ordinal.content import by_name
 from prefdsl.compiler.ordinal.families import Family
 from prefdsl.compiler.ordinal.features import Features
-from prefdsl.ir.arrays import Floats
+from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.requests import Shape
@@ -43,6 +44,8 @@ class AdditiveFamily(Family):
         return _floats(parts), names
 
     def features(self, points: Points) -> Features:
+        if not self.knots:
+            return self._step_features(points)
         parts = self._columns(points)
         cells = np.hstack([part.cells for part in parts.values()])
         owners = np.repeat(list(parts), [len(part.scales) for part in parts.values()])
@@ -58,7 +61,7 @@ class AdditiveFamily(Family):
         return Features(
             exact=lambda chosen: (cells[chosen], 1),
             scales=[scale for part in parts.values() for scale in part.scales],
-            floats=_floats(parts),
+            rough=lambda: _floats(parts),
             error=EPSILON,
             owners=owners,
             directions=directions,
@@ -80,7 +83,15 @@ class AdditiveFamily(Family):
             spans[index] = np.ptp(values)
         return spans
 
-    def _columns(self, points: Points) -> dict[int, marginals.Columns]:
+    def _step_features(self, points: Points) -> StepFeatures:
+        coded, order = self._coded(points), by_name(self.spec.criteria)
+        codes = np.column_stack([coded[index][0] for index in order])
+        lengths = np.array([len(coded[index][1]) - 1 for index in order])
+        owners = np.repeat(order, lengths)
+        signs = np.array([criterion.direction for criterion in self.spec.criteria])[owners]
+        return StepFeatures.of(codes, lengths, owners, signs, self.admits_zero or not len(owners))
+
+    def _coded(self, points: Points) -> dict[int, tuple[Ints, list[float]]]:
         criteria = self.spec.criteria
         coded = {
             index: marginals.step_codes(criterion, _column(points, index), self._observed(index))
@@ -88,6 +99,10 @@ class AdditiveFamily(Family):
             if index not in self.knots
         }
         self._check_size(len(points), sum(len(knots) for _, knots in coded.values()))
+        return coded
+
+    def _columns(self, points: Points) -> dict[int, marginals.Columns]:
+        criteria, coded = self.spec.criteria, self._coded(points)
         return {
             index: marginals.steps(*coded[index])
             if index in coded

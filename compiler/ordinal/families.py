@@ -62,7 +62,7 @@ class LinearFamily(Family):
         return Features(
             exact=exact if whole is None else lambda chosen: (whole[0][chosen], whole[1]),
             scales=[2 * Fraction(span) for span in spans.tolist()],
-            floats=moved / spans,
+            rough=lambda: moved / spans,
             error=float((4 * (EPSILON * sizes + _TINIEST) / spans).max(initial=0)),
             owners=self.linear.criterion[self.order],
             directions=self.linear.signs[self.order],

@@ -27,12 +27,26 @@ class Function:
 
 
 @dataclass(frozen=True, eq=False)
+class Core:
+    """Rows that no function of the family meets together."""
+
+    rows: Ints
+    conditions: Ints
+    multipliers: Ints | None = None
+    """If they are known: the mix of the rows, then the conditions, that is never positive."""
+
+    @staticmethod
+    def of(members: Ints, stated: int, multipliers: Ints | None = None) -> "Core":
+        """The conditions are numbered after the stated rows."""
+        return Core(members[members < stated], members[members >= stated] - stated, multipliers)
+
+
+@dataclass(frozen=True, eq=False)
 class Features:
     exact: Callable[[Ints], tuple[Integers, int]]
     """The features of some points, as integers over one denominator."""
     scales: Sequence[Fraction | int]
-    floats: Floats
-    """The exact features over the scales, to within `error`. None is above 1 in magnitude."""
+    rough: Callable[[], Floats]
     error: float
     owners: Ints
     """Each column's criterion; NONE for a threshold."""
@@ -46,6 +60,11 @@ class Features:
     @property
     def width(self) -> int:
         return len(self.owners)
+
+    @cached_property
+    def floats(self) -> Floats:
+        """The exact features over the scales, to within `error`. None is above 1 in magnitude."""
+        return self.rough()
 
     @cached_property
     def signs(self) -> Ints:
@@ -136,7 +155,7 @@ class Features:
             self,
             exact=exact,
             scales=[*self.scales, *[1] * count],
-            floats=floats,
+            rough=lambda: floats,
             owners=np.pad(self.owners, (0, count), constant_values=NONE),
             directions=np.pad(self.directions, (0, count)),
             equalities=np.hstack([self.equalities, padding]),

@@ -24,11 +24,11 @@ _WIDEST_GAME = 150
 
 class Field:
     def __init__(
-        self, family: Family, content: Content, settings: Settings, points: Points
+        self, family: Family, content: Content, settings: Settings, points: Points, like: System
     ) -> None:
-        """The statements must be consistent."""
+        """The statements must be consistent. `like` holds them alone."""
         self.points, self.content, self.settings = points, content, settings
-        self.system = System.of(family, content, settings, points)
+        self.system = System.of(family, content, settings, points, like)
 
     def find(self, conditions: Rows) -> Found | Refuted:
         outcome = self.system.solve(conditions)

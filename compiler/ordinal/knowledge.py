@@ -33,22 +33,21 @@ class Pool:
         self._scores[:, start : self._count] = scores
 
     def shows_above(
-        self, upper: Ints, lower: Ints, start: int = 0, stop: int | None = None
+        self, upper: Ints, lower: Ints, start: int = 0, stop: int | None = None, by: int = 1
     ) -> Bools:
+        """Only a pool of exact scores can show a lead `by` 0."""
         stop = min(stop or self._count, self._count)
         shown, left = np.zeros(len(upper), dtype=bool), np.arange(len(upper))
         while start < stop and len(left):
             size = max(8, _CHUNK**2 * 16 // len(left))
             scores = self._scores[:, start : min(start + size, stop)]
-            found = (scores[upper[left]] - scores[lower[left]] >= 1).any(axis=1)
+            found = (self._leads(scores, upper[left], lower[left]) >= by).any(axis=1)
             shown[left[found]] = True
             left, start = left[~found], start + size
         return shown
 
-    def shows_level(self, first: int, second: int) -> bool:
-        """Only for a pool of exact ranks."""
-        scores = self._scores[:, : self._count]
-        return bool((scores[first] == scores[second]).any())
+    def _leads(self, scores: Floats, upper: Ints, lower: Ints) -> Floats:
+        return np.asarray(scores[upper] - scores[lower])
 
 
 class Proved:

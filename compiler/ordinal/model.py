@@ -15,6 +15,7 @@ from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.pairs import Pairs, unknown_verdicts
 from prefdsl.compiler.ordinal.ranks import RankGames
+from prefdsl.compiler.ordinal.step_pairs import StepPairs
 from prefdsl.compiler.program import Program
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.ranks import RankRanges
@@ -62,7 +63,8 @@ class OrdinalModel(FunctionSet):
 
     def field(self, points: Points) -> Field:
         if self._last_field is None or self._last_field.points is not points:
-            self._last_field = Field(self.family, self.judge.kept, self.settings, points)
+            kept, system = self.judge.kept, self.judge.kept_system
+            self._last_field = Field(self.family, kept, self.settings, points, system)
         return self._last_field
 
     def find(self, points: Points, conditions: Rows) -> Found | Refuted:
@@ -76,7 +78,9 @@ class OrdinalModel(FunctionSet):
 
     def verdicts(self, points: Points) -> VerdictMatrix:
         try:
-            return Pairs(self.field(points)).run()
+            field = self.field(points)
+            guide = field.system.guide
+            return (StepPairs(field, guide) if guide else Pairs(field)).run()
         except TimeLimitError:
             return unknown_verdicts(len(points))
 

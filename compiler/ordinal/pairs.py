@@ -9,10 +9,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.games import Games
 from prefdsl.compiler.ordinal.knowledge import Pool, Proved
-from prefdsl.compiler.search.finder import Found, above
+from prefdsl.compiler.search.finder import above
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
 from prefdsl.ir.requests import Verdict
@@ -75,9 +76,7 @@ class Pairs:
                 if field.orthant.necessary < len(field.orthant.rows):
                     self.games.append(Games(field.orthant, field.orthant.necessary))
             return np.argsort(-scores.mean(axis=1))
-        ranks = field.ranks(field.any_function)
-        self.exact.add(-ranks[:, None])
-        return np.argsort(ranks)
+        return np.argsort(self._note(field.any_function))
 
     def _settle_band(self, upper: Ints, lower: Ints) -> None:
         # The ranking is the pool's mean, so few pairs lack a function that agrees with it.
@@ -90,7 +89,10 @@ class Pairs:
             size, seen = self.games[0].batch_size, len(self.rough)
             hard.append(self._by_games(upper[:size], lower[:size]))
             upper, lower = self._by_transitivity(*self._by_pool(upper[size:], lower[size:], seen))
-        for left, right in np.hstack([*hard, (upper, lower)]).T.tolist():
+        self._one_by_one(*np.hstack([*hard, (upper, lower)]))
+
+    def _one_by_one(self, upper: Ints, lower: Ints) -> None:
+        for left, right in zip(upper.tolist(), lower.tolist(), strict=True):
             try:
                 self._by_programs(left, right)
             except UncertainError:
@@ -121,9 +123,9 @@ class Pairs:
     def _by_programs(self, left: int, right: int) -> None:
         one, other = np.array([left]), np.array([right])
         higher, lower = self._can_top(left, right), self._can_top(right, left)
-        level = higher == lower or self.exact.shows_level(left, right)
+        top, bottom = (one, other) if higher else (other, one)
+        level = higher == lower or self.exact.shows_above(bottom, top, by=0)[0]
         if not level:
-            top, bottom = (one, other) if higher else (other, one)
             level = not self.proved.strictly(top, bottom)[0] and self._finds(bottom, top, False)
         verdict = verdict_of(higher=higher, lower=lower, level=level)
         self._record(one, other, np.ones(1, dtype=bool), verdict)
@@ -135,7 +137,7 @@ class Pairs:
         if self.proved.weakly(bottom, top)[0]:
             return False
         # Ruling out a tie as well often takes the same one program.
-        if not self.exact.shows_level(upper, lower):
+        if not self.exact.shows_above(top, bottom, by=0)[0]:
             if not self._finds(top, bottom, False):
                 self.proved.add(bottom, top, strict=True)
                 return False
@@ -144,10 +146,15 @@ class Pairs:
         return self._finds(top, bottom, True)
 
     def _finds(self, upper: Ints, lower: Ints, strict: bool) -> bool:
-        outcome = self.field.find(above(upper, lower, strict=strict))
-        if isinstance(outcome, Found):
-            self.exact.add(-outcome.ranks[:, None])
-        return isinstance(outcome, Found)
+        outcome = self.field.system.solve(above(upper, lower, strict=strict))
+        if isinstance(outcome, Function):
+            self._note(outcome)
+        return isinstance(outcome, Function)
+
+    def _note(self, function: Function) -> Ints:
+        ranks = self.field.ranks(function)
+        self.exact.add(-ranks[:, None])
+        return ranks
 
     def _record(
         self, upper: Ints, lower: Ints, chosen: Bools, verdict: Verdict

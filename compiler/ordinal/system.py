@@ -5,7 +5,7 @@ to matter go into the polyhedron; every function is checked against all of them.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from prefdsl.compiler.exact.numbers import integers
 from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
 from prefdsl.compiler.ordinal.content import Content
 from prefdsl.compiler.ordinal.families import Family
-from prefdsl.compiler.ordinal.features import Features, Function, Integers
+from prefdsl.compiler.ordinal.features import Core, Features, Function, Integers
+from prefdsl.compiler.ordinal.guide import Guide
 from prefdsl.compiler.ordinal.slopes import Grid
+from prefdsl.compiler.ordinal.steps import StepFeatures
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.finder import above, joined
 from prefdsl.compiler.settings import Settings
@@ -23,53 +25,69 @@ from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 from prefdsl.ir.statements import NONE, Form
 
+__all__ = ["Core", "System", "lowered_rows", "spread_out", "stacked"]
+
 _FIRST_ROWS = 64
 _REFINEMENTS = 24
+_NARROW = 60
+_FEW_ROWS = 12
+"""With no more columns or rows than these, a dense tableau is quicker than HiGHS."""
 
 NO_ROWS = above(np.zeros(0, np.int64), 0, strict=False)
 
 
-@dataclass(frozen=True, eq=False)
-class Core:
-    """Rows that no function of the family meets together."""
-
-    rows: Ints
-    conditions: Ints
-
-
 class System:
-    def __init__(self, features: Features, rows: Rows, settings: Settings) -> None:
-        self.features, self.rows, self.settings = features, rows, settings
+    def __init__(
+        self, features: Features, rows: Rows, settings: Settings, guide: Guide | None = None
+    ) -> None:
+        self.features, self.rows, self.settings, self.guide = features, rows, settings, guide
         self.working = spread_out(len(rows))
 
     @staticmethod
-    def of(family: Family, content: Content, settings: Settings, points: Points) -> "System":
-        """Its points are those given, then the statements' own, then the thresholds."""
+    def of(
+        family: Family,
+        content: Content,
+        settings: Settings,
+        points: Points,
+        like: "System | None" = None,
+    ) -> "System":
+        """Its points are those given, then the statements' own, then the thresholds.
+
+        `like` holds the same statements beside other points, and shares what it has worked out.
+        """
         thresholds, rows = lowered_rows(content, len(points))
-        features = family.features(joined(points, content.points))
-        return System(features.with_thresholds(thresholds), rows, settings)
+        features = family.features(joined(points, content.points)).with_thresholds(thresholds)
+        guide = None
+        if isinstance(features, StepFeatures) and features.width > _NARROW:
+            guide = Guide.of(features, rows, settings, like.guide if like else None)
+        return System(features, rows, settings, guide)
 
     def keeping(self, statements: Ints) -> "System":
         chosen = (self.rows.statement == NONE) | np.isin(self.rows.statement, statements)
-        return System(self.features, self.rows.take(chosen), self.settings)
+        guide = self.guide.keeping(chosen) if self.guide and chosen.sum() > _FEW_ROWS else None
+        return System(self.features, self.rows.take(chosen), self.settings, guide)
 
     def statements(self, core: Core) -> Ints:
         return np.setdiff1d(self.rows.statement[core.rows], [NONE]).astype(np.int64)
 
-    def solve(self, conditions: Rows = NO_ROWS) -> Function | Core:
+    def solve(self, conditions: Rows = NO_ROWS, lead: int = 1) -> Function | Core:
+        """A larger `lead` asks for a more extreme function, and changes no answer."""
         rows = stacked(self.rows, conditions)
+        if self.guide and (guided := self.guide.solve(rows, conditions, lead, self._solve_part)):
+            return guided
         working = np.concatenate([self.working, spread_out(len(conditions))])
         outcome = self._solve_non_zero(rows, working)
-        count = len(self.rows)
-        self.working = working[:count]
-        if isinstance(outcome, Function):
-            return outcome
-        return Core(outcome[outcome < count], outcome[outcome >= count] - count)
+        self.working = working[: len(self.rows)]
+        return outcome if isinstance(outcome, Function) else Core.of(outcome, len(self.rows))
 
     def can_be_positive(self, coefficients: Ints) -> bool:
         """Does some function give this sum of its float weights a value above 0?"""
         row = self.features.units * integers(coefficients)
         return isinstance(self._solve_curved(self.rows, self.working, row[None]), Function)
+
+    def _solve_part(self, rows: Rows, working: Bools, columns: Ints | None) -> Function | Ints:
+        none = np.zeros((0, self.features.width), dtype=object)
+        return self._solve_linear(rows, working, none, none, columns)
 
     def _solve_non_zero(self, rows: Rows, working: Bools) -> Function | Ints:
         features = self.features
@@ -102,8 +120,14 @@ class System:
         raise UncertainError(Diagnostic("borderline-spline", message, hint=hint))
 
     def _solve_linear(
-        self, rows: Rows, working: Bools, weak: Objects, positive: Objects
+        self,
+        rows: Rows,
+        working: Bools,
+        weak: Objects,
+        positive: Objects,
+        among: Ints | None = None,
     ) -> Function | Ints:
+        """With `among`, only those columns may be other than 0."""
         features = self.features
         shape = np.vstack([features.equalities, -features.equalities, weak, positive])
         shape_bounds = np.arange(len(shape)) >= len(shape) - len(positive)
@@ -114,7 +138,7 @@ class System:
             if len(shape):
                 matrix = np.vstack([matrix, shape])
             bounds = np.concatenate([rows.strict[chosen], shape_bounds]).astype(np.int64)
-            columns = _distinct_columns(matrix, features.signs)
+            columns = _distinct_columns(matrix, features.signs) if among is None else among
             polyhedron = Polyhedron(matrix[:, columns], integers(bounds), features.signs[columns])
             outcome = polyhedron.find()
             if isinstance(outcome, Infeasible):

@@ -1,0 +1,80 @@
+"""Turns what the sparse program proposes into exact functions and cores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from prefdsl.compiler.exact.numbers import integers
+from prefdsl.compiler.ordinal.features import Core, Function
+from prefdsl.compiler.ordinal.step_program import StepProgram, knots_of, whole_multiple
+from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.rows import Rows
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.statements import NONE
+
+Exactly = Callable[[Rows, Bools, Ints | None], Function | Ints]
+"""Solves in integers from some working rows, and with only some columns if they are given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    features: StepFeatures
+    program: Callable[[], StepProgram]
+    knots: Ints
+    """Those of the statements' points."""
+    kept: Bools
+
+    @staticmethod
+    def of(features: StepFeatures, rows: Rows, settings: Settings, like: "Guide | None") -> "Guide":
+        program = like.program if like else cache(lambda: StepProgram(features, rows, settings))
+        return Guide(features, program, knots_of(features, rows), np.ones(len(rows), dtype=bool))
+
+    def keeping(self, chosen: Bools) -> "Guide":
+        kept = self.kept.copy()
+        kept[kept] = chosen
+        return replace(self, kept=kept)
+
+    def solve(
+        self, rows: Rows, conditions: Rows, lead: int, exactly: Exactly
+    ) -> Function | Core | None:
+        """`rows` end in the conditions. None if no proposal passes its check.
+
+        Weak conditions are first asked as strict ones. A function then survives rounding and
+        tells more, and a core with any strict row in it holds for the weak ones too.
+        """
+        for bounds in np.full(len(conditions), float(lead)), 1.0 * conditions.strict:
+            found = self.program().propose(self.features, self.knots, self.kept, conditions, bounds)
+            if found.steps is not None:
+                return self._function(rows, found.steps, exactly)
+            if found.multipliers is None:
+                break
+            used = np.flatnonzero(found.multipliers > 1e-9 * found.multipliers.max(initial=0))
+            if rows.strict[used].any():
+                return self._core(rows, used, found.multipliers[used], exactly)
+        return None
+
+    def _function(self, rows: Rows, steps: Floats, exactly: Exactly) -> Function | None:
+        features, used = self.features, np.flatnonzero(steps)
+        exact = np.zeros(features.width, dtype=object)
+        exact[used] = integers(whole_multiple(steps[used]))
+        function: Function | Ints = features.function(exact)
+        assert isinstance(function, Function)
+        signs, slacks = features.slacks(rows, function)
+        if (signs < rows.strict).any():
+            function = exactly(rows, slacks <= slacks[rows.strict].min(initial=1) + 1e-6, used)
+        if not isinstance(function, Function):
+            return None
+        is_zero = not function.exact[used[features.owners[used] != NONE]].any()
+        return None if is_zero and not features.admits_zero else function
+
+    def _core(self, rows: Rows, used: Ints, mix: Floats, exactly: Exactly) -> Core | None:
+        multipliers, core = whole_multiple(mix / mix.max()), rows.take(used)
+        if multipliers[core.strict].any() and self.features.is_never_positive(core, multipliers):
+            return Core.of(used, int(self.kept.sum()), multipliers)
+        outcome = exactly(core, np.ones(len(used), dtype=bool), None)
+        return (
+            None if isinstance(outcome, Function) else Core.of(used[outcome], int(self.kept.sum()))
+        )
