@@ -23,9 +23,9 @@ def read_bounded(path: Path) -> bytes:
 
 
 class Files:
-    def __init__(self, read: Reader = read_bounded) -> None:
+    def __init__(self, read: Reader = read_bounded, sources: dict[str, str] | None = None) -> None:
         self._read = read
-        self.sources: dict[str, str] = {}
+        self.sources = {} if sources is None else sources
 
     def data(self, file: str, limit: int, named_at: Span) -> bytes:
         try:

@@ -38,6 +38,10 @@ class Log:
         for keyword in keywords:
             self._echoes |= _FOLLOWS_FROM.get(keyword, set())
 
+    def mark_cut_short(self) -> None:
+        """A table was not read to its end, so a name or a filled cell may only seem missing."""
+        self._echoes |= {"unknown-alternative", "silent-column"}
+
     def each(
         self, check: Callable[[Item], Result], items: Iterable[Item], keyword: str = ""
     ) -> list[Result]:

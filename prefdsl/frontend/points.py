@@ -25,13 +25,15 @@ _NAMES: WeakKeyDictionary[Points, Names] = WeakKeyDictionary()
 """Kept between calls, so that a look-up does not cost a pass over the alternatives."""
 
 
-def points_of_table(table: object, criteria: Sequence[Criterion]) -> Points:
+def points_of_table(
+    table: object, criteria: Sequence[Criterion], sources: dict[str, str] | None = None
+) -> Points:
     """A path, an array, a mapping of columns or a data frame. Every row gets a name."""
     wanted = [criterion.name for criterion in criteria]
     place = Span(
         str(table) if isinstance(table, str) or hasattr(table, "__fspath__") else "<table>"
     )
-    opened = open_table(table, Files(), place, wanted)
+    opened = open_table(table, Files(sources=sources), place, wanted)
     columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
     names = row_names(opened, name_column(opened, columns))
     return replace(points_in(opened, criteria, columns), names=tuple(names))

@@ -12,6 +12,11 @@ NO_CLASSES = Diagnostic(
 )
 
 
+def judges_every_pair(query: str, model_kind: str) -> bool:
+    when = QUERY_KINDS[query].all_pairs
+    return when == "always" or (when != "never" and not MODEL_KINDS[model_kind].single_function)
+
+
 def query_refusal(
     query: str, model_kind: str, alternatives: int, classes: int
 ) -> Diagnostic | None:
@@ -27,13 +32,10 @@ def query_refusal(
         message = f"`{query}` needs alternatives, and the spec has none"
         hint = 'list them: alternatives { ... }, or alternatives from "FILE"'
         return Diagnostic("no-alternatives", message, hint=hint)
-    pairwise = kind.all_pairs == "always" or (
-        kind.all_pairs != "never" and not model.single_function
-    )
-    if pairwise and alternatives > limits.PAIRED_ALTERNATIVES:
+    if judges_every_pair(query, model_kind) and alternatives > limits.PAIRED_ALTERNATIVES:
         message = (
             f"`{query}` judges every pair, so it takes at most {limits.PAIRED_ALTERNATIVES:,} "
-            f"alternatives; the spec has {alternatives:,}"
+            "alternatives; the spec has more"
         )
         hint = "make a shortlist first, with `rank` under a `uta` or `margin` model"
         return Diagnostic("too-large", message, hint=hint)

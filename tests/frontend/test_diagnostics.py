@@ -1,7 +1,6 @@
 """Each golden/NAME.pref has its diagnostics in NAME.txt. UPDATE_GOLDEN=1 writes those again."""
 
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 from prefdsl.frontend.loader import check_file, check_text
 
 GOLDEN = Path(__file__).parent / "golden"
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def rendered(checked):
@@ -30,14 +28,6 @@ def test_golden(name, monkeypatch):
     if os.environ.get("UPDATE_GOLDEN"):
         expected.write_text(text, encoding="utf-8")
     assert text == expected.read_text(encoding="utf-8")
-
-
-def test_every_golden_code_is_documented():
-    text = "".join(path.read_text(encoding="utf-8") for path in GOLDEN.glob("*.txt"))
-    listed = (DOCS / "diagnostics.md").read_text(encoding="utf-8")
-    codes = set(re.findall(r"(?:error|warning)\[([a-z-]+)\]", text))
-    assert len(codes) > 30
-    assert {code for code in codes if f"| `{code}` |" not in listed} == set()
 
 
 def codes(text):

@@ -68,3 +68,18 @@ def test_generated_and_mutated_specs():
     outcomes = [try_seed(seed) for seed in range(800)]
     assert outcomes.count("accepted") > 200
     assert len(set(outcomes)) > 15
+
+
+@pytest.mark.parametrize(
+    ("rest", "codes"),
+    [
+        ("\nquery dominance", ["too-large"]),
+        ("\nquery best", ["not-a-number"]),
+        (" where g = 1\nquery dominance", []),
+    ],
+)
+def test_a_table_is_not_read_past_what_a_query_can_take(rest, codes):
+    rows = "".join(f"r{row},{row},0\n" for row in range(limits.PAIRED_ALTERNATIVES + 1))
+    data = f"name,x,g\n{rows}bad,?,0\nA,1,1\nB,2,1\n".encode()
+    text = f'{X}prefer A > B\nmodel m = cone\nalternatives from "t"{rest}'
+    assert [each.code for each in check_text(text, "s", read=lambda _: data).diagnostics] == codes

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from prefdsl.frontend.formatter import format_text
-from prefdsl.frontend.loader import check_text
+from prefdsl.frontend.loader import check_file, check_text
 from prefdsl.frontend.starter import starter_spec
 from prefdsl.ir.diagnostics import InputError
 
@@ -60,3 +62,15 @@ def test_a_title_cannot_add_statements(start):
 def test_a_table_with_nothing_to_use(start, table):
     with pytest.raises(InputError):
         start(table)
+
+
+def test_a_column_of_percentages_gets_its_unit(start):
+    _, spec = start("name,share\nA,12%\nB,7.5%\n")
+    assert (spec.criteria[0].unit, spec.points.values[:, 0].tolist()) == ("%", [12, 7.5])
+
+
+def test_the_suppliers_example_is_guessed_as_its_spec_has_it(start):
+    example = Path(__file__).parents[2] / "examples" / "suppliers.pref"
+    written = check_file(example).spec
+    _, guessed = start(example.with_suffix(".csv").read_text(encoding="utf-8"))
+    assert (guessed.classes, directions(guessed)) == (written.classes, directions(written))

@@ -92,10 +92,11 @@ def test_decimal_commas_in_an_inline_table():
         ('name,price,fuel_use,note\nA,1,5,"new\nB,2,1,old', "unclosed", 2, 1),
         ("name,price,fuel_use\nA,$1,5\nB,€2,1", "not-a-number", 3, 3),
         ("name,price,fuel_use\nA,1,5\nB,2,1\nTotal,3,6", "summary-row", 4, 1),
+        ("name,price,fuel_use\nA,5%,5\nB,12%,1", "ambiguous-number", 3, 3),
         ("name,price,fuel_use\nA,1,5\n,2,1", "empty-cell", 3, 1),
         *[
             (f"name,price,fuel_use\nA,{cell},5", "not-a-number", 2, 3)
-            for cell in ("nan", "-inf", "1_0", "1.2.3", "1 2", "5%")
+            for cell in ("nan", "-inf", "1_0", "1.2.3", "1 2", "5%5", "5%%", "$5%")
         ],
         *[
             (f"name,price,fuel_use\nA,{cell},5", "number-size", 2, 3)
@@ -225,3 +226,32 @@ def test_arrays_are_read_in_order_and_left_alone():
     ]:
         with pytest.raises(InputError):
             points_of_table(wrong, criteria)
+
+
+@pytest.mark.parametrize(
+    ("declared", "cells", "values"),
+    [
+        ('unit "%"', ("12%", "0,5 %", "0"), [12, 0.5, 0]),
+        ("in -100..100", ("12%", "(3%)", "%7"), [12, -3, 7]),
+        ("in 0..1", ("12%", "0.7%", "100%"), [0.12, 0.007, 1]),
+        ('in 0..1 unit "%"', ("0.3%", "0.8%"), [0.3, 0.8]),
+        ("", ("€1,200.50", "1 200", "-€3", "4 €"), [1200.5, 1200, -3, 4]),
+        ("in 0..1", ("0.3%", "0.8%"), None),
+        ("in 0..5", ("3%", "120%"), None),
+        ('unit "%"', ("12%", "0.3"), None),
+    ],
+)
+def test_a_percentage_is_read_only_where_the_criterion_shows_how(declared, cells, values):
+    rows = "".join(f"r{index};{cell}\n" for index, cell in enumerate(cells))
+    checked = check(f"name;x\n{rows}", criteria=f"criterion x increasing {declared}\n")
+    if values is None:
+        assert [each.code for each in checked.diagnostics] == ["ambiguous-number"]
+    else:
+        assert checked.spec.points.values[:, 0].tolist() == values
+
+
+@pytest.mark.parametrize(("first", "codes"), [("Ann", ["summary-row"]), ("Total", [])])
+def test_a_total_below_pairs_is_no_statement(first, codes):
+    data = f"who,a_x,b_x\n{first},3,1\nBob,4,2\nTotal,7,3\n".encode()
+    checked = check_text('criterion x free\nprefer a > b from "t"', "s", read=lambda _: data)
+    assert [each.code for each in checked.diagnostics] == codes

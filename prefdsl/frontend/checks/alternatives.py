@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from prefdsl.frontend.checks.scope import Listing, Scope
 from prefdsl.frontend.checks.sources import clauses_of, column_named, source_table
 from prefdsl.frontend.names import Names, fold, shown
@@ -15,24 +13,25 @@ from prefdsl.frontend.tables.values import joined, points_in
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, Label
 
-_SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean")
 
-
-def declare_alternatives(scope: Scope, lines: Sequence[Line[AlternativesNode]]) -> Points:
+def declare_alternatives(
+    scope: Scope, lines: Sequence[Line[AlternativesNode]], limit: int | None
+) -> Points:
+    """A query will refuse more than `limit` of them, so a file is read only just past that."""
+    most_rows = None if limit is None else limit + 1
     names: list[str] = []
     blocks: list[Points] = []
 
     def add(line: Line[AlternativesNode]) -> None:
-        listing, columns = _listing(scope, line, len(names))
+        listing, columns = _listing(scope, line, len(names), most_rows)
         names.extend(row_names(listing.table, listing.name_column))
         scope.listings.append(listing)
+        if len(listing.table) == most_rows:
+            scope.log.mark_cut_short()
         # A bad cell leaves the names known, so that the statements can still be checked.
-        read = scope.log.each(lambda t: points_in(t, scope.criteria, columns), [listing.table])
-        blocks.extend(read)
-        if len(listing.table) > 2 and fold(names[-1]) in _SUMMARIES and all(map(_sums_up, read)):
-            message = f"the last row, {shown(names[-1])}, sums up the others"
-            hint = "remove it; if it is an alternative, rename it"
-            scope.log.add(Diagnostic("summary-row", message, listing.span(len(names) - 1), hint))
+        blocks.extend(
+            scope.log.each(lambda t: points_in(t, scope.criteria, columns), [listing.table])
+        )
 
     scope.log.each(add, lines, "alternatives")
     scope.alternatives = Names(names)
@@ -41,20 +40,14 @@ def declare_alternatives(scope: Scope, lines: Sequence[Line[AlternativesNode]]) 
     return joined(blocks, len(scope.criteria), scope.alternatives.names)
 
 
-def _sums_up(points: Points) -> bool:
-    others, last = points.values[:-1], points.values[-1]
-    is_sum, is_mean = (
-        np.isclose(last, summary, rtol=0.005, atol=0) for summary in (others.sum(0), others.mean(0))
-    )
-    return bool(np.any((is_sum | is_mean) & (np.ptp(others, axis=0) > 0)))
-
-
-def _listing(scope: Scope, line: Line[AlternativesNode], start: int) -> tuple[Listing, list[int]]:
+def _listing(
+    scope: Scope, line: Line[AlternativesNode], start: int, most_rows: int | None
+) -> tuple[Listing, list[int]]:
     source, named_by = line.node.table, None
     wanted = [criterion.name for criterion in scope.criteria]
     if isinstance(source, Source):
         clauses = clauses_of(line, source, "NAMED")
-        table = source_table(scope, line, source.path, clauses, wanted)
+        table = source_table(scope, line, source.path, clauses, wanted, most_rows)
         named_by = column_named(line, table, clauses["NAMED"][0]) if "NAMED" in clauses else None
         asked_at = line.at(source.path)
     else:

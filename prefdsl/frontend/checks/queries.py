@@ -1,5 +1,6 @@
 """`query` and `expect` lines."""
 
+import contextlib
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -13,9 +14,11 @@ from prefdsl.frontend.checks.weights import weights_of
 from prefdsl.frontend.names import Names, read_name, shown, write_name
 from prefdsl.frontend.syntax import ExpectNode, Line, QueryNode
 from prefdsl.frontend.tables.values import joined
+from prefdsl.ir import limits
 from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.query_rules import query_refusal
+from prefdsl.ir.diagnostics import InputError
+from prefdsl.ir.query_rules import judges_every_pair, query_refusal
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.wording import either
 
@@ -51,9 +54,23 @@ def check_queries(
     return tuple(queries), operands
 
 
+def most_alternatives(scope: Scope, lines: Sequence[Line[QueryNode]]) -> int | None:
+    """How many alternatives these queries can take; None if any number will do."""
+    for line in lines:
+        with contextlib.suppress(InputError):  # `check_queries` reports it.
+            model_kind = scope.model_kinds[_model(scope, line, line.node.model)]
+            if judges_every_pair(_kind(line), model_kind):
+                return limits.PAIRED_ALTERNATIVES
+    return None
+
+
+def _kind(line: Line[QueryNode]) -> str:
+    return _KINDS.names[look_up(line, line.node.kind, _KINDS, "query", "queries")]
+
+
 def _query(scope: Scope, line: Line[QueryNode], pool: PointPool) -> Draft:
     node = line.node
-    name = _KINDS.names[look_up(line, node.kind, _KINDS, "query", "queries")]
+    name = _kind(line)
     kind = QUERY_KINDS[name]
     rows: list[int] = []
     weights: tuple[Fraction, ...] = ()

@@ -35,11 +35,13 @@ def source_table(
     path: Token,
     clauses: dict[str, list[Token]],
     wanted: Sequence[str],
+    most_rows: int | None = None,
 ) -> Table:
     written = read_name(path)
     source = scope.frames.get(written, beside(line.file, written))
     sheet = read_name(clauses["SHEET"][0]) if "SHEET" in clauses else None
-    table = open_table(source, scope.files, line.at(path), wanted, sheet, title=written)
+    most_rows = None if "WHERE" in clauses else most_rows
+    table = open_table(source, scope.files, line.at(path), wanted, sheet, written, most_rows)
     if "DECIMAL" in clauses:
         table.decimal_mark = "," if clauses["DECIMAL"][0].lower() == "comma" else "."
     if not len(table):

@@ -10,7 +10,7 @@ from prefdsl.frontend.checks.criteria import declare_criteria, with_observed_ran
 from prefdsl.frontend.checks.models import check_models, declare_models
 from prefdsl.frontend.checks.preferences import check_preferences
 from prefdsl.frontend.checks.profiles import PointPool
-from prefdsl.frontend.checks.queries import check_queries
+from prefdsl.frontend.checks.queries import check_queries, most_alternatives
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.warnings import warn_about
 from prefdsl.frontend.tables.values import joined
@@ -24,7 +24,8 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
     declare_criteria(scope, of(syntax.CriterionNode), file)
     declare_classes(scope, of(syntax.ClassesNode))
     model_lines = declare_models(scope, of(syntax.ModelNode))
-    alternatives = declare_alternatives(scope, of(syntax.AlternativesNode))
+    limit = most_alternatives(scope, of(syntax.QueryNode))
+    alternatives = declare_alternatives(scope, of(syntax.AlternativesNode), limit)
 
     pool = PointPool(scope)
     stated = of(syntax.PreferNode, syntax.PreferByNode, syntax.AssignNode, syntax.AssignByNode)

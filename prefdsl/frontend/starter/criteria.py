@@ -33,7 +33,8 @@ def criterion_line(
             return f"# criterion {name} increasing  # left out for {remark}"
         return _levels_line(title, words)
     direction, reason = guess_direction(title, values, merit)
-    return f"criterion {name} {direction}  # GUESS, {reason}"
+    unit = ' unit "%"' * any("%" in word for word in words)
+    return f"criterion {name} {direction}{unit}  # GUESS, {reason}"
 
 
 def distinct(texts: list[str]) -> list[str]:

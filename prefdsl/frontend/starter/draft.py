@@ -23,6 +23,10 @@ _OPENING = """\
 # Check each GUESS, then delete its comment. A direction is `increasing` (more is never
 # worse), `decreasing` (less is never worse) or `free` (nothing is assumed)."""
 
+_WHAT_A_TABLE_NEEDS = (
+    "give `init` the table of alternatives, with a column of numbers that differ between rows"
+)
+
 
 def starter_spec(table_path: str | os.PathLike[str]) -> str:
     """The spec names the table as `table_path` does, so it belongs in the current folder."""
@@ -31,8 +35,8 @@ def starter_spec(table_path: str | os.PathLike[str]) -> str:
     prefixes = _pair_prefixes(table)
     criteria, rest = _for_pairs(table, *prefixes) if prefixes else _for_alternatives(table)
     if not any(line.startswith("criterion") for line in criteria):
-        remarks = [line.rpartition("# ")[2] for line in criteria]
-        hint = remarks[0] if remarks else "it needs a column of numbers under a header"
+        faults = [line.partition("  # left out for ")[2] for line in criteria]
+        hint = next(filter(None, faults), _WHAT_A_TABLE_NEEDS)
         message = "no column of the table can be a criterion"
         raise InputError(Diagnostic("no-criteria", message, Span(file, table.header_line), hint))
     heading = f"# A starting spec for {shown(Path(file).name)}."

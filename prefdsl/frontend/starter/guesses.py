@@ -22,7 +22,7 @@ _SCALES = (
     "tiny < small < medium < large < huge",
     "bronze < silver < gold < platinum",
     "reject < rejected < maybe < probation < review < accept < accepted < approve < approved",
-    "fail < failed < pass < passed",
+    "fail < failed < pass < passed < certified",
 )
 _CLEAR_CORRELATION = 0.3
 

@@ -23,7 +23,7 @@ _SEPARATORS = "\t;,|"
 _EXCEL_DIRECTIVE = re.compile(r'"?sep=([^\w"\n])"?[,;\t ]*\n', re.IGNORECASE)
 
 
-def delimited_table(text: str, file: str, wanted: Collection[str]) -> Table:
+def delimited_table(text: str, file: str, wanted: Collection[str], most_rows: int | None) -> Table:
     if len(text) > limits.TABLE_CELLS < text.count("\n") + max(map(text.count, _SEPARATORS)):
         raise InputError(too_many_cells(Span(file, 1, 1)))
     lines = text.removesuffix("\x1a").split("\n")
@@ -40,7 +40,7 @@ def delimited_table(text: str, file: str, wanted: Collection[str]) -> Table:
             Span(file, line, cell.start(1) + 1, max(len(cell[1]), 1)) if cell else Span(file, line)
         )
 
-    table = table_of_rows(file, _rows(lines, separator, file), wanted, locate)
+    table = table_of_rows(file, _rows(lines, separator, file), wanted, most_rows, locate)
     table.separator = separator
     return table
 

@@ -38,7 +38,11 @@ def header_index(rows: Sequence[Row], wanted: Collection[str]) -> int:
 
 
 def table_of_rows(
-    file: str, rows: Iterable[Row], wanted: Collection[str], locate: Locate | None = None
+    file: str,
+    rows: Iterable[Row],
+    wanted: Collection[str],
+    most_rows: int | None,
+    locate: Locate | None = None,
 ) -> Table:
     rows = iter(filled_rows(rows))
     top = list(islice(rows, ROWS_SEARCHED))
@@ -51,7 +55,7 @@ def table_of_rows(
     cells: list[str] = []
     lines: list[int] = []
     ragged: list[Diagnostic] = []
-    for line, row in chain(top[start + 1 :], rows):
+    for line, row in islice(chain(top[start + 1 :], rows), most_rows):
         if len(row) != width:
             # Text past the header's last cell means that a cell was split and the rest moved.
             if len(row) < width or any(map(str.strip, row[len(header) :])):

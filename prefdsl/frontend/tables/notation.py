@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets show them: decimal commas, thousands separators, currency signs.
+"""Numbers as spreadsheets show them: decimal commas, thousands separators, currency and % signs.
 
 `1,234` is read only when the table's other cells show what its mark means.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _TIDY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
-_TIDY |= {ord(plain) + 0xFEE0: plain for plain in "0123456789+-.,"}  # full-width forms
+_TIDY |= {ord(plain) + 0xFEE0: plain for plain in "0123456789+-.,%"}  # full-width forms
 _NEGATIVE = re.compile(r"\(([^-+()]+)\)|([^-+()]+)-")
 """As accountants write it."""
 _EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -28,7 +28,8 @@ class Reading(NamedTuple):
     decimal: str = ""
     grouping: str = ""
     ambiguous: str = ""
-    currency: str = ""
+    unit: str = ""
+    """A currency sign, or the percent sign."""
 
     def under(self, decimal_mark: str) -> str:
         return self.plain.replace(".", "") if self.ambiguous != decimal_mark else self.plain
@@ -38,18 +39,18 @@ def read_number(text: str) -> Reading | None:
     text = text.translate(_TIDY).strip()
     if negative := _NEGATIVE.fullmatch(text):
         text = "-" + (negative[1] or negative[2]).strip()
-    signs = [c for c in {*text[:2], text[-1:]} if c and unicodedata.category(c) == "Sc"]
-    currency = signs[0] if len(signs) == 1 else ""
-    if currency:
-        text = re.sub(rf" *{re.escape(currency)} *", "", text, count=1)
+    signs = [c for c in {*text[:2], *text[-1:]} if c == "%" or unicodedata.category(c) == "Sc"]
+    unit = signs[0] if len(signs) == 1 else ""
+    if unit:
+        text = re.sub(rf"^([+-]?) *{re.escape(unit)} *| *{re.escape(unit)}$", r"\1", text, count=1)
     plain = text.replace(",", ".")
     if match := _EITHER.fullmatch(text):
-        return Reading(plain, ambiguous=match[1], currency=currency)
+        return Reading(plain, ambiguous=match[1], unit=unit)
     if match := _UNGROUPED.fullmatch(text):
-        return Reading(plain, decimal=match[1], currency=currency)
+        return Reading(plain, decimal=match[1], unit=unit)
     if (match := _GROUPED.fullmatch(text)) and _INDIAN_OR_THOUSANDS.fullmatch(text):
         plain = text.replace(match["group"], "").replace(",", ".")
-        return Reading(plain, match["mark"] or "", match["group"], currency=currency)
+        return Reading(plain, match["mark"] or "", match["group"], unit=unit)
     return None
 
 

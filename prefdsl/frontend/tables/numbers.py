@@ -8,8 +8,10 @@ import numpy as np
 from prefdsl.frontend import numerals
 from prefdsl.frontend.names import shown
 from prefdsl.frontend.tables.notation import OTHER_MARK, Reading, decimal_mark, read_number
+from prefdsl.frontend.tables.percentages import in_criterion_units
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 _TRUTH = {"true": "1", "false": "0"}
@@ -24,7 +26,9 @@ class NumberColumns:
         self._marks: dict[str, str | None] = {}
         self._has_commas: bool | None = None
 
-    def read(self, column: int) -> tuple[Floats, dict[int, str]]:
+    def read(
+        self, column: int, criterion: Criterion | None = None
+    ) -> tuple[Floats, dict[int, str]]:
         """The values, and by row the exact text of those that a float cannot hold."""
         cells = self._table.columns[column]
         if isinstance(cells, np.ndarray):
@@ -32,7 +36,7 @@ class NumberColumns:
                 return cells + 0.0, {}
         elif (values := numerals.plain_numbers(cells)) is not None and not self._in_doubt(cells):
             return values, numerals.spellings(cells, values)
-        plain = self._plain_texts(column)
+        plain = self._plain_texts(column, criterion)
         values = np.array(list(map(float, plain)), dtype=np.float64) + 0.0
         return values, numerals.spellings(plain, values)
 
@@ -48,25 +52,30 @@ class NumberColumns:
             self._has_commas = any("," in "".join(cells) for cells in self._text_columns())
         return self._has_commas or self._table.separator == ";"
 
-    def _plain_texts(self, column: int) -> list[str]:
+    def _plain_texts(self, column: int, criterion: Criterion | None) -> list[str]:
         texts = self._table.texts(column)
         readings = {text: read_number(_TRUTH.get(text.lower(), text)) for text in set(texts)}
         known = [reading for reading in readings.values() if reading]
         marks = {mark: self._mark(mark, known) for mark in {r.ambiguous for r in known} - {""}}
-        currency = min({reading.currency for reading in known} - {""}, default="")
+        unit = min({reading.unit for reading in known} - {""}, default="")
         plain: dict[str, str] = {}
         errors: list[Diagnostic] = []
         for row, text in enumerate(texts):
             if text not in plain:
                 try:
-                    plain[text] = self._plain(row, column, text, readings[text], marks, currency)
+                    plain[text] = self._plain(row, column, text, readings[text], marks, unit)
                 except InputError as error:
                     errors += error.diagnostics
                     if len(errors) == MOST_CELL_ERRORS:
                         break
         if errors:
             raise InputError(*errors)
-        return [plain[text] for text in texts]
+        numbers = [plain[text] for text in texts]
+        if unit != "%":
+            return numbers
+        signed = {text for text, reading in readings.items() if reading and reading.unit}
+        has_sign = [text in signed for text in texts]
+        return in_criterion_units(numbers, has_sign, criterion, self._table, column)
 
     def _plain(
         self,
@@ -75,7 +84,7 @@ class NumberColumns:
         text: str,
         reading: Reading | None,
         marks: dict[str, str | None],
-        currency: str,
+        unit: str,
     ) -> str:
         def refuse(code: str, message: str, hint: str) -> InputError:
             return InputError(Diagnostic(code, message, self._table.span(row, column), hint))
@@ -90,9 +99,9 @@ class NumberColumns:
             raise refuse(
                 "not-a-number", f"{shown(text)} under {title} is not a number", _hint(text)
             )
-        if reading.currency not in ("", currency):
-            message = f"{title} mixes {currency} and {reading.currency}"
-            raise refuse("not-a-number", message, "convert the column to one currency")
+        if reading.unit not in ("", unit):
+            message = f"{title} mixes {unit} and {reading.unit}"
+            raise refuse("not-a-number", message, "convert the column to one unit")
         if declared and (reading.decimal == OTHER_MARK[declared] or reading.grouping == declared):
             message = f"{shown(text)} does not have the decimal mark that the spec declares"
             raise refuse("not-a-number", message, f"write it with `{declared}`")
@@ -133,8 +142,6 @@ class NumberColumns:
 
 
 def _hint(text: str) -> str:
-    if text.endswith("%"):
-        return 'remove the `%` from the whole column; the criterion can say `unit "%"`'
     if text.lower().lstrip("+-#") in ("", "?", "na", "n/a", "nan", "null", "inf", "infinity"):
         return "give it a finite value, or remove the row"
     if any(map(str.isdigit, text)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from prefdsl.frontend.names import shown
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 
@@ -31,7 +32,8 @@ def row_names(table: Table, column: int | None) -> list[str]:
     names = table.texts(column)
     if "" in names:
         rows = [row for row, name in enumerate(names) if not name][:MOST_CELL_ERRORS]
-        message, hint = "this row has no name", "name it, or remove the row"
+        message = f"this row has no name under {shown(table.header[column])}"
+        hint = "name it or remove it; if another column holds the names, put that one first"
         raise InputError(
             *(Diagnostic("empty-cell", message, table.span(row, column), hint) for row in rows)
         )

@@ -7,6 +7,7 @@ import numpy as np
 from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.numerals import value_key
 from prefdsl.frontend.tables.numbers import NumberColumns
+from prefdsl.frontend.tables.summary_rows import refuse_summary_row
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
@@ -28,13 +29,14 @@ def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
             if criterion.levels:
                 values[:, index] = level_indices(table, column, criterion)
                 continue
-            values[:, index], spelled[index] = numbers.read(column)
+            values[:, index], spelled[index] = numbers.read(column, criterion)
             if criterion.declared_range:
                 errors += _outside_range(table, column, criterion, values[:, index])
         except InputError as error:
             errors += error.diagnostics
     if errors:
         raise InputError(*errors)
+    refuse_summary_row(table, values)
     longest = max((len(text) for texts in spelled.values() for text in texts.values()), default=0)
     if not longest:
         return Points(values)

@@ -19,11 +19,16 @@ from prefdsl.ir.wording import either
 
 
 def workbook_table(
-    data: bytes, file: str, wanted: Collection[str], sheet: str | None, named_at: Span
+    data: bytes,
+    file: str,
+    wanted: Collection[str],
+    sheet: str | None,
+    named_at: Span,
+    most_rows: int | None,
 ) -> Table:
     grids = read_grids(data, file, named_at, hidden_too=sheet is not None)
     grid = _fitting(grids, wanted, named_at) if sheet is None else _named(grids, sheet, named_at)
-    table = table_of_rows(file, _rows(grid), wanted)
+    table = table_of_rows(file, _rows(grid), wanted, most_rows)
     rows = [grid[line - 1] for line in table.lines.tolist()]
     stored = (stored_numbers([row[column] for row in rows]) for column in range(len(table.header)))
     table.columns = [

@@ -1,0 +1,42 @@
+"""`12%` is 12 to some people and 0.12 to others, so the criterion must show which."""
+
+from decimal import Decimal
+
+from prefdsl.frontend.names import shown
+from prefdsl.frontend.tables.table import Table
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+
+_TOO_LARGE_FOR_A_FRACTION = 10
+
+
+def in_criterion_units(
+    plain: list[str], signed: list[bool], criterion: Criterion | None, table: Table, column: int
+) -> list[str]:
+    """`plain` has each cell's number as written, and `signed` says which had a percent sign.
+
+    A column that is no criterion only orders rows, which both readings do alike.
+    """
+    texts, title = table.texts(column), shown(table.header[column])
+    bare = (row for row, text in enumerate(plain) if not signed[row] and float(text))
+    if (row := next(bare, None)) is not None:
+        message = f"{shown(texts[row])} has no `%`, but other cells under {title} do"
+        hint = "write the sign in every cell of the column, or in none"
+        raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
+    if criterion is None or "%" in criterion.unit + criterion.name:
+        return plain
+    if criterion.declared_range:
+        reach = max(abs(criterion.low), abs(criterion.high))
+        if reach >= _TOO_LARGE_FOR_A_FRACTION:
+            return plain
+        if reach <= 1 < max(abs(float(text)) for text in plain):
+            return list(map(_hundredth, plain))
+    row = max(range(len(plain)), key=lambda row: abs(float(plain[row])))
+    whole, fraction = plain[row], _hundredth(plain[row])
+    message = f"{shown(texts[row])} under {title} could be {whole} or {fraction}"
+    hint = f'give the criterion `unit "%"` to read {whole}, or write the cells as plain numbers'
+    raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
+
+
+def _hundredth(text: str) -> str:
+    return str(Decimal(text).scaleb(-2))
