@@ -20,6 +20,7 @@ from prefdsl.ir import spec as ir
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.requests import Query
 from prefdsl.render.blocks import some
+from prefdsl.render.run import GROUPS_IN_FULL
 from prefdsl.results.run import Run
 
 if TYPE_CHECKING:
@@ -77,7 +78,8 @@ class Spec:
         spec = self.ir
         if lines:
             spec = replace(spec, queries=tuple(map(self.query_at, sorted(set(lines)))))
-        return self._run(spec, self._chosen_groups(groups), settings, executor)
+        outcomes = self._outcomes(spec, self._chosen_groups(groups), settings, executor)
+        return gather(spec, outcomes, self.warnings)
 
     def model(
         self,
@@ -109,17 +111,22 @@ class Spec:
         """Run the spec. Returns the run, and a self-contained HTML page of it with plots."""
         with needs_extra("plot", "the report"):
             from prefdsl.report.page import report_html
+            from prefdsl.report.views import overview_queries
         _check_limits(solver, time_limit)
         settings = Settings(solver, deadline_after(time_limit), progress)
         # The page shows every model, so one that no query uses must report its errors too.
         asked = {query.model for query in self.ir.queries}
         fits = [Query("fit", one.name, one.span) for one in self.ir.models if one.name not in asked]
         chosen = self._chosen_groups(groups)
-        run = self._run(
-            replace(self.ir, queries=(*self.ir.queries, *fits)), chosen, settings, executor
-        )
+        spec = replace(self.ir, queries=(*self.ir.queries, *fits))
+        extra = overview_queries(spec) if len(chosen) > GROUPS_IN_FULL else ()
+        whole, cut = replace(spec, queries=(*spec.queries, *extra)), len(spec.queries)
+        outcomes = self._outcomes(whole, chosen, settings, executor, most_kept=GROUPS_IN_FULL)
+        run = gather(spec, {group: own[:cut] for group, own in outcomes.items()}, self.warnings)
+        unasked = {group: own[cut:] for group, own in outcomes.items()}
+        overview = gather(replace(spec, queries=extra), unasked, ()).asked
         names = [self.groups[index] for index in chosen]
-        return run, report_html(run, lambda name, group: self._ready(name, group, settings), names)
+        return run, report_html(run, partial(self._ready, settings=settings), names, overview)
 
     def query_at(self, line: int) -> Query:
         """The query or expectation on a line of the spec, or else of a file that it includes."""
@@ -135,18 +142,24 @@ class Spec:
         sizes = f"{len(self.criteria)} criteria, {len(self.alternatives)} alternatives"
         return f"<Spec {self.ir.file}: {sizes}, {len(self.ir.statements)} statements>"
 
-    def _run(
-        self, spec: ir.Spec, chosen: Sequence[int], settings: Settings, executor: "Executor | None"
-    ) -> Run:
-        outcomes: dict[str | None, list[Outcome]]
-        if len(chosen) > 1:
-            answered = answer_groups(spec, chosen, settings, executor)
-            outcomes = dict(zip((self.groups[index] for index in chosen), answered, strict=True))
-        else:
-            group = self.groups[chosen[0]] if chosen else None
-            model_named = partial(self._ready, group=group, settings=settings)
-            outcomes = {group: answer_queries(spec, spec.queries, model_named)}
-        return gather(spec, outcomes, self.warnings)
+    def _outcomes(
+        self,
+        spec: ir.Spec,
+        chosen: Sequence[int],
+        settings: Settings,
+        executor: "Executor | None",
+        most_kept: int = 1,
+    ) -> dict[str | None, list[Outcome]]:
+        """Up to `most_kept` groups are answered here, and their compiled models kept."""
+        names: list[str | None] = [self.groups[index] for index in chosen]
+        if len(chosen) > most_kept:
+            return dict(zip(names, answer_groups(spec, chosen, settings, executor), strict=True))
+        return {
+            group: answer_queries(
+                spec, spec.queries, partial(self._ready, group=group, settings=settings)
+            )
+            for group in names or [None]
+        }
 
     def _compile(self, name: str, group: str | None, solver: str) -> compiler.Model:
         key = name, group, solver

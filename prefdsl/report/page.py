@@ -1,7 +1,6 @@
 """The report as a whole: what was given, what went wrong, and a section for each model."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
@@ -15,8 +14,9 @@ from prefdsl.render.html import STYLE
 from prefdsl.render.quotes import where
 from prefdsl.render.run import GROUPS_IN_FULL, problem, shown_diagnostics, summary
 from prefdsl.report.markup import MOST_ROWS, Markup
+from prefdsl.report.plots import weight_spans
 from prefdsl.report.sections import add_groups, add_model
-from prefdsl.results.run import Run
+from prefdsl.results.run import Result, Run
 
 ModelNamed = Callable[[str, str | None], Model]
 """Gives the compiled model of that name, for a group of `per` or for None."""
@@ -24,12 +24,12 @@ ModelNamed = Callable[[str, str | None], Model]
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
-def report_html(run: Run, model_named: ModelNamed, groups: Sequence[str] = ()) -> str:
+def report_html(
+    run: Run, model_named: ModelNamed, groups: Sequence[str], overview: Sequence[Result]
+) -> str:
     """The page loads nothing and runs no script. The same run gives the same text."""
     spec = run.spec
     title = PurePath(spec.file).name
-    answering = dict.fromkeys(one.group for one in run.asked if one.group is not None)
-    groups = groups or list(answering) or spec.groups
     page = Markup()
     _add_header(page, run, title, len(groups) <= GROUPS_IN_FULL)
     for index, declaration in enumerate(spec.models):
@@ -38,7 +38,8 @@ def report_html(run: Run, model_named: ModelNamed, groups: Sequence[str] = ()) -
         page.raw(f'<section id="model-{index}">')
         page.heading(2, name, f"{declaration.kind}: {MODEL_KINDS[declaration.kind].summary}")
         if len(groups) > GROUPS_IN_FULL:
-            add_groups(page, partial(model_named, name), groups, results)
+            own = [result for result in overview if result.model == name]
+            add_groups(page, weight_spans(spec, declaration), results, own)
         else:
             for group in [*groups] if groups else (None,):
                 if group is not None:

@@ -1,7 +1,7 @@
 """A model's part of the page: for one group in full, or for many groups at a glance."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
@@ -17,8 +17,8 @@ from prefdsl.render.present import answer_blocks, caveat_blocks
 from prefdsl.render.run import no_answer
 from prefdsl.report.markup import Markup
 from prefdsl.report.orders import tally_figure
-from prefdsl.report.plots import answer_figures, weight_spans
-from prefdsl.report.views import VIEWS, unasked, views_of
+from prefdsl.report.plots import answer_figures
+from prefdsl.report.views import VIEWS, views_of
 from prefdsl.report.weights import group_weights_figure
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
@@ -72,21 +72,18 @@ def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
 
 
 def add_groups(
-    page: Markup, model_of: Callable[[str], Model], groups: Sequence[str], results: Sequence[Result]
+    page: Markup, spans: dict[str, float], results: Sequence[Result], overview: Sequence[Result]
 ) -> None:
-    known = {(result.group, result.query): result.answer for result in results}
-    fits, bests = [], []
-    for group in groups:
-        model = model_of(group)
-        fit = known[group, "fit"] if (group, "fit") in known else unasked(model, "fit")
-        fits.append(fit)
-        if isinstance(fit, Fit) and model.spec.points.names:
-            bests.append(known.get((group, "best")) or unasked(model, "best"))
-    learnt = [fit for fit in fits if isinstance(fit, Fit)]
-    page.heading(3, "Across the groups")
-    words = f"The model learnt from {len(learnt):,} of {counted(len(groups), 'group')}."
-    page.blocks([Sentence(words, "plain" if len(learnt) == len(groups) else "doubt")])
-    causes = Counter(fit.diagnostics[0].code for fit in fits if isinstance(fit, PrefError))
+    """`overview` has the answers that the page needs and the spec does not ask for."""
+    known = [*results, *overview]
+    fits = {result.group: result for result in known if result.query == "fit"}.values()
+    bests = {result.group: result.answer for result in known if result.query == "best"}.values()
+    learnt = [fit.answer for fit in fits if isinstance(fit.answer, Fit)]
+    if fits:
+        page.heading(3, "Across the groups")
+        words = f"The model learnt from {len(learnt):,} of {counted(len(fits), 'group')}."
+        page.blocks([Sentence(words, "plain" if len(learnt) == len(fits) else "doubt")])
+    causes = Counter(fit.error for fit in fits if fit.answer is None)
     page.blocks(
         Sentence(f"In {counted(count, 'group')} it was stopped by the error [{code}].", "doubt")
         for code, count in causes.most_common()
@@ -95,14 +92,12 @@ def add_groups(
         title = (
             "Weights" if all(fit.weights for fit in learnt) else "The middle of each weight's range"
         )
-        page.figures({title: group_weights_figure(weights, weight_spans(model))})
+        page.figures({title: group_weights_figure(weights, spans)})
     if tops := Counter(name for best in bests if isinstance(best, Best) for name in best.possible):
         page.figures(
             {"Who can be on top": tally_figure(tops, "groups in which it can be the best")}
         )
-    if not any(result.query == "fit" for result in results):
-        pairs = zip(groups, fits, strict=True)
-        rows = [Result("fit", "", 0, fit, group) for group, fit in pairs if isinstance(fit, Fit)]
+    if rows := [result for result in overview if result.query == "fit" and result.answer]:
         page.blocks(group_blocks(rows), fold=True)
     for _, line in groupby(results, key=lambda result: (result.file, result.line)):
         answers = list(line)

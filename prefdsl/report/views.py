@@ -1,14 +1,14 @@
 """The answers that show a model, whether or not the spec asks for them."""
 
-import time
 from collections.abc import Mapping
 
 import numpy as np
 
-from prefdsl.compiler.function_set import FunctionSet
 from prefdsl.compiler.model import Model
+from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import ConflictError, PrefError
-from prefdsl.ir.requests import Query, Verdict
+from prefdsl.ir.requests import ModelDeclaration, Query, Shape, Verdict
+from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import Form
 from prefdsl.results.base import Answer
 from prefdsl.results.order import CODE, Dominance, PlaceRange, Ranking
@@ -19,19 +19,25 @@ Views = dict[str, Answer | PrefError]
 MOST_SEARCHED = 40
 """With more alternatives, a set of functions is not searched unasked for best and worst ranks."""
 MOST_PAIRED = 1000
-_SECONDS_UNASKED = 30.0
+MOST_PAIRED_IF_SUPPLE = 200
+"""Each pair costs far more where a marginal may be any curve, or is cubic or higher."""
+MOST_RESCALED_WEIGHTS = 20
+"""The work of `rescale` can double with each weight."""
 
 
 def views_of(model: Model, asked: Mapping[str, Answer]) -> Views:
-    """Each view in the order of VIEWS, or the error that stopped it. `asked` are known already."""
+    """Each view in the order of VIEWS, or the error that stopped it. `asked` are known already.
+
+    Sizes choose the views, and no clock, so that a spec always gives the same page.
+    """
     views: Views = dict(asked)
-    for kind in _wanted(model):
+    for kind in _wanted(model.spec, model.declaration):
         if kind not in views:
-            views[kind] = unasked(model, kind)
+            views[kind] = _unasked(model, kind)
         if isinstance(views[kind], PrefError) and kind == "fit":
             break
-    if isinstance(views["fit"], ConflictError):
-        conflicts = views.get("conflicts") or unasked(model, "conflicts")
+    if isinstance(views.get("fit"), ConflictError):
+        conflicts = views.get("conflicts") or _unasked(model, "conflicts")
         if isinstance(conflicts, Answer):
             views["conflicts"] = conflicts
     if "rank" not in views and isinstance(pairs := views.get("dominance"), Dominance):
@@ -39,30 +45,43 @@ def views_of(model: Model, asked: Mapping[str, Answer]) -> Views:
     return {kind: views[kind] for kind in VIEWS if kind in views}
 
 
-def unasked(model: Model, kind: str) -> Answer | PrefError:
-    """Nobody asked for this, so it may neither fail the report nor hold it up for long."""
-    deadline = model.settings.deadline
-    model.settings.deadline = min(deadline, time.monotonic() + _SECONDS_UNASKED)
+def _unasked(model: Model, kind: str) -> Answer | PrefError:
+    """Nobody asked for this, so it may not fail the report."""
     try:
         return model.answer(Query(kind, model.declaration.name, model.declaration.span))
     except PrefError as error:
         return error
-    finally:
-        model.settings.deadline = deadline
 
 
-def _wanted(model: Model) -> list[str]:
-    spec = model.spec
-    count, is_set = len(spec.points.names), isinstance(model, FunctionSet)
+def _wanted(spec: Spec, declaration: ModelDeclaration) -> list[str]:
+    count, is_set = len(spec.points.names), not MODEL_KINDS[declaration.kind].single_function
+    weights = sum(max(1, len(criterion.levels) - 1) for criterion in spec.criteria)
+    if declaration.kind == "rescale" and weights > MOST_RESCALED_WEIGHTS:
+        return []
+    is_supple = any(shape == Shape() or (shape.degree or 1) > 2 for shape in declaration.shapes)
+    most = MOST_PAIRED_IF_SUPPLE if is_supple else MOST_PAIRED
     has_examples = bool((spec.statements.form == Form.ASSIGNMENT).any())
     wanted = {
         "fit": True,
-        "dominance": is_set and 1 < count <= MOST_PAIRED,
-        "best": is_set and 0 < count <= MOST_PAIRED,
+        "dominance": is_set and 1 < count <= most,
+        "best": is_set and 0 < count <= most,
         "rank": count > 0 and (not is_set or count <= MOST_SEARCHED),
-        "sort": has_examples and count > 0 and (not is_set or count <= MOST_PAIRED),
+        "sort": has_examples and count > 0 and (not is_set or count <= most),
     }
     return [kind for kind, is_wanted in wanted.items() if is_wanted]
+
+
+def overview_queries(spec: Spec) -> tuple[Query, ...]:
+    """What a page of many groups needs of each, beyond what the spec asks."""
+    asked = {(query.kind, query.model) for query in spec.queries}
+    return tuple(
+        Query(kind, declaration.name, declaration.span)
+        for declaration in spec.models
+        if (views := _wanted(spec, declaration))
+        for kind in ("fit", "best")
+        if (kind, declaration.name) not in asked
+        and (kind == "fit" or "best" in views or "rank" in views)
+    )
 
 
 def _rank_bounds(pairs: Dominance) -> Ranking:

@@ -7,6 +7,7 @@ import pytest
 from report_specs import KINDS, cars
 
 import prefdsl
+from prefdsl.compiler.model import Model
 
 NAMES = ["<b>&", "$x^$ \\frac", "東京", "</svg><script>", "_under"]
 CHOICES = """
@@ -133,3 +134,22 @@ def test_bare_specs(kind):
 def test_a_free_criterion_has_a_weight_but_no_range():
     text = CHOICES.replace("y increasing", "y free") + "prefer A > C\nmodel m = robust"
     assert Page(text).shows("Weights")
+
+
+@pytest.mark.parametrize("people", [2, 5])
+def test_each_group_is_compiled_once(people, monkeypatch):
+    made, make = [], Model.__init__
+    monkeypatch.setattr(Model, "__init__", lambda *given: (made.append(1), make(*given))[1])
+    rows = {"who": list(range(people)), "won": ["A"] * people, "lost": ["C"] * people}
+    text = CHOICES + 'prefer won > lost from "t" per who\nmodel m = cone\nquery compare A, B'
+    assert [one.query for one in Page(text, tables={"t": rows}).run.asked] == ["compare"] * people
+    assert len(made) == people
+
+
+def test_sizes_choose_the_views():
+    page = Page(cars(201, ["robust", "cone"], ranked=3))
+    assert sum("Hasse" in caption for caption in page.captions) == 1
+    wide = "".join(f"criterion c{index} increasing\n" for index in range(21))
+    ones, zeros = (f"({', '.join(digit * 21)})" for digit in "10")
+    page = Page(f"{wide}prefer {ones} > {zeros}\nmodel m = rescale\nexpect {ones} > {zeros}")
+    assert "Passed" in page.text and not page.captions
