@@ -43,10 +43,13 @@ class Scorer(ABC):
             raise InputError(Diagnostic("no-classes", "the model learnt no classes", hint=hint))
         return [names[index] for index in function.classes(points_of_table(table, self._criteria))]
 
-    def evaluate(self, table: Any) -> Scores:
-        """Each row's name, score, rank and, if the model sorts, class."""
+    def evaluate(self, table: Any, *, sources: dict[str, str] | None = None) -> Scores:
+        """Each row's name, score, rank and, if the model sorts, class.
+
+        A file's text is put into `sources`, for quoting the line of an error.
+        """
         function, class_names = self._function(), self._class_names()
-        points = points_of_table(table, self._criteria)
+        points = points_of_table(table, self._criteria, sources)
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])

@@ -62,7 +62,7 @@ def score(
     else:
         scorer = load_model(saved)
     workspace.check_target(csv)
-    scores = scorer.evaluate(table)
+    scores = scorer.evaluate(table, sources=output.sources)
     if csv:
         workspace.write_csv(csv, scores.to_csv())
     if json:

@@ -1,12 +1,15 @@
 """Changed answers to the queries that both versions ask."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
 from prefdsl.diff.changes import Change, side_by_side
-from prefdsl.diff.identity import query_keys, query_text
+from prefdsl.diff.identity import new_wordings, query_keys, query_text
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.render.blocks import Cell
@@ -39,10 +42,14 @@ _NOISE = 1e-5
 
 def conclusion_changes(old: Run, new: Run) -> Iterator[Change]:
     before = _by_question(old)
+    reworded = cache(partial(new_wordings, old.spec, new.spec))
     for key, (query, result) in _by_question(new).items():
         if key in before:
             text = query_text(new.spec, query)
-            for subject, name, was, now in _differences(before[key][1], result):
+            earlier = before[key][1]
+            for subject, name, was, now in chain(
+                _differences(earlier, result), _fates(earlier.answer, result.answer, reworded)
+            ):
                 yield Change(subject, name, was, now, text, result.model, result.line, result.group)
 
 
@@ -73,6 +80,30 @@ def _differences(old: Result, new: Result) -> Iterator[tuple[str, str, Cell, Cel
                 yield subject, name, was, now
         elif was != now and _UNKNOWN not in (was, now):
             yield subject, name, was, now
+
+
+def _fates(
+    old: Answer | None, new: Answer | None, reworded: Callable[[], dict[str, str]]
+) -> Iterator[tuple[str, str, Cell, Cell]]:
+    """The statements that one version drops or violates, and the other does not."""
+    if old is None or new is None or not (old.settled and new.settled):
+        return
+    was, now = _set_aside(old), _set_aside(new)
+    if was and was != now:
+        was = Counter((fate, reworded().get(text, text)) for fate, text in was.elements())
+    for fate, text in (was - now).elements():
+        yield fate, "", text, None
+    for fate, text in (now - was).elements():
+        yield fate, "", None, text
+
+
+def _set_aside(answer: Answer) -> Counter[tuple[str, str]]:
+    fates = {
+        "dropped statement": answer.dropped or (),
+        "statement to drop": answer.drop if isinstance(answer, Conflicts) else (),
+        "violated statement": answer.violated if isinstance(answer, AdditiveFit) else (),
+    }
+    return Counter((fate, quote.text) for fate, quotes in fates.items() for quote in quotes)
 
 
 def _flips(old: Relations, new: Relations) -> Iterator[tuple[str, str, Cell, Cell]]:
@@ -117,7 +148,6 @@ def _facts(answer: Answer) -> Facts:
             facts = _fit_facts(answer)
         case Conflicts():
             facts["consistent", ""] = answer.consistent
-            facts["statements to drop", ""] = len(answer.drop) if answer.settled else _UNKNOWN
         case Dominance():
             pass
         case _:
@@ -127,7 +157,6 @@ def _facts(answer: Answer) -> Facts:
             for name, value in data.items():
                 if isinstance(value, int | float):
                     facts[name, ""] = value if answer.settled else _UNKNOWN
-    facts["statements dropped", ""] = len(answer.dropped or ()) if answer.settled else _UNKNOWN
     return facts
 
 
@@ -139,7 +168,6 @@ def _fit_facts(answer: Fit) -> Facts:
         facts["highest weight", name] = "no bound" if high is None else high
     facts |= {("threshold", name): score for name, score in (answer.thresholds or {}).items()}
     if isinstance(answer, AdditiveFit):
-        facts["statements violated", ""] = len(answer.violated)
         for name, pieces in answer.marginals.items():
             if any(len(piece.coefficients) > 2 for piece in pieces) or len(pieces) > 1:
                 middle = (pieces[0].from_ + pieces[-1].to) / 2

@@ -33,6 +33,16 @@ def statement_keys(spec: Spec) -> list[Hashable]:
     return keys
 
 
+def new_wordings(old: Spec, new: Spec) -> dict[str, str]:
+    """How the new spec words the old one's statements, as when a tie is turned round."""
+    index_of = {key: index for index, key in enumerate(statement_keys(new))}
+    return {
+        old.statement_text(index): new.statement_text(index_of[key])
+        for index, key in enumerate(statement_keys(old))
+        if key in index_of
+    }
+
+
 def query_keys(spec: Spec) -> list[Hashable]:
     alternatives = set(spec.points.names)
     # Each step between levels has a weight of its own.

@@ -129,10 +129,12 @@ def _witness_words(answer: Comparison, witness: Witness) -> str:
     outcome = "They tie" if witness.difference == 0 else _outcome(answer, witness)
     if witness.scaling:
         return f"{outcome} {scaling_words(witness.scaling)}."
-    words = f"{outcome} under a function that fits the statements"
+    words = f"{outcome} under one weighting that agrees with every statement"
+    if answer.dropped:
+        words += " kept"
     if witness.contributions and witness.difference:
         gains = {name: part / witness.difference for name, part in witness.contributions.items()}
-        words += f", most of all on {max(gains, key=gains.__getitem__)}"
+        words += f"; its lead is largest on {max(gains, key=gains.__getitem__)}"
     return f"{words}."
 
 

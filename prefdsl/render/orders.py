@@ -39,11 +39,19 @@ def dominance_blocks(answer: Dominance) -> list[Block]:
         ]
         is_first = not node or diagram.layers[node - 1] != layer
         rows.append((layer + 1 if is_first else None, label, "; ".join(links)))
-    lead = "Hasse diagram: follow the links down for the other decided pairs."
+    has_weak = any(below[False])
+    lead = "Each also beats whatever those below it beat, so such pairs are not listed again."
     return [
         *blocks,
         Sentence(lead, "aside"),
-        Table(("layer", "alternative", "directly above"), rows),
+        Table(
+            (
+                "layer",
+                "alternative",
+                "better than (>), or at least as good as (>=)" if has_weak else "better than",
+            ),
+            rows,
+        ),
     ]
 
 

@@ -47,9 +47,10 @@ def plain(value: object) -> Any:
         return plain(value.item())
     if hasattr(value, "to_plain"):
         return value.to_plain()
+    kind: Any = type(value)
     return {
         key: item if type(item) in _AS_THEY_ARE else plain(item)
-        for name, key, is_required in _json_fields(type(value))
+        for name, key, is_required in _json_fields(kind)
         if (item := getattr(value, name)) is not None or is_required
     }
 

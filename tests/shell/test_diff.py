@@ -3,6 +3,8 @@ import subprocess
 import pytest
 from shell_tools import BASE, cli, write
 
+import prefdsl
+
 QUERIES = """\
 prefer (1, 2) ~ (1, 2.0)
 classes bad < good
@@ -141,3 +143,20 @@ def test_a_missing_revision_or_file_is_a_clear_error(repository):
     assert "no revision `--all`" in cli("diff", "--rev=--all", "spec.pref").err
     done = cli("diff", "--rev", "HEAD", write(repository / "new.pref", BASE))
     assert (done.status, "not in the revision HEAD" in done.err) == (2, True)
+
+
+def test_a_different_statement_dropped_is_named(diff):
+    model = "model m = cone(conflicts = drop)\nquery best\n"
+    done = diff(f"{BASE}prefer C > D\n{model}", "--json", old=f"{BASE}prefer C > B\n{model}")
+    assert {one for one in changes(done) if one[0] == "dropped statement"} == {
+        ("dropped statement", "", "C > B", None),
+        ("dropped statement", "", None, "C > D"),
+    }
+
+
+@pytest.mark.parametrize("kind", ["cone(conflicts = drop)", "uta(pieces = 1, degree = 1)"])
+def test_a_failing_tie_turned_round_is_no_change(diff, kind):
+    rest = f"prefer A > C\nmodel m = {kind}\nquery fit\n"
+    old, new = (f"{BASE}prefer {tie}\n{rest}" for tie in ("C ~ D", "D ~ C"))
+    assert "C ~ D" in str(prefdsl.loads(old).run().to_dict())
+    assert diff(new, old=old).out == "No change.\n"

@@ -70,3 +70,11 @@ def test_solvers_lists_those_built_in():
     }
     assert {"highs", "clarabel"} <= installed
     assert "highs" in cli("solvers").out
+
+
+@pytest.mark.parametrize("cell", ["oops", "11"])
+def test_an_error_in_a_table_to_score_quotes_its_line(tmp_path, cell):
+    spec = write(tmp_path / "spec.pref", f"{BASE}model m = uta\n")
+    done = cli("score", spec, write(tmp_path / "new.csv", f"name,x,y\nNew,{cell},2\n"))
+    assert done.status == 2
+    assert f"New,{cell},2" in done.err
