@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from prefdsl.compiler.additive.polynomials import bernstein_to_powers, turning_points
 from prefdsl.compiler.exact.numbers import EPSILON, integers
 from prefdsl.compiler.ordinal import marginals
 from prefdsl.compiler.ordinal.content import by_name
 from prefdsl.compiler.ordinal.families import Family
 from prefdsl.compiler.ordinal.features import Features
 from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.reformulations.bernstein import turning_points
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
@@ -78,8 +78,7 @@ class AdditiveFamily(Family):
             values = np.append(0, np.cumsum(increments[features.owners == index]))
             if degree > 1 and len(values) > 1:
                 pieces = np.lib.stride_tricks.sliding_window_view(values, degree + 1)[::degree]
-                powers = pieces @ bernstein_to_powers(degree)
-                values = np.concatenate([turning_points(piece)[1] for piece in powers])
+                values = np.concatenate([turning_points(piece)[1] for piece in pieces])
             spans[index] = np.ptp(values)
         return spans
 

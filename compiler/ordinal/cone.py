@@ -9,19 +9,25 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.exact.numbers import Vector
+from prefdsl.compiler.exact.numbers import Vector, integers
+from prefdsl.compiler.model import operand_signs
 from prefdsl.compiler.ordinal import programs
-from prefdsl.compiler.ordinal.evidence import lead
 from prefdsl.compiler.ordinal.families import LinearFamily
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.membership import why_not
 from prefdsl.compiler.ordinal.model import OrdinalModel
 from prefdsl.compiler.ordinal.ranges import Extremes
+from prefdsl.compiler.ordinal.system import System
+from prefdsl.compiler.ordinal.trials import Compiled, RegionTrials, Trials
+from prefdsl.ir.arrays import Objects
+from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import NONE
 from prefdsl.results.comparison import Admission, Witness
 from prefdsl.results.fit import Fit, WeightRanges
 
+_COMPILED_CELLS = 100_000
+"""With more statements times columns, it is quicker to take only the statements that bind."""
 _SHORT = 10**6
 _CLEARANCE = Fraction(10**9 + 1, 10**9)
 """Keeps a rounded weight vector on the right side of the strict statements."""
@@ -37,11 +43,31 @@ class ConeModel(OrdinalModel):
         named = self.family.linear.named(np.array(weights, dtype=np.float64))
         return Admission(admitted=fault is None, weights=named, why_not=fault)
 
-    def witness(self, field: Field, function: Function) -> Witness:
-        weights = _at_unit_margin(field, function)
-        row, denominator = field.system.features.exact_rows(lead(field.points))
-        difference = row[0] @ np.array(weights, dtype=object) / denominator
-        return Witness(float(difference), self._named(weights))
+    def trials(self, operands: Points) -> Trials:
+        system = self.judge.kept_system
+        if len(system.rows) * system.features.width > _COMPILED_CELLS:
+            return super().trials(operands)
+        return RegionTrials(self._compiled, self._gains(operands)[0])
+
+    def witness(self, operands: Points, function: Function) -> Witness:
+        system = self.judge.kept_system
+        weights = _at_unit_margin(system, system.features.function(function.exact))
+        gains, denominator = self._gains(operands)
+        parts = gains * np.array(weights[: len(gains)], dtype=object) / denominator
+        by_criterion = (
+            (criterion.name, float(parts[system.features.owners[: len(gains)] == index].sum()))
+            for index, criterion in enumerate(self.spec.criteria)
+        )
+        return Witness(float(parts.sum()), self._named(weights), contributions=dict(by_criterion))
+
+    @cached_property
+    def _compiled(self) -> Compiled:
+        return Compiled(self.judge.kept_system)
+
+    def _gains(self, operands: Points) -> tuple[Objects, int]:
+        """The left side's lead in each column, over a denominator."""
+        cells, denominator = self.family.linear.exact(operands)
+        return integers(operand_signs(operands)) @ cells[:, self.family.order], denominator
 
     def fit(self, *, ranges: bool) -> Fit:
         field = self.field(self.spec.points.take(slice(0)))
@@ -49,7 +75,7 @@ class ConeModel(OrdinalModel):
         if field.system.features.broken(field.system.rows, function).any():
             function = field.any_function
         return Fit(
-            weights=self._named(_at_unit_margin(field, function)),
+            weights=self._named(_at_unit_margin(field.system, function)),
             ranges=self._ranges(field),
             notes=("The weights are one choice of many that agree with the statements.",),
         )
@@ -76,9 +102,9 @@ class ConeModel(OrdinalModel):
         return self.family.linear.named(floats[np.argsort(self.family.order)])
 
 
-def _at_unit_margin(field: Field, function: Function) -> list[Fraction]:
+def _at_unit_margin(system: System, function: Function) -> list[Fraction]:
     """The multiple of the function that is a point of the model, and stays one when printed."""
-    features, rows = field.system.features, field.system.rows
+    features, rows = system.features, system.rows
     strict = rows.take(rows.strict)
     margin = Fraction(np.abs(function.exact[features.owners != NONE]).max(initial=0) or 1)
     if len(strict):

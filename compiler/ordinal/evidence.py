@@ -4,81 +4,68 @@ from collections.abc import Callable
 
 import numpy as np
 
-from prefdsl.compiler.model import operand_signs, sides
-from prefdsl.compiler.ordinal.content import order_codes, pareto, quotes
+from prefdsl.compiler.model import sides
+from prefdsl.compiler.ordinal.content import Content, order_codes, pareto, quotes
 from prefdsl.compiler.ordinal.features import Function
-from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.pairs import verdict_of
-from prefdsl.compiler.ordinal.system import Core
-from prefdsl.compiler.rows import Rows
+from prefdsl.compiler.ordinal.trials import Trials
 from prefdsl.compiler.search.minimal import minimal
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Verdict
-from prefdsl.ir.statements import NONE
 from prefdsl.results.comparison import Comparison, Reason, Witness
 
-
-def lead(operands: Points, side: int = 1, *, strict: bool = True) -> Rows:
-    """The condition that the left side (1) or the right (-1) is ahead, or at least level."""
-    padding = (0, 4 - len(operands))
-    points = np.pad(np.arange(len(operands)), padding, constant_values=NONE)
-    signs = side * np.pad(operand_signs(operands), padding)
-    return Rows(points[None], signs[None], np.array([strict]), np.array([NONE]), np.array([NONE]))
+RuledOut = dict[tuple[int, bool], Ints]
+"""For a side and whether it is to be strictly ahead, the statements that prevent that."""
 
 
-def compare(field: Field, witness: Callable[[Field, Function], Witness]) -> Comparison:
-    system, operands = field.system, field.points
+def compare(
+    trials: Trials, content: Content, operands: Points, witness: Callable[[Function], Witness]
+) -> Comparison:
     shown: dict[int, Function] = {}
-    ruled_out: list[tuple[Rows, Core]] = []
+    ruled_out: RuledOut = {}
 
-    def can(condition: Rows) -> bool:
-        outcome = system.solve(condition)
-        if isinstance(outcome, Core):
-            ruled_out.append((condition, outcome))
-            return False
-        shown.setdefault(int(system.features.slacks(lead(operands), outcome)[0][0]), outcome)
-        return True
+    def can(side: int, strict: bool) -> bool:
+        outcome = trials.ask(side, strict)
+        if isinstance(outcome, Function):
+            shown.setdefault(trials.side(outcome), outcome)
+        else:
+            ruled_out[side, strict] = outcome
+        return isinstance(outcome, Function)
 
-    higher, lower = can(lead(operands, 1)), can(lead(operands, -1))
-    level = higher == lower or can(lead(operands, -1 if higher else 1, strict=False))
+    higher, lower = can(1, True), can(-1, True)
+    loser = -1 if higher else 1
+    level = higher == lower or can(loser, False)
+    if not level:
+        del ruled_out[loser, True]
     verdict = verdict_of(higher=higher, lower=lower, level=level)
     left, right = sides(operands)
-    witnesses = tuple(witness(field, shown[sign]) for sign in sorted(shown, reverse=True))
+    order = sorted(shown, reverse=True)
     return Comparison(
         left=left,
         right=right,
         verdict=verdict,
-        witnesses=witnesses if len(witnesses) > 1 else None,
-        reason=None
-        if verdict is Verdict.OPEN
-        else _reason(field, ruled_out if level else ruled_out[-1:], lower=lower, higher=higher),
+        witnesses=tuple(witness(shown[side]) for side in order) if len(order) > 1 else None,
+        reason=None if verdict is Verdict.OPEN else _reason(trials, content, operands, ruled_out),
     )
 
 
-def _reason(
-    field: Field, ruled_out: list[tuple[Rows, Core]], *, lower: bool, higher: bool
-) -> Reason:
-    system, content = field.system, field.content
-
+def _reason(trials: Trials, content: Content, operands: Points, ruled_out: RuledOut) -> Reason:
     def core_within(statements: Ints) -> Ints | None:
-        fewer, cores = system.keeping(statements), []
-        for condition, _ in ruled_out:
-            if not isinstance(outcome := fewer.solve(condition), Core):
+        cores = []
+        for side, strict in ruled_out:
+            if isinstance(outcome := trials.ask(side, strict, statements), Function):
                 return None
-            cores.append(fewer.statements(outcome))
+            cores.append(outcome)
         return np.unique(np.concatenate(cores))
 
-    needed = np.unique(np.concatenate([system.statements(core) for _, core in ruled_out]))
-    if len(needed):
-        without_any = core_within(needed[:0])
-        needed = minimal(needed, core_within) if without_any is None else without_any
     criteria = content.source.criteria
-    codes, one, other = order_codes(field.points, criteria), np.array([0]), np.array([1])
-    is_pareto = (
-        len(field.points) == 2
-        and (lower or pareto(codes, criteria, one, other)[0])
-        and (higher or pareto(codes, criteria, other, one)[0])
+    codes, ends = order_codes(operands, criteria), np.array([[0], [1]])
+    is_pareto = len(operands) == 2 and all(
+        pareto(codes, criteria, *ends[::-side])[0] for side, _ in ruled_out
     )
-    statements = quotes(content.source, content.originals(needed))
+    needed = np.unique(np.concatenate(list(ruled_out.values())))
+    if is_pareto and all(strict for _, strict in ruled_out):
+        needed = needed[:0]
+    statements = quotes(content.source, content.originals(minimal(needed, core_within)))
     return Reason("pareto", statements or None) if is_pareto else Reason("statements", statements)

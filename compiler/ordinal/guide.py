@@ -25,16 +25,21 @@ class Guide:
     program: Callable[[], StepProgram]
     knots: Ints
     """Those of the statements' points."""
+    rows: Rows
     kept: Bools
 
     @staticmethod
     def of(features: StepFeatures, rows: Rows, settings: Settings, like: "Guide | None") -> "Guide":
         program = like.program if like else cache(lambda: StepProgram(features, rows, settings))
-        return Guide(features, program, knots_of(features, rows), np.ones(len(rows), dtype=bool))
+        return Guide(
+            features, program, knots_of(features, rows), rows, np.ones(len(rows), dtype=bool)
+        )
 
-    def keeping(self, chosen: Bools) -> "Guide":
+    def keeping(self, chosen: Bools, settings: Settings) -> "Guide":
         kept = self.kept.copy()
         kept[kept] = chosen
+        if 2 * kept.sum() < len(kept):
+            return Guide.of(self.features, self.rows.take(kept), settings, None)
         return replace(self, kept=kept)
 
     def solve(
@@ -46,7 +51,9 @@ class Guide:
         tells more, and a core with any strict row in it holds for the weak ones too.
         """
         for bounds in np.full(len(conditions), float(lead)), 1.0 * conditions.strict:
-            found = self.program().propose(self.features, self.knots, self.kept, conditions, bounds)
+            found = self.program().propose(
+                self.features, self.knots, self.rows, self.kept, conditions, bounds
+            )
             if found.steps is not None:
                 return self._function(rows, found.steps, exactly)
             if found.multipliers is None:

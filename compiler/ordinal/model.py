@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.pairs import Pairs, unknown_verdicts
 from prefdsl.compiler.ordinal.ranks import RankGames
 from prefdsl.compiler.ordinal.step_pairs import StepPairs
+from prefdsl.compiler.ordinal.trials import SystemTrials, Trials
 from prefdsl.compiler.program import Program
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.ranks import RankRanges
@@ -29,6 +30,8 @@ from prefdsl.results.comparison import Comparison, Witness
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.order import VerdictMatrix
 
+_SAMPLED_CELLS = 300_000
+
 
 class OrdinalModel(FunctionSet):
     _last_field: Field | None = None
@@ -38,8 +41,11 @@ class OrdinalModel(FunctionSet):
     def family(self) -> Family: ...
 
     @abstractmethod
-    def witness(self, field: Field, function: Function) -> Witness:
-        """The function in the user's terms, on the two sides that the field's points make."""
+    def witness(self, operands: Points, function: Function) -> Witness:
+        """A function from `trials` in the user's terms."""
+
+    def trials(self, operands: Points) -> Trials:
+        return SystemTrials(self.field(operands).system, operands)
 
     @cached_property
     def judge(self) -> Judge:
@@ -74,7 +80,8 @@ class OrdinalModel(FunctionSet):
         field = self.field(points)
         if field.centre is None:
             return -field.ranks(field.any_function)[None].astype(np.float64)
-        return field.scores(field.samples(511, 40)).T
+        count = min(max(_SAMPLED_CELLS // field.system.features.width, 127), 511)
+        return field.scores(field.samples(count, 40)).T
 
     def verdicts(self, points: Points) -> VerdictMatrix:
         try:
@@ -86,7 +93,8 @@ class OrdinalModel(FunctionSet):
 
     def compare(self, operands: Points) -> Comparison:
         try:
-            return evidence.compare(self.field(operands), self.witness)
+            witness = partial(self.witness, operands)
+            return evidence.compare(self.trials(operands), self.judge.kept, operands, witness)
         except UncertainError as error:
             left, right = sides(operands)
             notes = (error.diagnostics[0].message,)

@@ -1,5 +1,6 @@
 """`robust`: every additive function that agrees with the statements, but for the zero function."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +9,16 @@ from prefdsl.compiler.additive.ranges import refuse_outside
 from prefdsl.compiler.exact.numbers import integers
 from prefdsl.compiler.ordinal import programs
 from prefdsl.compiler.ordinal.additive import AdditiveFamily
-from prefdsl.compiler.ordinal.evidence import lead
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.model import OrdinalModel
 from prefdsl.compiler.ordinal.ranges import Extremes
+from prefdsl.compiler.ordinal.step_winners import StepWinners
+from prefdsl.compiler.ordinal.trials import lead
+from prefdsl.compiler.search.winners import Winners
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.results.comparison import Witness
 from prefdsl.results.fit import Fit, WeightRanges
 
@@ -29,11 +33,17 @@ class RobustModel(OrdinalModel):
             refuse_outside(self.spec.criteria, points)
         return super().field(points)
 
-    def witness(self, field: Field, function: Function) -> Witness:
-        features = field.system.features
+    def winners(self, points: Points) -> Winners:
+        with suppress(TimeLimitError):
+            if not self.family.knots and (guide := self.field(points).system.guide):
+                return StepWinners(self.field(points), guide).winners()
+        return super().winners(points)
+
+    def witness(self, operands: Points, function: Function) -> Witness:
+        features = self.field(operands).system.features
         spans = self.family.spans(features, function.floats)
         total = spans.sum() or 1.0
-        gains = integers(features.exact_rows(lead(field.points))[0][0]) * function.exact
+        gains = integers(features.exact_rows(lead(operands))[0][0]) * function.exact
         size = np.abs(function.exact * integers(features.scales)).max(initial=1)
         parts = [gains[features.owners == index].sum() / size for index in range(len(spans))]
         return Witness(

@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from prefdsl.compiler.additive.polynomials import bernstein_to_powers, turning_points
 from prefdsl.compiler.exact.numbers import integers
 from prefdsl.compiler.ordinal.features import Features, Function
+from prefdsl.compiler.reformulations.bernstein import turning_points
 from prefdsl.ir.arrays import Objects
 
 
@@ -34,7 +34,7 @@ class Grid:
         """Add a grid point near each place where the function's slope turns the wrong way."""
         for curve, places in zip(self._features.curves, self._places, strict=True):
             coefficients = function.floats[curve] * self._features.directions[curve]
-            at, values = turning_points(coefficients @ bernstein_to_powers(len(curve) - 1))
+            at, values = turning_points(coefficients)
             lowest = at[values <= 1e-3 * np.abs(coefficients).max()].tolist()
             places[:] = sorted(
                 {*places, *(Fraction(t).limit_denominator(fineness) for t in lowest)}

@@ -1,8 +1,8 @@
-"""Where every value is a knot: a sparse program in HiGHS that proposes functions and cores.
+"""Where every value is a knot: a program in HiGHS that proposes functions and cores.
 
-Its variables are the marginals' values at the knots of the statements' points. A question adds
-its own knots and rows, is solved from the statements' basis, and is taken out again. Nothing here
-is trusted: `System` checks each proposal in integers.
+Its variables are the few steps that can matter to the statements. A question adds its own steps
+and rows, is solved from the statements' basis, and is taken out again. Nothing here is trusted:
+each proposal is checked in integers.
 """
 
 from dataclasses import dataclass
@@ -11,18 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from prefdsl.compiler.ordinal.features import Integers
 from prefdsl.compiler.ordinal.steps import StepFeatures
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.sparse import Sparse
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_OPTIONS = {
-    "output_flag": False,
-    "presolve": "off",
-    "simplex_scale_strategy": 0,
-    "simplex_dual_edge_weight_strategy": 1,  # Devex, whose weights cost nothing to set up again
-}
+_OPTIONS = {"output_flag": False, "presolve": "off", "simplex_scale_strategy": 0}
 _LARGEST = 2**40
 _NOISE = 1e-7
 
@@ -39,7 +35,7 @@ class StepProgram:
     """It serves any features that hold the same statements' points, whatever their others."""
 
     def __init__(self, features: StepFeatures, rows: Rows, settings: Settings) -> None:
-        import highspy  # noqa: PLC0415 (slow to import, and small models do without)
+        import highspy
 
         self._settings, self._statuses = settings, highspy.HighsModelStatus
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
@@ -47,15 +43,23 @@ class StepProgram:
             self._highs.setOptionValue(option, value)
         self._bounds = rows.strict.astype(np.float64)
         self._kept = np.ones(len(rows), dtype=bool)
-        self._extend(features, np.zeros(0, np.int64), rows, self._bounds)
-        self._height = self._highs.getNumRow()
+        self._tops, self._sides = _useful_steps(features, [rows])
+        self._places = np.searchsorted(knots_of(features, rows), self._tops)
+        self._add_rows(np.zeros((len(rows), 0), dtype=np.int8), self._bounds)
+        self._add_columns(_cells(features, rows, self._tops, self._sides))
         self._run()
         self._basis = self._highs.getBasis()
 
     def propose(
-        self, features: StepFeatures, own: Ints, kept: Bools, conditions: Rows, bounds: Floats
+        self,
+        features: StepFeatures,
+        own: Ints,
+        rows: Rows,
+        kept: Bools,
+        conditions: Rows,
+        bounds: Floats,
     ) -> Proposal:
-        """`own` are the statements' knots in these features, and `kept` the rows that count."""
+        """`own` and `rows` are the statements' knots and rows here; only the `kept` count."""
         highs = self._highs
         if len(changed := np.flatnonzero(kept != self._kept)):
             lower = np.where(kept, self._bounds, -np.inf)[changed]
@@ -65,51 +69,32 @@ class StepProgram:
             # So that the evidence for one question does not depend on those before it.
             highs.clearSolver()
             highs.setBasis(self._basis)
-        knots = self._extend(features, own, conditions, bounds)
+        known = own[self._places]
+        tops, sides = _useful_steps(features, [rows, conditions])
+        is_new = ~np.isin(tops * sides, known * self._sides, kind="table")
+        self._add_columns(_cells(features, rows, tops[is_new], sides[is_new]))
+        tops, sides = np.append(known, tops[is_new]), np.append(self._sides, sides[is_new])
+        self._add_rows(_cells(features, conditions, tops, sides), bounds)
         try:
             status = self._run()
             if status == self._statuses.kOptimal:
-                return Proposal(steps=_steps(features, knots, highs.getSolution().col_value))
+                sizes = np.array(highs.getSolution().col_value)
+                rises = np.bincount(tops, sides * sizes * (sizes > _NOISE), len(features.chain))
+                return Proposal(steps=rises[features.tops])
             if status != self._statuses.kInfeasible:
                 return Proposal()
             ray = np.abs(highs.getDualRay()[2])
-            added = ray[self._height :][: len(conditions)]
-            return Proposal(multipliers=np.append(ray[: len(kept)][kept], added))
+            return Proposal(multipliers=np.append(ray[: len(kept)][kept], ray[len(kept) :]))
         finally:
-            rows, columns = highs.getNumRow() - self._height, len(knots) - len(own)
-            highs.deleteRows(rows, self._height + np.arange(rows))
-            highs.deleteCols(columns, len(own) + np.arange(columns))
+            highs.deleteRows(len(conditions), len(kept) + np.arange(len(conditions)))
+            highs.deleteCols(int(is_new.sum()), np.arange(len(known), len(tops)))
 
-    def _extend(self, features: StepFeatures, own: Ints, rows: Rows, bounds: Floats) -> Ints:
-        """Add the rows, and their new knots with a link to each neighbour. Gives every knot."""
-        column = np.full(len(features.chain), -1)
-        column[own] = np.arange(len(own))
-        new = knots_of(features, rows)
-        new = new[column[new] < 0]
-        column[new] = len(own) + np.arange(len(new))
-        self._highs.addVars(len(new), np.zeros(len(new)), np.full(len(new), np.inf))
+    def _add_rows(self, cells: Integers, lower: Floats) -> None:
+        self._highs.addRows(len(cells), lower, np.full(len(cells), np.inf), *_entries(cells))
 
-        used = np.flatnonzero(column >= 0)
-        lower, upper = used[:-1], used[1:]
-        is_link = np.maximum(column[lower], column[upper]) >= len(own)
-        is_link &= features.chain[lower] == features.chain[upper]
-        signs = features.chain_signs[features.chain[upper]]
-        is_link &= signs != 0
-        ends = np.column_stack([lower[is_link], upper[is_link]])
-        row, place = np.nonzero(rows.signs)
-        chains = len(features.lengths)
-        matrix = Sparse.from_entries(
-            np.append(row.repeat(chains), len(rows) + np.arange(len(ends)).repeat(2)),
-            column[np.append(features.knots[rows.points[row, place]], ends)],
-            np.append(rows.signs[row, place].repeat(chains), signs[is_link, None] * [-1, 1]),
-            (len(rows) + len(ends), len(used)),
-        )
-        self._highs.addRows(
-            *(matrix.height, np.append(bounds, np.zeros(len(ends)))),
-            *(np.full(matrix.height, np.inf), len(matrix.values)),
-            *(matrix.starts[:-1], matrix.columns, matrix.values),
-        )
-        return np.append(own, new)
+    def _add_columns(self, cells: Integers) -> None:
+        ones = np.ones(cells.shape[1])
+        self._highs.addCols(len(ones), ones, 0 * ones, np.inf * ones, *_entries(cells.T))
 
     def _run(self) -> Any:
         highs = self._highs
@@ -125,7 +110,7 @@ def knots_of(features: StepFeatures, rows: Rows) -> Ints:
 
 
 def whole_multiple(values: Floats) -> Ints:
-    """Integers in proportion: exactly, if the values are near fractions with a small denominator."""
+    """Integers in proportion: exactly, if the values are near fractions of few digits."""
     largest = np.abs(values).max(initial=0) or 1.0
     scale = 1.0
     while scale * largest < 1e6:
@@ -137,11 +122,32 @@ def whole_multiple(values: Floats) -> Ints:
     return np.rint(values * (_LARGEST / largest)).astype(np.int64)
 
 
-def _steps(features: StepFeatures, knots: Ints, solution: list[float]) -> Floats:
-    """The whole rise between two knots of the program goes to the last step before the upper."""
-    order = np.argsort(knots)
-    knots, values = knots[order], np.array(solution)[order]
-    rises = np.zeros(len(features.chain))
-    rises[knots[1:]] = np.diff(values) * (np.diff(features.chain[knots]) == 0)
-    steps = rises[features.tops]
-    return np.where((np.abs(steps) > _NOISE) & (steps * features.directions >= 0), steps, 0)
+def _useful_steps(features: StepFeatures, parts: list[Rows]) -> tuple[Ints, Ints]:
+    """The knots that steps lead to, and whether each goes up (1) or down (-1).
+
+    A step up is worth having only from a knot that some row wants low to the next that some row
+    wants high. Any other could move on to such a place and do no row any harm.
+    """
+    wanted = np.zeros((2, len(features.chain)), dtype=bool)
+    for rows in parts:
+        wanted[0, features.knots[rows.points[rows.signs > 0]]] = True
+        wanted[1, features.knots[rows.points[rows.signs < 0]]] = True
+    used = np.flatnonzero(wanted.any(axis=0))
+    before, top = used[:-1], used[1:]
+    chain, sides = features.chain[top], np.array([1, -1])
+    is_useful = wanted[:, top] & wanted[::-1, before] & (chain == features.chain[before])
+    side, place = np.nonzero(is_useful & (sides[:, None] * features.chain_signs[chain] >= 0))
+    return top[place], sides[side]
+
+
+def _cells(features: StepFeatures, rows: Rows, tops: Ints, sides: Ints) -> Integers:
+    cells, chains = np.zeros((len(rows), len(tops)), dtype=np.int8), features.chain[tops]
+    for points, signs in zip(rows.points.T, rows.signs.T.astype(np.int8), strict=True):
+        if signs.any():
+            cells += signs[:, None] * (features.knots[points][:, chains] >= tops)
+    return cells * sides.astype(np.int8)
+
+
+def _entries(cells: Integers) -> tuple[int, Ints, Ints, Floats]:
+    matrix = Sparse.from_dense(cells)
+    return len(matrix.values), matrix.starts[:-1], matrix.columns, matrix.values

@@ -64,8 +64,10 @@ class System:
 
     def keeping(self, statements: Ints) -> "System":
         chosen = (self.rows.statement == NONE) | np.isin(self.rows.statement, statements)
-        guide = self.guide.keeping(chosen) if self.guide and chosen.sum() > _FEW_ROWS else None
-        return System(self.features, self.rows.take(chosen), self.settings, guide)
+        rows, guide = self.rows.take(chosen), None
+        if self.guide and len(rows) > _FEW_ROWS:
+            guide = self.guide.keeping(chosen, self.settings)
+        return System(self.features, rows, self.settings, guide)
 
     def statements(self, core: Core) -> Ints:
         return np.setdiff1d(self.rows.statement[core.rows], [NONE]).astype(np.int64)

@@ -31,6 +31,7 @@ def answer(model: Model, query: Query) -> Question:
     statements = spec.statements
     is_answer = (statements.form == Form.COMPARISON) & (statements.relation != Relation.WEAK)
     answered = set(map(frozenset, ids[statements.points[is_answer, :2]].tolist()))
+    answered |= {frozenset(int(ids[names.index(name)]) for name in pair) for pair in query.skipped}
     points = spec.points.take(rows, tuple(names[row] for row in rows))
     for left, right, goal in open_pairs(_adviser(model), points):
         if frozenset(ids[rows[[left, right]]].tolist()) not in answered:

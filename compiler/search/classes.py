@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from prefdsl.compiler.ordinal.content import order_codes, pareto
 from prefdsl.compiler.search.finder import Finder, Found, above, joined
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
@@ -29,34 +30,63 @@ def search(model: Finder, points: Points) -> ClassTable:
     spec = model.kept
     assigned = spec.statements.take(spec.statements.form == Form.ASSIGNMENT)
     examples = spec.points.take(assigned.points[:, 0])
-    classes = np.arange(len(spec.classes))[:, None]
-    lower, higher = assigned.classes[:, 1] < classes, assigned.classes[:, 0] > classes
-    table = ClassTable(*np.zeros((2, len(points), len(classes)), dtype=bool))
+    table = ClassTable(*np.zeros((2, len(points), len(spec.classes)), dtype=bool))
     size = max(_BATCH, len(examples))
     for start in range(0, len(points), size):
-        batch = slice(start, start + size)
-        field = joined(examples, points.take(batch))
-        possible, unknown = table.possible[batch], table.unknown[batch]
-        for row, class_ in np.ndindex(possible.shape):
-            if possible[row, class_]:
-                continue
-            below, over = np.flatnonzero(lower[class_]), np.flatnonzero(higher[class_])
+        part = slice(start, start + size)
+        batch = _Batch(model, joined(examples, points.take(part)), assigned.classes)
+        possible, unknown = table.possible[part], table.unknown[part]
+        for row in range(len(possible)):
             point = len(examples) + row
-            conditions = above(
-                np.concatenate([np.full(len(below), point), over]),
-                np.concatenate([below, np.full(len(over), point)]),
-                strict=True,
-            )
-            try:
-                model.settings.step("classes", start + row, len(points))
-                outcome = model.find(field, conditions)
-            except UncertainError:
-                unknown[row, class_] = True
-                continue
-            if isinstance(outcome, Found):
-                possible |= _allowed(outcome.ranks, lower, higher)
+            batch.narrow(point)
+            for class_ in range(len(spec.classes)):
+                if (
+                    possible[row, class_]
+                    or not batch.lowest[point] <= class_ <= batch.highest[point]
+                ):
+                    continue
+                try:
+                    model.settings.step("classes", start + row, len(points))
+                    possible |= batch.attempt(point, class_)
+                except UncertainError:
+                    unknown[row, class_] = True
         unknown &= ~possible
     return table
+
+
+class _Batch:
+    """The examples and then some points, with the bounds that are proved on their classes."""
+
+    def __init__(self, model: Finder, field: Points, assigned: Ints) -> None:
+        self._model, self._field, self._criteria = model, field, model.kept.criteria
+        self._codes = order_codes(field, self._criteria)
+        classes = np.arange(len(model.kept.classes))[:, None]
+        self._lower, self._higher = assigned[:, 1] < classes, assigned[:, 0] > classes
+        others = np.tile([0, len(classes) - 1], (len(field) - len(assigned), 1))
+        self.lowest, self.highest = np.vstack([assigned, others]).T
+
+    def narrow(self, point: int) -> None:
+        """By Pareto dominance."""
+        everyone, one = np.arange(len(self._field)), np.array([point])
+        self.lowest[point] = self.lowest[pareto(self._codes, self._criteria, one, everyone)].max()
+        self.highest[point] = self.highest[pareto(self._codes, self._criteria, everyone, one)].min()
+
+    def attempt(self, point: int, class_: int) -> Bools:
+        """The classes that a function which puts the point in this one allows each point."""
+        below, over = np.flatnonzero(self._lower[class_]), np.flatnonzero(self._higher[class_])
+        conditions = above(
+            np.concatenate([np.full(len(below), point), over]),
+            np.concatenate([below, np.full(len(over), point)]),
+            strict=True,
+        )
+        outcome = self._model.find(self._field, conditions)
+        if isinstance(outcome, Found):
+            return _allowed(outcome.ranks, self._lower, self._higher)
+        if (outcome.core < len(below)).all():
+            self.highest[point] = class_ - 1
+        elif (outcome.core >= len(below)).all():
+            self.lowest[point] = class_ + 1
+        return np.zeros(1, dtype=bool)
 
 
 def _allowed(ranks: Ints, lower: Bools, higher: Bools) -> Bools:

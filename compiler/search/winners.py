@@ -1,13 +1,13 @@
 """The points that can be on top, those that must be, and those that nothing beats."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
+from prefdsl.compiler.ordinal.content import by_name, order_codes, pareto
 from prefdsl.compiler.search.finder import Finder, Found, above, among
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import VerdictMatrix
@@ -58,10 +58,11 @@ def search(model: Finder, points: Points) -> Winners:
 
 def _unbeaten(model: Finder, points: Points) -> tuple[Ints, VerdictMatrix, Ints]:
     """The points not shown to be beaten, their verdicts, and those that time left unseen."""
-    unseen = np.arange(len(points))
+    criteria = model.kept.criteria
+    codes, unseen = order_codes(points, criteria), np.arange(len(points))
     if len(points) > _BLOCK:
-        with suppress(UncertainError):
-            unseen = np.argsort(-model.sample_scores(points)[:16].sum(axis=0), kind="stable")
+        directions = [criteria[index].direction for index in by_name(criteria)]
+        unseen = np.argsort(-(codes / (codes.max(axis=0) + 1)) @ directions, kind="stable")
     survivors = unseen[:0]
     while True:
         size = max(_BLOCK, len(survivors))
@@ -69,5 +70,13 @@ def _unbeaten(model: Finder, points: Points) -> tuple[Ints, VerdictMatrix, Ints]
         relation = model.relation(points if len(points) <= _BLOCK else points.take(field))
         standing = ~among(relation, Verdict.WORSE).any(axis=1)
         survivors = field[standing]
+        unseen = _not_below(criteria, codes, field[~standing], unseen)
         if not len(unseen) or model.settings.seconds_left() <= 0:
             return survivors, relation[np.ix_(standing, standing)], unseen
+
+
+def _not_below(criteria: tuple[Criterion, ...], codes: Ints, beaten: Ints, unseen: Ints) -> Ints:
+    """What is no better than a beaten point on any criterion is beaten too."""
+    for some in np.array_split(beaten, len(beaten) // 16 + 1):
+        unseen = unseen[~pareto(codes, criteria, some[:, None], unseen).any(axis=0)]
+    return unseen
