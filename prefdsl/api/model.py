@@ -1,6 +1,6 @@
 """One model of a spec, with a method for each query."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -86,9 +86,9 @@ class Model(Scorer):
         """Statements that cannot hold together, and the fewest whose removal mends all."""
         return cast(Conflicts, self.ask("conflicts"))
 
-    def question(self) -> Question:
-        """The comparison most worth asking next."""
-        return cast(Question, self.ask("question"))
+    def question(self, *, skip: Iterable[tuple[str, str]] = ()) -> Question:
+        """The comparison most worth asking next, other than the pairs of names in `skip`."""
+        return cast(Question, self._answer(queries.question(self._compiled, skip)))
 
     def accuracy(self) -> Accuracy:
         """How well a `uta` model predicts statements that are held out of its fit."""

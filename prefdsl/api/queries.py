@@ -1,9 +1,9 @@
 """Queries made from the arguments of a Python call, checked as those of a spec are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from prefdsl.compiler.linear.features import LinearFeatures
 from prefdsl.compiler.model import Model
@@ -40,14 +40,21 @@ def admission(model: Model, weights: Sequence[float] | Mapping[str, float]) -> Q
     blank = query(model, "admits")
     names = LinearFeatures(model.spec.criteria).names
     hint = f"give one finite number for each of {listed(names)}"
+    if hasattr(weights, "iloc"):  # A pandas series goes by its labels, not by their order.
+        weights = dict(cast(Mapping[str, float], weights).items())
     if len(weights) != len(names) or (isinstance(weights, Mapping) and set(weights) != set(names)):
         raise _wrong("the weights do not match the criteria", hint)
     values = [weights[name] for name in names] if isinstance(weights, Mapping) else weights
     try:
         # Through text, so that 0.1 is one tenth, as it is in a spec.
         return replace(blank, weights=tuple(Fraction(str(value)) for value in values))
-    except ValueError:
+    except (ValueError, ZeroDivisionError):
         raise _wrong("a weight is no finite number", hint) from None
+
+
+def question(model: Model, skip: Iterable[tuple[str, str]]) -> Query:
+    pairs = (operands(model.spec, str(left), str(right)).names for left, right in skip)
+    return replace(query(model, "question"), skipped=tuple((left, right) for left, right in pairs))
 
 
 def expectation(model: Model, left: Alternative, verdict: str, right: Alternative) -> Query:

@@ -22,8 +22,8 @@ from prefdsl.results.order import Question
 
 _KINDS = tuple(name for name, kind in MODEL_KINDS.items() if "question" in kind.queries)
 _STATEMENTS = {"1": "prefer {0} > {1}", "2": "prefer {1} > {0}", "=": "prefer {0} ~ {1}"}
-_PROMPT = "1, 2, = (equally good), u (undo) or q (quit)? "
-_UNDO, _QUIT = "u", "q"
+_PROMPT = "1, 2, = (equally good), s (skip), u (undo) or q (quit)? "
+_SKIP, _UNDO, _QUIT = "s", "u", "q"
 
 
 def ask(
@@ -54,6 +54,7 @@ class _Answers:
     def __init__(self, file: Path) -> None:
         self.file = file
         self.saved: list[str] = []
+        self.skipped: list[tuple[str, str]] = []
 
     def append(self, statement: str) -> None:
         text = read_text(self.file)
@@ -81,7 +82,8 @@ def _one_round(output: Output, answers: _Answers, name: str | None, solver: str)
     try:
         with ProgressDisplay() as progress:
             model = spec.model(name or sole_model(spec, _KINDS), solver=solver, progress=progress)
-            question = model.question()
+            skip = [pair for pair in answers.skipped if set(pair) <= set(spec.alternatives)]
+            question = model.question(skip=skip)
             news = _news(model, question)
     except ConflictError as error:
         if not answers.saved:
@@ -93,13 +95,16 @@ def _one_round(output: Output, answers: _Answers, name: str | None, solver: str)
         return True
     print()
     if question.left is None or question.right is None:
-        output.show([*news, Sentence("There is nothing left to ask: no comparison is open.")])
+        which = "no other comparison than those you skipped" if skip else "no comparison"
+        output.show([*news, Sentence(f"There is nothing left to ask: {which} is open.")])
         return False
     pair = question.left, question.right
     heading = Heading("Which is better?", f"question {len(answers.saved) + 1}")
     output.show([heading, _side_by_side(spec, pair), *news])
-    reply = _reply(_PROMPT, tuple(_STATEMENTS))
-    if reply == _UNDO:
+    reply = _reply(_PROMPT, (*_STATEMENTS, _SKIP))
+    if reply == _SKIP:
+        answers.skipped.append(pair)
+    elif reply == _UNDO:
         output.show([answers.undo()])
     elif reply != _QUIT:
         answers.append(_STATEMENTS[reply].format(*map(write_name, pair)))

@@ -150,3 +150,8 @@ def test_a_wrong_call_says_what_is_wrong(spec, call, words):
 
 def test_every_public_name_loads():
     assert all(getattr(prefdsl, name).__name__ == name for name in prefdsl.__all__)
+
+
+def test_weights_in_a_series_go_by_their_labels():
+    model = prefdsl.loads(f"{BASE}model m = cone").model()
+    assert model.admits(pd.Series({"y": 1, "x": 2})).weights == {"x": 2, "y": 1}

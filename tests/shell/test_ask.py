@@ -81,3 +81,13 @@ def test_ctrl_c_in_a_terminal_loses_no_answer(tmp_path):
     os.close(ours)
     assert process.returncode == 130
     assert len(prefdsl.load(path).ir.statements) == 1
+
+
+def test_a_skipped_pair_is_not_asked_again_and_leaves_no_line(ask):
+    done, added = ask("s\n" * 20)
+    asked = [frozenset(pair) for pair in re.findall(r"1: (.+?) +2: (.+)", done.out)]
+    assert (done.status, added) == (0, "")
+    assert (
+        len(asked) == len(set(asked)) == 10 - len(prefdsl.loads(TEXT).model().dominance().relations)
+    )
+    assert "those you skipped" in done.out
