@@ -175,7 +175,7 @@ class Spec:
         return model
 
     def _chosen_groups(self, groups: Collection[str | int]) -> Sequence[int]:
-        named = [groups] if isinstance(groups, str) else groups
+        named = [groups] if isinstance(groups, str | int) else groups
         return sorted({self._group_index(group) for group in named}) or range(len(self.groups))
 
     def _group_index(self, group: str | int | None) -> int:

@@ -1,5 +1,6 @@
 """Points from outside a spec: a table to score, or the operands of a call from Python."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -11,6 +12,7 @@ import numpy as np
 from prefdsl.frontend.files import Files
 from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.tables.frames import cell_text
+from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
 from prefdsl.frontend.tables.table import Table
@@ -30,12 +32,17 @@ def points_of_table(
 ) -> Points:
     """A path, an array, a mapping of columns or a data frame. Every row gets a name."""
     wanted = [criterion.name for criterion in criteria]
-    place = Span(
-        str(table) if isinstance(table, str) or hasattr(table, "__fspath__") else "<table>"
-    )
+    is_file = isinstance(table, str | os.PathLike)
+    place = Span(str(table) if is_file else "<table>")
     opened = open_table(table, Files(sources=sources), place, wanted)
     columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
-    names = row_names(opened, name_column(opened, columns))
+    if is_file and not len(opened):
+        raise InputError(no_rows(place))
+    named_by = name_column(opened, columns)
+    # There is no `named by` here to choose a later column, so its title does.
+    if named_by is None and (titled := opened.find("name")) not in (None, *columns):
+        named_by = titled
+    names = row_names(opened, named_by)
     return replace(points_in(opened, criteria, columns), names=tuple(names))
 
 

@@ -66,6 +66,6 @@ class TimeLimitError(UncertainError):
 
 def _one_line(diagnostic: Diagnostic) -> str:
     span = diagnostic.span
-    place = f"{span.file}:{span.line}: " if span else ""
+    place = f"{span.file}{f':{span.line}' if span.line else ''}: " if span else ""
     hint = f" ({diagnostic.hint})" if diagnostic.hint else ""
     return f"{place}{diagnostic.message}{hint}"

@@ -255,3 +255,31 @@ def test_a_total_below_pairs_is_no_statement(first, codes):
     data = f"who,a_x,b_x\n{first},3,1\nBob,4,2\nTotal,7,3\n".encode()
     checked = check_text('criterion x free\nprefer a > b from "t"', "s", read=lambda _: data)
     assert [each.code for each in checked.diagnostics] == codes
+
+
+@pytest.mark.parametrize(
+    ("declared", "cell", "codes"),
+    [
+        ('in 0..100 unit "%"', 0.12, ["ambiguous-number"]),
+        ('in 0..100 unit "%"', 12, []),
+        ('in 0..1 unit "%"', 0.12, []),
+        ("", 0.12, []),
+    ],
+)
+def test_a_workbooks_stored_fraction_is_not_taken_for_percent(declared, cell, codes):
+    data = workbook(one=[["name", "x"], ["A", cell], ["B", 0.05]])
+    checked = check(data, criteria=f"criterion x increasing {declared}\n")
+    assert [each.code for each in checked.diagnostics] == codes
+
+
+def test_a_masked_cell_is_empty():
+    criteria = check(CLEAN).spec.criteria
+    assert points_of_table(np.ma.array([[1.0, 2.0]]), criteria).values.tolist() == [[1, 2]]
+    with pytest.raises(InputError, match="`fuel_use` has no value"):
+        points_of_table(np.ma.array([[1.0, 2.0]], mask=[[0, 1]]), criteria)
+
+
+def test_a_frame_under_a_misspelt_name_is_not_passed_over_in_silence():
+    text = f'{CRITERIA}alternatives from "t"'
+    checked = check_text(text, "s", tables={"tt": {}}, read=lambda _: CLEAN.encode())
+    assert [each.code for each in checked.diagnostics] == ["unused-table"]

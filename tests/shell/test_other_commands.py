@@ -78,3 +78,11 @@ def test_an_error_in_a_table_to_score_quotes_its_line(tmp_path, cell):
     done = cli("score", spec, write(tmp_path / "new.csv", f"name,x,y\nNew,{cell},2\n"))
     assert done.status == 2
     assert f"New,{cell},2" in done.err
+
+
+def test_score_finds_the_names_and_needs_rows(tmp_path):
+    spec = write(tmp_path / "spec.pref", f"{BASE}model m = margin\n")
+    done = cli("score", spec, write(tmp_path / "new.csv", "y,x,Name\n1,2,New\n"), "--json")
+    assert [row["name"] for row in done.json["results"][0]["scores"]] == ["New"]
+    done = cli("score", spec, write(tmp_path / "new.csv", "x,y\n"), "--json")
+    assert (done.status, done.codes) == (2, ["empty-table"])

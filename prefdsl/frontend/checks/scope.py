@@ -29,6 +29,7 @@ class Listing(NamedTuple):
 class Scope:
     def __init__(self, files: Files, frames: Mapping[str, object]) -> None:
         self.files, self.frames, self.log = files, frames, Log()
+        self.unused_frames = dict.fromkeys(frames)
         self.criteria: tuple[Criterion, ...] = ()
         self.listings: list[Listing] = []
         self.alternatives = Names()

@@ -9,8 +9,10 @@ from prefdsl.frontend.files import beside
 from prefdsl.frontend.names import read_name, shown, suggest
 from prefdsl.frontend.numerals import value_key
 from prefdsl.frontend.syntax import Line, Source
+from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.table import Table
+from prefdsl.ir.diagnostics import InputError
 from prefdsl.ir.wording import either
 
 
@@ -39,13 +41,14 @@ def source_table(
 ) -> Table:
     written = read_name(path)
     source = scope.frames.get(written, beside(line.file, written))
+    scope.unused_frames.pop(written, None)
     sheet = read_name(clauses["SHEET"][0]) if "SHEET" in clauses else None
     most_rows = None if "WHERE" in clauses else most_rows
     table = open_table(source, scope.files, line.at(path), wanted, sheet, written, most_rows)
     if "DECIMAL" in clauses:
         table.decimal_mark = "," if clauses["DECIMAL"][0].lower() == "comma" else "."
     if not len(table):
-        raise line.error(path, "empty-table", "the table has no rows below its header", "add some")
+        raise InputError(no_rows(line.at(path)))
     return _where(line, table, *clauses["WHERE"]) if "WHERE" in clauses else table
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.names import shown
+from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import Form
 
@@ -13,15 +14,20 @@ def warn_about(spec: Spec, scope: Scope) -> None:
         _constant_columns(spec, scope)
     if spec.queries and not len(spec.statements):
         message = "the spec has no `prefer` or `assign` statement to learn from"
-        hint = "until it has, answers rest on the directions of the criteria alone"
+        hint = "add one; until then only `cone` and `robust` answer, from the directions alone"
         scope.log.warn("no-preferences", message, spec.queries[0].span, hint)
     assigned = spec.statements.classes[spec.statements.form == Form.ASSIGNMENT]
     if len(assigned):
         for index, (name, span) in enumerate(zip(spec.classes, scope.class_spans, strict=True)):
             if not np.any((assigned[:, 0] <= index) & (index <= assigned[:, 1])):
                 message = f"no example is assigned to the class {shown(name)}"
-                hint = "its bounds are a guess; assign an example, or remove the class"
+                hint = "nothing fixes its bounds; assign an example, or remove the class"
                 scope.log.warn("empty-class", message, span, hint)
+    for name in scope.unused_frames:
+        message = f"`tables` has {shown(str(name))}, which no statement reads"
+        scope.log.warn(
+            "unused-table", message, Span(spec.file), "spell it as it stands after `from`"
+        )
 
 
 def _constant_columns(spec: Spec, scope: Scope) -> None:

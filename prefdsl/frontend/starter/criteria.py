@@ -30,7 +30,8 @@ def criterion_line(
         if 2 * sum(read_number(word) is not None for word in words) >= len(words):
             line = fault.span.line if fault.span else 0
             remark = f"line {line}: {fault.message}; {fault.hint}"
-            return f"# criterion {name} increasing  # left out for {remark}"
+            direction = guess_direction(title, np.zeros(0), None).direction
+            return f"# criterion {name} {direction}  # left out for {remark}"
         return _levels_line(title, words)
     direction, reason = guess_direction(title, values, merit)
     unit = ' unit "%"' * any("%" in word for word in words)

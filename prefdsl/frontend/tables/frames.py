@@ -66,6 +66,7 @@ def _titled_columns(frame: Any, file: str, criteria: Sequence[str]) -> list[tupl
     if isinstance(frame, list) and frame and all(isinstance(row, Mapping) for row in frame):
         titles = dict.fromkeys(title for row in frame for title in row)
         return [(title, [row.get(title) for row in frame]) for title in titles]
+    frame = _unmasked(frame)
     array = np.asarray(frame) if isinstance(frame, np.ndarray) else np.array(frame, dtype=object)
     if array.ndim != 2 or array.shape[1] != len(criteria):
         wanted = counted(len(criteria), "column")
@@ -74,6 +75,7 @@ def _titled_columns(frame: Any, file: str, criteria: Sequence[str]) -> list[tupl
 
 
 def _column(cells: Any, title: object, file: str) -> Column:
+    cells = _unmasked(cells)
     array = np.array(cells, dtype=object) if isinstance(cells, list | tuple) else np.asarray(cells)
     if array.ndim != 1:
         raise _refusal(f"column {shown(str(title))} is not a sequence of values", file)
@@ -84,6 +86,11 @@ def _column(cells: Any, title: object, file: str) -> Column:
         return (array if array.dtype == np.float64 else array.astype(str)).astype(np.float64)
     numbers = stored_numbers(values := array.tolist())
     return list(map(cell_text, values)) if numbers is None else numbers
+
+
+def _unmasked(data: Any) -> Any:
+    """A masked cell becomes None, and so empty, where `asarray` would use the value beneath."""
+    return data.tolist() if isinstance(data, np.ndarray) and hasattr(data, "mask") else data
 
 
 def _refusal(message: str, file: str) -> InputError:

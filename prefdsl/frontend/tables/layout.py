@@ -73,6 +73,10 @@ def table_of_rows(
     return Table(file, header[:width], columns, np.array(lines, np.int64), locate, header_line)
 
 
+def no_rows(span: Span) -> Diagnostic:
+    return Diagnostic("empty-table", "the table has no rows below its header", span, "add some")
+
+
 def too_many_cells(span: Span) -> Diagnostic:
     message = f"the table has more than {limits.TABLE_CELLS:,} cells"
     return Diagnostic("too-large", message, span, "remove the rows or columns that are not used")

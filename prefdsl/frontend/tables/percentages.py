@@ -2,8 +2,12 @@
 
 from decimal import Decimal
 
+import numpy as np
+
 from prefdsl.frontend.names import shown
+from prefdsl.frontend.numerals import number_text
 from prefdsl.frontend.tables.table import Table
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 
@@ -26,7 +30,7 @@ def in_criterion_units(
     if criterion is None or "%" in criterion.unit + criterion.name:
         return plain
     if criterion.declared_range:
-        reach = max(abs(criterion.low), abs(criterion.high))
+        reach = _reach(criterion)
         if reach >= _TOO_LARGE_FOR_A_FRACTION:
             return plain
         if reach <= 1 < max(abs(float(text)) for text in plain):
@@ -36,6 +40,28 @@ def in_criterion_units(
     message = f"{shown(texts[row])} under {title} could be {whole} or {fraction}"
     hint = f'give the criterion `unit "%"` to read {whole}, or write the cells as plain numbers'
     raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
+
+
+def refuse_stored_fractions(
+    values: Floats, criterion: Criterion, table: Table, column: int
+) -> None:
+    """A workbook stores the 12% that it shows as 0.12, which must not pass for 0.12%."""
+    is_narrow = criterion.declared_range and _reach(criterion) < _TOO_LARGE_FOR_A_FRACTION
+    sizes = np.abs(values)
+    if "%" in criterion.unit and not is_narrow and 0 < sizes.max(initial=0) <= 1:
+        row = int(sizes.argmax())
+        stored = number_text(values[row])
+        message = (
+            f"{stored} under {shown(criterion.name)} could be {stored}% or {100 * values[row]:g}%"
+        )
+        hint = (
+            "save the sheet as CSV, which keeps any `%`, or give the criterion the range `in 0..1`"
+        )
+        raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
+
+
+def _reach(criterion: Criterion) -> float:
+    return max(abs(criterion.low), abs(criterion.high))
 
 
 def _hundredth(text: str) -> str:

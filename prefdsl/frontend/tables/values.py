@@ -7,6 +7,7 @@ import numpy as np
 from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.numerals import value_key
 from prefdsl.frontend.tables.numbers import NumberColumns
+from prefdsl.frontend.tables.percentages import refuse_stored_fractions
 from prefdsl.frontend.tables.summary_rows import refuse_summary_row
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.ir.arrays import Floats, Ints
@@ -30,6 +31,8 @@ def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
                 values[:, index] = level_indices(table, column, criterion)
                 continue
             values[:, index], spelled[index] = numbers.read(column, criterion)
+            if table.hides_formats and isinstance(table.columns[column], np.ndarray):
+                refuse_stored_fractions(values[:, index], criterion, table, column)
             if criterion.declared_range:
                 errors += _outside_range(table, column, criterion, values[:, index])
         except InputError as error:

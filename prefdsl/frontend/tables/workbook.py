@@ -35,6 +35,7 @@ def workbook_table(
         texts if numbers is None else numbers
         for texts, numbers in zip(table.columns, stored, strict=True)
     ]
+    table.hides_formats = True
     return table
 
 
