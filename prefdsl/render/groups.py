@@ -91,6 +91,9 @@ def _weights(answer: Fit) -> dict[str, Cell]:
 
 def _tally(name: str, column: list[Cell]) -> Sentence:
     counts = Counter(map(cell_text, column))
-    parts = [f"{value} for {count:,}" for value, count in counts.most_common(_MOST_NAMES)]
+    parts = [
+        f"{value or 'none'} in {counted(count, 'group')}"
+        for value, count in counts.most_common(_MOST_NAMES)
+    ]
     rest = "; ..." * (len(counts) > _MOST_NAMES)
     return Sentence(f"{name.capitalize()}: {'; '.join(parts)}{rest}")

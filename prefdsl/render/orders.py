@@ -40,7 +40,7 @@ def dominance_blocks(answer: Dominance) -> list[Block]:
         is_first = not node or diagram.layers[node - 1] != layer
         rows.append((layer + 1 if is_first else None, label, "; ".join(links)))
     has_weak = any(below[False])
-    lead = "Each also beats whatever those below it beat, so such pairs are not listed again."
+    lead = "Pairs that follow from these are left out, as A over C from A over B and B over C."
     return [
         *blocks,
         Sentence(lead, "aside"),

@@ -7,7 +7,7 @@ from prefdsl.compiler.model import Model
 from prefdsl.compiler.single_function import SingleFunction
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import PrefError
-from prefdsl.ir.requests import ModelDeclaration
+from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import Form
 from prefdsl.report import orders, scores, weights
@@ -29,7 +29,8 @@ _MOST_STATEMENTS = 5000
 def model_figures(model: Model) -> Figures:
     """What the model learnt, and how it orders the alternatives."""
     figures: Figures = {}
-    for view in views_of(model, {}).values():
+    fit = model.answer(Query("fit", model.declaration.name, model.declaration.span))
+    for view in views_of(model, {"fit": fit}).values():
         if isinstance(view, PrefError):
             raise view
         figures |= answer_figures(view, model)

@@ -62,6 +62,13 @@ def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
             )
         else:
             _add_answer(page, view, model, told, plotted=True)
+    if (
+        model.spec.points.names
+        and not isinstance(views.get("fit"), PrefError)
+        and not views.keys() & {"rank", "best"}
+    ):
+        words = "At this size the alternatives are ordered only on request: add `query best`."
+        page.blocks([Sentence(words, "aside")])
     others = [result for result in results if result.query not in VIEWS]
     for count, result in enumerate(others):
         page.heading(3, _title(result), _line(result))

@@ -41,8 +41,8 @@ def test_any_executor_will_do(path):
 
 def test_many_groups_get_a_table_and_a_summary(path):
     done = cli("run", path)
-    assert "Consistent: no for 4; yes for 3" in done.out
-    assert "Verdict: > for 2; < for 1" in done.out
+    assert "Consistent: no in 4 groups; yes in 3 groups" in done.out
+    assert "Verdict: > in 2 groups; < in 1 group" in done.out
     assert "7 groups: 3 answered every query, 4 did not" in done.out
     assert "1 more like these" in done.err
 
