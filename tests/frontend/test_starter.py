@@ -60,7 +60,7 @@ def test_a_title_cannot_add_statements(start):
 
 @pytest.mark.parametrize("table", ["", "name,price\n", "name,note\nA,new\nB,old\n"])
 def test_a_table_with_nothing_to_use(start, table):
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match=r"^my table\.csv:1: "):
         start(table)
 
 
