@@ -47,6 +47,8 @@ def verdict_of(*, higher: bool, lower: bool, level: bool) -> Verdict:
 
 
 class Pairs:
+    far_first = False
+
     def __init__(self, field: Field) -> None:
         self.field = field
         count = len(field.points)
@@ -59,9 +61,10 @@ class Pairs:
         count, done = len(self.matrix), 0
         with suppress(TimeLimitError):
             order = self._start()
-            for upper, lower in _bands(count):
+            for distances in list(_distances(count))[:: -1 if self.far_first else 1]:
+                band, upper = np.nonzero(distances[:, None] + np.arange(count) < count)
                 self.field.settings.step("pairs", done, count * (count - 1) // 2)
-                self._settle_band(order[upper], order[lower])
+                self._settle_band(order[upper], order[upper + distances[band]])
                 done += len(upper)
         return self.matrix
 
@@ -169,12 +172,10 @@ class Pairs:
         return upper[~chosen], lower[~chosen]
 
 
-def _bands(count: int) -> Iterator[tuple[Ints, Ints]]:
-    """All pairs of places, in bands of growing distance."""
+def _distances(count: int) -> Iterator[Ints]:
+    """The distances between places, in growing groups."""
     near = 1
     while near < count:
         far = min(near + 1 + min(near // 6, _BAND // count), count)
-        distances = np.arange(near, far)
-        band, upper = np.nonzero(distances[:, None] + np.arange(count) < count)
-        yield upper, upper + distances[band]
+        yield np.arange(near, far)
         near = far

@@ -56,6 +56,8 @@ class GapPool(Pool):
 
 class StepPairs(Pairs):
     exact: GapPool
+    far_first = True
+    """A function that reverses a far pair reverses many near ones."""
 
     def __init__(self, field: Field, guide: Guide) -> None:
         super().__init__(field)
