@@ -1,21 +1,28 @@
 """The columns that a linear function weighs: a criterion's value, or a step between two levels."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
 
-from prefdsl.compiler.exact.numbers import decimal_values, integers
+from prefdsl.compiler.exact.numbers import Vector, decimal_values, integers
 from prefdsl.ir.arrays import Floats, Objects
 from prefdsl.ir.criteria import Criterion, Points
 
 
 class LinearFeatures:
-    def __init__(self, criteria: tuple[Criterion, ...]) -> None:
+    def __init__(self, criteria: tuple[Criterion, ...], *, by_name: bool = False) -> None:
+        """`by_name` sorts the columns, so that the order of the `criterion` lines sways nothing."""
         columns = [
             (index, step, name)
             for index, criterion in enumerate(criteria)
             for step, name in _steps(criterion)
         ]
+        self._declared = sorted(
+            range(len(columns)), key=lambda at: columns[at][2] if by_name else ""
+        )
+        columns = [columns[at] for at in self._declared]
         self.criteria = criteria
         self.names = tuple(name for _, _, name in columns)
         self.criterion = np.array([index for index, _, _ in columns], dtype=np.int64)
@@ -37,7 +44,12 @@ class LinearFeatures:
         return features, denominator
 
     def named(self, values: Floats) -> dict[str, float]:
-        return dict(zip(self.names, (values + 0.0).tolist(), strict=True))
+        """In the order of the spec."""
+        return {self.names[at]: float(values[at]) + 0.0 for at in np.argsort(self._declared)}
+
+    def in_columns(self, declared: Sequence[Fraction]) -> Vector:
+        """Weights that are given in the order of the spec."""
+        return Vector.of([declared[at] for at in self._declared])
 
     def by_criterion(self, values: Floats) -> Floats:
         """Add up the last axis over the steps of each criterion."""

@@ -59,12 +59,12 @@ class MarginModel(MaximumMargin, SingleFunction):
         )
 
     def admits(self, weights: tuple[Fraction, ...]) -> Admission:
-        vector = Vector.of(weights)
-        why_not = None
-        if list(weights) != self.weights.fractions():
-            exact = ", ".join(map(str, self.weights.fractions()))
+        vector, why_not = self.features.in_columns(weights), None
+        if vector.fractions() != self.weights.fractions():
+            pairs = zip(self.features.names, self.weights.fractions(), strict=True)
+            exact = ", ".join(f"{name} = {weight}" for name, weight in pairs)
             why_not = self.fault(vector, self.covering(vector))
-            why_not = why_not or f"the only weights of maximum margin are ({exact})"
+            why_not = why_not or f"the only weights of maximum margin are {exact}"
         named = self.features.named(vector.floats())
         return Admission(admitted=why_not is None, weights=named, why_not=why_not)
 

@@ -30,7 +30,7 @@ class Solved:
 class MaximumMargin(Model):
     @cached_property
     def features(self) -> LinearFeatures:
-        return LinearFeatures(self.spec.criteria)
+        return LinearFeatures(self.spec.criteria, by_name=True)
 
     @cached_property
     def cone(self) -> FunctionSet:

@@ -14,18 +14,20 @@ from prefdsl.compiler.program import Program
 from prefdsl.compiler.rescale import ranges as weight_ranges
 from prefdsl.compiler.rescale.comparing import Judge
 from prefdsl.compiler.rescale.conditions import Conditions
-from prefdsl.compiler.rescale.optimal_set import VERTICES_A_QUESTION, OptimalSet, point_of
+from prefdsl.compiler.rescale.optimal_set import OptimalSet, point_of
 from prefdsl.compiler.rescale.paper_model import paper_model
 from prefdsl.compiler.rescale.relation import Relation
 from prefdsl.compiler.rescale.scaling import mildest_scaling, multipliers
 from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Query
 from prefdsl.results.comparison import Admission, Comparison
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import VerdictMatrix
 
+MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT = 250
 
 
@@ -34,6 +36,10 @@ class RescaleModel(MaximumMargin, FunctionSet):
 
     @cached_property
     def optimal(self) -> OptimalSet:
+        if (count := len(self.features.names)) > MOST_WEIGHTS:
+            message = f"`rescale` takes at most {MOST_WEIGHTS} weights, and this model has {count}"
+            hint = "each step of `levels` counts as one; `cone` and `margin` take more"
+            raise InputError(Diagnostic("too-large", message, self.declaration.span, hint))
         optimal = OptimalSet(self.solved, self.declaration.within, self.settings)
         optimal.expect(1)
         return optimal
@@ -79,7 +85,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
         weights = self.optimal.refits.pool[1]
         if self.declaration.within is None:
             # The walk gets this far whatever was asked before.
-            weights = np.vstack([weights, self.optimal.frontier.points[:VERTICES_A_QUESTION]])
+            weights = np.vstack([weights, self.optimal.frontier.points[: self.optimal.share]])
         weights = weights[np.isfinite(weights).all(axis=1)]
         return np.asarray(weights @ self._field(points).floats.T)
 
@@ -92,9 +98,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
         optimal.expect(_QUESTIONS_IN_A_FIT)
         frontier = optimal.frontier
         # Earlier queries may have walked further, and must not change this answer.
-        is_small = (
-            frontier.is_complete and len(frontier) <= _QUESTIONS_IN_A_FIT * VERTICES_A_QUESTION
-        )
+        is_small = frontier.is_complete and len(frontier) <= _QUESTIONS_IN_A_FIT * optimal.share
         if is_small and optimal.within is None:
             low, high = weight_ranges.from_frontier(optimal)
         elif is_small or ranges:
@@ -105,10 +109,10 @@ class RescaleModel(MaximumMargin, FunctionSet):
             )
             return Fit(unique=False, notes=(note,))
         ends = zip(named(low).values(), named(high).values(), strict=True)
-        return Fit(unique=False, ranges=dict(zip(self.features.names, ends, strict=True)))
+        return Fit(unique=False, ranges=dict(zip(named(low), ends, strict=True)))
 
     def admits(self, weights: tuple[Fraction, ...]) -> Admission:
-        point, within = Vector.of(weights), self.declaration.within
+        point, within = self.features.in_columns(weights), self.declaration.within
         named, system = self.features.named, self.covering(point)
         why_not = self.fault(point, system)
         scaling = None if why_not else mildest_scaling(system.polyhedron, point)

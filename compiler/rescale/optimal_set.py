@@ -53,9 +53,15 @@ class OptimalSet:
         self._budget = 0
         self._is_checked = self.system.is_whole
 
+    @property
+    def share(self) -> int:
+        """The vertices that a question is worth. Past 20 criteria each costs too much."""
+        width = len(self.system.polyhedron.signs)
+        return math.ceil(VERTICES_A_QUESTION * min(20 / width, 1) ** 3)
+
     def expect(self, questions: int) -> None:
         """Walk as much of the frontier as so many further questions are worth."""
-        self._budget = min(self._budget + VERTICES_A_QUESTION * questions, MOST_VERTICES)
+        self._budget = min(self._budget + self.share * questions, MOST_VERTICES)
         if not self._is_checked:
             self._find_rows_that_matter()
         self._walk(self._budget)
@@ -87,7 +93,8 @@ class OptimalSet:
         if self.frontier.is_complete:
             rows = self.frontier.rows_in_reach(np.arange(len(self.frontier)))
         near = self._solved.nearest if rows.all() and self.system is self._solved.system else None
-        return _Tools(rows, polyhedron.take(rows), Refits(polyhedron.take(rows), self.within, near))
+        kept = polyhedron.take(rows)
+        return _Tools(rows, kept, Refits(kept, self.within, near, self.settings))
 
     @property
     def refits(self) -> Refits:

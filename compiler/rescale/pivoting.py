@@ -20,6 +20,7 @@ from prefdsl.compiler.rescale.edge_games import on_frontier
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _NUDGE_BITS = 128
+_FLOAT_NUDGE = 1e-7
 
 
 class Pivoting:
@@ -30,15 +31,19 @@ class Pivoting:
         bits = int(np.abs(planes.exact_normals).max()).bit_length() + planes.width.bit_length()
         shift = (planes.width + 1) * bits + _NUDGE_BITS + 2
         source = random.Random(0)
-        nudges = [source.getrandbits(_NUDGE_BITS) for _ in range(planes.height)]
-        self._nudged = (planes.exact_offsets << shift) - integers(nudges + [0] * planes.width)
+        self._nudges = integers([source.getrandbits(_NUDGE_BITS) for _ in range(planes.height)])
+        self._nudged = planes.exact_offsets << shift
+        self._nudged[: planes.height] -= self._nudges
 
     def first(self) -> Corners:
-        nudged = Polyhedron(
-            self.polyhedron.rows, self._nudged[: self.planes.height], self.polyhedron.signs
-        )
+        polyhedron = self.polyhedron
         cost = Vector.of([1 / Fraction(unit) for unit in self.planes.units]).numerators
-        start = nudged.cheapest(cost)
+        # Floats cannot hold the nudged bounds, so they propose a basis for far larger nudges.
+        tableau, nudges = polyhedron.tableau(cost), polyhedron.alike(polyhedron.rows, self._nudges)
+        tableau.cells[0, :-1, 0] += _FLOAT_NUDGE * nudges.balanced[1] / nudges.balanced[1].max()
+        stuck = tableau.solve()[0]
+        nudged = Polyhedron(polyhedron.rows, self._nudged[: len(polyhedron)], polyhedron.signs)
+        start = nudged.claim(tableau.take(0), stuck, cost) or nudged.cheapest(cost)
         assert isinstance(start, Feasible), "lower bounds keep a polyhedron from being empty"
         signs = start.point.signs()
         planes = np.concatenate(

@@ -11,7 +11,9 @@ import numpy as np
 from prefdsl.compiler.exact.least_norm import LeastNorm, Nearest
 from prefdsl.compiler.exact.numbers import Vector, integers
 from prefdsl.compiler.exact.polyhedron import Polyhedron
+from prefdsl.compiler.exact.simplex import batches
 from prefdsl.compiler.rescale.conditions import Conditions
+from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
 
 _ALONE = (1.5, 2, 3, 5, 10, 100)
@@ -31,9 +33,14 @@ class Refit:
 
 class Refits:
     def __init__(
-        self, polyhedron: Polyhedron, within: Fraction | None, near: Nearest | None
+        self,
+        polyhedron: Polyhedron,
+        within: Fraction | None,
+        near: Nearest | None,
+        settings: Settings,
     ) -> None:
         self._solver, self._within = LeastNorm(polyhedron), within
+        self._settings = settings
         self._width = len(polyhedron.signs)
         nearest = near or self._solver.exact(integers([1] * self._width))
         assert nearest is not None
@@ -56,9 +63,13 @@ class Refits:
     def pool(self) -> tuple[Floats, Floats]:
         """Logarithms of multipliers, mildest first, and the rough point of each."""
         random, axes = np.random.default_rng(0), np.eye(self._width)
-        alone = [side * axes * np.log(factor) for factor in _ALONE for side in (1, -1)]
+        alone = [
+            side * axes * np.log(factor)
+            for factor in _ALONE[:: 1 + self._width // 25]
+            for side in (1, -1)
+        ]
         together = [
-            (random.random((2 * self._width, self._width)) < 0.5) * np.log(factor)
+            (random.random((min(2 * self._width, 40), self._width)) < 0.5) * np.log(factor)
             for factor in _TOGETHER
         ]
         logs = np.vstack([np.zeros(self._width), *alone, *together])
@@ -122,7 +133,11 @@ class Refits:
 
     def _rough(self, logs: Floats) -> Floats:
         stretches = np.exp(2 * np.maximum(logs - logs.max(axis=1, keepdims=True), -300))
-        return self._solver.rough(stretches, self._near)
+        points = []
+        for batch in batches(len(logs), self._width**2):
+            self._settings.check_time()
+            points.append(self._solver.rough(stretches[batch], self._near))
+        return np.vstack(points)
 
     def _typed(self, logs: Floats, conditions: Conditions) -> Refit | None:
         """The exact fit for multipliers of few digits, if it meets the conditions."""

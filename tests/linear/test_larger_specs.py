@@ -186,3 +186,32 @@ def test_a_walk_that_is_interrupted_loses_no_vertex(monkeypatch):
         patch.setattr(Pivoting, "expand", interrupted)
         model.fit()
     assert model.fit().ranges == expected
+
+
+@pytest.mark.parametrize("kind", ["margin", "rescale"])
+def test_the_order_of_the_criteria_changes_no_answer(kind):
+    rows = np.random.default_rng(5).integers(0, 9, (8, 4)).tolist()
+    table = [f"a{i} {' '.join(map(str, row))}" for i, row in enumerate(rows)]
+    queries = ["query fit", *(f"query compare a{i}, a7" for i in range(7))]
+    queries += ["query question"] * (kind == "rescale")
+    rest = "alternatives {", "name c0 c1 c2 c3", *table, "}", "prefer a0 > a1", "prefer a2 > a3"
+    rest = *rest, f"model m = {kind}", *queries
+    assert results(*criteria(4), *rest) == results(*criteria(4)[::-1], *rest)
+
+
+def test_weights_are_read_and_shown_in_the_order_of_the_spec():
+    text = "criterion y free\ncriterion x free\nprefer (2, 1) > (0, 0)\nmodel m = margin"
+    model = prefdsl.loads(text).model("m")
+    assert list(model.fit().weights.items()) == [("y", 0.4), ("x", 0.2)]
+    assert model.admits([0.4, 0.2]).admitted
+    assert not model.admits([0.2, 0.4]).admitted
+
+
+def test_rescale_refuses_more_weights_than_its_limit():
+    text = [
+        *criteria(101),
+        f"prefer {profile([1] * 101)} > {profile([0] * 101)}",
+        "model m = rescale",
+    ]
+    with pytest.raises(prefdsl.InputError, match="at most 100 weights"):
+        prefdsl.loads("\n".join(text)).model("m").fit()
