@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.additive.polynomials import turning_points
+from prefdsl.compiler.additive.polynomials import powers_to_bernstein
 from prefdsl.compiler.additive.ranges import refuse_outside
 from prefdsl.compiler.additive.spline import locate
+from prefdsl.compiler.reformulations.bernstein import turning_points
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.results.fit import Piece
@@ -89,7 +90,9 @@ def outline(marginal: Marginal) -> tuple[Floats, Floats]:
     """The knots and the roots of the slope, with the marginal's values. It is monotone between."""
     places, values = [], []
     for piece in marginal:
-        t, at_t = turning_points(np.array(piece.coefficients))
+        t, at_t = turning_points(
+            piece.coefficients @ powers_to_bernstein(len(piece.coefficients) - 1)
+        )
         places.append(np.clip(piece.from_ * (1 - t) + piece.to * t, piece.from_, piece.to))
         values.append(at_t)
     return np.concatenate(places), np.concatenate(values)

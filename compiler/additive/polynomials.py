@@ -17,6 +17,13 @@ def bernstein_to_powers(degree: int) -> Floats:
 
 
 @cache
+def powers_to_bernstein(degree: int) -> Floats:
+    """Row i holds the Bernstein coefficients of the i-th power of t."""
+    orders = range(degree + 1)
+    return frozen(np.array([[comb(k, i) / comb(degree, i) for k in orders] for i in orders]))
+
+
+@cache
 def bernstein_products(degree: int) -> Floats:
     """The integral of the product of each two Bernstein polynomials."""
     orders = range(degree + 1)
@@ -25,15 +32,3 @@ def bernstein_products(degree: int) -> Floats:
         for k in orders
     ]
     return frozen(np.asarray(np.array(rows) / (2 * degree + 1), dtype=np.float64))
-
-
-def turning_points(powers: Floats) -> tuple[Floats, Floats]:
-    """Ascending places, ends included, between which the polynomial is monotone; and its values."""
-    places = np.array([0.0, 1.0])
-    if len(powers) > 2:
-        slope = powers[1:] * np.arange(1, len(powers))
-        # A leading coefficient that is only rounding would throw the other roots off.
-        slope[np.abs(slope) < 1e-14 * np.abs(slope).max()] = 0.0
-        roots = np.roots(slope[::-1]).real
-        places = np.concatenate([[0.0], np.sort(roots[(roots > 0) & (roots < 1)]), [1.0]])
-    return places, np.asarray(np.polyval(powers[::-1], places), dtype=np.float64)

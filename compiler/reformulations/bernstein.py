@@ -21,21 +21,21 @@ def binomials(degree: int) -> Floats:
     return np.array([comb(degree, k) for k in range(degree + 1)], dtype=np.float64)
 
 
-def turning_points(coefficients: Floats) -> Floats:
-    """Sorted places in [0, 1], both ends included, among which is every local minimum."""
+def turning_points(coefficients: Floats) -> tuple[Floats, Floats]:
+    """Ascending places, ends included, between which the polynomial is monotone; and its values."""
     degree = len(coefficients) - 1
     if degree < 2:
-        return np.array([0.0, 1.0])
+        return np.array([0.0, 1.0]), coefficients[[0, -1]]
     slope = _centred_powers(degree - 1) @ np.diff(coefficients)
     # A leading coefficient that is only rounding noise would spoil the other roots.
     significant = np.abs(slope) > 1e-14 * np.abs(slope).max()
     roots = np.roots(np.where(significant, slope, 0.0)).real
-    return np.sort(np.concatenate([[0.0, 1.0], (roots[np.abs(roots) < 1] + 1) / 2]))
+    places = np.sort(np.concatenate([[0.0, 1.0], (roots[np.abs(roots) < 1] + 1) / 2]))
+    return places, basis_at(degree, places) @ coefficients
 
 
 def lowest_value(coefficients: Floats) -> float:
-    places = turning_points(coefficients)
-    return float((basis_at(len(coefficients) - 1, places) @ coefficients).min())
+    return float(turning_points(coefficients)[1].min())
 
 
 @cache

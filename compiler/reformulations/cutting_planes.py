@@ -30,6 +30,8 @@ CUT = "cut"
 _DEPTH = 2e-10
 """Shallower dips are left, being within the tolerance to which solvers meet their rows."""
 _STALLED_DEPTH = 1e-7
+_GAP = 5e-7
+"""Relative; rounding among nearly parallel cuts moves a bound by about this much."""
 _ROUNDS = 200
 _ACROSS = np.linspace(-1, 1, 7)[1:-1]
 
@@ -100,7 +102,7 @@ def solve_by_cuts(
 
 
 def _is_close(one: float | None, other: float | None) -> bool:
-    return one is not None and other is not None and abs(one - other) <= 1e-8 * abs(one) + 1e-11
+    return one is not None and other is not None and abs(one - other) <= _GAP * abs(one) + 1e-11
 
 
 def _dips(polynomials: Sequence[NonNegativePolynomial], values: Floats) -> tuple[float, Places]:
@@ -112,8 +114,8 @@ def _dips(polynomials: Sequence[NonNegativePolynomial], values: Floats) -> tuple
         if coefficients.min() >= -_DEPTH * size:
             continue
         degree = len(coefficients) - 1
-        turns = turning_points(coefficients)[1:-1]
-        depths = -basis_at(degree, turns) @ coefficients
+        turns, heights = turning_points(coefficients)
+        turns, depths = turns[1:-1], -heights[1:-1]
         bends = basis_at(degree - 2, turns) @ np.diff(coefficients, 2) * degree * (degree - 1)
         low = (depths > _DEPTH * size) & (bends >= 0)
         if low.any():

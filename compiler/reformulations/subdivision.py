@@ -24,7 +24,7 @@ def sufficient_rows(
     """Rows, each at least 0, divided where the polynomials turn at the point `near`."""
     parts = []
     for polynomial in polynomials:
-        turns = turning_points(polynomial.coefficients @ near[polynomial.variables])
+        turns, _ = turning_points(polynomial.coefficients @ near[polynomial.variables])
         is_apart = np.abs(_EVEN_ENDS[:, None] - turns).min(axis=1) > 0.02
         ends = np.unique(np.concatenate([turns, _EVEN_ENDS[is_apart]]))
         degree = len(polynomial.coefficients) - 1

@@ -68,11 +68,12 @@ def _ipopt() -> Iterator[Any]:
             wanted[name] = os.pathsep.join(filter(None, [folder, os.environ.get(name)]))
     elif not (executable := shutil.which("ipopt")):
         raise missing_solver("Ipopt is not installed", _HINT)
-    before = {name: os.environ[name] for name in wanted if name in os.environ}
+    # Pyomo sets the last of these and leaves it behind.
+    before = {name: os.environ.get(name) for name in (*wanted, "PYOMO_AMPLFUNC")}
     os.environ.update(wanted)
     try:
         yield pyo.SolverFactory("ipopt", executable=executable)
     finally:
-        for name in wanted:
-            del os.environ[name]
-        os.environ.update(before)
+        for name in before:
+            os.environ.pop(name, None)
+        os.environ.update({name: value for name, value in before.items() if value is not None})

@@ -10,6 +10,9 @@ from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.statements import NONE
 
+ROWS_AT_ONCE = 4096
+"""Keeps the temporary copies small beside the matrix."""
+
 
 @dataclass(frozen=True, eq=False)
 class Conditions(Rows):
@@ -26,7 +29,7 @@ class Conditions(Rows):
     def __add__(self, other: "Conditions") -> "Conditions":
         return Conditions(*map(np.concatenate, zip(*map(_columns, (self, other)), strict=True)))
 
-    def take(self, chosen: Ints | Bools) -> "Conditions":
+    def take(self, chosen: Ints | Bools | slice) -> "Conditions":
         return Conditions(*(column[chosen] for column in _columns(self)))
 
     @property
@@ -47,8 +50,13 @@ class Conditions(Rows):
 
     def matrix(self, features: Floats, thresholds: int) -> Floats:
         """Over the increments, then over the steps from each threshold to the next."""
-        steps = -self.signs[:, :1] * (np.arange(thresholds) <= self.threshold[:, None])
-        return np.hstack([self.over(features), steps])
+        width = features.shape[1]
+        matrix = np.empty((len(self), width + thresholds))
+        matrix[:, width:] = -self.signs[:, :1] * (np.arange(thresholds) <= self.threshold[:, None])
+        for first in range(0, len(self), ROWS_AT_ONCE):
+            part = slice(first, first + ROWS_AT_ONCE)
+            matrix[part, :width] = self.take(part).over(features)
+        return matrix
 
 
 def _columns(conditions: Conditions) -> list[Any]:

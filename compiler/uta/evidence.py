@@ -38,9 +38,14 @@ class Evidence:
     def points(self) -> Points:
         return Points(self.spec.points.values[self.source][:, self.columns])
 
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """None without an example, since any thresholds would then be made up."""
+        return self.spec.classes if (self.spec.statements.form == Form.ASSIGNMENT).any() else ()
+
     @property
     def thresholds(self) -> int:
-        return max(len(self.spec.classes) - 1, 0)
+        return max(len(self.classes) - 1, 0)
 
     @cached_property
     def stated(self) -> Conditions:

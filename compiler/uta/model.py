@@ -51,10 +51,10 @@ class UtaModel(SingleFunction):
         return self.function.ranks(points)
 
     def thresholds(self) -> dict[str, float]:
-        return self.function.thresholds()
+        return self._sorter.thresholds()
 
     def classes(self, points: Points) -> Ints:
-        return self.function.classes(points)
+        return self._sorter.classes(points)
 
     def compare(self, operands: Points) -> Comparison:
         parts = np.array(operand_signs(operands)) @ self.contributions(operands)
@@ -120,6 +120,14 @@ class UtaModel(SingleFunction):
             return fit_to_predict(evidence, self._given_shapes, self.settings).function
         fitted = Classic(evidence, self.declaration, self.settings).fit()
         return (fitted or self._explain()).function
+
+    @property
+    def _sorter(self) -> AdditiveFunction:
+        if self.spec.classes and not self.evidence.classes:
+            message = "no example shows where the classes begin"
+            hint = "add examples, such as `assign A to CLASS`"
+            raise InputError(Diagnostic("no-examples", message, self.declaration.span, hint))
+        return self.function
 
     @property
     def _predicts(self) -> bool:

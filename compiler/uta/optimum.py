@@ -10,7 +10,7 @@ from prefdsl.compiler.solvers import solve
 from prefdsl.compiler.solvers.solution import Solution, Status, solver_failure
 from prefdsl.compiler.uta.interior.method import Iterate, descend
 from prefdsl.compiler.uta.problem import Problem
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 _FINEST = 1e-12
@@ -18,7 +18,7 @@ _STILL = 2e-11
 _ENOUGH = 1e-6
 _RESTARTED_ENOUGH = 1e-11
 """Only so close to the optimum does it not matter where the method started."""
-_RESTART_GAP = 2e-3
+_RESTART_GAP = 5e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,30 +82,26 @@ def values_of(solution: Solution, settings: Settings) -> Floats | None:
 
 
 def on_working_set(
-    problem: Problem,
+    slack_at: Callable[[Floats], Floats],
     guess: Floats,
-    optimum_of: Callable[[Problem], Floats | None],
-    *,
-    pinned: int = 0,
+    optimum_of: Callable[[Ints], Floats | None],
+    chosen: Bools,
 ) -> Floats | None:
-    """Solve for the rows that are tight at a guess, and add those that the answer then breaks.
+    """Solve for the `chosen` rows and those tight at a guess; add those that the answer breaks.
 
-    The last `pinned` rows are always in. None from `optimum_of` ends the search.
+    None from `optimum_of` ends the search.
     """
-    batch = 200 + 10 * len(guess)
-    slack = problem.slack(guess)
-    chosen = problem.soft & (slack < 0.5)
-    chosen[len(chosen) - pinned :] = True
-    waiting = np.flatnonzero(~chosen)
+    batch, slack, chosen = 200 + 10 * len(guess), slack_at(guess), chosen.copy()
     while True:
+        waiting = np.flatnonzero(~chosen)
         chosen[waiting[np.argsort(slack[waiting], kind="stable")[:batch]]] = True
-        x = optimum_of(problem.only(np.flatnonzero(chosen)))
+        x = optimum_of(np.flatnonzero(chosen))
         if x is None:
             return None
-        slack = problem.slack(x)
+        slack = slack_at(x)
         if not (slack[~chosen] < -_FINEST * np.abs(x).max()).any():
             return x
-        waiting, batch = np.flatnonzero(~chosen), 2 * batch
+        batch *= 2
 
 
 def numerical_doubt(cause: str) -> UncertainError:

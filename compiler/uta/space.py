@@ -64,6 +64,12 @@ class Space:
     def matrix(self, conditions: Conditions) -> Floats:
         return conditions.matrix(self.features, self.evidence.thresholds)
 
+    def values(self, conditions: Conditions, x: Floats) -> Floats:
+        """`matrix(conditions) @ x`, without the matrix."""
+        increments, steps = np.split(x, [self.basis.size])
+        scores = (self.features @ increments)[:, None]
+        return np.asarray(conditions.matrix(scores, len(steps)) @ np.append(1.0, steps))
+
     def problem(self) -> Problem:
         """Monotone marginals and ordered thresholds, and nothing else."""
         basis, count = self.basis, self.evidence.thresholds
@@ -72,7 +78,7 @@ class Space:
         steps[:1] = -np.inf if self.has_free else 0.0
         blocks = [
             Block("increment", basis.size, basis.labels),
-            Block("threshold_step", count, lambda: self.evidence.spec.classes[1:]),
+            Block("threshold_step", count, lambda: self.evidence.classes[1:]),
         ]
         polynomials = basis.polynomials(np.arange(basis.size))
         return Problem.over(blocks, np.append(basis.lower, steps), polynomials)
@@ -121,9 +127,9 @@ class Space:
             for marginal, floor in zip(self.basis.marginals(x), floors.tolist(), strict=True)
         ]
         cuts = np.cumsum(x[self.basis.size :]) - floors.sum()
-        spec = self.evidence.spec
+        criteria, classes = self.evidence.spec.criteria, self.evidence.classes
         in_order = tuple(marginals[place] for place in np.argsort(self.evidence.columns))
-        return AdditiveFunction(spec.criteria, in_order, spec.classes, tuple(cuts.tolist()))
+        return AdditiveFunction(criteria, in_order, classes, tuple(cuts.tolist()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from uta_cases import Case
 
 import prefdsl
 from prefdsl.compiler.uta import optimum
@@ -223,3 +224,12 @@ spec.model("m").fit(), spec.model("e").fit()
 print(sorted({{"scipy", "highspy", "clarabel", "pyomo"}} & set(sys.modules)))"""
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert run.stdout.strip() == "[]"
+
+
+@pytest.mark.parametrize("options", ["", "objective = error"])
+def test_classes_without_any_example_get_no_thresholds(options):
+    case = Case(np.array([[0.0, 0], [1, 0], [1, 1]]), [1, 1], [(">", (2, 1))], classes=3)
+    model = case.model(options)
+    assert model.fit().thresholds is None
+    with pytest.raises(InputError, match="no example"):
+        model.sort()

@@ -1,5 +1,6 @@
 """The objectives of the literature, against a formulation of the tests' own."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 from uta_cases import Case, optimum, random_case, scores
 
 from prefdsl.compiler.solvers import installed_solvers, solve
-from prefdsl.ir.diagnostics import ConflictError
+from prefdsl.compiler.uta.classic import fit as classic
+from prefdsl.ir.diagnostics import ConflictError, UncertainError
 
 KINDS = ["ranking", "pairs", "sorting", "mixed"]
 SHAPES = [(3, 1, 0), (2, 2, 1), (1, 3, 2), (3, 3, 1), (2, 4, 0), (1, 9, 8)]
@@ -137,3 +139,20 @@ def test_degenerate_optima_do_not_split_ties_by_rounding(seed):
     model = random_case(rng, 8, 3, KINDS[seed % 4], 0.1, grid=2).model(options("error", 2))
     steps = np.diff(np.sort([*scores(model), *(model.fit().thresholds or {}).values()]))
     assert not ((steps > 1e-9) & (steps < 1e-6)).any()
+
+
+def test_a_solvers_last_digits_do_not_choose_among_fits(monkeypatch):
+    case = random_case(np.random.default_rng(3), 20, 3, "ranking", 0.2)
+    expected, solved = scores(case.model(options("error", 2))), classic.solver_optimum
+
+    def off_by(share):
+        def solver(*arguments):
+            found = solved(*arguments)
+            return replace(found, value=found.value * (1 + share))
+
+        monkeypatch.setattr(classic, "solver_optimum", solver)
+        return scores(case.model(options("error", 2), solver="highs"))
+
+    assert (off_by(-4e-5) == expected).all()
+    with pytest.raises(UncertainError, match="built-in method"):
+        off_by(1e-3)

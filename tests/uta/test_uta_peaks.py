@@ -34,7 +34,7 @@ def own_peaks(marginal):
 @pytest.mark.parametrize("simplex_rows", [0, 500])
 @pytest.mark.parametrize(
     ("seed", "objective", "kind"),
-    [(1, "error", "ranking"), (2, "single_error", "pairs"), (3, "error", "mixed")],
+    [(1, "error", "ranking"), (2, "single_error", "pairs"), (3, "error", "sorting")],
 )
 def test_linear_pieces_reach_the_best_of_all_placings(
     seed, objective, kind, simplex_rows, monkeypatch

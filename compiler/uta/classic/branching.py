@@ -8,15 +8,25 @@ can have alone.
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count, permutations
+from dataclasses import dataclass, field
+from itertools import count, product
+from math import inf
 
 import numpy as np
 
 from prefdsl.compiler.uta.classic.controls import Control, Controls
 from prefdsl.ir.arrays import Floats
 
-Node = tuple[tuple[Control, Control] | None, ...]
+Pair = tuple[Control, Control]
+Node = tuple[Pair | None, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Alone:
+    """Bounds on one criterion's span when no other counts: overall, and for some pairs."""
+
+    span: float
+    pairs: dict[Pair | None, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +49,7 @@ class Tree:
     def __init__(
         self,
         free: Sequence[Controls],
-        alone: Sequence[float],
+        alone: Sequence[Alone],
         base: Floats,
         reach: Callable[[Floats], tuple[float, Floats]],
     ) -> None:
@@ -55,19 +65,25 @@ class Tree:
     def add(self, bounded: Bounded) -> None:
         heapq.heappush(self._open, (-bounded.bound, next(self._order), bounded))
 
-    def children(self, parent: Bounded) -> Iterator[Bounded]:
-        """Those not met before, from the peak or trough with the most slack."""
+    def children(self, parent: Bounded, enough: float) -> Iterator[Bounded]:
+        """The new ones with a bound above `enough`, from the peak or trough with most slack."""
         index, end = divmod(int(parent.slacks.argmax()), 2)
         controls, pair = self._free[index], parent.node[index]
         if pair is None:
-            pairs = list(permutations(controls.coarsest, 2))
+            alone = self._alone[index]
+            needed = enough - (parent.bound - alone.span)
+            every = product(controls.coarsest, repeat=2)
+            pairs = [
+                (a, b) for a, b in every if a is not b and alone.pairs.get((a, b), inf) > needed
+            ]
         else:
             finer = controls.finer(pair[end])
             pairs = [(pair[0], each) if end else (each, pair[1]) for each in finer]
         for each in pairs:
             if (node := (*parent.node[:index], each, *parent.node[index + 1 :])) not in self._seen:
                 self._seen.add(node)
-                yield self.bounded(node, self._reach)
+                if (child := self.bounded(node, self._reach)).bound > enough:
+                    yield child
 
     def bounded(self, node: Node, reach: Callable[[Floats], tuple[float, Floats]]) -> Bounded:
         row = self._base + sum(pair[0].row - pair[1].row for pair in node if pair)
@@ -78,6 +94,6 @@ class Tree:
                 high, low = pair
                 slack[:] = (high.row - high.on_curve) @ x, (low.on_curve - low.row) @ x
             else:
-                bound += alone
-                slack[0] = alone - np.ptp(controls.samples @ x)
+                bound += alone.span
+                slack[0] = alone.span - np.ptp(controls.samples @ x)
         return Bounded(node, row, bound, x, slacks)

@@ -27,6 +27,7 @@ _CHAIN_SHARE = 0.1
 
 _NOTHING = 1e-7
 _RELATIVE_EXCESS = 3e-5
+_AGREEMENT = 5e-5
 
 _MEANINGS = {
     "error": "the least sum of errors up and down (UTASTAR, UTADIS)",
@@ -66,11 +67,22 @@ class Classic:
         return Fitted(self.space, function, self.problem, notes, second.x, round(error, 10))
 
     def _first(self) -> Optimum | None:
-        if self.settings.solver == AUTO:
-            scale = 1e-5 if self.objective == "gap" else 1e-3
-            if found := interior_optimum(self.problem, self.settings, scale=scale, precision=1e-6):
-                return found
-        return solver_optimum(self.problem, self.settings)
+        """The built-in optimum, held against that of a named solver.
+
+        A solver's last digits must not steer the second stage: where the optimum is flat, they
+        would decide between fits that lie far apart.
+        """
+        scale = 1e-5 if self.objective == "gap" else 1e-3
+        own = interior_optimum(self.problem, self.settings, scale=scale, precision=1e-6)
+        if own and self.settings.solver == AUTO:
+            return own
+        found = solver_optimum(self.problem, self.settings)
+        if not (own and found):
+            return found
+        if not math.isclose(own.value, found.value, rel_tol=_AGREEMENT, abs_tol=_NOTHING):
+            values = f"{abs(found.value):.7g} and {abs(own.value):.7g}"
+            raise numerical_doubt(f"{self.settings.solver} and the built-in method find {values}")
+        return own
 
     def _second(self, first: Optimum) -> Optimum:
         size = abs(first.value)
@@ -80,6 +92,7 @@ class Classic:
         weight = 2.0**-10 if is_zero else 2.0 ** (math.floor(math.log2(size) + 1 / 7) - 12)
         starts = [None] if is_zero or not first.restart else [first.restart, None]
         tie_break = self._tie_break()
+        excess = _NOTHING if is_zero else _RELATIVE_EXCESS * size + _NOTHING / 50
         for _ in range(4):
             problem = replace(self.problem, hessian=weight * tie_break)
             attempts = (
@@ -87,7 +100,7 @@ class Classic:
                 for start in starts
             )
             found = next(filter(None, attempts), None)
-            if found and found.value <= first.value + _RELATIVE_EXCESS * size + _NOTHING:
+            if found and found.value <= first.value + excess:
                 return found
             weight /= 32
         raise numerical_doubt("the optimum could not be reached again while choosing among optima")

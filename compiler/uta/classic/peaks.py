@@ -13,11 +13,11 @@ import numpy as np
 
 from prefdsl.compiler.additive.function import outline
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.uta.classic.branching import Bounded, Tree
+from prefdsl.compiler.uta.classic.branching import Alone, Bounded, Tree
 from prefdsl.compiler.uta.classic.controls import Controls
 from prefdsl.compiler.uta.classic.first_stage import WIDEST_SPAN, FirstStage
 from prefdsl.compiler.uta.classic.reach import LARGEST_SPAN, Reach
-from prefdsl.compiler.uta.optimum import interior_optimum
+from prefdsl.compiler.uta.optimum import Optimum, interior_optimum
 from prefdsl.compiler.uta.predict.hinge import hinge_of
 from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Floats
@@ -28,6 +28,7 @@ _TOLERANCE = 6e-5
 _NO_ERROR = 1e-8
 _LOOSELY = 0.01
 """How closely the greatest span of one criterion alone is bounded."""
+_ANY = Alone(WIDEST_SPAN)
 _MOST_MOVES = 40
 _MOST_PROGRAMS, _FEWEST_PROGRAMS, _MOST_WORK = 100_000, 1000, 10_000_000
 """Work is programs times rows. A count, unlike a clock, ends alike on every machine."""
@@ -37,7 +38,7 @@ def normalisation(space: Space, stage: FirstStage, settings: Settings) -> Floats
     """The row that must equal 1 for the least error."""
     search = _Search(space, stage, settings)
     search.start()
-    while _NO_ERROR < search.error < np.inf and not search.prove():
+    while search.is_open and not search.prove():
         pass
     return search.row
 
@@ -60,10 +61,18 @@ class _Search:
         parts = [(one, part) for one, part in space.basis.parts() if one.is_free and one.size]
         self.names = [spline.criterion.name for spline, _ in parts]
         self.free = [Controls(spline, part, space.size) for spline, part in parts]
-        self.row, self.error, self.least = space.monotone_weight, np.inf, 0.0
+        self.row, self.error = space.monotone_weight, np.inf
+        # Spans that need not be filled leave the error that ε alone causes. Where that is all
+        # there is, a whole continuum of placings is optimal, and branching could not cover it.
+        unfilled = self._optimum(stage.total)
+        self.least = unfilled.value if unfilled else 0.0
         self.programs = 0
         affordable = _MOST_WORK // len(stage.problem.rhs)
         self.most = min(max(affordable, _FEWEST_PROGRAMS), _MOST_PROGRAMS)
+
+    @property
+    def is_open(self) -> bool:
+        return max(self.least, 0.0) * (1 + _TOLERANCE) + _NO_ERROR < self.error < np.inf
 
     def start(self) -> None:
         """From the predictive fit or, where ties rule that out, any function that is not flat."""
@@ -78,12 +87,11 @@ class _Search:
     def descend(self, row: Floats) -> None:
         """Move each peak and trough to where the fit puts it, which never raises the error."""
         for _ in range(_MOST_MOVES):
-            problem = self.stage.normalised(row)
-            found = interior_optimum(problem, self.settings, scale=1e-3, precision=1e-8)
+            found = self._optimum(row)
             if not found or found.value >= self.error * (1 - 1e-6):
                 return
             self.row, self.error = row, found.value
-            if self.error <= _NO_ERROR:
+            if not self.is_open:
                 return
             row = own_normalisation(self.space, found.x)
 
@@ -99,33 +107,38 @@ class _Search:
             """A node whose own x seems to beat the best fit either does, or needs more cuts."""
             if each.attained > enough(0.5):
                 self.descend(own_normalisation(self.space, each.x))
-            if self.error > _NO_ERROR and each.attained > enough(0.5):
+            if self.is_open and each.attained > enough(0.5):
                 each = tree.bounded(each.node, partial(reach, exact=True))
                 if (error := level / max(self.space.span(each.x), 1.0)) < self.error:
                     self.row, self.error = own_normalisation(self.space, each.x), error
             return each
 
         several = len(self.free) > 1
-        alone = [self._alone(each, reach) if several else WIDEST_SPAN for each in self.free]
+        alone = [self._alone(each, reach) if several else _ANY for each in self.free]
         tree = Tree(self.free, alone, self.space.monotone_weight, reach)
         while (top := tree.pop()) and top.bound > enough():
-            self.least = level / top.bound if top.bound < LARGEST_SPAN else 0.0
+            if top.bound < LARGEST_SPAN:
+                self.least = max(self.least, level / top.bound)
             top = settled(top)
-            if self.error <= _NO_ERROR or level > LARGEST_SPAN * self.error:
+            if not self.is_open or level > LARGEST_SPAN * self.error:
                 return False
-            for child in tree.children(top) if top.bound > enough() else ():
-                if child.bound > enough():
-                    tree.add(child)
+            for child in tree.children(top, enough()) if top.bound > enough() else ():
+                tree.add(child)
         return True
 
-    def _alone(self, controls: Controls, reach: Callable[[Floats], tuple[float, Floats]]) -> float:
-        tree = Tree([controls], [WIDEST_SPAN], np.zeros(self.space.size), reach)
-        attained = 0.0
+    def _optimum(self, row: Floats) -> Optimum | None:
+        problem = self.stage.normalised(row)
+        return interior_optimum(problem, self.settings, scale=1e-3, precision=1e-8)
+
+    def _alone(self, controls: Controls, reach: Callable[[Floats], tuple[float, Floats]]) -> Alone:
+        tree = Tree([controls], [_ANY], np.zeros(self.space.size), reach)
+        attained, pairs = 0.0, {}
         while (top := tree.pop()) and top.bound > attained + _LOOSELY:
-            for child in tree.children(top):
+            for child in tree.children(top, -np.inf):
+                pairs[child.node[0]] = child.bound
                 attained = max(attained, child.attained)
                 tree.add(child)
-        return max(top.bound if top else 0.0, attained)
+        return Alone(max(top.bound if top else 0.0, attained), pairs)
 
     def _counted(self, reach: Reach, row: Floats, *, exact: bool = False) -> tuple[float, Floats]:
         self.programs += 1

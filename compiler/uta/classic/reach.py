@@ -8,8 +8,10 @@ import numpy as np
 
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.uta.classic.first_stage import WIDEST_SPAN, FirstStage
+from prefdsl.compiler.uta.interior.elimination import Elimination
 from prefdsl.compiler.uta.optimum import interior_optimum, numerical_doubt, values_of
 from prefdsl.ir.arrays import Floats
+from prefdsl.ir.diagnostics import UncertainError
 
 if TYPE_CHECKING:
     from prefdsl.compiler.solvers.highs import HighsSession
@@ -17,8 +19,8 @@ if TYPE_CHECKING:
 LARGEST_SPAN = 2.0
 """The bounds hold for functions up to this span, with as much again to spare."""
 
-_MOST_SIMPLEX_ROWS = 500
-"""Beyond this, the built-in method from scratch beats the simplex method from its last basis."""
+_MOST_SIMPLEX_ROWS = 180
+"""Beyond this, the built-in method, where its steps take linear time, beats a warm simplex."""
 _SHRINK = 10.0
 """Leaves room below the limit on the span for a row that is small beside the span."""
 
@@ -26,15 +28,32 @@ _SHRINK = 10.0
 class Reach:
     def __init__(self, stage: FirstStage, level: float, settings: Settings) -> None:
         self.stage, self.level, self.settings = stage, level, settings
+        height = len(stage.problem.rhs)
+        is_linear = Elimination(stage.problem.errors, height).is_linear
+        self._is_interior = is_linear and height > _MOST_SIMPLEX_ROWS
 
     def __call__(self, row: Floats, *, exact: bool = False) -> tuple[float, Floats]:
         """A bound, and parameters that attain it. Unless `exact`, polynomials may dip below 0."""
-        if len(self.stage.problem.rhs) > _MOST_SIMPLEX_ROWS:
-            problem = self.stage.normalised(_SHRINK * row)
-            found = interior_optimum(problem, self.settings, scale=1e-4, precision=1e-7)
-            if found and found.value * _SHRINK * WIDEST_SPAN > self.level:
-                x = found.x[: len(row)] * self.level / found.value
-                return max(float(row @ x), 2 * LARGEST_SPAN / WIDEST_SPAN / _SHRINK), x
+        if self._is_interior:
+            return self._by_interior(row) or self._by_simplex(row, exact=exact)
+        try:
+            return self._by_simplex(row, exact=exact)
+        except UncertainError:
+            self.settings.check_time()
+            if found := self._by_interior(row):
+                return found
+            raise
+
+    def _by_interior(self, row: Floats) -> tuple[float, Floats] | None:
+        """By the least error at a fixed value of the row."""
+        problem = self.stage.normalised(_SHRINK * row)
+        found = interior_optimum(problem, self.settings, scale=1e-4, precision=1e-6)
+        if not found or found.value * _SHRINK * WIDEST_SPAN <= self.level:
+            return None
+        x = found.x[: len(row)] * self.level / found.value
+        return max(float(row @ x), 2 * LARGEST_SPAN / WIDEST_SPAN / _SHRINK), x
+
+    def _by_simplex(self, row: Floats, *, exact: bool) -> tuple[float, Floats]:
         session = self._session
         session.set_cost(np.append(-row, np.zeros(len(session.program.cost) - len(row))))
         values = values_of(session.solve() if exact else session.solve_relaxed(), self.settings)

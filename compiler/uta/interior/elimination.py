@@ -10,7 +10,6 @@ shift enters one row only. Otherwise the system is factored whole, with pivoting
 """
 
 from collections.abc import Callable
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +39,7 @@ class Elimination:
         self.size = height + len(self.uses)
         self.is_diagonal = bool((self.uses == 1).all())
         self.places = None if self.is_diagonal else self._along_a_path()
+        self.is_linear = self.is_diagonal or self.places is not None
 
     def factor(self, k: Floats, w: Floats) -> Factors:
         if self.is_diagonal:
@@ -103,9 +103,7 @@ class Elimination:
         conductance, is_shared = w[errors.columns], self.uses[errors.columns] == 2
         own = k + np.bincount(errors.rows, conductance * ~is_shared, self.height)
         onward = np.bincount(errors.rows, conductance * (is_shared & (errors.values < 0)), len(k))
-        rungs = zip(own[1:].tolist(), onward[:-1].tolist(), strict=True)
-        behind = accumulate(rungs, _in_series, initial=float(own[0]))
-        diagonal = np.fromiter(behind, float, self.height) + onward
+        diagonal = _behind(own, np.asarray(onward, dtype=np.float64)) + onward
         ratios = -(onward / diagonal)[:-1]
         return Factors(solve, lambda right: np.asarray(dpttrs(diagonal, ratios, right)[0]))
 
@@ -137,6 +135,10 @@ class Elimination:
         return Factors(solve, lambda right: solve(right)[0])
 
 
-def _in_series(behind: float, rung: tuple[float, float]) -> float:
-    own, link = rung
-    return own + behind * link / (behind + link)
+def _behind(own: Floats, onward: Floats) -> Floats:
+    """At each rung of a ladder, its own conductance and that of all the rungs before it."""
+    total = float(own[0])
+    rungs = zip(own[1:].tolist(), onward[:-1].tolist(), strict=True)
+    return np.array(
+        [total, *[total := here + total * link / (total + link) for here, link in rungs]]
+    )

@@ -97,9 +97,11 @@ class _System:
 
     def start(self) -> Iterate:
         width, count, order = len(self.problem.lower), self.squares.count, self.squares.order
-        ones, y = np.ones(self.products), np.where(self.equal, 0.0, 1.0)
+        # Slacks and errors are shares of a scale of 1, while multipliers add up along a ranking.
+        primal, y = np.full(self.products, 0.3), np.where(self.equal, 0.0, 3.0)
+        dual = np.append(y[self.loose], np.ones(len(self.problem.errors)))
         q, v = np.tile(np.eye(order), (count, 1, 1)), np.ones((count, order))
-        return Iterate(np.zeros(width), y, ones, ones, q, v, np.eye(width))
+        return Iterate(np.zeros(width), y, primal, dual, q, v, np.eye(width))
 
 
 class _Newton:

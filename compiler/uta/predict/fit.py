@@ -17,10 +17,9 @@ from prefdsl.compiler.uta.optimum import (
 from prefdsl.compiler.uta.predict.empty_classes import with_room_for_empty_classes
 from prefdsl.compiler.uta.predict.hinge import hinge_of
 from prefdsl.compiler.uta.predict.reproduction import widest_gap
-from prefdsl.compiler.uta.predict.selection import FOLDS, Shapes, choose, finer
-from prefdsl.compiler.uta.problem import Problem
+from prefdsl.compiler.uta.predict.selection import FOLDS, Choice, Shapes, choose, finer
 from prefdsl.compiler.uta.space import Fitted, Space
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 _KEPT_MARGIN = 0.02
@@ -32,11 +31,10 @@ _FEW_POINTS = 15
 
 def fit_to_predict(evidence: Evidence, given: Shapes, settings: Settings) -> Fitted:
     choice = choose(evidence, given, settings)
-    how = f"chosen by {FOLDS}-fold cross-validation" if choice.is_validated else "by default"
     attempt = _Attempt(Space.of(evidence, choice.shapes), choice.strength, settings)
     notes = [
-        "objective predict: the regularised squared hinge",
-        f"regularisation {choice.strength:g} and any shape option not given: {how}",
+        "objective predict: a smooth fit, meant to carry over to alternatives that nobody judged",
+        _how_chosen(choice, is_shaped=choice.shapes == given),
     ]
     if (
         not attempt.reproduces
@@ -52,10 +50,23 @@ def fit_to_predict(evidence: Evidence, given: Shapes, settings: Settings) -> Fit
             attempt = better
             notes.append("the shape was then refined until it reproduced every statement")
     if not attempt.reproduces:
-        notes.append("no function of this shape reproduces every statement")
+        cause = (
+            "the statements form a cycle, so no function reproduces them all"
+            if evidence.depth is None
+            else "no function of this shape reproduces every statement"
+        )
+        notes.append(f"{cause}; `query fit` lists those that gave way")
     x = attempt.solve()
     function = with_room_for_empty_classes(attempt.space.function(x), evidence)
     return Fitted(attempt.space, function, attempt.problem, tuple(notes), x)
+
+
+def _how_chosen(choice: Choice, *, is_shaped: bool) -> str:
+    strength = f"the regularisation ({choice.strength:g})"
+    what = f"{strength} was" if is_shaped else f"the shape and {strength} were"
+    if not choice.obstacle:
+        return f"{what} chosen by {FOLDS}-fold cross-validation"
+    return f"{what} set by rule, as {choice.obstacle} to cross-validate"
 
 
 class _Attempt:
@@ -108,8 +119,7 @@ class _Attempt:
         stated = evidence.stated
         if evidence.depth is None:
             return False
-        matrix = space.matrix(stated)
-        values, span = matrix @ self.x, max(space.span(self.x), 1.0)
+        values, span = space.values(stated, self.x), max(space.span(self.x), 1.0)
         slack = np.where(stated.tie, -np.abs(values), values) - _KEPT_MARGIN * stated.has_margin
         if slack.min() >= -TIE / 10 and space.span(self.x) >= _KEPT_MARGIN:
             return True
@@ -120,7 +130,7 @@ class _Attempt:
         self.problem = self.problem.with_rows(
             "statement",
             lambda: evidence.labels(stated),
-            matrix,
+            space.matrix(stated),
             margin * stated.has_margin,
             equal=stated.tie,
         )
@@ -128,10 +138,14 @@ class _Attempt:
         return True
 
     def _exact(self, guess: Floats) -> Floats:
-        def optimum(part: Problem) -> Floats | None:
-            found = interior_optimum(part, self.settings, scale=1e-2)
+        problem = self.problem
+
+        def optimum(rows: Ints) -> Floats | None:
+            found = interior_optimum(problem.only(rows), self.settings, scale=1e-2)
             return found.x if found else None
 
-        if (x := on_working_set(self.problem, guess, optimum, pinned=self.pinned)) is None:
+        chosen = problem.soft & (problem.slack(guess) < 0.5)
+        chosen[len(chosen) - self.pinned :] = True
+        if (x := on_working_set(problem.slack, guess, optimum, chosen)) is None:
             raise numerical_doubt("the quadratic program did not converge")
         return x

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.uta.conditions import Conditions
+from prefdsl.compiler.uta.conditions import ROWS_AT_ONCE, Conditions
 from prefdsl.compiler.uta.optimum import numerical_doubt
 from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Bools, Floats
@@ -47,8 +47,13 @@ class Hinge:
         for _ in range(_MOST_STEPS):
             settings.check_time()
             active = tie | (wanted > 0)
-            rows = self.matrix[active]
-            goal = _least(hessian + rows.T @ rows, margins[active] @ rows, self.bounded, x)
+            curvature, pull = hessian.copy(), np.zeros(len(x))
+            for first in range(0, len(active), ROWS_AT_ONCE):
+                chosen = first + np.flatnonzero(active[first : first + ROWS_AT_ONCE])
+                rows = self.matrix[chosen]
+                curvature += rows.T @ rows
+                pull += margins[chosen] @ rows
+            goal = _least(curvature, pull, self.bounded, x)
             then = margins - self.matrix @ goal
             if (np.abs(then[(tie | (then > 0)) != active]) < 1e-10).all():
                 return goal

@@ -36,16 +36,18 @@ Shapes = tuple[Shape, ...]
 class Choice:
     shapes: Shapes
     strength: float
-    is_validated: bool
+    obstacle: str = ""
+    """Why there was no cross-validation, if there was none."""
 
 
 def choose(evidence: Evidence, given: Shapes, settings: Settings) -> Choice:
     sample = _sample(evidence)
     forms = _forms(evidence, is_plentiful=5 * len(sample.source) < len(evidence.source))
     presumed = _completed(given, forms[0]), 1.0 if forms[0] in (_STEPS, _FINE_STEPS) else 0.1
-    is_large = Space.of(sample, presumed[0]).size > 2 * _MOST_PARAMETERS
-    if len(evidence.stated) < _FEWEST_ROWS or is_large:
-        return Choice(*presumed, is_validated=False)
+    if len(evidence.stated) < _FEWEST_ROWS:
+        return Choice(*presumed, "there are too few statements")
+    if Space.of(sample, presumed[0]).size > 2 * _MOST_PARAMETERS:
+        return Choice(*presumed, "the model is too large")
     candidates = dict.fromkeys(_completed(given, form) for form in forms)
     losses: dict[tuple[Shapes, float], Floats] = {}
     for done, shapes in enumerate(candidates):
@@ -58,7 +60,7 @@ def choose(evidence: Evidence, given: Shapes, settings: Settings) -> Choice:
         doubt = _STANDARD_ERRORS * np.sqrt(len(excess) * excess.var()) if len(excess) else 0.0
         return round(float(excess.sum() + doubt), 6)
 
-    return Choice(*min([presumed, *losses], key=handicap), is_validated=True)
+    return Choice(*min([presumed, *losses], key=handicap))
 
 
 def finer(given: Shapes) -> list[Shapes]:
