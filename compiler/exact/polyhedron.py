@@ -25,6 +25,7 @@ from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 __all__ = ["Feasible", "Infeasible", "Polyhedron"]
 
 _FIRST_ROWS = 200
+_LEAST_COST = 1e-6
 _LEAST_ENTRY = 1e-305
 
 
@@ -105,7 +106,7 @@ class Polyhedron:
     def find(self, leaning: Objects | None = None) -> Feasible | Infeasible:
         """Some point of small magnitude, or the proof that there is none.
 
-        With `leaning`, the point is that of `cheapest` as far as floats can tell.
+        With `leaning`, the point is that of `cheapest` or near it.
         """
         return self._solve(leaning, prove=False)
 
@@ -127,6 +128,12 @@ class Polyhedron:
             return Tableaus.of((self.rows[:, coordinate] * side)[None], self.bounds, prices)
         floats, bounds, units = self.balanced
         weights = np.ones(len(units)) if cost is None else unit_rows(cost) * units
+        # With costs of 0, the ratio test would pick pivots that are mere rounding noise.
+        weights = (
+            np.maximum(weights, _LEAST_COST * weights.max(initial=0))
+            if weights.any()
+            else weights + 1
+        )
         return Tableaus.of((floats[:, coordinate] * side)[None], bounds, weights[coordinate])
 
     def claim(

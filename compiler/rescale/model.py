@@ -115,20 +115,14 @@ class RescaleModel(MaximumMargin, FunctionSet):
         point, within = self.features.in_columns(weights), self.declaration.within
         named, system = self.features.named, self.covering(point)
         why_not = self.fault(point, system)
-        scaling = None if why_not else mildest_scaling(system.polyhedron, point)
-        if scaling is None:
-            why_not = (
-                why_not or "they fit the statements, but no rescaling gives them maximum margin"
-            )
-            return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
-        stretch = [factor / min(scaling.stretch) for factor in scaling.stretch]
-        if within is not None and max(stretch) > within**2:
-            needed = multipliers(stretch).max()
+        if why_not is None and (scaling := mildest_scaling(system.polyhedron, point, within)):
+            factors = multipliers([factor / min(scaling.stretch) for factor in scaling.stretch])
+            return Admission(admitted=True, weights=named(point.floats()), scaling=named(factors))
+        if why_not is None and within and (scaling := mildest_scaling(system.polyhedron, point)):
+            needed = multipliers([max(scaling.stretch) / min(scaling.stretch)])[0]
             why_not = f"the mildest rescaling that gives them needs within = {needed:.6g}"
-            return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
-        return Admission(
-            admitted=True, weights=named(point.floats()), scaling=named(multipliers(stretch))
-        )
+        why_not = why_not or "they fit the statements, but no rescaling gives them maximum margin"
+        return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
 
     def program(self, query: Query | None) -> Program:
         operands = query.operands if query else None

@@ -165,7 +165,7 @@ class OptimalSet:
         """A point with its scaling, which a fresh fit has confirmed."""
         if isinstance(found, Refit):
             return found
-        scaling = mildest_scaling(self._tools.polyhedron, found)
+        scaling = mildest_scaling(self._tools.polyhedron, found, self.within)
         assert scaling is not None, "the search proves its point rescale-optimal"
         fit = self.refits.exact(tuple(scaling.stretch))
         assert fit.point.fractions() == found.fractions(), "the scaling gives its point"

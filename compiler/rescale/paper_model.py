@@ -102,7 +102,7 @@ def _scaled_example(optimal: OptimalSet, point: Vector) -> tuple[Floats, Floats]
     """A point's weights and mix θ in balanced units, well inside their unit boxes."""
     polyhedron = optimal.system.polyhedron
     units = polyhedron.balanced[2]
-    scaling = mildest_scaling(polyhedron, point)
+    scaling = mildest_scaling(polyhedron, point, optimal.within)
     assert scaling is not None
     rows = polyhedron.rows[scaling.tight].astype(np.float64) * units
     multipliers = scaling.mix.floats() * np.abs(rows).max(axis=1)

@@ -26,7 +26,7 @@ class Scaling:
 
 
 def mildest_scaling(
-    polyhedron: Polyhedron, point: Vector, *, limit: bool = False
+    polyhedron: Polyhedron, point: Vector, within: Fraction | None = None, *, limit: bool = False
 ) -> Scaling | None:
     """With `limit`, the point may also be approached as the columns where it is 0 shrink."""
     tight = np.flatnonzero(polyhedron.slacks(point)[0] == 0)
@@ -42,8 +42,11 @@ def mildest_scaling(
             pushing = columns[~used & (polyhedron.signs * side >= 0)] * -side
             blocks.append(with_zero_column(pushing))
             bounds += [0] * len(pushing)
+    if within is not None:
+        blocks.append(integers([[0] * len(tight) + [-(within.denominator**2)]]))
+        bounds.append(within.denominator**2 - within.numerator**2)
     program = Polyhedron(np.vstack(blocks), integers(bounds), np.ones(len(tight) + 1, np.int64))
-    outcome = program.cheapest(integers([0] * len(tight) + [1]))
+    outcome = program.find(integers([0] * len(tight) + [1]))
     if not isinstance(outcome, Feasible):
         return None
     mix = Vector(outcome.point.numerators[:-1], outcome.point.denominator)
