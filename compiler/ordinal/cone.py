@@ -44,14 +44,13 @@ class ConeModel(OrdinalModel):
         return Admission(admitted=fault is None, weights=named, why_not=fault)
 
     def trials(self, operands: Points) -> Trials:
-        system = self.judge.kept_system
-        if len(system.rows) * system.features.width > _COMPILED_CELLS:
+        if self._compiled is None:
             return super().trials(operands)
         return RegionTrials(self._compiled, self._gains(operands)[0])
 
     def witness(self, operands: Points, function: Function) -> Witness:
-        system = self.judge.kept_system
-        weights = _at_unit_margin(system, system.features.function(function.exact))
+        system = (self._compiled or self.field(operands)).system
+        weights = _at_unit_margin(system, function)
         gains, denominator = self._gains(operands)
         parts = gains * np.array(weights[: len(gains)], dtype=object) / denominator
         by_criterion = (
@@ -61,8 +60,10 @@ class ConeModel(OrdinalModel):
         return Witness(float(parts.sum()), self._named(weights), contributions=dict(by_criterion))
 
     @cached_property
-    def _compiled(self) -> Compiled:
-        return Compiled(self.judge.kept_system)
+    def _compiled(self) -> Compiled | None:
+        system = self.judge.kept_system
+        is_small = len(system.rows) * system.features.width <= _COMPILED_CELLS
+        return Compiled(system) if is_small else None
 
     def _gains(self, operands: Points) -> tuple[Objects, int]:
         """The left side's lead in each column, over a denominator."""

@@ -20,6 +20,7 @@ from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 
 _WIDEST_GAME = 150
+_SAMPLED_CELLS = 200_000
 
 
 class Field:
@@ -81,9 +82,10 @@ class Field:
         return bool(self.system.rows.strict.any()) or not features.admits_zero
 
     def samples(self, count: int, steps: int) -> Floats:
-        """Rows of z; none if the functions have no inside."""
+        """Rows of z; fewer if they are wide, and none if the functions have no inside."""
         if self.centre is None:
             return np.zeros((0, self.orthant.points.shape[1]))
+        count = min(count, max(_SAMPLED_CELLS // len(self.centre), 127))
         return sampling.sample(self.games, self.centre, count, steps, self.settings)
 
     def scores(self, functions: Floats) -> Floats:

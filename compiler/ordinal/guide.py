@@ -50,7 +50,7 @@ class Guide:
         Weak conditions are first asked as strict ones. A function then survives rounding and
         tells more, and a core with any strict row in it holds for the weak ones too.
         """
-        for bounds in np.full(len(conditions), float(lead)), 1.0 * conditions.strict:
+        for bounds in np.array([np.full(len(conditions), lead), conditions.strict], np.float64):
             found = self.program().propose(
                 self.features, self.knots, self.rows, self.kept, conditions, bounds
             )
@@ -64,16 +64,17 @@ class Guide:
         return None
 
     def _function(self, rows: Rows, steps: Floats, exactly: Exactly) -> Function | None:
-        features, used = self.features, np.flatnonzero(steps)
+        features = self.features
+        used = np.flatnonzero((steps != 0) & (steps * features.directions >= 0))
         exact = np.zeros(features.width, dtype=object)
         exact[used] = integers(whole_multiple(steps[used]))
-        function: Function | Ints = features.function(exact)
-        assert isinstance(function, Function)
+        function = features.function(exact)
         signs, slacks = features.slacks(rows, function)
         if (signs < rows.strict).any():
-            function = exactly(rows, slacks <= slacks[rows.strict].min(initial=1) + 1e-6, used)
-        if not isinstance(function, Function):
-            return None
+            tight = slacks <= slacks[rows.strict].min(initial=1) + 1e-6
+            if not isinstance(mended := exactly(rows, tight, used), Function):
+                return None
+            function = mended
         is_zero = not function.exact[used[features.owners[used] != NONE]].any()
         return None if is_zero and not features.admits_zero else function
 

@@ -30,8 +30,6 @@ from prefdsl.results.comparison import Comparison, Witness
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.order import VerdictMatrix
 
-_SAMPLED_CELLS = 300_000
-
 
 class OrdinalModel(FunctionSet):
     _last_field: Field | None = None
@@ -80,8 +78,7 @@ class OrdinalModel(FunctionSet):
         field = self.field(points)
         if field.centre is None:
             return -field.ranks(field.any_function)[None].astype(np.float64)
-        count = min(max(_SAMPLED_CELLS // field.system.features.width, 127), 511)
-        return field.scores(field.samples(count, 40)).T
+        return field.scores(field.samples(511, 40)).T
 
     def verdicts(self, points: Points) -> VerdictMatrix:
         try:

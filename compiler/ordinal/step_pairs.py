@@ -83,7 +83,7 @@ class StepPairs(Pairs):
                 new[new] = ~proved.weakly(bottom[new], top[new])
                 can_top[side, new] = self.exact.shows_above(top[new], bottom[new], seen)
             is_left = ~can_top.all(axis=0)
-            self._record(*pairs, ~is_left, Verdict.OPEN)
+            self._record(pairs[0], pairs[1], ~is_left, Verdict.OPEN)
             for side, (top, bottom) in enumerate([pairs, pairs[::-1]]):
                 live = np.flatnonzero(is_left & ~can_top[1 - side])
                 live = live[proved.weakly(top[live], bottom[live])]

@@ -18,7 +18,11 @@ from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.sparse import Sparse
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_OPTIONS = {"output_flag": False, "presolve": "off", "simplex_scale_strategy": 0}
+_OPTIONS: dict[str, str | int] = {
+    "output_flag": False,
+    "presolve": "off",
+    "simplex_scale_strategy": 0,
+}
 _LARGEST = 2**40
 _NOISE = 1e-7
 
@@ -80,7 +84,7 @@ class StepProgram:
             if status == self._statuses.kOptimal:
                 sizes = np.array(highs.getSolution().col_value)
                 rises = np.bincount(tops, sides * sizes * (sizes > _NOISE), len(features.chain))
-                return Proposal(steps=rises[features.tops])
+                return Proposal(steps=rises[features.tops].astype(np.float64))
             if status != self._statuses.kInfeasible:
                 return Proposal()
             ray = np.abs(highs.getDualRay()[2])

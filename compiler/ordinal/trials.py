@@ -1,6 +1,5 @@
 """The questions that one comparison asks: can a side lead, under all or some statements?"""
 
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -58,10 +57,7 @@ class Compiled:
         rows, features = system.rows, system.features
         bounds = integers(rows.strict.astype(np.int64))
         self.polyhedron = Polyhedron(features.exact_rows(rows)[0], bounds, features.signs)
-
-    @cached_property
-    def region(self) -> Region:
-        return Region(self.polyhedron)
+        self.region = Region(self.polyhedron)
 
 
 class RegionTrials:

@@ -8,8 +8,18 @@ import pytest
 from ordinal_oracle import DIRECTIONS, random_case
 
 import prefdsl
+from prefdsl.compiler.ordinal import cone, system
 
 SEEDS = range(int(os.environ.get("ORDINAL_SEEDS", "12")))
+
+
+@pytest.fixture(autouse=True, params=["small", "large"])
+def route(request, monkeypatch):
+    """Each case also takes the routes that are meant for large specs."""
+    if request.param == "large":
+        monkeypatch.setattr(system, "_NARROW", 0)
+        monkeypatch.setattr(system, "_FEW_ROWS", 0)
+        monkeypatch.setattr(cone, "_COMPILED_CELLS", -1)
 
 
 def results(case, queries, **options):
