@@ -105,9 +105,9 @@ def _scaled_example(optimal: OptimalSet, point: Vector) -> tuple[Floats, Floats]
     scaling = mildest_scaling(polyhedron, point, optimal.within)
     assert scaling is not None
     rows = polyhedron.rows[scaling.tight].astype(np.float64) * units
-    multipliers = scaling.mix.floats() * np.abs(rows).max(axis=1)
+    multipliers = scaling.mix * np.abs(rows).max(axis=1)
     weights = point.floats() / units
-    return weights / np.abs(weights).max() / 2, scaling.mix.floats() @ rows / multipliers.max() / 2
+    return weights / np.abs(weights).max() / 2, scaling.mix @ rows / multipliers.max() / 2
 
 
 def _ratio_bounds(

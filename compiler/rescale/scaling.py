@@ -11,9 +11,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.exact.numbers import Vector, integers, with_zero_column
+from prefdsl.compiler.exact.numbers import Vector, integers, unit_rows, with_zero_column
 from prefdsl.compiler.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.ir.arrays import Floats, Ints
+
+_BITS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +23,8 @@ class Scaling:
     stretch: list[Fraction]
     """The squared multiplier of each column, at most 1, and 1 where the point is 0."""
     tight: Ints
-    mix: Vector
-    """The multiples of the tight rows that make θ."""
+    mix: Floats
+    """The multiples of the tight rows that make θ, at some scale."""
 
 
 def mildest_scaling(
@@ -33,6 +35,9 @@ def mildest_scaling(
     columns, signs = polyhedron.rows[tight].T, point.signs()
     used = signs != 0
     agreeing, sizes = columns[used] * signs[used, None], np.abs(point.numerators[used])
+    if within is None:  # The sizes then only guide the choice, so their leading bits will do.
+        sizes >>= max(sizes.min().bit_length() - _BITS, 0)
+    agreeing <<= max(sizes.max().bit_length() - np.abs(agreeing).max(initial=0).bit_length(), 0)
     # The variables are the mix, and the k in |u_j| ≤ |θ_j| ≤ (1 + k)·|u_j|.
     blocks = [np.column_stack([agreeing, sizes * 0]), np.column_stack([-agreeing, sizes])]
     bounds = [*sizes, *-sizes]
@@ -49,12 +54,11 @@ def mildest_scaling(
     outcome = program.find(integers([0] * len(tight) + [1]))
     if not isinstance(outcome, Feasible):
         return None
-    mix = Vector(outcome.point.numerators[:-1], outcome.point.denominator)
-    stretch = [
-        Fraction(weight * mix.denominator, theta) if weight else Fraction(1)
-        for weight, theta in zip(point.numerators, columns @ mix.numerators, strict=True)
-    ]
-    return Scaling(stretch, tight, Vector(mix.numerators, mix.denominator * point.denominator))
+    mix = outcome.point.numerators[:-1]
+    pairs = zip(point.numerators, columns @ mix, strict=True)
+    ratios = [Fraction(weight, theta) if weight else Fraction(0) for weight, theta in pairs]
+    largest = max(ratios)
+    return Scaling([ratio / largest or Fraction(1) for ratio in ratios], tight, unit_rows(mix))
 
 
 def multipliers(stretch: Sequence[Fraction]) -> Floats:
