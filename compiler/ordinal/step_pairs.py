@@ -74,7 +74,8 @@ class StepPairs(Pairs):
         return np.argsort(ranks / count - merits, kind="stable")
 
     def _settle_band(self, upper: Ints, lower: Ints) -> None:
-        pairs, seen = np.stack([upper, lower]), 0
+        # The farthest come first within a band too.
+        pairs, seen = np.stack([upper, lower])[:, ::-1], 0
         can_top, can_tie = np.zeros((2, *pairs.shape), dtype=bool)
         while pairs.size:
             proved = self.proved
@@ -100,7 +101,8 @@ class StepPairs(Pairs):
 
     def _finds(self, upper: Ints, lower: Ints, strict: bool) -> bool:
         system = self.field.system
-        outcome = system.solve(above(upper, lower, strict=strict), _LEAD)
+        lead = 0 if not strict and self.proved.weakly(lower, upper)[0] else _LEAD
+        outcome = system.solve(above(upper, lower, strict=strict), lead)
         if isinstance(outcome, Function):
             self.exact.note(outcome)
             return True

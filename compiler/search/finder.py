@@ -33,6 +33,7 @@ class Refuted:
 
 
 class Finder(Protocol):
+    spec: Spec
     settings: Settings
 
     @property

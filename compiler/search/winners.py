@@ -58,7 +58,7 @@ def search(model: Finder, points: Points) -> Winners:
 
 def _unbeaten(model: Finder, points: Points) -> tuple[Ints, VerdictMatrix, Ints]:
     """The points not shown to be beaten, their verdicts, and those that time left unseen."""
-    criteria = model.kept.criteria
+    criteria = model.spec.criteria
     codes, unseen = order_codes(points, criteria), np.arange(len(points))
     if len(points) > _BLOCK:
         directions = [criteria[index].direction for index in by_name(criteria)]

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from ordinal_oracle import random_case
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 import prefdsl
@@ -135,3 +136,12 @@ def test_questions_from_nothing_reach_a_best_alternative(kind):
     winners = spec(table, kind, *answers).model("m").best().necessary
     assert winners
     assert kind == "rescale" or f"a{values.argmax()}" in winners
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_small_blocks_find_the_same_winners_and_classes(seed, monkeypatch):
+    text = random_case(5_000_000 + seed, points=30, statements=5).text("query best\nquery sort")
+    whole = prefdsl.loads(text).run().to_dict()["results"]
+    monkeypatch.setattr("prefdsl.compiler.search.winners._BLOCK", 4)
+    monkeypatch.setattr("prefdsl.compiler.search.classes._BATCH", 4)
+    assert prefdsl.loads(text).run().to_dict()["results"] == whole
