@@ -45,6 +45,12 @@ class Conditions(Rows):
     def compares_strictly(self) -> bool:
         return bool((self.strict & ~self.assigns).any())
 
+    @property
+    def separates(self) -> bool:
+        """Whether some strict row rules out the flat function, wherever the thresholds lie."""
+        below, reached = self.threshold[self.strict], self.threshold[self.assigns & ~self.strict]
+        return bool(len(below) and below.min() <= reached.max(initial=NONE))
+
     def touching(self, points: Bools) -> Bools:
         return np.asarray((points[self.points] & (self.signs != 0)).any(axis=1))
 

@@ -69,3 +69,12 @@ def test_an_optimum_that_is_not_proved_is_not_reported(monkeypatch):
     monkeypatch.setattr(peaks, "_MOST_PROGRAMS", 20)
     with pytest.raises(UncertainError, match="least error is between"):
         case_with_free(7, 3, count=30).model("objective = error, pieces = 3").fit()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_gap_with_a_free_curve_and_two_statements_is_fitted(seed):
+    case = case_with_free(seed, 1, ["pairs", "sorting"][seed % 2], count=6)
+    case.links, case.assigned = case.links[:1], case.assigned[:2]
+    fit = case.model("objective = gap, pieces = 3, degree = 3, continuity = 0").fit()
+    assert fit.violated == ()
+    assert sum(fit.weights.values()) == pytest.approx(1)

@@ -48,8 +48,8 @@ class Classic:
             self.notes.append(f"epsilon = {self.epsilon:.3g} by default")
         self.stage = first_stage(self.space, self.objective, self.epsilon or 0.0)
         unit = self.stage.total
-        # Widening a gap fills the bounds on the spans by itself.
-        widens = self.objective == "gap" and evidence.stated.strict.any()
+        # Widening a gap between alternatives fills the bounds on the spans by itself.
+        widens = self.objective == "gap" and evidence.stated.separates
         self.has_peaks = self.space.has_free and not widens
         if self.has_peaks:
             unit = normalisation(self.space, self.stage, settings)

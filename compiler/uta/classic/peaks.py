@@ -19,6 +19,7 @@ from prefdsl.compiler.uta.classic.first_stage import WIDEST_SPAN, FirstStage
 from prefdsl.compiler.uta.classic.reach import LARGEST_SPAN, Reach
 from prefdsl.compiler.uta.optimum import Optimum, interior_optimum
 from prefdsl.compiler.uta.predict.hinge import hinge_of
+from prefdsl.compiler.uta.problem import Problem
 from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
@@ -64,8 +65,8 @@ class _Search:
         self.row, self.error = space.monotone_weight, np.inf
         # Spans that need not be filled leave the error that ε alone causes. Where that is all
         # there is, a whole continuum of placings is optimal, and branching could not cover it.
-        unfilled = self._optimum(stage.total)
-        self.least = unfilled.value if unfilled else 0.0
+        unfilled = self._optimum(stage.normalised(stage.total))
+        self.least = self.floor = unfilled.value if unfilled else 0.0
         self.programs = 0
         affordable = _MOST_WORK // len(stage.problem.rhs)
         self.most = min(max(affordable, _FEWEST_PROGRAMS), _MOST_PROGRAMS)
@@ -87,7 +88,7 @@ class _Search:
     def descend(self, row: Floats) -> None:
         """Move each peak and trough to where the fit puts it, which never raises the error."""
         for _ in range(_MOST_MOVES):
-            found = self._optimum(row)
+            found = self._optimum(self.stage.normalised(row))
             if not found or found.value >= self.error * (1 - 1e-6):
                 return
             self.row, self.error = row, found.value
@@ -122,12 +123,22 @@ class _Search:
             top = settled(top)
             if not self.is_open or level > LARGEST_SPAN * self.error:
                 return False
-            for child in tree.children(top, enough()) if top.bound > enough() else ():
-                tree.add(child)
+            if top.bound > enough() and not self._is_level(top):
+                for child in tree.children(top, enough()):
+                    tree.add(child)
         return True
 
-    def _optimum(self, row: Floats) -> Optimum | None:
-        problem = self.stage.normalised(row)
+    def _is_level(self, node: Bounded) -> bool:
+        """Near the floor, a bound that takes ε of the whole span is far closer than the node's."""
+        if self.error > 2 * self.floor:
+            return False
+        row = np.pad(node.row, (0, len(self.stage.total) - len(node.row)))
+        others = node.bound - node.row @ node.x
+        problem = self.stage.normalised(self.stage.total)
+        found = self._optimum(problem.with_rows("placing", list, row[None], 1 - others))
+        return found is not None and self.error <= found.value * (1 + _TOLERANCE) + _NO_ERROR
+
+    def _optimum(self, problem: Problem) -> Optimum | None:
         return interior_optimum(problem, self.settings, scale=1e-3, precision=1e-8)
 
     def _alone(self, controls: Controls, reach: Callable[[Floats], tuple[float, Floats]]) -> Alone:

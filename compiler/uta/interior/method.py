@@ -158,7 +158,7 @@ class _Newton:
         system, point, cut = self.system, self.point, len(self.system.loose)
         self.ratio = point.primal / point.dual
         # An equation gets a vanishing give, which lets equations repeat each other.
-        give = system.soft + system.equal * (1e-4 * self.gap / system.degree + 1e-18)
+        give = system.soft + system.equal * (1e-7 * self.gap / system.degree + 1e-18)
         give[system.loose] += self.ratio[:cut]
         shift = system.problem.errors.shift
         yielding = np.asarray(np.bincount(shift, self.ratio[cut:]), dtype=np.float64)
