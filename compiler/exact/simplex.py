@@ -95,14 +95,11 @@ class Tableaus:
         live, origin = self, np.arange(len(self.cells))
         if not self.basic.size:
             return outcome
+        if len(outcome) == 1 and not exact:
+            return np.array([self._solve_alone(patience)])
         for step in count():
             programs = np.arange(len(origin))
             constants = live.cells[:, :-1, 0]
-            if len(programs) == 1 and not exact:
-                # Alone, a program's time goes by its pivots, and the steepest edge takes fewest.
-                body = live.cells[:, :-1, 1:]
-                lengths = np.sqrt(np.einsum("pij,pij->pi", body, body) + 1)
-                constants = constants / np.where(constants < -tolerance, lengths, np.inf)
             # Bland's rule cannot cycle. Floats give up instead, and fail their later check.
             by_label = step > patience
             row = _least_label(constants < 0, live.basic) if by_label else constants.argmin(axis=1)
@@ -127,6 +124,28 @@ class Tableaus:
                 column = ratios.argmin(axis=1)
             live._pivot(row, column, pivot_rows)
         return outcome
+
+    def _solve_alone(self, patience: int) -> int:
+        """One program in floats. Its time goes by calls, and the steepest edge takes fewest pivots."""
+        cells, basic, nonbasic = self.cells[0], self.basic[0], self.nonbasic[0]
+        constants, body, costs = cells[:-1, 0], cells[:-1, 1:], cells[-1, 1:]
+        for step in range(patience + 1):
+            broken = (constants < -_FLOAT_TOLERANCE).nonzero()[0]
+            if not len(broken):
+                return FEASIBLE
+            rows = body[broken]
+            row = broken[(constants[broken] ** 2 / (np.vecdot(rows, rows) + 1)).argmax()]
+            helps = (body[row] > _FLOAT_TOLERANCE).nonzero()[0]
+            if not len(helps) or step == patience:
+                break
+            column = helps[(costs[helps] / body[row][helps]).argmin()]
+            pivot = body[row, column]
+            pivot_row, entering = cells[row] / -pivot, cells[:, column + 1, None].copy()
+            pivot_row[column + 1], cells[:, column + 1] = 1 / pivot, 0
+            cells += entering.dot(pivot_row[None])
+            cells[row] = pivot_row
+            basic[row], nonbasic[column] = nonbasic[column], basic[row]
+        return int(row)
 
     def _put(self, places: Ints, source: "Tableaus") -> None:
         self.cells[places] = source.cells
