@@ -126,7 +126,7 @@ class Tableaus:
         return outcome
 
     def _solve_alone(self, patience: int) -> int:
-        """One program in floats. Its time goes by calls, and the steepest edge takes fewest pivots."""
+        """One program in floats, whose time goes by NumPy calls. Steepest edge saves pivots."""
         cells, basic, nonbasic = self.cells[0], self.basic[0], self.nonbasic[0]
         constants, body, costs = cells[:-1, 0], cells[:-1, 1:], cells[-1, 1:]
         for step in range(patience + 1):
