@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from prefdsl.compiler.program import Program
-from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.settings import ANSWERING, Settings
 from prefdsl.ir.catalog import EXPECTATION, MODEL_KINDS, QUERY_KINDS
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import ModelDeclaration, Query
@@ -52,7 +52,11 @@ class Model(ABC):
     def answer(self, query: Query) -> Answer:
         kind = EXPECTATION if query.kind == "expect" else QUERY_KINDS[query.kind]
         ask: Callable[[Model, Query], Answer] = pkgutil.resolve_name(kind.implementation)
-        return self.annotate(ask(self, query))
+        before = ANSWERING.set(self.settings)
+        try:
+            return self.annotate(ask(self, query))
+        finally:
+            ANSWERING.reset(before)
 
 
 def compile_model(spec: Spec, declaration: ModelDeclaration, settings: Settings) -> Model:

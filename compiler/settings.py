@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from prefdsl.ir.diagnostics import Diagnostic, TimeLimitError
@@ -30,6 +31,15 @@ class Settings:
         if self.progress:
             self.progress(task, done, total)
         self.check_time()
+
+
+ANSWERING: ContextVar[Settings] = ContextVar("answering")
+"""The settings of the query being answered, for the loops of plain algebra far below it."""
+
+
+def check_time() -> None:
+    if settings := ANSWERING.get(None):
+        settings.check_time()
 
 
 def time_limit_error() -> TimeLimitError:

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from prefdsl.compiler.exact.numbers import rationals
+from prefdsl.compiler.settings import check_time
 from prefdsl.ir.arrays import Ints
 
 Numbers = NDArray[Any]
@@ -98,6 +99,8 @@ class Tableaus:
         if len(outcome) == 1 and not exact:
             return np.array([self._solve_alone(patience)])
         for step in count():
+            if exact:  # A rational pivot can take a second.
+                check_time()
             programs = np.arange(len(origin))
             constants = live.cells[:, :-1, 0]
             # Bland's rule cannot cycle. Floats give up instead, and fail their later check.

@@ -1,9 +1,13 @@
+from contextvars import copy_context
+
 import numpy as np
 import pytest
 from scipy.optimize import linprog
 
 from prefdsl.compiler.exact.numbers import integers
 from prefdsl.compiler.exact.polyhedron import Feasible, Infeasible, Polyhedron
+from prefdsl.compiler.settings import ANSWERING, Settings
+from prefdsl.ir.diagnostics import TimeLimitError
 
 
 def assert_certificate(rows, bounds, signs, outcome):
@@ -70,3 +74,12 @@ def test_a_row_beyond_the_first_working_set_counts():
 def test_no_rows_leave_the_origin():
     outcome = Polyhedron(np.zeros((0, 2), int), np.zeros(0, int)).find()
     assert outcome.point.fractions() == [0, 0]
+
+
+def test_the_rational_simplex_method_stops_at_the_time_limit():
+    def solve_late():
+        ANSWERING.set(Settings(deadline=0))
+        Polyhedron(np.eye(2, dtype=int), np.ones(2, int)).tableau(exact=True).solve()
+
+    with pytest.raises(TimeLimitError):
+        copy_context().run(solve_late)
