@@ -22,7 +22,7 @@ from harness import options, print_header, print_row, seeds
 from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
 
 PREFDSL = [sys.executable, "-m", "prefdsl"]
-PEERS = ("rescale_speed.py", "uta_speed.py", "robust_speed.py")
+PEERS = ("rescale_speed.py", "uta_speed.py", "robust_speed.py", "robust_shapeless.py")
 TINY = 12
 RUN = "prefdsl.load('spec.pref').run()"
 UTA = "prefdsl.load('spec.pref').model()"
