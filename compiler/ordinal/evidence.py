@@ -7,13 +7,13 @@ import numpy as np
 from prefdsl.compiler.model import sides
 from prefdsl.compiler.ordinal.content import Content, order_codes, pareto, quotes
 from prefdsl.compiler.ordinal.features import Function
-from prefdsl.compiler.ordinal.pairs import verdict_of
 from prefdsl.compiler.ordinal.trials import Trials
 from prefdsl.compiler.search.minimal import minimal
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.comparison import Comparison, Reason, Witness
+from prefdsl.results.order import verdict_of
 
 RuledOut = dict[tuple[int, bool], Ints]
 """For a side and whether it is to be strictly ahead, the statements that prevent that."""

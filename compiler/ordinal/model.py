@@ -13,7 +13,7 @@ from prefdsl.compiler.ordinal import evidence, programs
 from prefdsl.compiler.ordinal.families import Family
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
-from prefdsl.compiler.ordinal.pairs import Pairs, unknown_verdicts
+from prefdsl.compiler.ordinal.pairs import Pairs
 from prefdsl.compiler.ordinal.ranks import RankGames
 from prefdsl.compiler.ordinal.step_pairs import StepPairs
 from prefdsl.compiler.ordinal.trials import SystemTrials, Trials
@@ -28,7 +28,7 @@ from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Witness
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.order import VerdictMatrix
+from prefdsl.results.order import VerdictMatrix, unknown_verdicts
 
 
 class OrdinalModel(FunctionSet):

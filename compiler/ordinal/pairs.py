@@ -17,7 +17,7 @@ from prefdsl.compiler.search.finder import above
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
 from prefdsl.ir.requests import Verdict
-from prefdsl.results.order import CODE, VerdictMatrix
+from prefdsl.results.order import CODE, VerdictMatrix, unknown_verdicts, verdict_of
 
 _MIRRORS = {
     Verdict.BETTER: Verdict.WORSE,
@@ -29,21 +29,6 @@ _FEW = 8
 _BAND = 40_000
 _LEANING = 1e-3
 """A small row for the pair pushes its witness to an extreme, which settles more pairs."""
-
-
-def unknown_verdicts(count: int) -> VerdictMatrix:
-    matrix = np.full((count, count), CODE[Verdict.UNKNOWN], dtype=np.int8)
-    np.fill_diagonal(matrix, CODE[Verdict.EQUAL])
-    return matrix
-
-
-def verdict_of(*, higher: bool, lower: bool, level: bool) -> Verdict:
-    """From what some admitted function does with the left side."""
-    if higher == lower:
-        return Verdict.OPEN if higher else Verdict.EQUAL
-    if higher:
-        return Verdict.NOT_WORSE if level else Verdict.BETTER
-    return Verdict.NOT_BETTER if level else Verdict.WORSE
 
 
 class Pairs:

@@ -1,7 +1,7 @@
 """The verdict on one difference, with its witnesses or its reason."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -16,18 +16,11 @@ from prefdsl.compiler.rescale.scaling import multipliers
 from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.comparison import Reason, Witness
+from prefdsl.results.order import verdict_of
 
 Judgement = tuple[Verdict, tuple[Witness, ...] | None, Reason | None]
 
 _QUESTIONS_AT_FIRST = 5
-_BY_SIDES = {
-    frozenset({1}): Verdict.BETTER,
-    frozenset({1, 0}): Verdict.NOT_WORSE,
-    frozenset({0}): Verdict.EQUAL,
-    frozenset({0, -1}): Verdict.NOT_BETTER,
-    frozenset({-1}): Verdict.WORSE,
-    frozenset({1, -1}): Verdict.OPEN,
-}
 
 
 class Judge:
@@ -61,7 +54,7 @@ class Judge:
         sides = signs[strict, 0]
         explained = reasons(self._constraints, optimal.system, rows[strict] * sides[:, None])
         for index, side, reason in zip(strict.tolist(), sides.tolist(), explained, strict=True):
-            self._judged[_key(differences[index])] = _BY_SIDES[frozenset({side})], None, reason
+            self._judged[_key(differences[index])] = _verdict({side}), None, reason
 
     def judge(self, difference: Vector, nodes: float = math.inf) -> Judgement:
         key = _key(difference)
@@ -92,7 +85,7 @@ class Judge:
         return {sign: fit for sign, fit in fits.items() if sign or len(fits) < 3}
 
     def _described(self, difference: Vector, fits: dict[int, Refit]) -> Judgement:
-        verdict, signs = _BY_SIDES[frozenset(fits)], sorted(fits, reverse=True)
+        verdict, signs = _verdict(fits), sorted(fits, reverse=True)
         if len(signs) == 2:
             return verdict, tuple(self._witness(difference, s, fits[s]) for s in signs), None
         if signs == [0]:
@@ -112,6 +105,10 @@ class Judge:
             named(fit.point.floats()),
             named(multipliers(fit.stretch)),
         )
+
+
+def _verdict(signs: Container[int]) -> Verdict:
+    return verdict_of(higher=1 in signs, lower=-1 in signs, level=0 in signs)
 
 
 def _sign(difference: Vector, fit: Refit) -> int:

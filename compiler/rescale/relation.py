@@ -12,7 +12,7 @@ from prefdsl.compiler.rescale.optimal_set import EFFORTS, OptimalSet, TooHardErr
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Verdict
-from prefdsl.results.order import CODE, VerdictMatrix
+from prefdsl.results.order import CODE, VerdictMatrix, unknown_verdicts
 
 _QUESTIONS_AT_FIRST = 100
 
@@ -31,7 +31,7 @@ class Relation:
         with suppress(UncertainError):
             self._settle()
         above, level, never_above = self._above, self._level, self._never_above
-        matrix = np.full(above.shape, CODE[Verdict.UNKNOWN], dtype=np.int8)
+        matrix = unknown_verdicts(len(above))
         not_worse = above & level.T & never_above.T
         matrix[not_worse], matrix[not_worse.T] = CODE[Verdict.NOT_WORSE], CODE[Verdict.NOT_BETTER]
         matrix[self._never_level.T] = CODE[Verdict.BETTER]

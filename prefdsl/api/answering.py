@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import numpy as np
-
 from prefdsl.api.faults import as_pref_error
 from prefdsl.compiler.model import Model, compile_model, sides
 from prefdsl.compiler.settings import Settings
@@ -16,7 +14,7 @@ from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
-from prefdsl.results.order import CODE, Dominance, Relations
+from prefdsl.results.order import Dominance, Relations, unknown_verdicts
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +64,7 @@ def unknown_answer(spec: Spec, query: Query, error: PrefError) -> Answer | None:
         return None
     if query.kind == "dominance":
         names = spec.points.names
-        matrix = np.full((len(names), len(names)), CODE[Verdict.UNKNOWN], dtype=np.int8)
-        return Dominance(relations=Relations(names, matrix))
+        return Dominance(relations=Relations(names, unknown_verdicts(len(names))))
     if query.operands is None:
         return None
     if query.expected_classes:

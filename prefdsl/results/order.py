@@ -18,6 +18,21 @@ VERDICTS = tuple(Verdict)
 CODE = {verdict: code for code, verdict in enumerate(VERDICTS)}
 
 
+def unknown_verdicts(count: int) -> VerdictMatrix:
+    matrix = np.full((count, count), CODE[Verdict.UNKNOWN], dtype=np.int8)
+    np.fill_diagonal(matrix, CODE[Verdict.EQUAL])
+    return matrix
+
+
+def verdict_of(*, higher: bool, lower: bool, level: bool) -> Verdict:
+    """From what some admitted function does with the left side."""
+    if higher == lower:
+        return Verdict.OPEN if higher else Verdict.EQUAL
+    if higher:
+        return Verdict.NOT_WORSE if level else Verdict.BETTER
+    return Verdict.NOT_BETTER if level else Verdict.WORSE
+
+
 @dataclass(frozen=True, eq=False)
 class Relations:
     """(A, verdict, B) for each pair that is not open, made only when it is read."""
