@@ -1,11 +1,13 @@
 """A fitted `uta` model that lives on without its spec."""
 
+from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, read_text, write_atomically
 from prefdsl.api.scoring import Scorer
 from prefdsl.compiler.additive.function import AdditiveFunction
 from prefdsl.compiler.additive.saved import from_json, to_json
 
 
+@checked()
 def load_model(path: PathLike) -> "FittedModel":
     """Read what `Model.save` or `prefdsl save` wrote. It scores tables with no solver."""
     return FittedModel(from_json(read_text(path), str(path)))
@@ -22,6 +24,7 @@ class FittedModel(Scorer):
     def to_json(self) -> str:
         return to_json(self._fitted)
 
+    @checked()
     def save(self, path: PathLike) -> None:
         write_atomically(path, self.to_json())
 

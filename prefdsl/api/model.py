@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from prefdsl.api import queries
 from prefdsl.api.answering import deadline_after, unknown_answer
+from prefdsl.api.arguments import PAIR, QUERY_NAME, checked
 from prefdsl.api.extras import needs_extra
 from prefdsl.api.files import PathLike, write_atomically
 from prefdsl.api.queries import Alternative
@@ -48,10 +49,12 @@ class Model(Scorer):
         self._progress = progress
         self._inputs = inputs
 
+    @checked()
     def compare(self, left: Alternative, right: Alternative) -> Comparison:
         """The verdict on two alternatives, with its reason or its witnesses."""
         return cast(Comparison, self.ask("compare", left, right))
 
+    @checked(left=PAIR, right=PAIR)
     def compare_differences(
         self, left: tuple[Alternative, Alternative], right: tuple[Alternative, Alternative]
     ) -> Comparison:
@@ -74,10 +77,12 @@ class Model(Scorer):
         """The alternatives that are possibly on top, necessarily on top, and undominated."""
         return cast(Best, self.ask("best"))
 
+    @checked()
     def fit(self, *, ranges: bool = False) -> Fit:
         """What the model learnt. `ranges` asks for weight ranges even where they are costly."""
         return cast(Fit, self.ask("fit", flags=["ranges"] * ranges))
 
+    @checked()
     def admits(self, weights: Sequence[float] | Mapping[str, float]) -> Admission:
         """Whether a linear model admits these weights, given in order or by name."""
         return cast(Admission, self._answer(queries.admission(self._compiled, weights)))
@@ -86,6 +91,7 @@ class Model(Scorer):
         """Statements that cannot hold together, and the fewest whose removal mends all."""
         return cast(Conflicts, self.ask("conflicts"))
 
+    @checked()
     def question(self, *, skip: Iterable[tuple[str, str]] = ()) -> Question:
         """The comparison most worth asking next, other than the pairs of names in `skip`."""
         return cast(Question, self._answer(queries.question(self._compiled, skip)))
@@ -94,15 +100,18 @@ class Model(Scorer):
         """How well a `uta` model predicts statements that are held out of its fit."""
         return cast(Accuracy, self.ask("accuracy"))
 
+    @checked()
     def expect(self, left: Alternative, verdict: str, right: Alternative) -> Expectation:
         """Test a verdict such as ">", or a class: `expect("A", "in", "fair..good")`."""
         query = queries.expectation(self._compiled, left, verdict, right)
         return cast(Expectation, self._answer(query))
 
+    @checked(query=QUERY_NAME)
     def ask(self, query: str, *operands: Alternative, flags: Sequence[str] = ()) -> Answer:
         """Any query by its name."""
         return self._answer(queries.query(self._compiled, query, operands, flags))
 
+    @checked()
     def to_pyomo(
         self, *compared: Alternative, query: Query | None = None, smooth: bool = False
     ) -> Any:
@@ -114,6 +123,7 @@ class Model(Scorer):
 
         return to_pyomo(self.compiled().program(self._exported(compared, query)), smooth=smooth)
 
+    @checked()
     def export(self, format: str, *compared: Alternative, query: Query | None = None) -> str:
         """The same program as text, in the format "pyomo", "lp", "mps", "nl" or "sdpa"."""
         from prefdsl.compiler.export import export  # slow to import
@@ -130,10 +140,12 @@ class Model(Scorer):
             raise self._refusal("only a `uta` model can be saved", "uta")
         return FittedModel(model.function)
 
+    @checked()
     def save(self, path: PathLike) -> None:
         """Save a `uta` model as JSON, for `prefdsl.load_model`."""
         write_atomically(path, self.fitted().to_json(), inputs=self._inputs)
 
+    @checked()
     def plot(self, answer: Answer | None = None) -> "Plots":
         """A list of matplotlib figures of what the model learnt, or of one of its answers."""
         with needs_extra("plot", "plotting"):

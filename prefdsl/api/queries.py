@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, cast
+from typing import Any
 
+from prefdsl.api.arguments import wrong_call
 from prefdsl.compiler.linear.features import LinearFeatures
 from prefdsl.compiler.model import Model
 from prefdsl.frontend.points import operands
+from prefdsl.frontend.tables.frames import by_label
 from prefdsl.ir.catalog import QUERY_KINDS
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.diagnostics import InputError
 from prefdsl.ir.query_rules import NO_CLASSES, query_refusal
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.wording import listed
@@ -25,13 +27,13 @@ def query(
     spec, declaration = model.spec, model.declaration
     kind = QUERY_KINDS.get(name)
     if kind is None:
-        raise _wrong(f"there is no query `{name}`", f"the queries are {listed([*QUERY_KINDS])}")
+        raise wrong_call(f"there is no query `{name}`", f"the queries are {listed([*QUERY_KINDS])}")
     if refusal := query_refusal(name, declaration.kind, len(spec.points.names), len(spec.classes)):
         raise InputError(refusal)
     if len(references) not in ((2, 4) if kind.operands == "pair" else (0,)):
-        raise _wrong(f"`{name}` does not take {len(references)} alternatives", kind.summary)
+        raise wrong_call(f"`{name}` does not take {len(references)} alternatives", kind.summary)
     if unknown := sorted(set(flags) - set(kind.flags)):
-        raise _wrong(f"`{name}` takes no `{unknown[0]}`", "leave it out")
+        raise wrong_call(f"`{name}` takes no `{unknown[0]}`", "leave it out")
     points = operands(spec, *references) if references else None
     return Query(name, declaration.name, declaration.span, points, flags=frozenset(flags))
 
@@ -40,20 +42,19 @@ def admission(model: Model, weights: Sequence[float] | Mapping[str, float]) -> Q
     blank = query(model, "admits")
     names = LinearFeatures(model.spec.criteria).names
     hint = f"give one finite number for each of {listed(names)}"
-    if hasattr(weights, "iloc"):  # A pandas series goes by its labels, not by their order.
-        weights = dict(cast(Mapping[str, float], weights).items())
+    weights = by_label(weights, names) or weights
     if len(weights) != len(names) or (isinstance(weights, Mapping) and set(weights) != set(names)):
-        raise _wrong("the weights do not match the criteria", hint)
+        raise wrong_call("the weights do not match the criteria", hint)
     values = [weights[name] for name in names] if isinstance(weights, Mapping) else weights
     try:
         # Through text, so that 0.1 is one tenth, as it is in a spec.
         return replace(blank, weights=tuple(Fraction(str(value)) for value in values))
     except (ValueError, ZeroDivisionError):
-        raise _wrong("a weight is no finite number", hint) from None
+        raise wrong_call("a weight is no finite number", hint) from None
 
 
 def question(model: Model, skip: Iterable[tuple[str, str]]) -> Query:
-    pairs = (operands(model.spec, str(left), str(right)).names for left, right in skip)
+    pairs = (operands(model.spec, left, right).names for left, right in skip)
     return replace(query(model, "question"), skipped=tuple((left, right) for left, right in pairs))
 
 
@@ -65,16 +66,12 @@ def expectation(model: Model, left: Alternative, verdict: str, right: Alternativ
             blank, operands=operands(spec, left, right), expected_verdict=Verdict(verdict)
         )
     if verdict != "in":
-        raise _wrong(f"`{verdict}` is no verdict", f"use one of {' '.join(_VERDICTS)}, or `in`")
+        raise wrong_call(f"`{verdict}` is no verdict", f"use one of {' '.join(_VERDICTS)}, or `in`")
     if not spec.classes:
         raise InputError(NO_CLASSES)
     ends = [str(right)] if str(right) in spec.classes else str(right).split("..", 1)
     indices = [spec.classes.index(end) for end in ends if end in spec.classes]
     if len(indices) < len(ends) or indices[0] > indices[-1]:
         hint = f"the classes are {' < '.join(spec.classes)}"
-        raise _wrong(f"`{right}` is no class or range of classes", hint)
+        raise wrong_call(f"`{right}` is no class or range of classes", hint)
     return replace(blank, operands=operands(spec, left), expected_classes=(indices[0], indices[-1]))
-
-
-def _wrong(message: str, hint: str) -> InputError:
-    return InputError(Diagnostic("usage", message, hint=hint))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from prefdsl.api.answering import Outcome, answer_queries, deadline_after
+from prefdsl.api.arguments import checked
 from prefdsl.api.extras import needs_extra
 from prefdsl.api.files import PathLike, Reader
 from prefdsl.api.model import Model
@@ -16,6 +17,7 @@ from prefdsl.compiler.settings import Progress, Settings
 from prefdsl.compiler.solvers import check_solver
 from prefdsl.frontend.loader import Checked, check_file, check_text
 from prefdsl.frontend.names import suggest
+from prefdsl.frontend.tables.values import ordered_finder
 from prefdsl.ir import spec as ir
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.requests import Query
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
+@checked()
 def load(path: PathLike, *, tables: Mapping[str, Any] | None = None) -> "Spec":
     """Read and check a `.pref` file. Raises InputError, with every error found.
 
@@ -36,21 +39,24 @@ def load(path: PathLike, *, tables: Mapping[str, Any] | None = None) -> "Spec":
     return Spec(check_file(Path(path), tables=tables, read=reader), reader.paths)
 
 
-def loads(text: str, *, tables: Mapping[str, Any] | None = None, file: str = "<text>") -> "Spec":
+@checked()
+def loads(
+    text: str, *, tables: Mapping[str, Any] | None = None, file: PathLike = "<text>"
+) -> "Spec":
     """Check the text of a spec. `file` names it in messages, and its paths start from there."""
     reader = Reader()
-    return Spec(check_text(text, file, tables=tables, read=reader), reader.paths)
+    return Spec(check_text(text, str(file), tables=tables, read=reader), reader.paths)
 
 
 class Spec:
     """A checked spec. Each model is compiled when it is first asked, and then kept."""
 
-    def __init__(self, checked: Checked, files: Sequence[Path] = ()) -> None:
-        if checked.spec is None:
-            raise InputError(*checked.diagnostics)
-        self.ir = checked.spec
+    def __init__(self, loaded: Checked, files: Sequence[Path] = ()) -> None:
+        if loaded.spec is None:
+            raise InputError(*loaded.diagnostics)
+        self.ir = loaded.spec
         self.files = tuple(files)
-        self.warnings = tuple(checked.diagnostics)
+        self.warnings = tuple(loaded.diagnostics)
         self.criteria = tuple(criterion.name for criterion in self.ir.criteria)
         self.alternatives = self.ir.points.names
         self.classes = self.ir.classes
@@ -58,6 +64,7 @@ class Spec:
         self.groups = self.ir.groups
         self._compiled: dict[tuple[str, str | None, str], compiler.Model] = {}
 
+    @checked()
     def run(
         self,
         *,
@@ -73,7 +80,7 @@ class Spec:
         `time_limit` is in seconds, for the whole run. `executor` gets one task for each group of
         `per`. `lines` and `groups` pick some of the queries and some of the groups.
         """
-        _check_limits(solver, time_limit)
+        check_solver(solver)
         settings = Settings(solver, deadline_after(time_limit), progress)
         spec = self.ir
         if lines:
@@ -81,6 +88,7 @@ class Spec:
         outcomes = self._outcomes(spec, self._chosen_groups(groups), settings, executor)
         return gather(spec, outcomes, self.warnings)
 
+    @checked()
     def model(
         self,
         name: str | None = None,
@@ -94,11 +102,12 @@ class Spec:
 
         Under `per`, `group` says whose model it is. `time_limit` is in seconds, for each call.
         """
-        _check_limits(solver, time_limit)
+        check_solver(solver)
         name = self.models[self._choose("model", name, self.models)]
         whose = self.groups[self._group_index(group)] if self.groups or group is not None else None
         return Model(self._compile(name, whose, solver), time_limit, progress, self.files)
 
+    @checked()
     def report(
         self,
         *,
@@ -112,7 +121,7 @@ class Spec:
         with needs_extra("plot", "the report"):
             from prefdsl.report.page import report_html
             from prefdsl.report.views import overview_queries
-        _check_limits(solver, time_limit)
+        check_solver(solver)
         settings = Settings(solver, deadline_after(time_limit), progress)
         # The page shows every model, so one that no query uses must report its errors too.
         asked = {query.model for query in self.ir.queries}
@@ -128,6 +137,7 @@ class Spec:
         names = [self.groups[index] for index in chosen]
         return run, report_html(run, partial(self._ready, settings=settings), names, overview)
 
+    @checked()
     def query_at(self, line: int) -> Query:
         """The query or expectation on a line of the spec, or else of a file that it includes."""
         found = [query for query in self.ir.queries if query.span.line == line]
@@ -175,8 +185,7 @@ class Spec:
         return model
 
     def _chosen_groups(self, groups: Collection[str | int]) -> Sequence[int]:
-        named = [groups] if isinstance(groups, str | int) else groups
-        return sorted({self._group_index(group) for group in named}) or range(len(self.groups))
+        return sorted({self._group_index(group) for group in groups}) or range(len(self.groups))
 
     def _group_index(self, group: str | int | None) -> int:
         return self._choose("group", None if group is None else str(group), self.groups)
@@ -184,6 +193,8 @@ class Spec:
     def _choose(self, what: str, name: str | None, names: tuple[str, ...]) -> int:
         if name in names:
             return names.index(name)
+        if name is not None and (index := ordered_finder(names)(name)) is not None:
+            return index
         if name is None and len(names) == 1:
             return 0
         if not names:
@@ -196,10 +207,3 @@ class Spec:
             message = f"the spec has no {what} `{name}`"
             hint = suggest(name, names, f"{what}s")
         raise InputError(Diagnostic(f"no-such-{what}", message, Span(self.ir.file), hint))
-
-
-def _check_limits(solver: str, time_limit: float | None) -> None:
-    if time_limit is not None and not time_limit >= 0:
-        message = f"the time limit must be a number of seconds, not {time_limit}"
-        raise InputError(Diagnostic("usage", message, hint="give 0 or more, or leave it out"))
-    check_solver(solver)

@@ -1,9 +1,8 @@
 """Points from outside a spec: a table to score, or the operands of a call from Python."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from prefdsl.frontend.files import Files
 from prefdsl.frontend.names import Names, shown, suggest
-from prefdsl.frontend.tables.frames import cell_text
+from prefdsl.frontend.tables.frames import by_label, cell_text
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
@@ -50,8 +49,8 @@ def operands(spec: Spec, *references: object) -> Points:
     """Each is an alternative's name, its values in order, or its values by criterion."""
     names = _NAMES.setdefault(spec.points, Names(spec.points.names))
     rows = [
-        _alternative(spec, names, str(reference))
-        if isinstance(reference, str | Integral)
+        _alternative(spec, names, reference)
+        if isinstance(reference, str)
         else _profile(spec.criteria, reference)
         for reference in references
     ]
@@ -70,10 +69,9 @@ def _alternative(spec: Spec, names: Names, name: str) -> Points:
 
 def _profile(criteria: Sequence[Criterion], reference: Any) -> Points:
     wanted = [criterion.name for criterion in criteria]
-    if isinstance(reference, Mapping) or hasattr(reference, "iloc"):
-        header, values = zip(*reference.items(), strict=True) if len(reference) else ((), ())
-    else:
-        header, values = tuple(wanted), tuple(np.array(reference, dtype=object, ndmin=1))
+    labelled = by_label(reference, wanted)
+    header = list(labelled or wanted)
+    values = list(labelled.values() or np.array(reference, dtype=object, ndmin=1))
     if len(values) != len(header):
         has, needs = counted(len(values), "value"), counted(len(wanted), "criterion", "criteria")
         hint = f"give them in this order: {', '.join(wanted)}"

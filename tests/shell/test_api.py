@@ -1,10 +1,12 @@
 import pickle
+from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from shell_tools import BASE, cli, write
+from shell_tools import BASE, FIRST_FREE_LINE, cli, write
 
 import prefdsl
 from prefdsl.compiler import model as compiler
@@ -146,6 +148,53 @@ def test_results_and_plots_display_in_a_notebook(spec):
 def test_a_wrong_call_says_what_is_wrong(spec, call, words):
     with pytest.raises(prefdsl.InputError, match=words):
         call(spec)
+
+
+@pytest.mark.parametrize(
+    ("call", "argument"),
+    [
+        (lambda spec: prefdsl.load(None), "path"),
+        (lambda spec: prefdsl.loads(Path("spec.pref")), "text"),
+        (lambda spec: prefdsl.loads(BASE, tables=pd.DataFrame(NEW)), "tables"),
+        (lambda spec: spec.run(lines="3"), "lines"),
+        (lambda spec: spec.run(executor=4), "executor"),
+        (lambda spec: spec.run(progress=True), "progress"),
+        (lambda spec: spec.run(time_limit=np.nan), "time_limit"),
+        (lambda spec: spec.report(time_limit="10"), "time_limit"),
+        (lambda spec: spec.model(["set"]), "name"),
+        (lambda spec: spec.model("set").compare("A", None), "right"),
+        (lambda spec: spec.model("set").compare({1, 2}, "A"), "left"),
+        (lambda spec: spec.model("set").compare_differences("AB", "CD"), "left"),
+        (lambda spec: spec.model("set").question(skip=["AB", "CD", "DE"]), "skip"),
+        (lambda spec: spec.model("set").admits("12"), "weights"),
+        (lambda spec: spec.model("set").export("lp", query=12), "query"),
+        (lambda spec: spec.model("one").plot("rank"), "answer"),
+        (lambda spec: spec.model("one").fitted().save(3), "path"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(spec, call, argument):
+    with pytest.raises(prefdsl.InputError, match=f"`{argument}` cannot be .*give "):
+        call(spec)
+
+
+def test_one_value_stands_for_a_list_and_none_for_the_default():
+    text = f'{BASE}query best\nquery rank\nmodel m = cone\nprefer a > b from "t" per who\n'
+    spec = prefdsl.loads(text, tables={Path("t"): {"who": [1, 2], "a": ["A"] * 2, "b": ["C"] * 2}})
+    run = spec.run(lines=FIRST_FREE_LINE, groups=2.0, solver=None, time_limit=timedelta(hours=1))
+    assert [(result.query, result.group) for result in run.results] == [("best", "2")]
+    assert len(spec.run(lines=None, groups=np.array([1, 2])).results) == 4
+    model = spec.model(group=1)
+    first = model.question()
+    pair = first.left, first.right
+    assert model.question(skip=pair) == model.question(skip=[pair]) != first
+
+
+def test_labelled_rows_go_by_their_labels(spec):
+    frame, model = pd.DataFrame({"y": [0], "x": [9]}), spec.model("widest")
+    rows = [frame.iloc[0], next(frame.itertuples()), next(frame.itertuples(index=False))]
+    for row in [*rows, frame, pl.DataFrame({"y": [0], "x": [9]})]:
+        assert model.compare(row, "A").left == "(9, 0)"
+    assert model.score(rows).tolist() == model.score([[9, 0]] * 3).tolist()
 
 
 def test_every_public_name_loads():

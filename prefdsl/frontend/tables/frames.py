@@ -1,12 +1,13 @@
 """Tables handed in from Python. pandas and polars are known by what they offer, not imported."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from prefdsl.frontend.names import shown
 from prefdsl.frontend.numerals import number_text
+from prefdsl.frontend.tables.layout import matches
 from prefdsl.frontend.tables.table import Column, Table
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
@@ -55,6 +56,18 @@ def cell_text(value: object) -> str:
     return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
+def by_label(row: Any, names: Collection[str]) -> Mapping[Any, Any]:
+    """One row's values by their labels, which count before their order. Empty if it has none."""
+    if isinstance(row, Mapping):
+        return row
+    if hasattr(row, "columns") and len(row) == 1:
+        return {title: next(iter(cells)) for title, cells in _titled_columns(row, "", ())}
+    if hasattr(row, "iloc") and row.ndim == 1:
+        return dict(row.items())
+    is_named = hasattr(row, "_asdict") and matches(row._fields, names) == len(names)
+    return dict(row._asdict()) if is_named else {}
+
+
 def _titled_columns(frame: Any, file: str, criteria: Sequence[str]) -> list[tuple[object, Any]]:
     if isinstance(frame, Mapping):
         return list(frame.items())
@@ -63,9 +76,10 @@ def _titled_columns(frame: Any, file: str, criteria: Sequence[str]) -> list[tupl
         return [(frame.index.name or "", frame.index)] * has_names + list(frame.items())
     if hasattr(frame, "get_columns"):
         return [(series.name, series) for series in frame.get_columns()]
-    if isinstance(frame, list) and frame and all(isinstance(row, Mapping) for row in frame):
-        titles = dict.fromkeys(title for row in frame for title in row)
-        return [(title, [row.get(title) for row in frame]) for title in titles]
+    if isinstance(frame, list | tuple) and frame and by_label(frame[0], criteria):
+        rows = [by_label(row, criteria) for row in frame]
+        titles = dict.fromkeys(title for row in rows for title in row)
+        return [(title, [row.get(title) for row in rows]) for title in titles]
     frame = _unmasked(frame)
     array = np.asarray(frame) if isinstance(frame, np.ndarray) else np.array(frame, dtype=object)
     if array.ndim != 2 or array.shape[1] != len(criteria):
