@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, cast
 from prefdsl.api import queries
 from prefdsl.api.answering import deadline_after, unknown_answer
 from prefdsl.api.arguments import PAIR, QUERY_NAME, checked
-from prefdsl.api.extras import needs_extra
 from prefdsl.api.files import PathLike, write_atomically
 from prefdsl.api.queries import Alternative
 from prefdsl.api.scoring import Scorer
@@ -15,6 +14,7 @@ from prefdsl.compiler import model as compiler
 from prefdsl.compiler.settings import Progress
 from prefdsl.compiler.single_function import SingleFunction
 from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
+from prefdsl.ir.extras import needs_extra
 from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
 from prefdsl.results.base import Answer

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from prefdsl.api.answering import Outcome, answer_queries, deadline_after
 from prefdsl.api.arguments import checked
-from prefdsl.api.extras import needs_extra
 from prefdsl.api.files import PathLike, Reader
 from prefdsl.api.model import Model
 from prefdsl.api.running import answer_groups, gather
@@ -20,6 +19,7 @@ from prefdsl.frontend.names import suggest
 from prefdsl.frontend.tables.values import ordered_finder
 from prefdsl.ir import spec as ir
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.extras import needs_extra
 from prefdsl.ir.requests import Query
 from prefdsl.render.blocks import some
 from prefdsl.render.run import GROUPS_IN_FULL

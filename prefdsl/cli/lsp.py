@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from prefdsl.api.extras import needs_extra
+from prefdsl.ir.extras import needs_extra
 
 
 def lsp(

@@ -10,10 +10,12 @@ import numpy as np
 
 from prefdsl.frontend.files import Files
 from prefdsl.frontend.names import Names, shown, suggest
-from prefdsl.frontend.tables.frames import by_label, cell_text
+from prefdsl.frontend.tables.cells import cell_text
+from prefdsl.frontend.tables.frames import by_label
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
+from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
 from prefdsl.frontend.tables.values import joined, points_in
 from prefdsl.ir.criteria import Criterion, Points
@@ -33,7 +35,7 @@ def points_of_table(
     wanted = [criterion.name for criterion in criteria]
     is_file = isinstance(table, str | os.PathLike)
     place = Span(str(table) if is_file else "<table>")
-    opened = open_table(table, Files(sources=sources), place, wanted)
+    opened = open_table(table, Files(sources=sources), place, Selection(wanted))
     columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
     if is_file and not len(opened):
         raise InputError(no_rows(place))

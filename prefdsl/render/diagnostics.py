@@ -13,7 +13,11 @@ _WINDOW = 100
 def diagnostic_lines(
     diagnostics: Iterable[Diagnostic], sources: Mapping[str, str]
 ) -> Iterator[Line]:
-    lines_of = cache(lambda file: sources.get(file, "").split("\n"))
+    diagnostics = list(diagnostics)
+    spans = [each.span for each in diagnostics if each.span]
+    spans += [label.span for each in diagnostics for label in each.labels]
+    last = max((span.line for span in spans), default=0)
+    lines_of = cache(lambda file: sources.get(file, "").split("\n", last))
     for diagnostic in diagnostics:
         yield from _one(diagnostic, lines_of)
         yield ()

@@ -74,12 +74,14 @@ def test_generated_and_mutated_specs():
     ("rest", "codes"),
     [
         ("\nquery dominance", ["too-large"]),
-        ("\nquery best", ["not-a-number"]),
+        ("\nquery best", ["not-a-number", "duplicate-name", "duplicate-name"]),
         (" where g = 1\nquery dominance", []),
+        (" where g = 0\nquery dominance", ["too-large"]),
+        (' where g = "00"\nquery dominance', []),
     ],
 )
 def test_a_table_is_not_read_past_what_a_query_can_take(rest, codes):
     rows = "".join(f"r{row},{row},0\n" for row in range(limits.PAIRED_ALTERNATIVES + 1))
-    data = f"name,x,g\n{rows}bad,?,0\nA,1,1\nB,2,1\n".encode()
+    data = f"name,x,g\n{rows}bad,?,0\nA,1,1\nB,2,1\nA,1,00\nB,2,00\n".encode()
     text = f'{X}prefer A > B\nmodel m = cone\nalternatives from "t"{rest}'
     assert [each.code for each in check_text(text, "s", read=lambda _: data).diagnostics] == codes

@@ -12,6 +12,7 @@ import pytest
 from prefdsl.frontend.files import decode
 from prefdsl.frontend.loader import check_text
 from prefdsl.frontend.points import points_of_table
+from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import InputError
 
 CRITERIA = "criterion price decreasing\ncriterion fuel_use decreasing\n"
@@ -170,6 +171,21 @@ def test_merged_and_failed_cells_are_not_taken_for_empty():
     assert [spec.statement_text(index) for index in range(2)] == ["A ~ B", "B > C"]
     book.active["C4"] = "#REF!"
     assert ranked().diagnostics[0].message == "`#REF!` under `rank` is not a number"
+
+
+@pytest.mark.parametrize("clause", ["", "where odd = 1"])
+def test_a_long_workbook_is_refused_from_its_top(clause, monkeypatch):
+    monkeypatch.setattr(limits, "PAIRED_ALTERNATIVES", 20)
+    monkeypatch.setattr("prefdsl.frontend.tables.archive._CHUNK", 20_000)
+    rows = [[f"r{row}", row, 1 / (1 + row), row % 2, row // 390] for row in range(400)]
+    data = workbook(long=[[*ROWS[0], "odd", "late"], *rows])
+    asking = "\nmodel m = cone\nquery dominance\nprefer r391 > r393"
+    assert len(check(data, "where late = 1" + asking).spec.points.names) == 10
+    opened = []
+    spy = "prefdsl.frontend.tables.workbook.check_extent"
+    monkeypatch.setattr(spy, lambda book, *_: opened.append(book))
+    assert [each.code for each in check(data, clause + asking).diagnostics] == ["too-large"]
+    assert len(opened) == 1 and data not in opened
 
 
 def test_a_far_cell_does_not_fill_the_memory():

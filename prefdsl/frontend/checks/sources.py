@@ -7,10 +7,10 @@ from lark import Token
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.files import beside
 from prefdsl.frontend.names import read_name, shown, suggest
-from prefdsl.frontend.numerals import value_key
 from prefdsl.frontend.syntax import Line, Source
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.reading import open_table
+from prefdsl.frontend.tables.selection import Selection, Where
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.diagnostics import InputError
 from prefdsl.ir.wording import either
@@ -43,32 +43,42 @@ def source_table(
     source = scope.frames.get(written, beside(line.file, written))
     scope.unused_frames.pop(written, None)
     sheet = read_name(clauses["SHEET"][0]) if "SHEET" in clauses else None
-    most_rows = None if "WHERE" in clauses else most_rows
-    table = open_table(source, scope.files, line.at(path), wanted, sheet, written, most_rows)
+    where = None
+    if "WHERE" in clauses:
+        column, value = clauses["WHERE"]
+        where = Where(read_name(column), line.at(column), read_name(value))
+        if _is_quoted(value) and not where.key.is_text:
+            most_rows = None  # Rows with other spellings of the number may yet be left out.
+    selection = Selection(wanted, sheet, where, most_rows)
+    table = open_table(source, scope.files, line.at(path), selection, written)
     if "DECIMAL" in clauses:
         table.decimal_mark = "," if clauses["DECIMAL"][0].lower() == "comma" else "."
-    if not len(table):
+    if not len(table) and not (where and where.seen):
         raise InputError(no_rows(line.at(path)))
-    return _where(line, table, *clauses["WHERE"]) if "WHERE" in clauses else table
+    return _matching_rows(line, table, where, *clauses["WHERE"]) if where else table
 
 
 def column_named(line: Line[object], table: Table, name: Token) -> int:
     return table.require((read_name(name), line.at(name)))[0]
 
 
-def _where(line: Line[object], table: Table, column: Token, value: Token) -> Table:
-    texts = table.texts(column_named(line, table, column))
-    wanted = read_name(value)
-    keys, key = {text: value_key(text) for text in dict.fromkeys(texts)}, value_key(wanted)
-    matching = {text for text in keys if keys[text].loose == key.loose}
-    if len({keys[text] for text in matching}) > 1:
-        if not value.startswith('"'):
+def _matching_rows(
+    line: Line[object], table: Table, where: Where, column: Token, value: Token
+) -> Table:
+    texts, wanted = table.texts(where.column_in(table)), read_name(value)
+    matching = set(filter(where.passes, dict.fromkeys(texts)))
+    if len({where.seen[text] for text in matching}) > 1:
+        if not _is_quoted(value):
             message = f"{shown(wanted)} could mean {either(sorted(map(shown, matching)))}"
             hint = "put it in double quotes to match one spelling"
             raise line.error(value, "ambiguous-number", message, hint)
-        matching = {text for text in matching if keys[text] == key}
+        matching = {text for text in matching if where.seen[text] == where.key}
     if not matching:
         message = f"no row has {shown(wanted)} under {shown(read_name(column))}"
-        hint = suggest(wanted, list(filter(None, keys)), "values")
+        hint = suggest(wanted, list(filter(None, where.seen)), "values")
         raise line.error(value, "no-matching-row", message, hint)
     return table.take([row for row, text in enumerate(texts) if text in matching])
+
+
+def _is_quoted(value: Token) -> bool:
+    return value.startswith('"')

@@ -17,6 +17,7 @@ from prefdsl.frontend.tables.notation import read_number
 from prefdsl.frontend.tables.numbers import NumberColumns
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column
+from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
@@ -32,7 +33,7 @@ _WHAT_A_TABLE_NEEDS = (
 def starter_spec(table_path: str | os.PathLike[str]) -> str:
     """The spec names the table as `table_path` does, so it belongs in the current folder."""
     file = Path(table_path).as_posix()
-    table = open_table(file, Files(), Span(file))
+    table = open_table(file, Files(), Span(file), Selection())
     if not len(table):
         raise InputError(no_rows(Span(file, table.header_line)))
     prefixes = _pair_prefixes(table)

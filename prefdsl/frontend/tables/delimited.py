@@ -4,7 +4,9 @@ import contextlib
 import csv
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
 from itertools import chain, islice
+from operator import itemgetter
 
 from prefdsl.frontend.tables.layout import (
     ROWS_SEARCHED,
@@ -15,58 +17,64 @@ from prefdsl.frontend.tables.layout import (
     table_of_rows,
     too_many_cells,
 )
+from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 _SEPARATORS = "\t;,|"
+_LINE = re.compile(r".*\n|.+")
+_END = "\0"
+"""No text holds this."""
 _EXCEL_DIRECTIVE = re.compile(r'"?sep=([^\w"\n])"?[,;\t ]*\n', re.IGNORECASE)
 
 
-def delimited_table(text: str, file: str, wanted: Collection[str], most_rows: int | None) -> Table:
+def delimited_table(text: str, file: str, selection: Selection) -> Table:
     if len(text) > limits.TABLE_CELLS < text.count("\n") + max(map(text.count, _SEPARATORS)):
         raise InputError(too_many_cells(Span(file, 1, 1)))
-    lines = text.removesuffix("\x1a").split("\n")
+    text = text.removesuffix("\x1a")
     if directive := _EXCEL_DIRECTIVE.match(text):
-        separator, lines[0] = directive[1], ""
+        separator, text = directive[1], text[directive.end() - 1 :]
     else:
-        separator = max(_SEPARATORS, key=lambda choice: _fit(lines, choice, file, wanted))
+        separator = max(_SEPARATORS, key=lambda choice: _fit(text, choice, file, selection.columns))
+    lines = cache(lambda: text.split("\n"))
 
     def locate(line: int, column: int) -> Span:
         mark = re.escape(separator)
-        cells = re.finditer(rf'(?:^|{mark}) *((?:"[^"]*")*[^{mark}]*)', lines[line - 1])
+        cells = re.finditer(rf'(?:^|{mark}) *((?:"[^"]*")*[^{mark}]*)', lines()[line - 1])
         cell = next(islice(cells, column, None), None)
         return (
             Span(file, line, cell.start(1) + 1, max(len(cell[1]), 1)) if cell else Span(file, line)
         )
 
-    table = table_of_rows(file, _rows(lines, separator, file), wanted, most_rows, locate)
+    table = table_of_rows(file, _rows(text, separator, file), selection, locate)
     table.separator = separator
     return table
 
 
-def _rows(lines: list[str], separator: str, file: str) -> Iterator[Row]:
+def _rows(text: str, separator: str, file: str) -> Iterator[Row]:
     # An open quote swallows the rows below it. It shows by swallowing an extra last line too.
-    ended = (line + "\n" for line in chain(lines, [""]))
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=separator != " ")
+    lines = chain(map(itemgetter(0), _LINE.finditer(text)), [_END])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     start = 1
     with contextlib.suppress(csv.Error):
         for cells in reader:
-            if reader.line_num > len(lines):
+            if cells and _END in cells[-1]:
+                if reader.line_num == start:
+                    return
                 break
             yield start, cells
             start = reader.line_num + 1
-    if start <= len(lines):
-        message = "a quote in this row is never closed, or a cell is far too long"
-        hint = 'close the quote; inside a quoted cell, write a quote as ""'
-        raise InputError(Diagnostic("unclosed", message, Span(file, start, 1), hint))
+    message = "a quote in this row is never closed, or a cell is far too long"
+    hint = 'close the quote; inside a quoted cell, write a quote as ""'
+    raise InputError(Diagnostic("unclosed", message, Span(file, start, 1), hint))
 
 
-def _fit(lines: list[str], separator: str, file: str, wanted: Collection[str]) -> tuple[int, ...]:
+def _fit(text: str, separator: str, file: str, wanted: Collection[str]) -> tuple[int, ...]:
     """How well a separator does: the wanted columns found, then the rows as wide as the header."""
     rows: list[Row] = []
     with contextlib.suppress(InputError):
-        rows.extend(islice(filled_rows(_rows(lines, separator, file)), ROWS_SEARCHED))
+        rows.extend(islice(filled_rows(_rows(text, separator, file)), ROWS_SEARCHED))
     if not rows:
         return (0, 0, 0)
     start = header_index(rows, wanted)

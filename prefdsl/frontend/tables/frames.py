@@ -6,14 +6,11 @@ from typing import Any
 import numpy as np
 
 from prefdsl.frontend.names import shown
-from prefdsl.frontend.numerals import number_text
+from prefdsl.frontend.tables.cells import LARGEST_EXACT_INTEGER, column_of
 from prefdsl.frontend.tables.layout import matches
 from prefdsl.frontend.tables.table import Column, Table
-from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import counted
-
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 def frame_table(frame: Any, file: str, criteria: Sequence[str]) -> Table:
@@ -38,22 +35,6 @@ def _without_empty_rows(table: Table) -> Table:
         if is_filled.all():
             return table
     return table.take(np.flatnonzero(is_filled).tolist())
-
-
-def stored_numbers(cells: Sequence[object]) -> Floats | None:
-    """The column as floats if it holds nothing else: these cannot be misread, as text can."""
-    if all(
-        type(cell) is float or (type(cell) is int and abs(cell) < _LARGEST_EXACT_INTEGER)
-        for cell in cells
-    ):
-        return np.array(cells, dtype=np.float64)
-    return None
-
-
-def cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return number_text(value)
-    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
 def by_label(row: Any, names: Collection[str]) -> Mapping[Any, Any]:
@@ -93,13 +74,12 @@ def _column(cells: Any, title: object, file: str) -> Column:
     array = np.array(cells, dtype=object) if isinstance(cells, list | tuple) else np.asarray(cells)
     if array.ndim != 1:
         raise _refusal(f"column {shown(str(title))} is not a sequence of values", file)
-    if array.dtype.kind in "iu" and np.all(np.abs(array.astype(float)) < _LARGEST_EXACT_INTEGER):
+    if array.dtype.kind in "iu" and np.all(np.abs(array.astype(float)) < LARGEST_EXACT_INTEGER):
         return array.astype(np.float64)
     if array.dtype.kind == "f":
         # Through text, a 32-bit 0.1 stays one tenth.
         return (array if array.dtype == np.float64 else array.astype(str)).astype(np.float64)
-    numbers = stored_numbers(values := array.tolist())
-    return list(map(cell_text, values)) if numbers is None else numbers
+    return column_of(array.tolist())
 
 
 def _unmasked(data: Any) -> Any:

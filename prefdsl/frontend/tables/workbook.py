@@ -1,11 +1,17 @@
 """The table in an xlsx workbook, on the sheet that is named or that fits."""
 
-from collections.abc import Collection, Iterable
+import io
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from itertools import islice
 
+import python_calamine as calamine
+
 from prefdsl.frontend.names import Names, quoted, shown, suggest
-from prefdsl.frontend.tables.frames import cell_text, stored_numbers
-from prefdsl.frontend.tables.grids import Grid, read_grids
+from prefdsl.frontend.tables.archive import check_extent, first_rows
+from prefdsl.frontend.tables.cells import column_of
 from prefdsl.frontend.tables.layout import (
     ROWS_SEARCHED,
     Row,
@@ -13,59 +19,88 @@ from prefdsl.frontend.tables.layout import (
     matches,
     table_of_rows,
 )
+from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import either
 
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
-def workbook_table(
-    data: bytes,
-    file: str,
-    wanted: Collection[str],
-    sheet: str | None,
-    named_at: Span,
-    most_rows: int | None,
-) -> Table:
-    grids = read_grids(data, file, named_at, hidden_too=sheet is not None)
-    grid = _fitting(grids, wanted, named_at) if sheet is None else _named(grids, sheet, named_at)
-    table = table_of_rows(file, _rows(grid), wanted, most_rows)
-    rows = [grid[line - 1] for line in table.lines.tolist()]
-    stored = (stored_numbers([row[column] for row in rows]) for column in range(len(table.header)))
-    table.columns = [
-        texts if numbers is None else numbers
-        for texts, numbers in zip(table.columns, stored, strict=True)
-    ]
+
+def workbook_table(data: bytes, file: str, selection: Selection, named_at: Span) -> Table:
+    try:
+        if selection.most_rows and (top := first_rows(data)):
+            table = _table(top, file, selection, named_at)
+            if len(table) == selection.most_rows:
+                return table
+        return _table(data, file, selection, named_at)
+    except (calamine.CalamineError, *_DAMAGED_ARCHIVE) as error:
+        hint = "save it again as xlsx with no password, or as CSV"
+        message = f"cannot read the workbook: {error}"
+        raise InputError(Diagnostic("unreadable-file", message, named_at, hint)) from None
+
+
+def _table(data: bytes, file: str, selection: Selection, named_at: Span) -> Table:
+    check_extent(data, file, named_at)
+    book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    if selection.sheet is None:
+        rows = _fitting(book, selection.columns, named_at)
+    else:
+        rows = _rows(_named(book, selection.sheet, named_at))
+    table = table_of_rows(file, rows, selection)
+    table.columns = [column_of(list(cells)) for cells in table.columns]
     table.hides_formats = True
     return table
 
 
-def _rows(grid: Grid) -> Iterable[Row]:
-    return filled_rows(enumerate((list(map(cell_text, row)) for row in grid), start=1))
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
+    """Neither `#REF!` nor a rank merged over tied rows may pass for an empty cell."""
+    margin = [""] * (sheet.start[1] if sheet.start else 0)
+    continued = defaultdict(list)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        for line in range(top + 2, bottom + 2) if left == right else ():
+            continued[line].append(slice(left, left + 1))
+    above: list[object] = []
+    for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+        row: list[object] = [*margin, *cells]
+        for column in continued.get(line, ()):
+            row[column] = above[column]
+        above = row
+        yield line, row
 
 
-def _named(grids: dict[str, Grid], sheet: str, named_at: Span) -> Grid:
-    names = Names(grids)
+def _named(book: calamine.CalamineWorkbook, sheet: str, named_at: Span) -> calamine.CalamineSheet:
+    names = Names(each.name for each in _worksheets(book))
     index = names.find(sheet)
     if index is None:
         message = f"the workbook has no sheet {shown(sheet)}"
         hint = suggest(sheet, names.names, "sheets")
         raise InputError(Diagnostic("which-sheet", message, named_at, hint))
-    return grids[names.names[index]]
+    return book.get_sheet_by_name(names.names[index], load_merged_cells=True)
 
 
-def _fitting(grids: dict[str, Grid], wanted: Collection[str], named_at: Span) -> Grid:
-    """The sheet that has most of the wanted columns; if none has any, the largest."""
-    fit = {
-        name: max(
-            (matches(row, wanted) for _, row in islice(_rows(grid), ROWS_SEARCHED)), default=0
-        )
-        for name, grid in grids.items()
-    }
-    best = [name for name in fit if fit[name] == max(fit.values()) > 0]
-    if len(best) > 1:
-        message = f"the table could be on sheet {either([shown(name) for name in best])}"
-        hint = f"say which after the file's name: sheet {quoted(best[0])}"
+def _fitting(
+    book: calamine.CalamineWorkbook, wanted: Collection[str], named_at: Span
+) -> Iterator[Row]:
+    """The visible sheet that has most of the wanted columns; if none has any, the largest."""
+    most, names, rows = (0, 0), [], iter(())
+    for each in _worksheets(book):
+        if each.visible != calamine.SheetVisibleEnum.Visible:
+            continue
+        sheet = book.get_sheet_by_name(each.name, load_merged_cells=True)
+        top = islice(filled_rows(_rows(sheet)), ROWS_SEARCHED)
+        found = max((matches(row, wanted) for _, row in top), default=0)
+        fit = found, 0 if found else sheet.height * sheet.width
+        if fit > most:
+            most, names, rows = fit, [each.name], _rows(sheet)
+        elif found and fit == most:
+            names.append(each.name)
+    if len(names) > 1:
+        message = f"the table could be on sheet {either([shown(name) for name in names])}"
+        hint = f"say which after the file's name: sheet {quoted(names[0])}"
         raise InputError(Diagnostic("which-sheet", message, named_at, hint))
-    if best:
-        return grids[best[0]]
-    return max(grids.values(), key=lambda grid: sum(map(len, grid)), default=[])
+    return rows
+
+
+def _worksheets(book: calamine.CalamineWorkbook) -> list[calamine.SheetMetadata]:
+    return [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 
 @contextmanager
-def needs_extra(extra: str, feature: str) -> Iterator[None]:
+def needs_extra(extra: str, feature: str, span: Span | None = None) -> Iterator[None]:
     """Around an import, so that a missing package says how to get it."""
     try:
         yield
@@ -16,4 +16,4 @@ def needs_extra(extra: str, feature: str) -> Iterator[None]:
             raise
         message = f"{feature} needs the extra `{extra}`: {error}"
         hint = f'install it from prefdsl\'s source folder: pip install ".[{extra}]"'
-        raise InputError(Diagnostic("missing-extra", message, hint=hint)) from None
+        raise InputError(Diagnostic("missing-extra", message, span, hint)) from None

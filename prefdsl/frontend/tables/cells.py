@@ -1,0 +1,26 @@
+"""The cells of workbooks and data frames, which are objects of any type."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from prefdsl.frontend.numerals import number_text
+from prefdsl.frontend.tables.table import Column
+
+LARGEST_EXACT_INTEGER = 2**53
+
+
+def column_of(cells: Sequence[object]) -> Column:
+    """Floats if it holds nothing else, since these cannot be misread as text can."""
+    if all(
+        type(cell) is float or (type(cell) is int and abs(cell) < LARGEST_EXACT_INTEGER)
+        for cell in cells
+    ):
+        return np.array(cells, dtype=np.float64)
+    return list(map(cell_text, cells))
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return number_text(value)
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
