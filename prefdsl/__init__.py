@@ -48,8 +48,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         # Names load on first use, so that a command imports only what it needs.
         for home in _HOMES if name in __all__ else ():
-            found = getattr(importlib.import_module(f"prefdsl.{home}"), name, None)
-            if found is not None and (found.__module__ == f"prefdsl.{home}"):
+            if found := getattr(importlib.import_module(f"prefdsl.{home}"), name, None):
                 globals()[name] = found
                 return found
         raise AttributeError(f"module 'prefdsl' has no attribute {name!r}")

@@ -43,8 +43,8 @@ class Spec:
 
     def of_group(self, group: int) -> "Spec":
         """The spec that one value of the `per` column answers from, less the others' profiles."""
-        owners = self.statements.group
-        statements = self.statements.take((owners == group) | (owners == NONE))
+        shared, own = self._statements_by_group[0], self._statements_by_group[group + 1]
+        statements = self.statements.take(np.sort(np.concatenate([shared, own])))
         used, names = statements.points, self.points.names
         kept = np.union1d(np.arange(len(names)), used[used != NONE])
         renumbered = np.where(used == NONE, NONE, np.searchsorted(kept, used))
@@ -54,6 +54,13 @@ class Spec:
             statements=replace(statements, points=renumbered),
             groups=(),
         )
+
+    @cached_property
+    def _statements_by_group(self) -> list[Ints]:
+        """Those that all share come first."""
+        order = np.argsort(self.statements.group)
+        starts = np.searchsorted(self.statements.group[order], np.arange(len(self.groups)))
+        return np.split(order, starts)
 
     def quote(self, statement: int) -> Quote:
         span = self.statements.span(statement)

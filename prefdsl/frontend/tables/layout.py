@@ -26,7 +26,8 @@ def filled_rows(rows: Iterable[Row]) -> Iterable[Row]:
 
 
 def matches(cells: Sequence[object], wanted: Collection[str]) -> int:
-    return len(set(map(title_key, wanted)) & {title_key(cell_text(cell)) for cell in set(cells)})
+    titles = set(map(cell_text, cells))
+    return len(set(map(title_key, wanted)) & set(map(title_key, titles)))
 
 
 def header_index(rows: Sequence[Row], wanted: Collection[str]) -> int:
