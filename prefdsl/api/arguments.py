@@ -136,6 +136,7 @@ def _answer(value: Any) -> object:
     return _instance(Answer)(value.answer if isinstance(value, Result) else value)
 
 
+_ANY = Kind("anything", lambda value: value)
 _ALTERNATIVE = Kind("an alternative's name, or its values in order or by criterion", _alternative)
 _PATH = Kind("a file's path", _path)
 _SWITCH = Kind("True or False", lambda value: bool(_only(value, value in (True, False))))
@@ -143,7 +144,11 @@ PAIR = Kind("two alternatives, such as (A, B)", _pair)
 QUERY_NAME = Kind('the name of a query, such as "rank"', _instance(str))
 
 KINDS = {
-    "self": Kind("", lambda value: value),
+    "self": _ANY,
+    "table": _ANY,  # Its reader says what is wrong with it.
+    "sheet": Kind("the name of a sheet", _name),
+    "decimal": Kind('"comma" or "point"', lambda value: _only(value, value in ("comma", "point"))),
+    "sources": Kind("a dict", _instance(dict)),
     "path": _PATH,
     "file": _PATH,
     "text": Kind("the text of a spec; `load` reads a file", _instance(str)),

@@ -1,8 +1,9 @@
 """Applying one value function to alternatives that it has never seen."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
+from prefdsl.api.arguments import checked
 from prefdsl.frontend.points import points_of_table
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
@@ -43,13 +44,22 @@ class Scorer(ABC):
             raise InputError(Diagnostic("no-classes", "the model learnt no classes", hint=hint))
         return [names[index] for index in function.classes(points_of_table(table, self._criteria))]
 
-    def evaluate(self, table: Any, *, sources: dict[str, str] | None = None) -> Scores:
+    @checked()
+    def evaluate(
+        self,
+        table: Any,
+        *,
+        sheet: str | None = None,
+        decimal: Literal["comma", "point"] | None = None,
+        sources: dict[str, str] | None = None,
+    ) -> Scores:
         """Each row's name, score, rank and, if the model sorts, class.
 
-        A file's text is put into `sources`, for quoting the line of an error.
+        `sheet` and `decimal` settle a file as they do in a spec. Its text is put into `sources`,
+        for quoting the line of an error.
         """
         function, class_names = self._function(), self._class_names()
-        points = points_of_table(table, self._criteria, sources)
+        points = points_of_table(table, self._criteria, sources, sheet, decimal)
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])

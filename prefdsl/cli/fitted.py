@@ -11,6 +11,7 @@ from prefdsl.cli import options
 from prefdsl.cli.effort import ProgressDisplay
 from prefdsl.cli.output import Output
 from prefdsl.cli.workspace import STANDARD_OUTPUT, Workspace, sole_model
+from prefdsl.ir.diagnostics import Diagnostic
 from prefdsl.render.present import present
 
 
@@ -49,24 +50,30 @@ def score(
     csv: options.Csv = None,
     model: options.ModelName = None,
     group: options.Group = None,
+    sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
 ) -> int:
     """Score and sort the rows of a new table."""
     output: Output = context.obj
     workspace = Workspace(output, saved, table)
     scorer: Scorer
+    warnings: tuple[Diagnostic, ...] = ()
     if saved.suffix.lower() == ".pref":
         spec = workspace.load(saved)
         scorer = spec.model(model or sole_model(spec, ("uta", "margin")), group=group)
+        warnings = spec.warnings
     elif model or group:
         raise typer.TyperException("--model and --group are for a .pref file")
     else:
         scorer = load_model(saved)
     workspace.check_target(csv)
-    scores = scorer.evaluate(table, sources=output.sources)
+    scores = scorer.evaluate(table, sheet=sheet, decimal=decimal, sources=output.sources)
     if csv:
         workspace.write_csv(csv, scores.to_csv())
     if json:
-        output.json([{"query": "score", **scores.to_dict()}])
-    elif csv != STANDARD_OUTPUT:
-        output.show(present(scores))
+        output.json([{"query": "score", **scores.to_dict()}], warnings)
+    else:
+        if csv != STANDARD_OUTPUT:
+            output.show(present(scores))
+        output.diagnostics(warnings)
     return 0

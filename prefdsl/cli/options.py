@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -31,6 +31,11 @@ Csv = Annotated[
     Option("--csv", metavar="OUT", readable=False, help="Write the results as CSV; - prints them."),
 ]
 Table = Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or xlsx table.", readable=False)]
+Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The workbook's sheet.")]
+Decimal = Annotated[
+    Literal["comma", "point"] | None,
+    Option("--decimal", help="The table's decimal mark, if its numbers leave that open."),
+]
 Out = Annotated[
     Path | None,
     Option(

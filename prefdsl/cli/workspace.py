@@ -27,6 +27,10 @@ class Workspace:
             raise InputError(Diagnostic("usage", message, hint="give --csv a file's name"))
         if target is not None and target != STANDARD_OUTPUT:
             check_output(target, self._reader.paths)
+            if target.suffix.lower() in (".pref", ".xlsx") and target.exists():
+                message = f"writing to {target} would destroy a spec or a workbook"
+                hint = "choose another output path"
+                raise InputError(Diagnostic("unwritable-output", message, hint=hint))
 
     def write(self, target: Path | None, text: str, encoding: str = "utf-8") -> None:
         if target is None or target == STANDARD_OUTPUT:

@@ -32,9 +32,14 @@ def check_file(
     file = os.fspath(path)
     try:
         text = Files(read).text(file, limits.SPEC_BYTES, Span(file))
+        checked = check_text(text, file, tables=tables, read=read)
     except InputError as error:
-        return Checked(None, error.diagnostics, {})
-    return check_text(text, file, tables=tables, read=read)
+        checked = Checked(None, error.diagnostics, {})
+    codes = {diagnostic.code for diagnostic in checked.diagnostics}
+    if file.lower().endswith((".csv", ".tsv", ".xlsx")) and codes & {"no-criteria", "not-text"}:
+        message, hint = "this is a table, and a spec is wanted", "`prefdsl init TABLE` prints one"
+        return Checked(None, (Diagnostic("no-criteria", message, Span(file), hint),), {})
+    return checked
 
 
 def check_text(

@@ -29,13 +29,19 @@ _NAMES: WeakKeyDictionary[Points, Names] = WeakKeyDictionary()
 
 
 def points_of_table(
-    table: object, criteria: Sequence[Criterion], sources: dict[str, str] | None = None
+    table: object,
+    criteria: Sequence[Criterion],
+    sources: dict[str, str] | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
 ) -> Points:
     """A path, an array, a mapping of columns or a data frame. Every row gets a name."""
     wanted = [criterion.name for criterion in criteria]
     is_file = isinstance(table, str | os.PathLike)
     place = Span(str(table) if is_file else "<table>")
-    opened = open_table(table, Files(sources=sources), place, Selection(wanted))
+    opened = open_table(
+        table, Files(sources=sources), place, Selection(wanted, sheet, decimal=decimal)
+    )
     columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
     if is_file and not len(opened):
         raise InputError(no_rows(place))

@@ -17,6 +17,8 @@ class ModelKind:
     queries: tuple[str, ...] = ()
     """The queries that it answers beyond those that every kind does."""
     single_function: bool = False
+    linear: bool = False
+    """Each weight is per unit of its criterion, and not a share of the whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,7 @@ MODEL_KINDS = {
         "the one linear function of maximum margin, in the units given",
         ("conflicts",),
         ("admits",),
+        linear=True,
         single_function=True,
     ),
     "rescale": ModelKind(
@@ -46,12 +49,14 @@ MODEL_KINDS = {
         "every linear function that has maximum margin under some rescaling of the criteria",
         ("conflicts", "within"),
         ("admits", "question"),
+        linear=True,
     ),
     "cone": ModelKind(
         "prefdsl.compiler.ordinal.cone:ConeModel",
         "every linear function that agrees with the statements",
         ("conflicts",),
         ("admits", "question"),
+        linear=True,
     ),
     "uta": ModelKind(
         "prefdsl.compiler.uta.model:UtaModel",

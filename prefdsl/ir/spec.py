@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.statements import NONE, Form, Relation, Statements
@@ -37,6 +38,12 @@ class Spec:
     @cached_property
     def alternatives(self) -> Points:
         return self.points.take(slice(len(self.points.names)), self.points.names)
+
+    def weight_spans(self, model: str) -> dict[str, float]:
+        """The factors that make a linear model's weights comparable. A level's step needs none."""
+        kind = next(declaration.kind for declaration in self.models if declaration.name == model)
+        criteria = self.criteria if MODEL_KINDS[kind].linear else ()
+        return {each.name: each.high - each.low for each in criteria if not each.levels}
 
     def keeping(self, statements: Ints | Bools) -> "Spec":
         return replace(self, statements=self.statements.take(statements))

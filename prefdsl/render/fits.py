@@ -1,6 +1,7 @@
 """`fit`, `accuracy` and `conflicts` in words and tables."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.wording import counted
@@ -15,7 +16,9 @@ _POINTS_ON_A_CURVE = 4
 _MOST_POINTS = 7
 
 
-def fit_blocks(answer: Fit, criteria: Sequence[Criterion]) -> list[Block]:
+def fit_blocks(
+    answer: Fit, criteria: Sequence[Criterion] = (), spans: Mapping[str, float] | None = None
+) -> list[Block]:
     blocks: list[Block] = []
     if answer.unique is not None:
         blocks.append(
@@ -29,7 +32,12 @@ def fit_blocks(answer: Fit, criteria: Sequence[Criterion]) -> list[Block]:
     for end, endless in (("lowest", "-inf"), ("highest", "inf")):
         if end in columns:
             columns[end] = [float(endless) if cell is None else cell for cell in columns[end]]
-    blocks += [Table.of(columns, bar="weight"), *threshold_blocks(answer.thresholds)]
+    # Weights in different units must not be drawn side by side.
+    bar = "weight" if spans is not None or isinstance(answer, AdditiveFit) else None
+    if spans and answer.weights:
+        bar = "weight times range"
+        columns[bar] = [weight * spans.get(name, 1) for name, weight in answer.weights.items()]
+    blocks += [Table.of(columns, bar), *threshold_blocks(answer.thresholds)]
     if isinstance(answer, AdditiveFit):
         blocks += [*_marginal_blocks(answer, criteria), *_agreement_blocks(answer)]
     return blocks
@@ -69,7 +77,7 @@ def _marginal_blocks(answer: AdditiveFit, criteria: Sequence[Criterion]) -> list
         stops = [float(level) for level in range(len(levels))] or _stops(pieces)
         worths = [
             f"{label}: {number(round(marginal_value(pieces, x), 3))}"
-            for label, x in zip(levels or map(number, stops), stops, strict=True)
+            for label, x in zip(levels or _labels(stops), stops, strict=True)
         ]
         unit = f" ({criterion.unit})" if criterion and criterion.unit else ""
         rows.append((name + unit, "   ".join(worths)))
@@ -84,6 +92,12 @@ def _stops(pieces: Sequence[Piece]) -> list[float]:
         return knots
     shares = (step / _POINTS_ON_A_CURVE for step in range(_POINTS_ON_A_CURVE + 1))
     return [knots[0] * (1 - share) + knots[-1] * share for share in shares]
+
+
+def _labels(stops: list[float]) -> list[str]:
+    """With digits enough for the distance between them, as with years."""
+    reach = max(map(abs, stops)) / (stops[-1] - stops[0]) if len(stops) > 1 else 1
+    return [number(stop, 4 + max(0, int(math.log10(reach)))) for stop in stops]
 
 
 def marginal_value(pieces: Sequence[Piece], x: float) -> float:

@@ -1,9 +1,9 @@
 """The one presentation of each result, which every medium shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
-from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
 from prefdsl.render import comparisons, fits, orders
 from prefdsl.render.blocks import Block, Sentence
@@ -12,7 +12,7 @@ from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.fit import Accuracy, Fit
+from prefdsl.results.fit import Accuracy, AdditiveFit, Fit
 from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
 from prefdsl.results.scores import Scores
 
@@ -26,19 +26,22 @@ _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
     Scores: orders.sorting_blocks,
     Best: orders.best_blocks,
     Question: orders.question_blocks,
+    Fit: fits.fit_blocks,
+    AdditiveFit: fits.fit_blocks,
     Accuracy: fits.accuracy_blocks,
     Conflicts: fits.conflicts_blocks,
 }
 
 
-def present(answer: Answer, criteria: Sequence[Criterion] = ()) -> list[Block]:
-    """An answer in full. With the criteria, levels and units go by their names."""
-    return answer_blocks(answer, criteria) + caveat_blocks(answer)
+def present(answer: Answer) -> list[Block]:
+    """An answer in full."""
+    return answer_blocks(answer) + caveat_blocks(answer)
 
 
-def answer_blocks(answer: Answer, criteria: Sequence[Criterion] = ()) -> list[Block]:
-    if isinstance(answer, Fit):
-        return fits.fit_blocks(answer, criteria)
+def answer_blocks(answer: Answer, spec: Spec | None = None, model: str = "") -> list[Block]:
+    """With the spec, levels and units go by their names, and linear weights can be compared."""
+    if isinstance(answer, Fit) and spec:
+        return fits.fit_blocks(answer, spec.criteria, spec.weight_spans(model))
     return _PRESENTERS.get(type(answer), generic_blocks)(answer)
 
 

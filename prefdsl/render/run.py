@@ -57,7 +57,7 @@ def run_blocks(run: Run) -> Iterator[Block]:
             if isinstance(answer, Expectation) and passed:
                 yield Sentence(f"Passed: {answer.text}  ({aside})", "good")
             elif answer:
-                yield from answer_blocks(answer, run.spec.criteria)
+                yield from answer_blocks(answer, run.spec, result.model)
             yield from _new_caveats(result, answer, told) if answer else [no_answer(result)]
     if totals := list(summary(run, in_full)):
         yield Heading("summary")

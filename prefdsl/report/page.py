@@ -14,7 +14,6 @@ from prefdsl.render.html import STYLE
 from prefdsl.render.quotes import where
 from prefdsl.render.run import GROUPS_IN_FULL, problem, shown_diagnostics, summary
 from prefdsl.report.markup import MOST_ROWS, Markup
-from prefdsl.report.plots import weight_spans
 from prefdsl.report.sections import add_groups, add_model
 from prefdsl.results.run import Result, Run
 
@@ -39,7 +38,7 @@ def report_html(
         page.heading(2, name, f"{declaration.kind}: {MODEL_KINDS[declaration.kind].summary}")
         if len(groups) > GROUPS_IN_FULL:
             own = [result for result in overview if result.model == name]
-            add_groups(page, weight_spans(spec, declaration), results, own)
+            add_groups(page, spec.weight_spans(name), results, own)
         else:
             for group in [*groups] if groups else (None,):
                 if group is not None:

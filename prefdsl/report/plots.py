@@ -5,10 +5,8 @@ from matplotlib.figure import Figure
 
 from prefdsl.compiler.model import Model
 from prefdsl.compiler.single_function import SingleFunction
-from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import PrefError
-from prefdsl.ir.requests import ModelDeclaration, Query
-from prefdsl.ir.spec import Spec
+from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
 from prefdsl.report import orders, scores, weights
 from prefdsl.report.hasse_diagram import hasse_figure, readable_top
@@ -43,11 +41,7 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
         case Expectation(passed=False, comparison=Comparison() as evidence):
             return answer_figures(evidence, model)
         case Comparison() if answer.witnesses:
-            return {
-                "Witnesses": weights.witnesses_figure(
-                    answer, weight_spans(model.spec, model.declaration)
-                )
-            }
+            return {"Witnesses": weights.witnesses_figure(answer, _spans(model))}
         case Comparison() if answer.contributions:
             return {"The difference by criterion": weights.difference_figure(answer)}
         case Fit():
@@ -63,10 +57,8 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
     return {}
 
 
-def weight_spans(spec: Spec, declaration: ModelDeclaration) -> dict[str, float]:
-    """The factors that make the model's weights comparable; additive weights need none."""
-    is_additive = "pieces" in MODEL_KINDS[declaration.kind].options
-    return {} if is_additive else weights.spans_of(spec.criteria)
+def _spans(model: Model) -> dict[str, float]:
+    return model.spec.weight_spans(model.declaration.name)
 
 
 def _fit_figures(fit: Fit, model: Model) -> Figures:
@@ -74,7 +66,7 @@ def _fit_figures(fit: Fit, model: Model) -> Figures:
     if fit.weights or fit.ranges:
         title = "Weights" if fit.weights else "The range of each weight"
         title += ", as bars, and their ranges, as lines" * bool(fit.weights and fit.ranges)
-        figures[title] = weights.weights_figure(fit, weight_spans(model.spec, model.declaration))
+        figures[title] = weights.weights_figure(fit, _spans(model))
     if isinstance(fit, AdditiveFit) and isinstance(model, SingleFunction):
         spec = model.spec
         some = f", for the {MOST_CURVES} heaviest criteria" * (len(spec.criteria) > MOST_CURVES)
@@ -97,7 +89,7 @@ def _split_figures(model: SingleFunction) -> Figures:
     parts = model.contributions(spec.alternatives)[order]
     has_examples = (spec.statements.form == Form.ASSIGNMENT).any()
     thresholds = model.thresholds() if has_examples else {}
-    if weight_spans(model.spec, model.declaration):
+    if _spans(model):
         # A linear score has no natural zero, and a large constant part would hide the rest.
         floor = parts.min(axis=0)
         parts = parts - floor

@@ -123,7 +123,7 @@ def _typical_weights(fit: Fit) -> dict[str, float]:
 
 def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plotted: bool) -> None:
     figures = answer_figures(answer, model) if plotted else {}
-    blocks = answer_blocks(answer, model.spec.criteria)
+    blocks = answer_blocks(answer, model.spec, model.declaration.name)
     if isinstance(answer, Ranking) and isinstance(model, SingleFunction):
         blocks = [_split_table(model)]
     known = () if isinstance(answer, Fit) else told.notes or ()

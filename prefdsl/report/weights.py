@@ -7,18 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Criterion
 from prefdsl.render.blocks import number
 from prefdsl.report import style
 from prefdsl.results.comparison import Comparison, Witness
 from prefdsl.results.fit import Fit
 
 _LINEAR_AXIS = "weight × the criterion's range"
-
-
-def spans_of(criteria: Sequence[Criterion]) -> dict[str, float]:
-    """What makes linear weights comparable, each being in its own unit. A level's step is 1."""
-    return {each.name: each.high - each.low for each in criteria if not each.levels}
 
 
 @style.styled

@@ -93,6 +93,10 @@ def test_decimal_commas_in_an_inline_table():
         ('name,price,fuel_use,note\nA,1,5,"new\nB,2,1,old', "unclosed", 2, 1),
         ("name,price,fuel_use\nA,$1,5\nB,€2,1", "not-a-number", 3, 3),
         ("name,price,fuel_use\nA,1,5\nB,2,1\nTotal,3,6", "summary-row", 4, 1),
+        ("name,price,fuel_use\nA,1,5\nB,2,1\nMean:,1.5,3\nCount,2,2", "summary-row", 4, 1),
+        ("name,price,fuel_use\nTotal,3,6\nA,1,5\nB,2,1", "summary-row", 2, 1),
+        ("name,price,fuel_use\nWeight,0.6,0.4\nA,1,5\nB,2,1", "summary-row", 2, 1),
+        ("name,price,fuel_use\nA,1,5\nB,2,1\nWeights (%),70,30", "summary-row", 4, 1),
         ("name,price,fuel_use\nA,5%,5\nB,12%,1", "ambiguous-number", 3, 3),
         ("name,price,fuel_use\nA,1,5\n,2,1", "empty-cell", 3, 1),
         *[
@@ -139,6 +143,24 @@ def test_names_in_a_later_column():
 
 def test_a_firm_called_total_is_an_alternative():
     assert check("name,price,fuel_use\nA,1,5\nB,2,1\nTotal,7,2").diagnostics == ()
+
+
+def test_a_level_or_a_class_called_average_is_no_summary():
+    criteria = "criterion x increasing levels poor < average < good\n"
+    data = "name,x,class\nA,poor,bad\nB,good,fine\nC,average,average"
+    assert check(data, criteria=criteria).diagnostics == ()
+
+
+def test_the_noise_of_a_formula_breaks_no_tie():
+    data = workbook(one=[["name", "x", "score"], ["A", 1, 0.3], ["B", 2, 0.3000000000000001]])
+    spec = check(data, "\nprefer highest score", "criterion x free\n").spec
+    assert spec.statement_text(0) == "A ~ B"
+
+
+@pytest.mark.parametrize("key", ["./t", "data/t"])
+def test_a_frame_stands_in_under_the_path_of_its_file(key):
+    text = CRITERIA + 'alternatives from "t"'
+    assert_clean(check_text(text, "data/s", tables={key: COLUMNS}))
 
 
 def test_a_column_serves_one_criterion():

@@ -1,6 +1,8 @@
+import openpyxl
 import pytest
 from shell_tools import BASE, FIRST_FREE_LINE, cli, write
 
+import prefdsl
 from prefdsl.cli.commands import COMMANDS
 
 MODELS = (
@@ -86,3 +88,36 @@ def test_score_finds_the_names_and_needs_rows(tmp_path):
     assert [row["name"] for row in done.json["results"][0]["scores"]] == ["New"]
     done = cli("score", spec, write(tmp_path / "new.csv", "x,y\n"), "--json")
     assert (done.status, done.codes) == (2, ["empty-table"])
+
+
+def test_init_and_score_can_be_told_the_sheet_and_the_decimal_mark(tmp_path):
+    book = openpyxl.Workbook()
+    for title, top in (("old", "2,500"), ("new", "7,500")):
+        sheet = book.create_sheet(title)
+        for row in (["name", "x", "y"], ["P", top, 1], ["Q", "1", 2]):
+            sheet.append(row)
+    book.save(table := tmp_path / "t.xlsx")
+    spec = write(tmp_path / "s.pref", f"{BASE}model m = margin\n")
+    assert "--sheet" in cli("score", spec, table).err
+    assert "--decimal" in cli("score", spec, table, "--sheet", "new").err
+    settled = ("--sheet", "new", "--decimal", "comma")
+    scores = cli("score", spec, table, *settled, "--json").json["results"][0]["scores"]
+    expected = prefdsl.load(spec).model().score([[7.5, 1], [1, 2]])
+    assert [row["score"] for row in scores] == expected.tolist()
+    started = prefdsl.loads(cli("init", table, *settled).out)
+    assert started.ir.points.values[:, 0].tolist() == [7.5, 1]
+
+
+def test_no_output_replaces_another_spec(tmp_path):
+    spec, other = (
+        write(tmp_path / name, f"{BASE}model m = uta\n") for name in ("a.pref", "b.pref")
+    )
+    assert cli("save", spec, "-o", other).status == 2
+    assert other.read_text() == spec.read_text()
+
+
+def test_a_table_in_the_place_of_a_spec_gets_one_error(tmp_path):
+    done = cli("run", write(tmp_path / "t.csv", "name,x\nA,1\nB,2\n"), "--json")
+    assert [each["hint"] for each in done.json["diagnostics"]] == [
+        "`prefdsl init TABLE` prints one"
+    ]

@@ -110,3 +110,16 @@ def test_labels_show_their_places_with_or_without_a_source():
     text = "\n".join(shown(Diagnostic("c", "m", Span("f", 1, 1, 3), labels=labels), "one\ntwo"))
     assert "2 | two\n  | ^^^ second" in text
     assert "t.csv:7  A > B" in text
+
+
+def test_linear_weights_are_drawn_times_their_range():
+    criteria = "criterion x increasing in 0..1000\ncriterion y increasing in 0..1\n"
+    statements = "prefer (10, 0) > (0, 0)\nprefer (0, 1) > (0, 0)\n"
+    text = str(prefdsl.loads(f"{criteria}{statements}model m = margin\nquery fit").run())
+    x, y = (line for line in text.splitlines() if line.split()[0] in "xy")
+    assert x.count("█") > 10 * max(y.count("█"), 1)
+
+
+def test_marginals_over_years_keep_their_fractions():
+    text = "criterion year increasing\nprefer (2022) > (2020)\nmodel m = uta(degree = 2)\nquery fit"
+    assert "2020.5: " in str(prefdsl.loads(text).run())

@@ -1,6 +1,7 @@
 """`from "FILE"` and the clauses after it."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from lark import Token
 
@@ -40,8 +41,7 @@ def source_table(
     most_rows: int | None = None,
 ) -> Table:
     written = read_name(path)
-    source = scope.frames.get(written, beside(line.file, written))
-    scope.unused_frames.pop(written, None)
+    source = _source(scope, written, beside(line.file, written))
     sheet = read_name(clauses["SHEET"][0]) if "SHEET" in clauses else None
     where = None
     if "WHERE" in clauses:
@@ -49,13 +49,22 @@ def source_table(
         where = Where(read_name(column), line.at(column), read_name(value))
         if _is_quoted(value) and not where.key.is_text:
             most_rows = None  # Rows with other spellings of the number may yet be left out.
-    selection = Selection(wanted, sheet, where, most_rows)
+    decimal = clauses["DECIMAL"][0].lower() if "DECIMAL" in clauses else None
+    selection = Selection(wanted, sheet, where, most_rows, decimal)
     table = open_table(source, scope.files, line.at(path), selection, written)
-    if "DECIMAL" in clauses:
-        table.decimal_mark = "," if clauses["DECIMAL"][0].lower() == "comma" else "."
     if not len(table) and not (where and where.seen):
         raise InputError(no_rows(line.at(path)))
     return _matching_rows(line, table, where, *clauses["WHERE"]) if where else table
+
+
+def _source(scope: Scope, written: str, file: str) -> object:
+    """The file, or the table that stands in for it under its name or under its path."""
+    names = {Path(name): name for name in scope.frames}
+    for path in (Path(written), Path(file), Path(file).absolute()):
+        if path in names:
+            scope.unused_frames.pop(names[path], None)
+            return scope.frames[names[path]]
+    return file
 
 
 def column_named(line: Line[object], table: Table, name: Token) -> int:

@@ -30,14 +30,21 @@ _WHAT_A_TABLE_NEEDS = (
 )
 
 
-def starter_spec(table_path: str | os.PathLike[str]) -> str:
+def starter_spec(
+    table_path: str | os.PathLike[str], sheet: str | None = None, decimal: str | None = None
+) -> str:
     """The spec names the table as `table_path` does, so it belongs in the current folder."""
     file = Path(table_path).as_posix()
-    table = open_table(file, Files(), Span(file), Selection())
+    table = open_table(file, Files(), Span(file), Selection(sheet=sheet, decimal=decimal))
     if not len(table):
         raise InputError(no_rows(Span(file, table.header_line)))
     prefixes = _pair_prefixes(table)
-    criteria, rest = _for_pairs(table, *prefixes) if prefixes else _for_alternatives(table)
+    source = f"from {quoted(file)}"
+    source += f" sheet {quoted(table.sheet)}" if table.sheet else ""
+    source += f" decimal {decimal}" if decimal else ""
+    criteria, rest = (
+        _for_pairs(table, source, *prefixes) if prefixes else _for_alternatives(table, source)
+    )
     if not any(line.startswith("criterion") for line in criteria):
         faults = [line.partition("  # left out for ")[2] for line in criteria]
         hint = next(filter(None, faults), _WHAT_A_TABLE_NEEDS)
@@ -51,7 +58,7 @@ def starter_spec(table_path: str | os.PathLike[str]) -> str:
     return text
 
 
-def _for_alternatives(table: Table) -> tuple[list[str], list[str]]:
+def _for_alternatives(table: Table, source: str) -> tuple[list[str], list[str]]:
     names = _names(table)
     rank, label = _titled(table, guesses.RANK_TITLES), _titled(table, guesses.CLASS_TITLES)
     classes = [] if label is None else ordered_classes(table, label)
@@ -61,7 +68,7 @@ def _for_alternatives(table: Table) -> tuple[list[str], list[str]]:
     numbers = NumberColumns(table, columns)
     criteria = [criterion_line(table.header[i], table, [i], numbers, merit) for i in columns]
 
-    rest = [f"alternatives from {quoted(table.file)}", ""]
+    rest = [f"alternatives {source}", ""]
     if names is not None and names != name_column(table, ()):
         rest[0] += f" named by {write_name(table.header[names])}"
     if rank is not None:
@@ -86,7 +93,7 @@ def _for_alternatives(table: Table) -> tuple[list[str], list[str]]:
     return criteria, [*rest, "", "query best"]
 
 
-def _for_pairs(table: Table, better: str, worse: str) -> tuple[list[str], list[str]]:
+def _for_pairs(table: Table, source: str, better: str, worse: str) -> tuple[list[str], list[str]]:
     titles = [title[len(better) + 1 :] for title in table.header if title.startswith(f"{better}_")]
     pairs = [
         [table.header.index(f"{side}_{title}") for side in (better, worse)] for title in titles
@@ -97,7 +104,7 @@ def _for_pairs(table: Table, better: str, worse: str) -> tuple[list[str], list[s
         criterion_line(title, table, pair, numbers, merit)
         for title, pair in zip(titles, pairs, strict=True)
     ]
-    statement = f"prefer {write_name(better)} > {write_name(worse)} from {quoted(table.file)}"
+    statement = f"prefer {write_name(better)} > {write_name(worse)} {source}"
     if (group := _titled(table, guesses.GROUP_TITLES)) is not None:
         statement += f" per {write_name(table.header[group])}"
     rest = [f"{statement}  # GUESS: the first is the better", ""]

@@ -112,8 +112,11 @@ class NumberColumns:
                 whole = plain.replace(".", "")
                 message = f"{shown(text)} under {title} could be {plain} or {whole}"
                 hint = f"write {whole} or {reading.ambiguous.join(plain.split('.'))}0"
-                if self._table.separator:
-                    hint += ", or put `decimal comma` or `decimal point` after the file's name"
+                if self._table.separator or self._table.sheet:
+                    hint += (
+                        ", or put `decimal comma` or `decimal point` after the file's name"
+                        " (--decimal for `init` and `score`)"
+                    )
                 raise refuse("ambiguous-number", message, hint)
             plain = reading.under(mark)
         if not numerals.within_limits(plain):

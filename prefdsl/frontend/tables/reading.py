@@ -19,9 +19,16 @@ def open_table(
     source: object, files: Files, named_at: Span, selection: Selection, title: str = "<table>"
 ) -> Table:
     """An object from Python is in memory already, and comes with all its rows."""
-    if not isinstance(source, str | os.PathLike):
-        return frame_table(source, title, selection.columns)
-    file = os.fspath(source)
+    if isinstance(source, str | os.PathLike):
+        table = _file_table(os.fspath(source), files, named_at, selection)
+    else:
+        table = frame_table(source, title, selection.columns)
+    if selection.decimal:
+        table.decimal_mark = "," if selection.decimal == "comma" else "."
+    return table
+
+
+def _file_table(file: str, files: Files, named_at: Span, selection: Selection) -> Table:
     data = files.data(file, limits.TABLE_BYTES, named_at)
     if data.startswith(_OLD_OR_LOCKED_WORKBOOK):
         message = "this workbook is in the old xls format, or has a password"

@@ -31,3 +31,5 @@ class Selection(NamedTuple):
     sheet: str | None = None
     where: Where | None = None
     most_rows: int | None = None
+    decimal: str | None = None
+    """The decimal mark, "comma" or "point", if it is declared."""

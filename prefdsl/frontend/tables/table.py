@@ -37,8 +37,8 @@ class Table:
         self.header = [" ".join(title.split()) for title in header]
         self.locate = locate or (lambda line, column: Span(file, line, column + 1))
         self.separator = ""
-        self.hides_formats = False
-        """A workbook's numbers come as they are stored, not as they are shown."""
+        self.sheet = ""
+        """Given for a workbook, whose numbers come as they are stored and not as they are shown."""
         self.decimal_mark = ""
         """As the spec declares it; empty if the cells must show it."""
 
@@ -96,7 +96,7 @@ class Table:
         lines = self.lines[rows]
         taken = Table(self.file, self.header, columns, lines, self.locate, self.header_line)
         taken.separator, taken.decimal_mark = self.separator, self.decimal_mark
-        taken.hides_formats = self.hides_formats
+        taken.sheet = self.sheet
         return taken
 
     @cached_property

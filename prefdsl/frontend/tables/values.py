@@ -31,7 +31,7 @@ def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
                 values[:, index] = level_indices(table, column, criterion)
                 continue
             values[:, index], spelled[index] = numbers.read(column, criterion)
-            if table.hides_formats and isinstance(table.columns[column], np.ndarray):
+            if table.sheet and isinstance(table.columns[column], np.ndarray):
                 refuse_stored_fractions(values[:, index], criterion, table, column)
             if criterion.declared_range:
                 errors += _outside_range(table, column, criterion, values[:, index])
@@ -39,7 +39,7 @@ def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
             errors += error.diagnostics
     if errors:
         raise InputError(*errors)
-    refuse_summary_row(table, values)
+    refuse_summary_row(table, values, columns)
     longest = max((len(text) for texts in spelled.values() for text in texts.values()), default=0)
     if not longest:
         return Points(values)
@@ -113,12 +113,15 @@ def _outside_range(
 ) -> list[Diagnostic]:
     outside = np.flatnonzero((values < criterion.low) | (values > criterion.high))
     declared = f"the range {criterion.show_range()} of {shown(criterion.name)}"
+    hint = "correct the value, or widen the range"
+    if not criterion.span.line:  # It comes from a saved model.
+        hint += " with `in LOW..HIGH` in the spec, and save the model again"
     return [
         Diagnostic(
             "out-of-range",
             f"{criterion.show(values[row])} is outside {declared}",
             table.span(row, column),
-            "correct the value, or widen the range",
+            hint,
             (Label(criterion.span, "the range is declared here"),),
         )
         for row in outside[:MOST_CELL_ERRORS].tolist()

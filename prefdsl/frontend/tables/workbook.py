@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 import python_calamine as calamine
@@ -44,13 +44,18 @@ def _table(data: bytes, file: str, selection: Selection, named_at: Span) -> Tabl
     check_extent(data, file, named_at)
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
     if selection.sheet is None:
-        rows = _fitting(book, selection.columns, named_at)
+        sheet = _fitting(book, selection.columns, named_at)
     else:
-        rows = _rows(_named(book, selection.sheet, named_at))
-    table = table_of_rows(file, rows, selection)
-    table.columns = [column_of(list(cells)) for cells in table.columns]
-    table.hides_formats = True
+        sheet = _named(book, selection.sheet, named_at)
+    table = table_of_rows(file, _rows(sheet), selection)
+    table.columns = [column_of(list(map(_as_shown, cells))) for cells in table.columns]
+    table.sheet = sheet.name
     return table
+
+
+def _as_shown(cell: object) -> object:
+    """A spreadsheet counts 15 digits. The noise that formulas leave after them would break ties."""
+    return float(f"{cell:.15g}") if isinstance(cell, float) else cell
 
 
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
@@ -61,7 +66,8 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
         for line in range(top + 2, bottom + 2) if left == right else ():
             continued[line].append(slice(left, left + 1))
     above: list[object] = []
-    for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, cells in enumerate(rows, start=1):
         row: list[object] = [*margin, *cells]
         for column in continued.get(line, ()):
             row[column] = above[column]
@@ -81,9 +87,9 @@ def _named(book: calamine.CalamineWorkbook, sheet: str, named_at: Span) -> calam
 
 def _fitting(
     book: calamine.CalamineWorkbook, wanted: Collection[str], named_at: Span
-) -> Iterator[Row]:
+) -> calamine.CalamineSheet:
     """The visible sheet that has most of the wanted columns; if none has any, the largest."""
-    most, names, rows = (0, 0), [], iter(())
+    most, names, best = (-1, 0), [], None
     for each in _worksheets(book):
         if each.visible != calamine.SheetVisibleEnum.Visible:
             continue
@@ -92,14 +98,18 @@ def _fitting(
         found = max((matches(row, wanted) for _, row in top), default=0)
         fit = found, 0 if found else sheet.height * sheet.width
         if fit > most:
-            most, names, rows = fit, [each.name], _rows(sheet)
+            most, names, best = fit, [each.name], sheet
         elif found and fit == most:
             names.append(each.name)
     if len(names) > 1:
         message = f"the table could be on sheet {either([shown(name) for name in names])}"
-        hint = f"say which after the file's name: sheet {quoted(names[0])}"
+        how = "after the file's name: sheet" if named_at.line else "with --sheet"
+        hint = f"say which {how} {quoted(names[0])}"
         raise InputError(Diagnostic("which-sheet", message, named_at, hint))
-    return rows
+    if best is None:
+        message, hint = "the workbook has no visible sheet", "unhide the one with the table"
+        raise InputError(Diagnostic("which-sheet", message, named_at, hint))
+    return best
 
 
 def _worksheets(book: calamine.CalamineWorkbook) -> list[calamine.SheetMetadata]:
