@@ -1,6 +1,7 @@
 """One model of a spec, with a method for each query."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -9,14 +10,16 @@ from prefdsl.api.answering import deadline_after, unknown_answer
 from prefdsl.api.arguments import PAIR, QUERY_NAME, checked
 from prefdsl.api.files import PathLike, write_atomically
 from prefdsl.api.queries import Alternative
-from prefdsl.api.scoring import Scorer
+from prefdsl.api.scoring import SCORING_KINDS, Scorer
 from prefdsl.compiler import model as compiler
 from prefdsl.compiler.settings import Progress
 from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
 from prefdsl.ir.extras import needs_extra
 from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
+from prefdsl.ir.wording import either
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
@@ -85,7 +88,7 @@ class Model(Scorer):
     @checked()
     def admits(self, weights: Sequence[float] | Mapping[str, float]) -> Admission:
         """Whether a linear model admits these weights, given in order or by name."""
-        return cast(Admission, self._answer(queries.admission(self._compiled, weights)))
+        return cast(Admission, self.ask("admits", weights))
 
     def conflicts(self) -> Conflicts:
         """Statements that cannot hold together, and the fewest whose removal mends all."""
@@ -158,6 +161,16 @@ class Model(Scorer):
         settings.deadline, settings.progress = deadline_after(self.time_limit), self._progress
         return self._compiled
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """A query that has no typed method above is a method too."""
+            if name not in QUERY_KINDS:
+                raise AttributeError(
+                    f"'Model' object has no attribute {name!r}", name=name, obj=self
+                )
+            return partial(self.ask, name)
+
     def __repr__(self) -> str:
         return f"<Model {self.name} = {self.kind}>"
 
@@ -175,16 +188,15 @@ class Model(Scorer):
     def _function(self) -> SingleFunction:
         model = self.compiled()
         if not isinstance(model, SingleFunction):
-            raise self._refusal(
-                "it admits many functions, which give no one score", "uta` or `margin"
-            )
+            raise self._refusal("it admits many functions, which give no one score", *SCORING_KINDS)
         return model
 
     def _class_names(self) -> tuple[str, ...]:
         spec = self._compiled.spec
         return spec.classes if (spec.statements.form == Form.ASSIGNMENT).any() else ()
 
-    def _refusal(self, cause: str, kinds: str) -> InputError:
+    def _refusal(self, cause: str, *kinds: str) -> InputError:
         message = f"model `{self.name}` is of the kind `{self.kind}`: {cause}"
-        span, hint = self._compiled.declaration.span, f"use a model of the kind `{kinds}`"
+        span = self._compiled.declaration.span
+        hint = f"use a model of the kind {either([f'`{kind}`' for kind in kinds])}"
         return InputError(Diagnostic("unsupported-query", message, span, hint))

@@ -14,11 +14,16 @@ from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import InputError
 from prefdsl.ir.query_rules import NO_CLASSES, query_refusal
 from prefdsl.ir.requests import Query, Verdict
-from prefdsl.ir.wording import listed
+from prefdsl.ir.wording import counted, listed
 
 Alternative = str | int | Sequence[Any] | Mapping[str, Any]
 
 _VERDICTS = [verdict.value for verdict in Verdict if verdict is not Verdict.UNKNOWN]
+_OPERANDS = {
+    "none": ((0,), "none"),
+    "pair": ((2, 4), "two alternatives, or the four of two differences"),
+    "weights": ((1,), "one sequence or mapping of weights"),
+}
 
 
 def query(
@@ -30,25 +35,29 @@ def query(
         raise wrong_call(f"there is no query `{name}`", f"the queries are {listed([*QUERY_KINDS])}")
     if refusal := query_refusal(name, declaration.kind, len(spec.points.names), len(spec.classes)):
         raise InputError(refusal)
-    if len(references) not in ((2, 4) if kind.operands == "pair" else (0,)):
-        raise wrong_call(f"`{name}` does not take {len(references)} alternatives", kind.summary)
+    counts, takes = _OPERANDS[kind.operands]
+    if len(references) not in counts:
+        message = f"`{name}` does not take {counted(len(references), 'operand')}"
+        raise wrong_call(message, f"give {takes}")
     if unknown := sorted(set(flags) - set(kind.flags)):
         raise wrong_call(f"`{name}` takes no `{unknown[0]}`", "leave it out")
-    points = operands(spec, *references) if references else None
-    return Query(name, declaration.name, declaration.span, points, flags=frozenset(flags))
+    blank = Query(name, declaration.name, declaration.span, flags=frozenset(flags))
+    if kind.operands == "weights":
+        return replace(blank, weights=_weights(model, references[0]))
+    return replace(blank, operands=operands(spec, *references)) if references else blank
 
 
-def admission(model: Model, weights: Sequence[float] | Mapping[str, float]) -> Query:
-    blank = query(model, "admits")
+def _weights(model: Model, weights: Any) -> tuple[Fraction, ...]:
     names = LinearFeatures(model.spec.criteria).names
     hint = f"give one finite number for each of {listed(names)}"
     weights = by_label(weights, names) or weights
-    if len(weights) != len(names) or (isinstance(weights, Mapping) and set(weights) != set(names)):
+    is_misnamed = isinstance(weights, Mapping) and set(weights) != set(names)
+    if is_misnamed or isinstance(weights, str) or len(weights) != len(names):
         raise wrong_call("the weights do not match the criteria", hint)
     values = [weights[name] for name in names] if isinstance(weights, Mapping) else weights
     try:
         # Through text, so that 0.1 is one tenth, as it is in a spec.
-        return replace(blank, weights=tuple(Fraction(str(value)) for value in values))
+        return tuple(Fraction(str(value)) for value in values)
     except (ValueError, ZeroDivisionError):
         raise wrong_call("a weight is no finite number", hint) from None
 

@@ -6,9 +6,12 @@ from typing import Any, Literal, Protocol
 from prefdsl.api.arguments import checked
 from prefdsl.frontend.points import points_of_table
 from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.results.scores import Score, Scores
+
+SCORING_KINDS = tuple(name for name, kind in MODEL_KINDS.items() if kind.single_function)
 
 
 class ValueFunction(Protocol):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from prefdsl.api.fitted import load_model
-from prefdsl.api.scoring import Scorer
+from prefdsl.api.scoring import SCORING_KINDS, Scorer
 from prefdsl.cli import options
 from prefdsl.cli.effort import ProgressDisplay
 from prefdsl.cli.output import Output
@@ -60,7 +60,7 @@ def score(
     warnings: tuple[Diagnostic, ...] = ()
     if saved.suffix.lower() == ".pref":
         spec = workspace.load(saved)
-        scorer = spec.model(model or sole_model(spec, ("uta", "margin")), group=group)
+        scorer = spec.model(model or sole_model(spec, SCORING_KINDS), group=group)
         warnings = spec.warnings
     elif model or group:
         raise typer.TyperException("--model and --group are for a .pref file")

@@ -9,32 +9,22 @@ from itertools import chain
 import numpy as np
 
 from prefdsl.diff.changes import Change, side_by_side
+from prefdsl.diff.facts import UNKNOWN, facts_of
 from prefdsl.diff.identity import new_wordings, query_keys, query_text
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.render.blocks import Cell
-from prefdsl.render.fits import marginal_value
 from prefdsl.results.base import Answer
-from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.fit import AdditiveFit, Fit
+from prefdsl.results.fit import AdditiveFit
 from prefdsl.results.order import (
     CODE,
     VERDICTS,
-    Assignment,
-    Best,
     Dominance,
-    Place,
-    Ranking,
     Relations,
-    Sorting,
 )
 from prefdsl.results.run import Result, Run
 
-Facts = dict[tuple[str, str], Cell]
-"""What an answer concludes, by subject and name."""
-
-_UNKNOWN = Verdict.UNKNOWN.value
 _DOUBT = UncertainError.exit_status
 # Reordering rows may move a fitted number by this much.
 _NOISE = 1e-5
@@ -74,11 +64,11 @@ def _differences(old: Result, new: Result) -> Iterator[tuple[str, str, Cell, Cel
         yield from _flips(old.answer.relations, new.answer.relations)
     # The weights of a linear model are in the user's units, so small ones count too.
     floor = _NOISE if isinstance(new.answer, AdditiveFit) else 0.0
-    for (subject, name), was, now in side_by_side(_facts(old.answer), _facts(new.answer)):
+    for (subject, name), was, now in side_by_side(facts_of(old.answer), facts_of(new.answer)):
         if isinstance(was, float) and isinstance(now, float):
             if not math.isclose(was, now, rel_tol=_NOISE, abs_tol=floor):
                 yield subject, name, was, now
-        elif was != now and _UNKNOWN not in (was, now):
+        elif was != now and UNKNOWN not in (was, now):
             yield subject, name, was, now
 
 
@@ -116,60 +106,3 @@ def _flips(old: Relations, new: Relations) -> Iterator[tuple[str, str, Cell, Cel
     for pair in map(tuple, np.argwhere(np.triu(known & (was != now), 1)).tolist()):
         name = f"{names[pair[0]]}, {names[pair[1]]}"
         yield "verdict", name, VERDICTS[was[pair]].value, VERDICTS[now[pair]].value
-
-
-def _facts(answer: Answer) -> Facts:
-    facts: Facts = {}
-    match answer:
-        case Comparison():
-            facts["verdict", ""] = answer.verdict.value
-        case Expectation():
-            facts["test", ""] = {True: "passed", False: "failed", None: _UNKNOWN}[answer.passed]
-        case Ranking():
-            for place in answer.ranking:
-                if isinstance(place, Place):
-                    facts["rank", place.name] = place.rank
-                elif place.best_rank == place.worst_rank:
-                    facts["rank", place.name] = place.best_rank
-                else:
-                    span = f"{place.best_rank}..{place.worst_rank}"
-                    facts["rank", place.name] = _UNKNOWN if place.unknown else span
-        case Sorting():
-            for row in answer.assignments:
-                if isinstance(row, Assignment):
-                    facts["class", row.name] = row.class_
-                else:
-                    facts["class", row.name] = _UNKNOWN if row.unknown else ", ".join(row.classes)
-        case Best():
-            for role in ("possible", "necessary", "undominated"):
-                names = ", ".join(sorted(getattr(answer, role))) or "none"
-                facts[role, ""] = names if answer.settled else _UNKNOWN
-        case Fit():
-            facts = _fit_facts(answer)
-        case Conflicts():
-            facts["consistent", ""] = answer.consistent
-        case Dominance():
-            pass
-        case _:
-            data = answer.to_dict()
-            if "left" in data:  # Which of a question's two comes first is a matter of order.
-                facts["pair", ""] = ", ".join(sorted([data.pop("left"), data.pop("right")]))
-            for name, value in data.items():
-                if isinstance(value, int | float):
-                    facts[name, ""] = value if answer.settled else _UNKNOWN
-    return facts
-
-
-def _fit_facts(answer: Fit) -> Facts:
-    facts: Facts = {("unique", ""): answer.unique}
-    facts |= {("weight", name): weight for name, weight in (answer.weights or {}).items()}
-    for name, (low, high) in (answer.ranges or {}).items():
-        facts["lowest weight", name] = "no bound" if low is None else low
-        facts["highest weight", name] = "no bound" if high is None else high
-    facts |= {("threshold", name): score for name, score in (answer.thresholds or {}).items()}
-    if isinstance(answer, AdditiveFit):
-        for name, pieces in answer.marginals.items():
-            if any(len(piece.coefficients) > 2 for piece in pieces) or len(pieces) > 1:
-                middle = (pieces[0].from_ + pieces[-1].to) / 2
-                facts["mid-range value", name] = marginal_value(pieces, middle)
-    return facts
