@@ -54,15 +54,16 @@ class Scorer(ABC):
         *,
         sheet: str | None = None,
         decimal: Literal["comma", "point"] | None = None,
+        named_by: str | None = None,
         sources: dict[str, str] | None = None,
     ) -> Scores:
         """Each row's name, score, rank and, if the model sorts, class.
 
-        `sheet` and `decimal` settle a file as they do in a spec. Its text is put into `sources`,
-        for quoting the line of an error.
+        `sheet`, `decimal` and `named_by` are the clauses of a spec. A file's text is put into
+        `sources`, for quoting the line of an error.
         """
         function, class_names = self._function(), self._class_names()
-        points = points_of_table(table, self._criteria, sources, sheet, decimal)
+        points = points_of_table(table, self._criteria, sources, sheet, decimal, named_by)
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])

@@ -52,6 +52,9 @@ def score(
     group: options.Group = None,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
+    named_by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column that names the rows.")
+    ] = None,
 ) -> int:
     """Score and sort the rows of a new table."""
     output: Output = context.obj
@@ -67,7 +70,9 @@ def score(
     else:
         scorer = load_model(saved)
     workspace.check_target(csv)
-    scores = scorer.evaluate(table, sheet=sheet, decimal=decimal, sources=output.sources)
+    scores = scorer.evaluate(
+        table, sheet=sheet, decimal=decimal, named_by=named_by, sources=output.sources
+    )
     if csv:
         workspace.write_csv(csv, scores.to_csv())
     if json:

@@ -41,7 +41,7 @@ def _criterion_text(criterion: Criterion) -> str:
     if criterion.levels:
         text += f" levels {' < '.join(criterion.levels)}"
     elif criterion.declared_range:
-        text += f" in {criterion.show(criterion.low)}..{criterion.show(criterion.high)}"
+        text += f" in {criterion.show_range()}"
     return f'{text} unit "{criterion.unit}"' if criterion.unit else text
 
 
@@ -93,9 +93,16 @@ def _data(old: Spec, new: Spec) -> Iterator[Change]:
         for name, before, after in side_by_side(*columns)
         if before is not None and after is not None
     ]
+    # Most rows are as they were, and floats tell that sooner than text does.
+    floats_tell = old.points.spelled is None and new.points.spelled is None
+    floats_tell &= all(old.criteria[a].levels == new.criteria[b].levels for _, a, b in shared)
+    old_values = old.alternatives.values[:, [column for _, column, _ in shared]].tolist()
+    new_values = new.alternatives.values[:, [column for _, _, column in shared]].tolist()
     for name, old_row, new_row in side_by_side(*rows):
         if old_row is None or new_row is None:
             yield Change("alternative", name, _profile(old, old_row), _profile(new, new_row))
+            continue
+        if floats_tell and old_values[old_row] == new_values[new_row]:
             continue
         for criterion, old_column, new_column in shared:
             before, after = _cell(old, old_row, old_column), _cell(new, new_row, new_column)

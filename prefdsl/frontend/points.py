@@ -34,6 +34,7 @@ def points_of_table(
     sources: dict[str, str] | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
+    named_by: str | None = None,
 ) -> Points:
     """A path, an array, a mapping of columns or a data frame. Every row gets a name."""
     wanted = [criterion.name for criterion in criteria]
@@ -45,11 +46,10 @@ def points_of_table(
     columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
     if is_file and not len(opened):
         raise InputError(no_rows(place))
-    named_by = name_column(opened, columns)
-    # There is no `named by` here to choose a later column, so its title does.
-    if named_by is None and (titled := opened.find("name")) not in (None, *columns):
-        named_by = titled
-    names = row_names(opened, named_by)
+    column = opened.require((named_by, place))[0] if named_by else name_column(opened, columns)
+    if column is None and (titled := opened.find("name")) not in (None, *columns):
+        column = titled
+    names = row_names(opened, column)
     return replace(points_in(opened, criteria, columns), names=tuple(names))
 
 

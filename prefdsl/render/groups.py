@@ -12,7 +12,7 @@ from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Fit
-from prefdsl.results.order import Best, Dominance, Place, Ranking
+from prefdsl.results.order import Best, Dominance, Place, Question, Ranking
 from prefdsl.results.run import Result
 
 _TALLIED = ("verdict", "passed", "consistent", "admitted", "unique", "first", "possible")
@@ -68,7 +68,9 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
         case Best():
             return {"possible": some(answer.possible), "necessary": some(answer.necessary)}
         case Dominance():
-            return {"pairs not open": len(answer.relations)}
+            return {"pairs decided": answer.relations.decided()}
+        case Question():
+            return {"ask next": f"{answer.left} or {answer.right}" if answer.left else "nothing"}
         case Ranking() if places := [one for one in answer.ranking if isinstance(one, Place)]:
             return {
                 "first": some([place.name for place in places if place.rank == 1]),

@@ -1,14 +1,11 @@
 """The answers that speak of all the alternatives, in words and tables."""
 
-import numpy as np
-
-from prefdsl.ir.requests import Verdict
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Sentence, Table, some
 from prefdsl.render.columns import columns_of
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.results.hasse import hasse
-from prefdsl.results.order import CODE, Best, Dominance, PlaceRange, Question, Ranking, Sorting
+from prefdsl.results.order import Best, Dominance, PlaceRange, Question, Ranking, Sorting
 from prefdsl.results.scores import Scores
 
 _MOST_NAMES = 30
@@ -17,8 +14,8 @@ _MOST_NAMES = 30
 def dominance_blocks(answer: Dominance) -> list[Block]:
     names, matrix = answer.relations.names, answer.relations.matrix
     pairs = len(names) * (len(names) - 1) // 2
-    unknown = int(np.triu(matrix == CODE[Verdict.UNKNOWN], 1).sum())
-    decided = len(answer.relations) - unknown
+    decided = answer.relations.decided()
+    unknown = len(answer.relations) - decided
     tally = f"{decided:,} of {counted(pairs, 'pair')} decided, {pairs - decided - unknown:,} open"
     blocks: list[Block] = [
         Sentence(f"{tally}, {unknown:,} unknown.", "doubt") if unknown else Sentence(f"{tally}.")

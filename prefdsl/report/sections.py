@@ -65,9 +65,10 @@ def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
     if (
         model.spec.points.names
         and not isinstance(views.get("fit"), PrefError)
-        and not views.keys() & {"rank", "best"}
+        and "rank" not in views
     ):
-        words = "At this size the alternatives are ordered only on request: add `query best`."
+        query = "dominance" if "best" in views else "best"
+        words = f"At this size the alternatives are ordered only on request: add `query {query}`."
         page.blocks([Sentence(words, "aside")])
     others = [result for result in results if result.query not in VIEWS]
     for count, result in enumerate(others):
@@ -148,10 +149,9 @@ def _split_table(model: SingleFunction) -> Table:
     """The ranking with the parts of every score, since a plot has room for only the first."""
     points = model.spec.alternatives
     ranks, parts = model.ranks(points), model.contributions(points)
-    rows = [
-        (int(ranks[row]), points.names[row], *np.round([parts[row].sum(), *parts[row]], 9).tolist())
-        for row in np.argsort(ranks, kind="stable")
-    ]
+    numbers = np.column_stack([parts.sum(axis=1), parts]).round(9).tolist()
+    order = np.argsort(ranks, kind="stable").tolist()
+    rows = [(int(ranks[row]), points.names[row], *numbers[row]) for row in order]
     return Table(("rank", "name", "score", *(each.name for each in model.spec.criteria)), rows)
 
 

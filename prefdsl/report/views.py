@@ -19,8 +19,11 @@ Views = dict[str, Answer | PrefError]
 MOST_SEARCHED = 40
 """With more alternatives, a set of functions is not searched unasked for best and worst ranks."""
 MOST_PAIRED = 1000
-MOST_PAIRED_IF_SUPPLE = 200
-"""Each pair costs far more where a marginal may be any curve, or is cubic or higher."""
+MOST_PAIRED_IF_SHAPELESS = 200
+MOST_PLACED = 2000
+"""For `best` and `sort`, whose work grows with the alternatives and not with their pairs."""
+MOST_IF_CUBIC = 200
+"""Every test costs far more where a marginal is cubic or higher."""
 MOST_RESCALED_WEIGHTS = 20
 """The work of `rescale` can double with each weight."""
 
@@ -58,15 +61,17 @@ def _wanted(spec: Spec, declaration: ModelDeclaration) -> list[str]:
     weights = sum(max(1, len(criterion.levels) - 1) for criterion in spec.criteria)
     if declaration.kind == "rescale" and weights > MOST_RESCALED_WEIGHTS:
         return []
-    is_supple = any(shape == Shape() or (shape.degree or 1) > 2 for shape in declaration.shapes)
-    most = MOST_PAIRED_IF_SUPPLE if is_supple else MOST_PAIRED
+    placed = MOST_PLACED
+    paired = MOST_PAIRED_IF_SHAPELESS if Shape() in declaration.shapes else MOST_PAIRED
+    if any((shape.degree or 1) > 2 for shape in declaration.shapes):
+        placed = paired = MOST_IF_CUBIC
     has_examples = bool((spec.statements.form == Form.ASSIGNMENT).any())
     wanted = {
         "fit": True,
-        "dominance": is_set and 1 < count <= most,
-        "best": is_set and 0 < count <= most,
+        "dominance": is_set and 1 < count <= paired,
+        "best": is_set and 0 < count <= placed,
         "rank": count > 0 and (not is_set or count <= MOST_SEARCHED),
-        "sort": has_examples and count > 0 and (not is_set or count <= most),
+        "sort": has_examples and count > 0 and (not is_set or count <= placed),
     }
     return [kind for kind, is_wanted in wanted.items() if is_wanted]
 

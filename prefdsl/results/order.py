@@ -47,6 +47,10 @@ class Relations:
         for left, verdict, right in zip(*self.columns(), strict=True):
             yield left, Verdict(verdict), right
 
+    def decided(self) -> int:
+        """How many pairs are neither open nor unknown."""
+        return int(np.count_nonzero(self._listed() & (self.matrix != CODE[Verdict.UNKNOWN])))
+
     def to_plain(self) -> list[list[str]]:
         triples: list[list[str]] = np.column_stack(self._columns()).tolist()
         return triples

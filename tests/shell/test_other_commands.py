@@ -104,6 +104,8 @@ def test_init_and_score_can_be_told_the_sheet_and_the_decimal_mark(tmp_path):
     scores = cli("score", spec, table, *settled, "--json").json["results"][0]["scores"]
     expected = prefdsl.load(spec).model().score([[7.5, 1], [1, 2]])
     assert [row["score"] for row in scores] == expected.tolist()
+    named = cli("score", spec, table, *settled, "--named-by", "y", "--json").json["results"][0]
+    assert [row["name"] for row in named["scores"]] == ["1", "2"]
     started = prefdsl.loads(cli("init", table, *settled).out)
     assert started.ir.points.values[:, 0].tolist() == [7.5, 1]
 
