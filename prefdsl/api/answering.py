@@ -68,8 +68,8 @@ def unknown_answer(spec: Spec, query: Query, error: PrefError) -> Answer | None:
     if query.operands is None:
         return None
     if query.expected_classes:
-        ends = dict.fromkeys(spec.classes[end] for end in query.expected_classes)
-        return Expectation(text=f"{query.operands.names[0]} in {'..'.join(ends)}", passed=None)
+        classes = spec.class_range(*query.expected_classes)
+        return Expectation(text=f"{query.operands.names[0]} in {classes}", passed=None)
     left, right = sides(query.operands)
     if query.expected_verdict:
         return Expectation(text=f"{left} {query.expected_verdict} {right}", passed=None)

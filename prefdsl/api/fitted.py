@@ -1,8 +1,9 @@
 """A fitted `uta` model that lives on without its spec."""
 
 from prefdsl.api.arguments import checked
-from prefdsl.api.files import PathLike, read_text, write_atomically
+from prefdsl.api.files import PathLike, read_text
 from prefdsl.api.scoring import Scorer
+from prefdsl.api.writing import write_atomically
 from prefdsl.compiler.additive.function import AdditiveFunction
 from prefdsl.compiler.additive.saved import from_json, to_json
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, cast
 from prefdsl.api import queries
 from prefdsl.api.answering import deadline_after, unknown_answer
 from prefdsl.api.arguments import PAIR, QUERY_NAME, checked
-from prefdsl.api.files import PathLike, write_atomically
+from prefdsl.api.files import PathLike
 from prefdsl.api.queries import Alternative
 from prefdsl.api.scoring import SCORING_KINDS, Scorer
+from prefdsl.api.writing import write_atomically
 from prefdsl.compiler import model as compiler
 from prefdsl.compiler.settings import Progress
 from prefdsl.compiler.single_function import SingleFunction

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from prefdsl.api.files import check_output, line_end_of, read_text, write_atomically
+from prefdsl.api.files import line_end_of, read_text
 from prefdsl.api.model import Model
 from prefdsl.api.spec import Spec
+from prefdsl.api.writing import check_output, write_atomically
 from prefdsl.cli import options
 from prefdsl.cli.effort import ProgressDisplay
 from prefdsl.cli.output import Output

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from prefdsl.api.files import line_end_of, read_text, write_atomically
+from prefdsl.api.files import line_end_of, read_text
+from prefdsl.api.writing import write_atomically
 from prefdsl.cli import options
 from prefdsl.cli.output import Output
 from prefdsl.frontend.files import plain_lines

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from prefdsl.api.files import Reader, check_output, write_atomically
+from prefdsl.api.files import Reader
 from prefdsl.api.spec import Spec
+from prefdsl.api.writing import check_output, write_atomically
 from prefdsl.cli.output import Output
 from prefdsl.frontend.loader import check_file
 from prefdsl.ir.diagnostics import Diagnostic, InputError

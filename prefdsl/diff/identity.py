@@ -45,11 +45,10 @@ def new_wordings(old: Spec, new: Spec) -> dict[str, str]:
 
 def query_keys(spec: Spec) -> list[Hashable]:
     alternatives = set(spec.points.names)
-    # Each step between levels has a weight of its own.
     weight_names = [
         (criterion.name, step)
         for criterion in spec.criteria
-        for step in range(max(1, len(criterion.levels) - 1))
+        for step in range(criterion.linear_weights)
     ]
     keys: list[Hashable] = []
     for query in spec.queries:
@@ -74,8 +73,7 @@ def query_text(spec: Spec, query: Query) -> str:
     if query.weights:
         words.append(f"({', '.join(f'{float(weight):g}' for weight in query.weights)})")
     elif query.operands is not None and query.expected_classes:
-        ends = dict.fromkeys(spec.classes[end] for end in query.expected_classes)
-        words += [query.operands.names[0], "in", "..".join(ends)]
+        words += [query.operands.names[0], "in", spec.class_range(*query.expected_classes)]
     elif query.operands is not None:
         joint = f" {query.expected_verdict} " if query.expected_verdict else ", "
         words.append(joint.join(sides(query.operands)))

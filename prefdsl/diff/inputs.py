@@ -11,6 +11,7 @@ from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
+from prefdsl.ir.wording import shortest
 
 
 def input_changes(old: Spec, new: Spec) -> Iterator[Change]:
@@ -78,9 +79,7 @@ def _model_text(spec: Spec, model: ModelDeclaration) -> str:
 def _option_text(value: object) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_option_text, value))}]"
-    return (
-        repr(float(value)).removesuffix(".0") if isinstance(value, Fraction | float) else str(value)
-    )
+    return shortest(float(value)) if isinstance(value, Fraction | float) else str(value)
 
 
 def _data(old: Spec, new: Spec) -> Iterator[Change]:

@@ -14,6 +14,7 @@ from prefdsl.frontend.names import fold, shown
 from prefdsl.ir import limits
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.wording import shortest
 
 _DIGITS_IN_A_FLOAT = 15
 _WITHOUT_NUMERALS = str.maketrans("", "", "0123456789+-.eE ")
@@ -74,15 +75,13 @@ def spellings(texts: Sequence[str], values: Floats) -> dict[int, str]:
         return {}
     return {
         index: text.strip()
-        for index, (text, shortest) in enumerate(
-            zip(texts, map(repr, values.tolist()), strict=True)
-        )
-        if text != shortest and Decimal(text) != Decimal(shortest)
+        for index, (text, short) in enumerate(zip(texts, map(repr, values.tolist()), strict=True))
+        if text != short and Decimal(text) != Decimal(short)
     }
 
 
 def number_text(value: float) -> str:
-    return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
+    return "" if math.isnan(value) else shortest(value)
 
 
 class ValueKey(NamedTuple):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from prefdsl.ir.arrays import Floats, Ints, frozen
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.wording import shortest
 
 
 class Direction(IntEnum):
@@ -31,9 +32,14 @@ class Criterion:
     levels: tuple[str, ...] = ()
     unit: str = ""
 
+    @property
+    def linear_weights(self) -> int:
+        """One, or one for each step between levels."""
+        return max(1, len(self.levels) - 1)
+
     def show(self, value: float) -> str:
         """A value as the user would type it."""
-        return self.levels[int(value)] if self.levels else repr(float(value)).removesuffix(".0")
+        return self.levels[int(value)] if self.levels else shortest(value)
 
     def show_range(self) -> str:
         return f"{self.show(self.low)}..{self.show(self.high)}"

@@ -69,6 +69,10 @@ class Spec:
         starts = np.searchsorted(self.statements.group[order], np.arange(len(self.groups)))
         return np.split(order, starts)
 
+    def class_range(self, lowest: int, highest: int) -> str:
+        """As a spec writes it."""
+        return "..".join(dict.fromkeys((self.classes[lowest], self.classes[highest])))
+
     def quote(self, statement: int) -> Quote:
         span = self.statements.span(statement)
         return Quote(span.file, span.line, self.statement_text(statement))
@@ -81,8 +85,7 @@ class Spec:
             if point != NONE
         ]
         if statements.form[statement] == Form.ASSIGNMENT:
-            ends = dict.fromkeys(self.classes[end] for end in statements.classes[statement])
-            return f"{names[0]} in {'..'.join(ends)}"
+            return f"{names[0]} in {self.class_range(*statements.classes[statement])}"
         half = len(names) // 2
         symbol = Relation(statements.relation[statement]).symbol
         return f"{' - '.join(names[:half])} {symbol} {' - '.join(names[half:])}"

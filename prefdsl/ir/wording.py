@@ -1,6 +1,11 @@
-"""Counts and lists inside sentences."""
+"""Numbers, counts and lists inside sentences."""
 
 from collections.abc import Sequence
+
+
+def shortest(value: float) -> str:
+    """The shortest decimal that gives this float back."""
+    return repr(float(value)).removesuffix(".0")
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

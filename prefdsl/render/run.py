@@ -80,10 +80,13 @@ def shown_diagnostics(run: Run) -> list[Diagnostic]:
     ]
 
 
+def line_of(result: Result) -> str:
+    return f"{result.file}:{result.line}" if result.file else f"line {result.line}"
+
+
 def _aside(result: Result, model: str, *, with_group: bool = True) -> str:
-    line = f"{result.file}:{result.line}" if result.file else f"line {result.line}"
     group = f", group {result.group}" if with_group and result.group is not None else ""
-    return f"{line}, model {model}{group}"
+    return f"{line_of(result)}, model {model}{group}"
 
 
 def no_answer(result: Result) -> Sentence:

@@ -13,8 +13,9 @@ from prefdsl.render.blocks import Cell, Sentence, Table
 from prefdsl.render.html import STYLE
 from prefdsl.render.quotes import where
 from prefdsl.render.run import GROUPS_IN_FULL, problem, shown_diagnostics, summary
+from prefdsl.report.groups import add_groups
 from prefdsl.report.markup import MOST_ROWS, Markup
-from prefdsl.report.sections import add_groups, add_model
+from prefdsl.report.sections import add_model
 from prefdsl.results.run import Result, Run
 
 ModelNamed = Callable[[str, str | None], Model]

@@ -74,12 +74,7 @@ def thresholds_figure(
     examples = (statements.form == Form.ASSIGNMENT) & (statements.points[:, 0] < len(scores))
     given[statements.points[examples, 0]] = statements.classes[examples]
     ends, lane = np.unique(-given, axis=0, return_inverse=True)
-    names = [
-        "..".join(dict.fromkeys([spec.classes[low], spec.classes[high]]))
-        if low >= 0
-        else "not assigned"
-        for low, high in -ends
-    ]
+    names = [spec.class_range(low, high) if low >= 0 else "not assigned" for low, high in -ends]
     figure, axes = style.named_rows(names, 0.5 + 0.2 * len(names))
     is_missed = (classes < given[:, 0]) | (classes > given[:, 1])
     _draw_dots(

@@ -1,29 +1,23 @@
-"""A model's part of the page: for one group in full, or for many groups at a glance."""
+"""A model's part of the page, for one group in full."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 
 from prefdsl.compiler.model import Model
 from prefdsl.compiler.single_function import SingleFunction
 from prefdsl.ir.diagnostics import ConflictError, PrefError
-from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Sentence, Table
 from prefdsl.render.fits import as_sentence
-from prefdsl.render.groups import group_blocks
 from prefdsl.render.present import answer_blocks, caveat_blocks
-from prefdsl.render.run import no_answer
+from prefdsl.render.run import line_of, no_answer
 from prefdsl.report.markup import Markup
-from prefdsl.report.orders import tally_figure
 from prefdsl.report.plots import answer_figures
 from prefdsl.report.views import VIEWS, views_of
-from prefdsl.report.weights import group_weights_figure
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.fit import AdditiveFit, Fit
-from prefdsl.results.order import Best, Ranking
+from prefdsl.results.order import Ranking
 from prefdsl.results.run import Result
 
 _TITLES = {
@@ -72,54 +66,15 @@ def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
         page.blocks([Sentence(words, "aside")])
     others = [result for result in results if result.query not in VIEWS]
     for count, result in enumerate(others):
-        page.heading(3, _title(result), _line(result))
+        add_heading(page, result)
         if result.answer is None:
             page.blocks([no_answer(result)])
         else:
             _add_answer(page, result.answer, model, told, plotted=count < _MOST_PLOTTED_COMPARISONS)
 
 
-def add_groups(
-    page: Markup, spans: dict[str, float], results: Sequence[Result], overview: Sequence[Result]
-) -> None:
-    """`overview` has the answers that the page needs and the spec does not ask for."""
-    known = [*results, *overview]
-    fits = {result.group: result for result in known if result.query == "fit"}.values()
-    bests = {result.group: result.answer for result in known if result.query == "best"}.values()
-    learnt = [fit.answer for fit in fits if isinstance(fit.answer, Fit)]
-    if fits:
-        page.heading(3, "Across the groups")
-        words = f"The model learnt from {len(learnt):,} of {counted(len(fits), 'group')}."
-        page.blocks([Sentence(words, "plain" if len(learnt) == len(fits) else "doubt")])
-    causes = Counter(fit.error for fit in fits if fit.answer is None)
-    page.blocks(
-        Sentence(f"In {counted(count, 'group')} it was stopped by the error [{code}].", "doubt")
-        for code, count in causes.most_common()
-    )
-    if weights := [typical for fit in learnt if (typical := _typical_weights(fit))]:
-        title = (
-            "Weights" if all(fit.weights for fit in learnt) else "The middle of each weight's range"
-        )
-        page.figures({title: group_weights_figure(weights, spans)})
-    if tops := Counter(name for best in bests if isinstance(best, Best) for name in best.possible):
-        page.figures(
-            {"Who can be on top": tally_figure(tops, "groups in which it can be the best")}
-        )
-    if rows := [result for result in overview if result.query == "fit" and result.answer]:
-        page.blocks(group_blocks(rows), fold=True)
-    for _, line in groupby(results, key=lambda result: (result.file, result.line)):
-        answers = list(line)
-        page.heading(3, _title(answers[0]), _line(answers[0]))
-        page.blocks(group_blocks(answers))
-
-
-def _typical_weights(fit: Fit) -> dict[str, float]:
-    middles = {
-        name: (low + high) / 2
-        for name, (low, high) in (fit.ranges or {}).items()
-        if low is not None and high is not None
-    }
-    return fit.weights or (middles if len(middles) == len(fit.ranges or ()) else {})
+def add_heading(page: Markup, result: Result) -> None:
+    page.heading(3, _TITLES.get(result.query, result.query.capitalize()), line_of(result))
 
 
 def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plotted: bool) -> None:
@@ -168,11 +123,3 @@ def _before_last_table(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
 
 def _shared_caveats(fit: Answer | PrefError | None) -> Answer:
     return Answer(dropped=fit.dropped, notes=fit.notes) if isinstance(fit, Answer) else Answer()
-
-
-def _title(result: Result) -> str:
-    return _TITLES.get(result.query, result.query.capitalize())
-
-
-def _line(result: Result) -> str:
-    return f"{result.file}:{result.line}" if result.file else f"line {result.line}"

@@ -10,7 +10,7 @@ import pytest
 from shell_tools import BASE, COMMAND, cli, python, write
 
 import prefdsl
-from prefdsl.api.files import write_atomically
+from prefdsl.api.writing import write_atomically
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and devices")
 WRITERS = [["run", "--csv"], ["compile", "--to", "ir", "-o"], ["report", "-o"], ["save", "-o"]]

@@ -25,7 +25,7 @@ def weights_of(line: Line[QueryNode], criteria: Sequence[Criterion]) -> tuple[Fr
         raise line.error(
             line.node.kind, "wrong-operands", message, "write them in brackets: (2, 0.5)"
         )
-    needed = sum(max(len(criterion.levels) - 1, 1) for criterion in criteria)
+    needed = sum(criterion.linear_weights for criterion in criteria)
     if len(weights) != needed:
         message = f"expected {counted(needed, 'weight')}, found {len(weights)}"
         hint = "give one for each criterion in order, and one for each step between `levels`"

@@ -1,0 +1,59 @@
+"""A model's part of the page, for many groups at a glance."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from prefdsl.ir.wording import counted
+from prefdsl.render.blocks import Sentence
+from prefdsl.render.groups import group_blocks
+from prefdsl.report.markup import Markup
+from prefdsl.report.orders import tally_figure
+from prefdsl.report.sections import add_heading
+from prefdsl.report.weights import group_weights_figure
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import Best
+from prefdsl.results.run import Result
+
+
+def add_groups(
+    page: Markup, spans: dict[str, float], results: Sequence[Result], overview: Sequence[Result]
+) -> None:
+    """`overview` has the answers that the page needs and the spec does not ask for."""
+    known = [*results, *overview]
+    fits = {result.group: result for result in known if result.query == "fit"}.values()
+    bests = {result.group: result.answer for result in known if result.query == "best"}.values()
+    learnt = [fit.answer for fit in fits if isinstance(fit.answer, Fit)]
+    if fits:
+        page.heading(3, "Across the groups")
+        words = f"The model learnt from {len(learnt):,} of {counted(len(fits), 'group')}."
+        page.blocks([Sentence(words, "plain" if len(learnt) == len(fits) else "doubt")])
+    causes = Counter(fit.error for fit in fits if fit.answer is None)
+    page.blocks(
+        Sentence(f"In {counted(count, 'group')} it was stopped by the error [{code}].", "doubt")
+        for code, count in causes.most_common()
+    )
+    if weights := [typical for fit in learnt if (typical := _typical_weights(fit))]:
+        title = (
+            "Weights" if all(fit.weights for fit in learnt) else "The middle of each weight's range"
+        )
+        page.figures({title: group_weights_figure(weights, spans)})
+    if tops := Counter(name for best in bests if isinstance(best, Best) for name in best.possible):
+        page.figures(
+            {"Who can be on top": tally_figure(tops, "groups in which it can be the best")}
+        )
+    if rows := [result for result in overview if result.query == "fit" and result.answer]:
+        page.blocks(group_blocks(rows), fold=True)
+    for _, line in groupby(results, key=lambda result: (result.file, result.line)):
+        answers = list(line)
+        add_heading(page, answers[0])
+        page.blocks(group_blocks(answers))
+
+
+def _typical_weights(fit: Fit) -> dict[str, float]:
+    middles = {
+        name: (low + high) / 2
+        for name, (low, high) in (fit.ranges or {}).items()
+        if low is not None and high is not None
+    }
+    return fit.weights or (middles if len(middles) == len(fit.ranges or ()) else {})
