@@ -87,6 +87,8 @@ def test_decimal_commas_in_an_inline_table():
         ('name,price,fuel_use\nA,"1,234",0.5\nB,2,1', "ambiguous-number", 2, 3),
         ("name;price;fuel_use\nA;1,234;5\nB;2;1", "ambiguous-number", 2, 3),
         ("name;price;fuel_use\nA;1.234;0,5\nB;2;1", "ambiguous-number", 2, 3),
+        ("name\tprice\tfuel_use\nA\t999\t5\nB\t1.299\t1", "ambiguous-number", 3, 3),
+        ("name,price,fuel_use\nA,€950,5\nB,€1.200,1", "ambiguous-number", 3, 3),
         ('name,price,fuel_use\n"A\nB",1,2\n"C,D",3,', "empty-cell", 4, 9),
         ("name,price,fuel_use\nA,1,5,2\nB,2,1", "ragged-row", 2, 1),
         ("name,price,fuel_use,rank\nA,1,5\nB,2,1,1", "ragged-row", 2, 1),
@@ -129,6 +131,13 @@ def test_refusals_point_at_the_cell(text, code, line, column):
 def test_what_settles_an_ambiguous_number(other, clause, value):
     spec = check(f"name;price;fuel_use\nA;1,234;{other}", clause).spec
     assert spec.points.values[0, 0] == value
+
+
+@pytest.mark.parametrize(
+    "rows", ["A,1.125,5\nB,2,1", "A,1.125,0.5\nB,200,1", "A,1.125,5\nB,200.5,1"]
+)
+def test_a_point_is_decimal_unless_its_column_speaks_against_that(rows):
+    assert check(f"name,price,fuel_use\n{rows}").spec.points.values[0, 0] == 1.125
 
 
 def test_a_declared_decimal_comma_makes_points_group():

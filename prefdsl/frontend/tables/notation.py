@@ -5,7 +5,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 _TIDY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
@@ -19,6 +19,7 @@ _GROUPED = re.compile(
     r"(?:(?!(?P=group))(?P<mark>[.,])[0-9]*)?"
 )
 _INDIAN_OR_THOUSANDS = re.compile(r"[+-]?[0-9]+(?:,[0-9]{2})*(?:\D[0-9]{3})+(?:[.,][0-9]*)?")
+_WHOLE_OR_THOUSANDS = re.compile(r" *[+-]?(?:[0-9]{1,3}|[1-9][0-9]?\.[0-9]{3}) *")
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -52,6 +53,15 @@ def read_number(text: str) -> Reading | None:
         plain = text.replace(match["group"], "").replace(",", ".")
         return Reading(plain, match["mark"] or "", match["group"], unit=unit)
     return None
+
+
+def seem_thousands(texts: Collection[str]) -> bool:
+    """In a column such as 950, 1.200, 15.000, the points are hardly decimal."""
+    return (
+        all(map(_WHOLE_OR_THOUSANDS.fullmatch, texts))
+        and any("." in text for text in texts)
+        and any("." not in text and abs(int(text)) >= 100 for text in texts)
+    )
 
 
 def decimal_mark(mark: str, readings: Iterable[Reading]) -> str | None:

@@ -7,7 +7,13 @@ import numpy as np
 
 from prefdsl.frontend import numerals
 from prefdsl.frontend.names import shown
-from prefdsl.frontend.tables.notation import OTHER_MARK, Reading, decimal_mark, read_number
+from prefdsl.frontend.tables.notation import (
+    OTHER_MARK,
+    Reading,
+    decimal_mark,
+    read_number,
+    seem_thousands,
+)
 from prefdsl.frontend.tables.percentages import in_criterion_units
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.ir.arrays import Floats
@@ -41,6 +47,8 @@ class NumberColumns:
         return values, numerals.spellings(plain, values)
 
     def _in_doubt(self, cells: Sequence[str]) -> bool:
+        if self._table.separator and seem_thousands(cells):
+            return True
         return self._points_may_group() and bool(
             self._table.decimal_mark or _POINT_AND_THREE.search(" ".join(cells))
         )
@@ -131,7 +139,9 @@ class NumberColumns:
                 self._marks[mark] = decimal_mark(mark, self._all_readings())
             found = self._marks[mark]
         if found == "":
-            return "." if mark == "." and self._table.separator != ";" else None
+            separator = self._table.separator
+            may_group = separator == ";" or (separator and seem_thousands([r.plain for r in own]))
+            return "." if mark == "." and not may_group else None
         return found
 
     def _all_readings(self) -> Iterator[Reading]:
