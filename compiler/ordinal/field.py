@@ -25,7 +25,12 @@ _SAMPLED_CELLS = 200_000
 
 class Field:
     def __init__(
-        self, family: Family, content: Content, settings: Settings, points: Points, like: System
+        self,
+        family: Family,
+        content: Content,
+        settings: Settings,
+        points: Points,
+        like: System | None,
     ) -> None:
         """The statements must be consistent. `like` holds them alone."""
         self.points, self.content, self.settings = points, content, settings

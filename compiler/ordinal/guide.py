@@ -8,8 +8,8 @@ import numpy as np
 
 from prefdsl.compiler.exact.numbers import integers
 from prefdsl.compiler.ordinal.features import Core, Function
-from prefdsl.compiler.ordinal.step_program import StepProgram, knots_of, whole_multiple
-from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.ordinal.step_program import StepProgram
+from prefdsl.compiler.ordinal.steps import StepFeatures, whole_multiple
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -32,7 +32,7 @@ class Guide:
     def of(features: StepFeatures, rows: Rows, settings: Settings, like: "Guide | None") -> "Guide":
         program = like.program if like else cache(lambda: StepProgram(features, rows, settings))
         return Guide(
-            features, program, knots_of(features, rows), rows, np.ones(len(rows), dtype=bool)
+            features, program, features.knots_of(rows), rows, np.ones(len(rows), dtype=bool)
         )
 
     def keeping(self, chosen: Bools, settings: Settings) -> "Guide":

@@ -53,12 +53,16 @@ class Pool:
 class Proved:
     """Bit sets of the points that each point is at least as good as, or better than."""
 
-    def __init__(self, field: Field) -> None:
-        """It starts from Pareto dominance and the statements that compare two of the points."""
+    def __init__(self, field: Field, thresholds: int = 0) -> None:
+        """It starts from Pareto dominance and the statements that compare two of the points.
+
+        Any thresholds are numbered after the points.
+        """
         count, criteria = len(field.points), field.content.source.criteria
         self._under, self._strictly_under, self._over, self._strictly_over = np.zeros(
-            (4, count, count // 64 + 1), dtype=np.uint64
+            (4, count + thresholds, (count + thresholds) // 64 + 1), dtype=np.uint64
         )
+        self.add(*[count + np.arange(thresholds)] * 2, strict=False)
         codes = order_codes(joined(field.points, field.content.points), criteria)
         everyone = np.arange(count)
         for part in np.array_split(everyone, count // 256 + 1):
@@ -73,6 +77,7 @@ class Proved:
         rows = rows.take(rows.signs[:, 2] == 0)
         ends = twin[ids[rows.points[:, :2]]]
         ends = np.where(rows.signs[:, :1] > 0, ends, ends[:, ::-1])
+        self._linked = np.setdiff1d(ends, [NONE])
         for strict in (False, True):
             upper, lower = ends[(ends != NONE).all(axis=1) & (rows.strict == strict)].T
             self.add(upper, lower, strict=strict)
@@ -82,6 +87,19 @@ class Proved:
         for under, over in sets[: 1 + strict]:
             np.bitwise_or.at(under, (upper, lower >> 6), _bit(lower))
             np.bitwise_or.at(over, (lower, upper >> 6), _bit(upper))
+
+    def close(self) -> None:
+        """Follow chains of the statements, however long. Pareto dominance needs no such help."""
+        for link in self._linked.tolist():
+            word, bit = link >> 6, np.uint64(1 << (link & 63))
+            for weak, strict in (
+                (self._under, self._strictly_under),
+                (self._over, self._strictly_over),
+            ):
+                reach = np.flatnonzero(weak[:, word] & bit)
+                strict[reach] |= strict[link]
+                strict[np.flatnonzero(strict[:, word] & bit)] |= weak[link]
+                weak[reach] |= weak[link]
 
     def weakly(self, upper: Ints, lower: Ints) -> Bools:
         """Is `upper` at least as good, directly or by way of one other point?"""

@@ -9,13 +9,12 @@ import numpy as np
 from prefdsl.compiler.conflicts.judge import Judge
 from prefdsl.compiler.function_set import Found, FunctionSet, Refuted
 from prefdsl.compiler.model import sides
-from prefdsl.compiler.ordinal import evidence, programs
+from prefdsl.compiler.ordinal import evidence, programs, step_queries
 from prefdsl.compiler.ordinal.families import Family
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.pairs import Pairs
 from prefdsl.compiler.ordinal.ranks import RankGames
-from prefdsl.compiler.ordinal.step_pairs import StepPairs
 from prefdsl.compiler.ordinal.trials import SystemTrials, Trials
 from prefdsl.compiler.program import Program
 from prefdsl.compiler.rows import Rows
@@ -83,8 +82,7 @@ class OrdinalModel(FunctionSet):
     def verdicts(self, points: Points) -> VerdictMatrix:
         try:
             field = self.field(points)
-            guide = field.system.guide
-            return (StepPairs(field, guide) if guide else Pairs(field)).run()
+            return step_queries.verdicts(field) if field.system.guide else Pairs(field).run()
         except TimeLimitError:
             return unknown_verdicts(len(points))
 

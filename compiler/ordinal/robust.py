@@ -7,14 +7,14 @@ import numpy as np
 
 from prefdsl.compiler.additive.ranges import refuse_outside
 from prefdsl.compiler.exact.numbers import integers
-from prefdsl.compiler.ordinal import programs
+from prefdsl.compiler.ordinal import programs, step_queries
 from prefdsl.compiler.ordinal.additive import AdditiveFamily
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.model import OrdinalModel
 from prefdsl.compiler.ordinal.ranges import Extremes
-from prefdsl.compiler.ordinal.step_winners import StepWinners
 from prefdsl.compiler.ordinal.trials import lead
+from prefdsl.compiler.search.classes import ClassTable
 from prefdsl.compiler.search.winners import Winners
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
@@ -35,9 +35,14 @@ class RobustModel(OrdinalModel):
 
     def winners(self, points: Points) -> Winners:
         with suppress(TimeLimitError):
-            if not self.family.knots and (guide := self.field(points).system.guide):
-                return StepWinners(self.field(points), guide).winners()
+            if not self.family.knots and self.field(points).system.guide:
+                return step_queries.winners(self.field(points))
         return super().winners(points)
+
+    def possible_classes(self, points: Points) -> ClassTable:
+        if self.family.knots:
+            return super().possible_classes(points)
+        return step_queries.classes(self.family, self.judge.kept, self.settings, points)
 
     def witness(self, operands: Points, function: Function) -> Witness:
         features = self.field(operands).system.features

@@ -6,7 +6,6 @@ each proposal is checked in integers.
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,6 @@ _OPTIONS: dict[str, str | int] = {
     "presolve": "off",
     "simplex_scale_strategy": 0,
 }
-_LARGEST = 2**40
 _NOISE = 1e-7
 
 
@@ -47,10 +45,10 @@ class StepProgram:
             self._highs.setOptionValue(option, value)
         self._bounds = rows.strict.astype(np.float64)
         self._kept = np.ones(len(rows), dtype=bool)
-        self._tops, self._sides = _useful_steps(features, [rows])
-        self._places = np.searchsorted(knots_of(features, rows), self._tops)
+        self._tops, self._sides = features.useful_steps(rows)
+        self._places = np.searchsorted(features.knots_of(rows), self._tops)
         self._add_rows(np.zeros((len(rows), 0), dtype=np.int8), self._bounds)
-        self._add_columns(_cells(features, rows, self._tops, self._sides))
+        self._add_columns(features.cells(rows, self._tops, self._sides))
         self._run()
         self._basis = self._highs.getBasis()
 
@@ -74,11 +72,11 @@ class StepProgram:
             highs.clearSolver()
             highs.setBasis(self._basis)
         known = own[self._places]
-        tops, sides = _useful_steps(features, [rows, conditions])
+        tops, sides = features.useful_steps(rows, conditions)
         is_new = ~np.isin(tops * sides, known * self._sides, kind="table")
-        self._add_columns(_cells(features, rows, tops[is_new], sides[is_new]))
+        self._add_columns(features.cells(rows, tops[is_new], sides[is_new]))
         tops, sides = np.append(known, tops[is_new]), np.append(self._sides, sides[is_new])
-        self._add_rows(_cells(features, conditions, tops, sides), bounds)
+        self._add_rows(features.cells(conditions, tops, sides), bounds)
         try:
             status = self._run()
             if status == self._statuses.kOptimal:
@@ -107,49 +105,6 @@ class StepProgram:
         highs.setOptionValue("simplex_iteration_limit", 1000 + 50 * highs.getNumRow())
         highs.run()
         return highs.getModelStatus()
-
-
-def knots_of(features: StepFeatures, rows: Rows) -> Ints:
-    return np.unique(features.knots[rows.points[rows.signs != 0]])
-
-
-def whole_multiple(values: Floats) -> Ints:
-    """Integers in proportion: exactly, if the values are near fractions of few digits."""
-    largest = np.abs(values).max(initial=0) or 1.0
-    scale = 1.0
-    while scale * largest < 1e6:
-        errors = np.abs(values * scale - np.rint(values * scale))
-        if errors.max(initial=0) <= _NOISE * max(1, scale * largest / 100):
-            return np.rint(values * scale).astype(np.int64)
-        fraction = Fraction(values[errors.argmax()] * scale).limit_denominator(10**5)
-        scale *= max(fraction.denominator, 2)
-    return np.rint(values * (_LARGEST / largest)).astype(np.int64)
-
-
-def _useful_steps(features: StepFeatures, parts: list[Rows]) -> tuple[Ints, Ints]:
-    """The knots that steps lead to, and whether each goes up (1) or down (-1).
-
-    A step up is worth having only from a knot that some row wants low to the next that some row
-    wants high. Any other could move on to such a place and do no row any harm.
-    """
-    wanted = np.zeros((2, len(features.chain)), dtype=bool)
-    for rows in parts:
-        wanted[0, features.knots[rows.points[rows.signs > 0]]] = True
-        wanted[1, features.knots[rows.points[rows.signs < 0]]] = True
-    used = np.flatnonzero(wanted.any(axis=0))
-    before, top = used[:-1], used[1:]
-    chain, sides = features.chain[top], np.array([1, -1])
-    is_useful = wanted[:, top] & wanted[::-1, before] & (chain == features.chain[before])
-    side, place = np.nonzero(is_useful & (sides[:, None] * features.chain_signs[chain] >= 0))
-    return top[place], sides[side]
-
-
-def _cells(features: StepFeatures, rows: Rows, tops: Ints, sides: Ints) -> Integers:
-    cells, chains = np.zeros((len(rows), len(tops)), dtype=np.int8), features.chain[tops]
-    for points, signs in zip(rows.points.T, rows.signs.T.astype(np.int8), strict=True):
-        if signs.any():
-            cells += signs[:, None] * (features.knots[points][:, chains] >= tops)
-    return cells * sides.astype(np.int8)
 
 
 def _entries(cells: Integers) -> tuple[int, Ints, Ints, Floats]:

@@ -1,6 +1,7 @@
 """Features where every value is a knot, held as each point's knots and not as a dense table."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,8 @@ from prefdsl.ir.statements import NONE
 
 _ROOMY = 2**56
 """A few sums of this size fit a machine integer."""
+_LARGEST = 2**40
+_NOISE = 1e-7
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,6 +69,13 @@ class StepFeatures(Features):
         return signs
 
     @cached_property
+    def sided_chains(self) -> tuple[Ints, Ints]:
+        """Each chain with each way that its steps may go: up (1) or down (-1)."""
+        sides = np.array([1, -1])
+        side, chains = np.nonzero(sides[:, None] * self.chain_signs >= 0)
+        return chains, sides[side]
+
+    @cached_property
     def units(self) -> Objects:
         return np.ones(self.width, dtype=object)
 
@@ -107,3 +117,63 @@ class StepFeatures(Features):
     def is_never_positive(self, rows: Rows, multipliers: Ints) -> bool:
         gains = self.gains(rows, multipliers)
         return bool(np.where(self.directions, gains * self.directions <= 0, gains == 0).all())
+
+    def knots_of(self, rows: Rows) -> Ints:
+        return np.unique(self.knots[rows.points[rows.signs != 0]])
+
+    def useful_steps(self, *parts: Rows) -> tuple[Ints, Ints]:
+        """The knots that steps lead to, and whether each goes up (1) or down (-1).
+
+        A step up is worth having only from a knot that some row wants low to the next that some
+        row wants high. Any other could move on to such a place and do no row any harm.
+        """
+        wanted = np.zeros((2, len(self.chain)), dtype=bool)
+        for rows in parts:
+            wanted[0, self.knots[rows.points[rows.signs > 0]]] = True
+            wanted[1, self.knots[rows.points[rows.signs < 0]]] = True
+        used = np.flatnonzero(wanted.any(axis=0))
+        before, top = used[:-1], used[1:]
+        chain, sides = self.chain[top], np.array([1, -1])
+        is_useful = wanted[:, top] & wanted[::-1, before] & (chain == self.chain[before])
+        side, place = np.nonzero(is_useful & (sides[:, None] * self.chain_signs[chain] >= 0))
+        return top[place], sides[side]
+
+    def steps_beside(self, high: Ints, low: Ints) -> tuple[Ints, Ints]:
+        """For each pair of points' knots, the steps that wanting one high and one low makes useful.
+
+        A step past the end of a chain goes neither way.
+        """
+        chains, sides = self.sided_chains
+        high, low = high[:, chains], low[:, chains]
+        tops = np.hstack([np.where(sides > 0, high, low), np.where(sides > 0, low, high) + 1])
+        firsts, lengths = np.tile(self.firsts[chains], 2), np.tile(self.lengths[chains], 2)
+        is_real = (tops > firsts) & (tops <= firsts + lengths)
+        return tops * is_real, np.tile(sides, 2) * is_real
+
+    def cells(self, rows: Rows, tops: Ints, sides: Ints) -> Integers:
+        """What each row gains from each of these steps."""
+        cells, chains = np.zeros((len(rows), len(tops)), dtype=np.int8), self.chain[tops]
+        for points, signs in zip(rows.points.T, rows.signs.T.astype(np.int8), strict=True):
+            if signs.any():
+                cells += signs[:, None] * (self.knots[points][:, chains] >= tops)
+        return cells * sides.astype(np.int8)
+
+
+def whole_multiple(values: Floats) -> Ints:
+    """Integers in proportion: exactly, if the values are near fractions of few digits."""
+    largest = np.abs(values).max(initial=0) or 1.0
+    scale = 1.0
+    while scale * largest < 1e6:
+        errors = np.abs(values * scale - np.rint(values * scale))
+        if errors.max(initial=0) <= _NOISE * max(1, scale * largest / 100):
+            return np.rint(values * scale).astype(np.int64)
+        fraction = Fraction(values[errors.argmax()] * scale).limit_denominator(10**5)
+        scale *= max(fraction.denominator, 2)
+    return np.rint(values * (_LARGEST / largest)).astype(np.int64)
+
+
+def whole_multiples(rows: Floats) -> Ints:
+    """The nearest integers; 0 for a row that is too large, or not a number."""
+    return np.rint(np.where(np.abs(rows).max(axis=1, keepdims=True) < _LARGEST, rows, 0)).astype(
+        np.int64
+    )

@@ -57,9 +57,15 @@ class System:
         """
         thresholds, rows = lowered_rows(content, len(points))
         features = family.features(joined(points, content.points)).with_thresholds(thresholds)
+        return System.guided(features, rows, settings, like.guide if like else None)
+
+    @staticmethod
+    def guided(
+        features: Features, rows: Rows, settings: Settings, like: Guide | None = None
+    ) -> "System":
         guide = None
         if isinstance(features, StepFeatures) and features.width > _NARROW:
-            guide = Guide.of(features, rows, settings, like.guide if like else None)
+            guide = Guide.of(features, rows, settings, like)
         return System(features, rows, settings, guide)
 
     def keeping(self, statements: Ints) -> "System":
@@ -168,15 +174,18 @@ def spread_out(count: int) -> Bools:
     return np.asarray(np.arange(count) % (count // _FIRST_ROWS + 1) == 0)
 
 
-def lowered_rows(content: Content, offset: int) -> tuple[int, Rows]:
+def lowered_rows(content: Content, offset: int, *, every: bool = False) -> tuple[int, Rows]:
     """The number of thresholds, and the rows with each threshold as a point.
 
-    A threshold with no example on one of its sides can get out of the way, so it is left out.
+    A threshold with no example on one of its sides can get out of the way, so it is left out
+    unless `every` one is wanted.
     """
     rows, statements = content.rows, content.distinct.statements
     lowest, highest = statements.classes[statements.form == Form.ASSIGNMENT].T
     first = int(highest.min()) if len(highest) else 0
     count = max(int(lowest.max(initial=0)) - first, 0)
+    if every:
+        first, count = 0, len(content.source.classes) - 1
     is_assignment = rows.threshold != NONE
     rows = rows.take(
         ~is_assignment | ((rows.threshold >= first) & (rows.threshold < first + count))

@@ -11,7 +11,8 @@ from ordinal_oracle import Case
 
 import prefdsl
 from prefdsl.compiler.ordinal import system
-from prefdsl.compiler.ordinal.step_program import Proposal, StepProgram, whole_multiple
+from prefdsl.compiler.ordinal.step_program import Proposal, StepProgram
+from prefdsl.compiler.ordinal.steps import whole_multiple
 
 SEEDS = range(int(os.environ.get("ORDINAL_SEEDS", "4")))
 TOP = 40
