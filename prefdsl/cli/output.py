@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from prefdsl.ir.diagnostics import Diagnostic
 from prefdsl.render.blocks import Block
 from prefdsl.render.diagnostics import diagnostic_lines
-from prefdsl.render.text import Line, text_lines
+from prefdsl.render.text import Line, printable, text_lines
 from prefdsl.results.envelope import envelope
 
 
@@ -31,10 +31,12 @@ class Output:
         self.stream([json.dumps(envelope(results, diagnostics), allow_nan=False), "\n"])
 
     def stream(self, chunks: Iterable[str]) -> None:
-        """Text for another program: always UTF-8, with its line ends as they are."""
+        """Text for another program: always UTF-8, and as it is unless a terminal would obey it."""
         sys.stdout.flush()
         for chunk in chunks:
             self.has_begun = True
+            if sys.stdout.isatty():
+                chunk = "\n".join(map(printable, chunk.replace("\r\n", "\n").split("\n")))
             _write_all(chunk.encode())
 
     def fail(self, diagnostics: Sequence[Diagnostic]) -> None:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from prefdsl.frontend.formatter import format_text
@@ -74,3 +75,15 @@ def test_the_suppliers_example_is_guessed_as_its_spec_has_it(start):
     written = check_file(example).spec
     _, guessed = start(example.with_suffix(".csv").read_text(encoding="utf-8"))
     assert (guessed.classes, directions(guessed)) == (written.classes, directions(written))
+
+
+def test_a_direction_is_guessed_with_the_other_columns_held_fixed(start):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=300)
+    toll, comfort = x + 0.5 * rng.normal(size=300), rng.normal(size=300)
+    ranks = np.argsort(np.argsort(-(2 * x - toll - comfort)))
+    assert np.corrcoef(toll, -ranks)[0, 1] > 0.3
+    rows = "".join(f"{a},{b},{c},{d}\n" for a, b, c, d in zip(x, toll, comfort, ranks, strict=True))
+    text, spec = start(f"x,toll,comfort,rank\n{rows}")
+    assert directions(spec) == {"x": 1, "toll": -1, "comfort": -1}
+    assert "against the name" in text

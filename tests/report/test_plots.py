@@ -51,3 +51,9 @@ def test_top_of_a_hasse_diagram_is_whole_and_nothing_overlaps(criteria):
     for link, route in zip(diagram.links, layout.routes, strict=True):
         for layer, place in enumerate(route[1:-1], start=layers[link.upper] + 1):
             assert np.abs(across[layers == layer] - place).min() > 0.5
+
+
+def test_the_best_is_shown_where_the_pairs_are_too_many(monkeypatch):
+    monkeypatch.setattr("prefdsl.report.views.MOST_PAIRED", 10)
+    model = prefdsl.loads(cars(MOST_SEARCHED + 1, ["cone"], ranked=5)).model()
+    assert list(views_of(model.compiled(), {})) == ["fit", "best"]

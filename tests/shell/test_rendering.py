@@ -1,11 +1,13 @@
 import csv
 import io
+import sys
 from dataclasses import dataclass
 
 import pytest
 from shell_tools import cli, write
 
 import prefdsl
+from prefdsl.cli import main
 from prefdsl.ir.diagnostics import Diagnostic, Label, Span
 from prefdsl.render.blocks import Table, number
 from prefdsl.render.comparisons import scaling_words
@@ -123,3 +125,11 @@ def test_linear_weights_are_drawn_times_their_range():
 def test_marginals_over_years_keep_their_fractions():
     text = "criterion year increasing\nprefer (2022) > (2020)\nmodel m = uta(degree = 2)\nquery fit"
     assert "2020.5: " in str(prefdsl.loads(text).run())
+
+
+def test_a_table_cannot_steer_a_terminal(tmp_path, monkeypatch, capsys):
+    table = write(tmp_path / "t.csv", "name,x\x1b[2J\nA,1\nB,2\n")
+    assert "\x1b[2J" in cli("init", table).out
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert main(["init", str(table)]) == 0
+    assert "x\\x1b[2J" in capsys.readouterr().out

@@ -10,11 +10,10 @@ from prefdsl.frontend.formatter import format_text
 from prefdsl.frontend.loader import check_text
 from prefdsl.frontend.names import fold, quoted, shown, write_name
 from prefdsl.frontend.starter import guesses
-from prefdsl.frontend.starter.criteria import criterion_line, order_text
+from prefdsl.frontend.starter.criteria import criterion_lines, order_text
 from prefdsl.frontend.starter.outcomes import merit_of, ordered_classes
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.notation import read_number
-from prefdsl.frontend.tables.numbers import NumberColumns
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column
 from prefdsl.frontend.tables.selection import Selection
@@ -65,8 +64,7 @@ def _for_alternatives(table: Table, source: str) -> tuple[list[str], list[str]]:
     label = label if classes else None
     merit = merit_of(table, rank, label, classes)
     columns = [i for i, title in enumerate(table.header) if title and i not in (names, rank, label)]
-    numbers = NumberColumns(table, columns)
-    criteria = [criterion_line(table.header[i], table, [i], numbers, merit) for i in columns]
+    criteria = criterion_lines(table, [(table.header[i], [i]) for i in columns], merit)
 
     rest = [f"alternatives {source}", ""]
     if names is not None and names != name_column(table, ()):
@@ -98,12 +96,8 @@ def _for_pairs(table: Table, source: str, better: str, worse: str) -> tuple[list
     pairs = [
         [table.header.index(f"{side}_{title}") for side in (better, worse)] for title in titles
     ]
-    numbers = NumberColumns(table, [column for pair in pairs for column in pair])
     merit = np.repeat([1.0, 0.0], len(table))
-    criteria = [
-        criterion_line(title, table, pair, numbers, merit)
-        for title, pair in zip(titles, pairs, strict=True)
-    ]
+    criteria = criterion_lines(table, list(zip(titles, pairs, strict=True)), merit)
     statement = f"prefer {write_name(better)} > {write_name(worse)} {source}"
     if (group := _titled(table, guesses.GROUP_TITLES)) is not None:
         statement += f" per {write_name(table.header[group])}"

@@ -3,10 +3,8 @@
 import re
 from typing import NamedTuple
 
-import numpy as np
-
 from prefdsl.frontend.names import fold
-from prefdsl.ir.arrays import Floats
+from prefdsl.frontend.starter.leanings import NO_LEANING, Leaning
 
 _LESS_IS_BETTER = """price cost costs fee fees rent time duration delay delays distance risk weight
 consumption emissions noise errors defects waiting wait late lateness complaints commute latency
@@ -24,7 +22,6 @@ _SCALES = (
     "reject < rejected < maybe < probation < review < accept < accepted < approve < approved",
     "fail < failed < pass < passed < certified",
 )
-_CLEAR_CORRELATION = 0.3
 
 NAME_TITLES = ("", "id", "name", "no", "nr", "number", "code", "key", "alternative", "label")
 RANK_TITLES = ("rank", "ranking", "position", "place")
@@ -44,17 +41,15 @@ def sign_from_name(title: str) -> int:
     return more - less
 
 
-def guess_direction(title: str, values: Floats, merit: Floats | None) -> Guess:
-    """`merit` is higher for the rows that the table prefers, and NaN where it does not say."""
-    if sign := sign_from_name(title):
-        return Guess("increasing" if sign > 0 else "decreasing", "from the name")
-    if merit is not None:
-        known = ~np.isnan(merit)
-        if known.sum() > 2 and np.ptp(values[known]) and np.ptp(merit[known]):
-            correlation = np.corrcoef(values[known] / np.ptp(values[known]), merit[known])[0, 1]
-            if abs(correlation) >= min(_CLEAR_CORRELATION, 2 / np.sqrt(known.sum())):
-                return Guess("increasing" if correlation > 0 else "decreasing", "from the data")
-    return Guess("increasing", "with nothing to go on")
+def guess_direction(title: str, leaning: Leaning = NO_LEANING) -> Guess:
+    named = sign_from_name(title)
+    if named and not (leaning.is_beyond_doubt and leaning.sign != named):
+        sign, reason = named, "from the name"
+    elif leaning.sign:
+        sign, reason = leaning.sign, "from the data" + ", against the name" * bool(named)
+    else:
+        sign, reason = 1, "with nothing to go on"
+    return Guess("increasing" if sign > 0 else "decreasing", reason)
 
 
 def in_known_order(words: list[str]) -> list[str] | None:

@@ -38,4 +38,4 @@ def row_names(table: Table, column: int | None) -> list[str]:
             *(Diagnostic("empty-cell", message, table.span(row, column), hint) for row in rows)
         )
     # A spec cannot spell a line break inside a name.
-    return [" ".join(name.split()) if "\n" in name else name for name in names]
+    return [" ".join(name.split()) if "\n" in name or "\r" in name else name for name in names]

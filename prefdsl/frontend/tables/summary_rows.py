@@ -49,4 +49,4 @@ def _sums_up(summary: Floats, rows: Floats) -> Bools:
     if not len(rows):
         return np.zeros(0, dtype=bool)
     fits = np.isclose(summary, [rows.sum(0), rows.mean(0)], rtol=0.005, atol=0)
-    return np.asarray(fits.any(axis=0)[np.ptp(rows, axis=0) > 0])
+    return np.compress(np.ptp(rows, axis=0) > 0, fits[0] | fits[1])
