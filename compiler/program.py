@@ -138,6 +138,14 @@ class ProgramBuilder:
             self._entries.append((rows[used] + first, columns[used], values[used]))
         return np.arange(first, first + size)
 
+    def defined(self, name: str, size: int, term: Term) -> Ints:
+        """Add a block of variables, each equal to its row of the term."""
+        labels = numbers(size)
+        variables = self.variables(name, size, labels)
+        terms = term, each(variables, -1.0)
+        self.constraints(f"{name}_is", size, labels, *terms, lower=0.0, upper=0.0)
+        return variables
+
     def build(self, *, maximise: bool = False, quadratic: Term | None = None) -> Program:
         width = _total(self._variables)
         lower, upper, cost, integer = np.hstack(self._variable_facts)
@@ -169,6 +177,11 @@ def dense(coefficients: Floats, variables: Ints) -> Term:
 def each(variables: Ints, coefficients: ArrayLike = 1.0) -> Term:
     """The term that puts one variable in each row."""
     return np.arange(len(variables)), variables, coefficients
+
+
+def numbers(size: int) -> Labels:
+    """For members that have no names of their own."""
+    return lambda: [str(number) for number in range(size)]
 
 
 def _total(blocks: list[Block]) -> int:

@@ -69,3 +69,10 @@ class Sparse:
         """Each row's columns and values."""
         starts, columns, values = self.starts.tolist(), self.columns.tolist(), self.values.tolist()
         return [(columns[start:end], values[start:end]) for start, end in pairwise(starts)]
+
+
+def spread(columns: Ints, values: Floats, width: int) -> Floats:
+    """Dense rows, given the same number of entries for each. Repeated entries add up."""
+    cells = columns + width * np.arange(len(columns))[:, None]
+    sums = np.bincount(cells.ravel(), values.ravel(), len(columns) * width)
+    return sums.astype(np.float64, copy=False).reshape(-1, width)

@@ -1,4 +1,4 @@
-"""Additive functions of a given shape: U(point) = features(point) @ increments."""
+"""Additive functions of a given shape: U(point) = features(point) @ parameters."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from prefdsl.compiler.additive.ranges import refuse_outside
 from prefdsl.compiler.additive.spline import Spline, spline_of
 from prefdsl.compiler.program import NonNegativePolynomial
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -32,7 +31,7 @@ class Basis:
 
     @cached_property
     def slices(self) -> tuple[slice, ...]:
-        """Each criterion's increments."""
+        """Each criterion's parameters."""
         ends = accumulate((spline.size for spline in self.splines), initial=0)
         return tuple(slice(*pair) for pair in pairwise(ends))
 
@@ -42,7 +41,7 @@ class Basis:
 
     @cached_property
     def owners(self) -> Ints:
-        """The criterion of each increment."""
+        """The criterion of each parameter."""
         return np.repeat(np.arange(len(self.splines)), [spline.size for spline in self.splines])
 
     @cached_property
@@ -60,19 +59,25 @@ class Basis:
         return zip(self.splines, self.slices, strict=True)
 
     def features(self, points: Points) -> Floats:
-        """A row for each point. A value outside its criterion's range raises InputError."""
-        refuse_outside(self.criteria, points)
+        """A row for each point."""
         features = np.empty((len(points), self.size))
         for (spline, part), values in zip(self.parts(), points.values.T, strict=True):
             features[:, part] = spline.features(values)
         return features
 
-    def polynomials(self, increments: Ints) -> list[NonNegativePolynomial]:
-        """The slope of each monotone piece of degree 3 or more, given the increments' variables."""
+    def shares(self, points: Points) -> tuple[Ints, Floats]:
+        """For each point, a few B-spline coefficients and the share that each has in its value."""
+        columns = zip(self.parts(), points.values.T, strict=True)
+        found = [(part.start, *one.shares(values)) for (one, part), values in columns if one.size]
+        places = np.hstack([(first + places).astype(np.int32) for first, places, _ in found])
+        return places, np.hstack([shares for *_, shares in found])
+
+    def polynomials(self) -> list[NonNegativePolynomial]:
+        """The slope of each monotone piece of degree 3 or more."""
         return [
             NonNegativePolynomial(
                 f"{spline.criterion.name} slope {piece + 1}",
-                increments[part][spline.local[piece]],
+                part.start + spline.local[piece],
                 spline.slopes[piece],
             )
             for spline, part in self.parts()
@@ -80,9 +85,9 @@ class Basis:
             for piece in range(spline.pieces)
         ]
 
-    def marginals(self, increments: Floats) -> tuple[tuple[Piece, ...], ...]:
+    def marginals(self, parameters: Floats) -> tuple[tuple[Piece, ...], ...]:
         """A free criterion's marginal is 0 at its lowest value."""
-        return tuple(spline.marginal(increments[part]) for spline, part in self.parts())
+        return tuple(spline.marginal(parameters[part]) for spline, part in self.parts())
 
     def labels(self) -> list[str]:
         return [label for spline in self.splines for label in spline.labels()]

@@ -3,7 +3,8 @@
 The parameters are the increments between neighbouring B-spline coefficients. Each multiplies a
 feature that climbs from 0 at the worst value to 1 at the best. So continuity at the knots and the
 zero at the worst value need no constraint, and a criterion's weight is the sum of its increments.
-A `free` criterion is laid out as an increasing one.
+A `free` criterion has no weight to sum, so its parameters are the coefficients themselves, less the
+first, which is 0.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from prefdsl.compiler.additive.polynomials import (
     bernstein_to_powers,
 )
 from prefdsl.compiler.reformulations.bernstein import basis_at
+from prefdsl.compiler.sparse import spread
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.requests import Shape
@@ -49,18 +51,42 @@ class Spline:
 
     @cached_property
     def local(self) -> Ints:
-        """For each piece, the increments that act within it."""
+        """For each piece, the parameters that act within it."""
+        return self.reach if self.is_free else self.reach[:, 1:]
+
+    @cached_property
+    def reach(self) -> Ints:
+        """For each piece, its coefficients. The very first has no place, and `forms` ignores it."""
         first = np.arange(self.pieces) * (self.degree - self.continuity)
-        return first[:, None] + np.arange(self.degree)
+        return np.asarray(np.maximum(first[:, None] + np.arange(-1, self.degree), 0))
+
+    @cached_property
+    def forms(self) -> Floats:
+        """For each piece, the matrix from its coefficients to its Bernstein form."""
+        forms = -np.diff(self._climbs, axis=2, prepend=1.0, append=0.0)
+        forms[0, :, 0] = 0.0
+        return forms
 
     @cached_property
     def slopes(self) -> Floats:
-        """For each piece, the matrix from its increments to the Bernstein form of du/dt."""
-        return self.degree * np.diff(self._climbs, axis=1)
+        """For each piece, the matrix from its parameters to the Bernstein form of du/dt."""
+        return self.degree * np.diff(self.forms if self.is_free else self._climbs, axis=1)
+
+    def shares(self, values: Floats) -> tuple[Ints, Floats]:
+        """For each value, a few coefficients and the share that each has in the marginal there."""
+        piece, t = locate(self.breaks, values)
+        shares = np.einsum("nk,nki->ni", basis_at(self.degree, t), self.forms[piece])
+        if self.criterion.direction is not Direction.DECREASING:
+            return self.reach[piece], shares
+        last = np.full(len(values), self.size - 1)
+        return np.column_stack([self.reach[piece], last]), np.c_[-shares, np.ones(len(values))]
 
     def features(self, values: Floats) -> Floats:
+        """For each value, the row that gives the marginal there from the parameters."""
         if not self.size:
             return np.zeros((len(values), 0))
+        if self.is_free:
+            return spread(*self.shares(values), self.size)
         piece, t = locate(self.breaks, values)
         local = self.local[piece]
         features = (np.arange(self.size) < local[:, :1]).astype(np.float64)
@@ -68,33 +94,24 @@ class Spline:
         np.put_along_axis(features, local, within, axis=1)
         return 1.0 - features if self.criterion.direction is Direction.DECREASING else features
 
-    def values(self, piece: int) -> Floats:
-        """The matrix from all increments to the Bernstein form of a rising or free piece."""
-        values = np.zeros((self.degree + 1, self.size))
-        values[:, : self.local[piece, 0]] = 1.0
-        values[:, self.local[piece]] = self._climbs[piece]
-        return values
-
-    def marginal(self, increments: Floats) -> tuple[Piece, ...]:
+    def marginal(self, parameters: Floats) -> tuple[Piece, ...]:
         if not self.size:
             return (Piece(self.criterion.low, self.criterion.high, (0.0,)),)
-        climbs = np.einsum("pki,pi->pk", self._climbs, increments[self.local])
+        increments = np.diff(parameters, prepend=0.0) if self.is_free else parameters
+        climbs = np.einsum("pki,pi->pk", self._climbs, increments[self.reach[:, 1:]])
         powers = climbs @ bernstein_to_powers(self.degree)
         totals = np.concatenate([[0.0], np.cumsum(increments)])
-        powers[:, 0] += totals[self.local[:, 0]]
+        powers[:, 0] += totals[self.reach[:, 1]]
         if self.criterion.direction is Direction.DECREASING:
             powers = 0.0 - powers
             powers[:, 0] += totals[-1]
         ends = self.breaks.tolist()
         return tuple(Piece(ends[k], ends[k + 1], tuple(r)) for k, r in enumerate(powers.tolist()))
 
-    def energy(self, widths: Floats) -> Floats:
-        """The matrix of the integral of the squared slope, with the pieces at these widths."""
+    def energies(self, widths: Floats) -> Floats:
+        """For each piece, at these widths, the matrix of the integral of its squared slope."""
         products = bernstein_products(self.degree - 1)
-        blocks = self.slopes.transpose(0, 2, 1) @ products @ self.slopes / widths[:, None, None]
-        energy = np.zeros((self.size, self.size))
-        np.add.at(energy, (self.local[:, :, None], self.local[:, None, :]), blocks)
-        return energy
+        return np.asarray(self.slopes.mT @ products @ self.slopes / widths[:, None, None])
 
     @cached_property
     def widths(self) -> Floats:
@@ -113,6 +130,8 @@ class Spline:
         name, show = self.criterion.name, self.criterion.show
         if self.degree > 1:
             return [f"{name} {k + 1}" for k in range(self.size)]
+        if self.is_free:
+            return [f"{name} at {show(end)}" for end in self.breaks[1:]]
         return [
             f"{name} {show(self.breaks[k])}..{show(self.breaks[k + 1])}" for k in range(self.size)
         ]
@@ -127,7 +146,7 @@ class Spline:
         ends = self.breaks / 2  # halved, so that no difference overflows
         repeats = np.full(len(ends), degree - self.continuity)
         repeats[[0, -1]] = degree
-        knots = np.repeat(ends, repeats)[self.local[:, :1] + np.arange(2 * degree)]
+        knots = np.repeat(ends, repeats)[self.reach[:, 1:2] + np.arange(2 * degree)]
         points = np.tri(degree + 1, degree, -1)[None, None]
         for step in range(degree):
             at = np.where(np.arange(degree + 1) > step, ends[1:, None], ends[:-1, None])

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from prefdsl.compiler.program import Block, NonNegativePolynomial
+from prefdsl.compiler.program import Block, NonNegativePolynomial, numbers
 from prefdsl.compiler.reformulations.bernstein import basis_at, turning_points
 from prefdsl.compiler.reformulations.point_rows import polynomial_rows
 from prefdsl.compiler.sparse import Sparse
@@ -34,4 +34,4 @@ def sufficient_rows(
         # A subinterval's first coefficient is the last of the one before.
         parts.append(np.vstack([local[0, :1], *local[:, 1:]]) @ polynomial.coefficients)
     rows = polynomial_rows(polynomials, parts, len(near))
-    return Block("subdivision", rows.height, lambda: list(map(str, range(rows.height)))), rows
+    return Block("subdivision", rows.height, numbers(rows.height)), rows

@@ -7,7 +7,7 @@ import highspy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prefdsl.compiler.program import Block, Program
+from prefdsl.compiler.program import Block, Program, numbers
 from prefdsl.compiler.reformulations.cutting_planes import cut_until_non_negative, first_relaxation
 from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.settings import Settings
@@ -79,7 +79,7 @@ class HighsSession:
     ) -> Ints:
         """Add rows over the first variables, or all of them, and return their indices."""
         matrix = rows if isinstance(rows, Sparse) else Sparse.from_dense(rows)
-        block = Block("added", matrix.height, lambda: [str(row) for row in range(matrix.height)])
+        block = Block("added", matrix.height, numbers(matrix.height))
         return self._add_block(block, matrix, lower, upper)
 
     def solve(self) -> Solution:

@@ -11,6 +11,9 @@ from prefdsl.ir.arrays import Bools, Ints
 Chain = list[list[int]]
 """Groups of tied points, best first."""
 
+_HORIZON = 1 << 14
+"""Links between points further apart than this are not followed, which keeps the work linear."""
+
 
 @dataclass(frozen=True, eq=False)
 class Chains:
@@ -93,6 +96,32 @@ def decompose(strict: list[list[int]], ties: list[list[int]]) -> Decomposition |
             chains.append(chain)
     others = [(better, worse) for better, lower in below.items() for worse in lower]
     return Decomposition(chains, others, max(height.values(), default=0))
+
+
+def implied(conditions: Conditions) -> Bools:
+    """Strict links that follow from others, which must hold no cycle. Some may be missed."""
+    is_link = conditions.strict & ~conditions.assigns & (conditions.signs[:, 2] == 0)
+    rows, below = defaultdict(list), defaultdict(list)
+    links = conditions.points[is_link, :2].tolist()
+    for row, (better, worse) in zip(np.flatnonzero(is_link).tolist(), links, strict=True):
+        rows[better].append(row)
+        below[better].append(worse)
+    height = _heights(below) or {}
+    place = {point: index for index, point in enumerate(sorted(height, key=height.__getitem__))}
+    # Bit d of a point's mask says that it is above the point d places lower.
+    masks: dict[int, int] = {}
+    found, horizon = np.zeros(len(conditions), dtype=bool), (1 << _HORIZON) - 1
+    for point, here in place.items():
+        mask = 1
+        distances = (here - place[worse] for worse in below[point])
+        for distance, row in sorted(zip(distances, rows[point], strict=True)):
+            if mask >> distance & 1:
+                found[row] = True
+            elif distance < _HORIZON:
+                mask |= masks[here - distance] << distance & horizon
+        masks[here] = mask
+        masks.pop(here - _HORIZON, None)
+    return found
 
 
 def _tied_groups(ties: list[list[int]]) -> dict[int, list[int]]:

@@ -7,11 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from prefdsl.compiler.rows import Rows
-from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.statements import NONE
-
-ROWS_AT_ONCE = 4096
-"""Keeps the temporary copies small beside the matrix."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +50,6 @@ class Conditions(Rows):
 
     def touching(self, points: Bools) -> Bools:
         return np.asarray((points[self.points] & (self.signs != 0)).any(axis=1))
-
-    def matrix(self, features: Floats, thresholds: int) -> Floats:
-        """Over the increments, then over the steps from each threshold to the next."""
-        width = features.shape[1]
-        matrix = np.empty((len(self), width + thresholds))
-        matrix[:, width:] = -self.signs[:, :1] * (np.arange(thresholds) <= self.threshold[:, None])
-        for first in range(0, len(self), ROWS_AT_ONCE):
-            part = slice(first, first + ROWS_AT_ONCE)
-            matrix[part, :width] = self.take(part).over(features)
-        return matrix
 
 
 def _columns(conditions: Conditions) -> list[Any]:

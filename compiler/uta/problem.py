@@ -1,4 +1,4 @@
-"""The one form of every UTA fit: few dense parameters x, many rows, and an error term or two each.
+"""The one form of every UTA fit: parameters x, many rows, and an error term or two each.
 
 minimise    cost·x + ½ xᵀ hessian x + Σ errors + ½ Σ (shortfall of a soft row)²
 subject to  matrix x + (errors of the row) ≥ rhs, or = rhs, in each row that is not soft,
@@ -17,8 +17,12 @@ from prefdsl.compiler.program import (
     NonNegativePolynomial,
     Program,
     ProgramBuilder,
+    Term,
     dense,
+    numbers,
 )
+from prefdsl.compiler.uta.matrices import Matrix, stacked, widened
+from prefdsl.compiler.uta.penalty import Penalty
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 
@@ -56,10 +60,10 @@ class Problem:
     variables: tuple[Block, ...]
     lower: Floats
     cost: Floats
-    hessian: Floats
+    hessian: Penalty
     polynomials: tuple[NonNegativePolynomial, ...]
     constraints: tuple[Block, ...]
-    matrix: Floats
+    matrix: Matrix
     rhs: Floats
     equal: Bools
     soft: Bools
@@ -75,7 +79,7 @@ class Problem:
             variables=tuple(variables),
             lower=lower,
             cost=np.zeros(size),
-            hessian=np.zeros((size, size)),
+            hessian=Penalty.of_terms(size),
             polynomials=tuple(polynomials),
             constraints=(),
             matrix=np.empty((0, size)),
@@ -92,15 +96,15 @@ class Problem:
             variables=(*self.variables, block),
             lower=np.pad(self.lower, after, constant_values=-np.inf),
             cost=np.pad(self.cost, after, constant_values=cost),
-            hessian=np.pad(self.hessian, after),
-            matrix=np.pad(self.matrix, ((0, 0), after)),
+            hessian=self.hessian + Penalty.of_terms(len(self.lower) + block.size),
+            matrix=widened(self.matrix, block.size),
         )
 
     def with_rows(
         self,
         name: str,
         labels: Labels,
-        matrix: Floats,
+        matrix: Matrix,
         rhs: ArrayLike,
         *,
         equal: ArrayLike = False,
@@ -110,7 +114,7 @@ class Problem:
         return replace(
             self,
             constraints=(*self.constraints, Block(name, height, labels)),
-            matrix=np.vstack([self.matrix, matrix]) if len(self.rhs) else matrix,
+            matrix=stacked(self.matrix, matrix),
             rhs=np.append(self.rhs, np.broadcast_to(rhs, height)),
             equal=np.append(self.equal, np.broadcast_to(equal, height)),
             soft=np.append(self.soft, np.full(height, soft)),
@@ -118,7 +122,7 @@ class Problem:
 
     def only(self, rows: Ints) -> "Problem":
         """Some rows of a problem that has no error terms."""
-        block = Block("row", len(rows), lambda: [str(row) for row in rows])
+        block = Block("row", len(rows), numbers(len(rows)))
         facts = self.matrix[rows], self.rhs[rows], self.equal[rows], self.soft[rows]
         parameters = self.variables, self.lower, self.cost, self.hessian, self.polynomials
         return Problem(*parameters, (block,), *facts)
@@ -129,7 +133,7 @@ class Problem:
         return np.where(self.equal, -np.abs(slack), slack)
 
     def program(self, title: str, *comments: str, maximise: bool = False) -> Program:
-        """Its variables are x, the errors and the shortfalls. `maximise` negates the cost."""
+        """Its first variables are x and the errors. `maximise` negates the cost."""
         builder = ProgramBuilder(title, *comments)
         builder.polynomials += self.polynomials
         cost = -self.cost if maximise else self.cost
@@ -138,12 +142,12 @@ class Problem:
                 block.name, block.size, block.labels, lower=self.lower[part], cost=cost[part]
             )
         x = np.arange(len(self.lower))
-        rows, columns, values = self._error_entries(builder)
+        entries = zip(self._error_entries(builder), self._entries(builder, x), strict=True)
+        rows, columns, values = map(np.concatenate, entries)
         shortfalls = [np.empty(0, np.int64)]
         for block, part in _spans(self.constraints):
             inside = (rows >= part.start) & (rows < part.stop)
-            terms = [dense(self.matrix[part], x)]
-            terms.append((rows[inside] - part.start, columns[inside], values[inside]))
+            terms: list[Term] = [(rows[inside] - part.start, columns[inside], values[inside])]
             if self.soft[part].any():
                 shortfalls.append(builder.variables("shortfall", block.size, block.labels))
                 terms.append((np.arange(block.size), shortfalls[-1], 1.0))
@@ -151,11 +155,19 @@ class Problem:
             builder.constraints(
                 block.name, block.size, block.labels, *terms, lower=self.rhs[part], upper=upper
             )
-        left, right = np.nonzero(self.hessian)
+        band, sums = self.hessian.band, self.hessian.rows
+        if len(sums):
+            shortfalls.append(builder.defined("penalised", len(sums), dense(sums, x)))
         squared = np.concatenate(shortfalls)
-        weights = np.append(self.hessian[left, right], np.ones(len(squared)))
-        quadratic = np.append(left, squared), np.append(right, squared), weights
+        weights = np.append(band.values, np.ones(len(squared)))
+        quadratic = np.append(band.rows, squared), np.append(band.columns, squared), weights
         return builder.build(maximise=maximise, quadratic=quadratic if len(weights) else None)
+
+    def _entries(self, builder: ProgramBuilder, x: Ints) -> tuple[Ints, Ints, Floats]:
+        if not isinstance(self.matrix, np.ndarray):
+            return self.matrix.entries(builder, x)
+        rows, columns = np.nonzero(self.matrix)
+        return rows, columns, self.matrix[rows, columns]
 
     def _error_entries(self, builder: ProgramBuilder) -> tuple[Ints, Ints, Floats]:
         errors = self.errors

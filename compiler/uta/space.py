@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from prefdsl.compiler.additive.basis import Basis
 from prefdsl.compiler.additive.function import AdditiveFunction, outline
@@ -12,11 +14,18 @@ from prefdsl.compiler.additive.spline import Spline
 from prefdsl.compiler.program import Block
 from prefdsl.compiler.uta.conditions import Conditions
 from prefdsl.compiler.uta.evidence import Evidence
+from prefdsl.compiler.uta.matrices import ROWS_AT_ONCE, Matrix, is_small
+from prefdsl.compiler.uta.penalty import Penalty
 from prefdsl.compiler.uta.problem import Problem
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Shape
 
+if TYPE_CHECKING:
+    from prefdsl.compiler.uta.factored import Factored
+
+_MOST_PARAMETERS = 6000
+"""Above the limit on pieces times degree, which does not count levels and listed knots."""
 _DUST = 1e-11
 """An increment below this share of the whole is what an interior-point method leaves of 0."""
 
@@ -39,14 +48,22 @@ class Space:
             raise InputError(Diagnostic("nothing-to-fit", message, splines[0].criterion.span, hint))
         pairs = zip(splines, varies, strict=True)
         kept = (one if live else Spline(one.criterion, one.breaks[:1]) for one, live in pairs)
-        return Space(evidence, Basis(tuple(kept)))
+        basis = Basis(tuple(kept))
+        if basis.size > _MOST_PARAMETERS:
+            message = (
+                f"the marginals have {basis.size:,} parameters; the limit is {_MOST_PARAMETERS:,}"
+            )
+            hint = "use fewer levels or knots, or give a criterion numbers in the place of levels"
+            largest = max(splines, key=lambda spline: spline.size).criterion
+            raise InputError(Diagnostic("too-large", message, largest.span, hint))
+        return Space(evidence, basis)
 
     @property
     def size(self) -> int:
         return self.basis.size + self.evidence.thresholds
 
     @cached_property
-    def features(self) -> Floats:
+    def _features(self) -> Floats:
         return self.basis.features(self.evidence.points)
 
     @property
@@ -61,14 +78,31 @@ class Space:
     def splines_in_spec_order(self) -> list[Spline]:
         return [self.basis.splines[place] for place in np.argsort(self.evidence.columns)]
 
-    def matrix(self, conditions: Conditions) -> Floats:
-        return conditions.matrix(self.features, self.evidence.thresholds)
+    def matrix(self, conditions: Conditions) -> Matrix:
+        if is_small(max(len(conditions), len(self.evidence.source)), self.size):
+            return self._dense(conditions)
+        return self._factored(conditions)
 
-    def values(self, conditions: Conditions, x: Floats) -> Floats:
-        """`matrix(conditions) @ x`, without the matrix."""
-        increments, steps = np.split(x, [self.basis.size])
-        scores = (self.features @ increments)[:, None]
-        return np.asarray(conditions.matrix(scores, len(steps)) @ np.append(1.0, steps))
+    def _dense(self, conditions: Conditions) -> Floats:
+        width, steps = self.basis.size, np.arange(self.evidence.thresholds)
+        matrix = np.empty((len(conditions), self.size))
+        matrix[:, width:] = -conditions.signs[:, :1] * (steps <= conditions.threshold[:, None])
+        for first in range(0, len(conditions), ROWS_AT_ONCE):
+            part = slice(first, first + ROWS_AT_ONCE)
+            matrix[part, :width] = conditions.take(part).over(self._features)
+        return matrix
+
+    def _factored(self, conditions: Conditions) -> "Factored":
+        from prefdsl.compiler.uta.factored import Factored, from_rows  # loads scipy
+
+        runs = [part for one, part in self.basis.parts() if one.size and not one.is_free]
+        runs.append(slice(self.basis.size, self.size))
+        count, cuts = len(self.evidence.source), np.arange(self.basis.size, self.size)[:, None]
+        scores = from_rows(*self.basis.shares(self.evidence.points), self.size)
+        thresholds = from_rows(cuts, np.ones(cuts.shape), self.size)
+        columns = np.column_stack([conditions.points, count + conditions.threshold])
+        signs = np.column_stack([conditions.signs, -conditions.signs[:, 0] * conditions.assigns])
+        return Factored.of(from_rows(columns, signs, count + len(cuts)), [scores, thresholds], runs)
 
     def problem(self) -> Problem:
         """Monotone marginals and ordered thresholds, and nothing else."""
@@ -80,23 +114,27 @@ class Space:
             Block("increment", basis.size, basis.labels),
             Block("threshold_step", count, lambda: self.evidence.classes[1:]),
         ]
-        polynomials = basis.polynomials(np.arange(basis.size))
+        polynomials = basis.polynomials()
         return Problem.over(blocks, np.append(basis.lower, steps), polynomials)
 
-    def roughness(self) -> Floats:
-        """The matrix of the integrals of the squared slopes, least for equal straight lines."""
-        energy = np.zeros((self.size, self.size))
-        for spline, part in self.basis.parts():
+    def roughness(self, weights: ArrayLike = 1.0) -> Penalty:
+        """The integrals of the squared slopes, least for equal straight lines."""
+        terms = []
+        factors = np.broadcast_to(weights, len(self.basis.splines))
+        for (spline, part), factor in zip(self.basis.parts(), factors, strict=True):
             if spline.size:
                 # Halfway to even widths, so that a narrow piece among dense data may be steep.
-                energy[part, part] = spline.energy((spline.widths + 1 / spline.pieces) / 2)
-        return energy
+                blocks = factor * spline.energies((spline.widths + 1 / spline.pieces) / 2)
+                local = part.start + spline.local
+                terms.append((local[:, :, None], local[:, None, :], blocks))
+        return Penalty.of_terms(self.size, *terms)
 
-    def unevenness(self, total: Floats) -> Floats:
-        """The matrix of the classes' squared widths, given the row of the total weight."""
-        steps = np.eye(len(total))[self.basis.size : self.size]
-        widths = np.vstack([steps, total - steps.sum(axis=0)]) if len(steps) else steps
-        return widths.T @ widths
+    def unevenness(self, total: Floats) -> Penalty:
+        """The classes' squared widths, given the row of the total weight."""
+        steps = np.arange(self.basis.size, self.size)
+        last = np.tile(total, (min(len(steps), 1), 1))
+        last[:, steps] -= 1.0
+        return replace(Penalty.of_terms(len(total), (steps, steps, 1.0)), rows=last)
 
     def extremes(self, x: Floats) -> Floats:
         """Each marginal's least and greatest value."""

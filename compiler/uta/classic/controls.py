@@ -13,6 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from prefdsl.compiler.additive.spline import Spline
+from prefdsl.compiler.sparse import spread
 from prefdsl.ir.arrays import Floats
 
 Knots = tuple[float, ...]
@@ -61,7 +62,7 @@ class Controls:
         return Control(knots, *rows)
 
     def _blossom(self, piece: int, places: Floats, ends: Floats) -> Floats:
-        points = self._spline.values(piece)
+        points = self._spline.forms[piece]
         for t in (places - ends[piece]) / (ends[piece + 1] - ends[piece]):
             points = points[:-1] + t * (points[1:] - points[:-1])
-        return np.asarray(points[0])
+        return spread(self._spline.local[piece][None], points, self._spline.size).ravel()

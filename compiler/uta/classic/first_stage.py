@@ -5,13 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from prefdsl.compiler.program import Block, NonNegativePolynomial
+from prefdsl.compiler.uta.chains import implied
 from prefdsl.compiler.uta.conditions import Conditions
+from prefdsl.compiler.uta.matrices import less, widened
 from prefdsl.compiler.uta.problem import Errors, Problem
 from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Floats
 
 WIDEST_SPAN = 10.0
 """Keeps the optimal set bounded; the span at a true optimum is 1."""
+_MANY_PAIRS = 400
+"""Below this, leaving out the implied ones gains no time, and an export shows every statement."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +38,19 @@ class FirstStage:
 
 def first_stage(space: Space, objective: str, epsilon: float) -> FirstStage:
     stated = space.evidence.stated
+    if objective != "gap" and (~space.evidence.others.assigns).sum() > _MANY_PAIRS:
+        stated = stated.take(~implied(stated))
     problem = space.problem()
     if objective == "gap":
         problem = problem.with_variables(Block("gap", 1, lambda: ["smallest"]), cost=-1.0)
     problem, weights = _with_spans(space, problem)
     total = weights.sum(axis=0)
-    matrix = np.pad(space.matrix(stated), ((0, 0), (0, len(total) - space.size)))
-    rhs = np.zeros(len(stated))
+    matrix = widened(space.matrix(stated), len(total) - space.size)
+    gap, rhs = np.eye(1, len(total), space.size)[0], np.zeros(len(stated))
     if objective == "gap":
-        matrix[stated.strict, space.size] = -1.0
+        matrix = less(matrix, stated.strict, gap)
     elif space.has_free:
-        matrix[stated.strict] -= epsilon * total
+        matrix = less(matrix, stated.strict, epsilon * total)
     else:
         rhs[stated.strict] = epsilon
     problem = problem.with_rows(
@@ -54,16 +60,15 @@ def first_stage(space: Space, objective: str, epsilon: float) -> FirstStage:
         problem = replace(problem, errors=_errors(space, stated, objective == "single_error"))
 
     # Limits that cut off no better fit, so that no variable can run off along a level direction.
-    unit = np.eye(len(total))
     limits = {}
     if objective == "gap":
-        limits["gap"] = 2 * total - unit[space.size]
+        limits["gap"] = 2 * total - gap
     if space.evidence.thresholds:
-        limits["last threshold"] = (2 + epsilon) * total - unit[space.basis.size : space.size].sum(
-            0
-        )
+        limits["last threshold"] = (2 + epsilon) * total
+        limits["last threshold"][space.basis.size : space.size] = -1.0
         if space.has_free:
-            limits["first threshold"] = 2 * total + unit[space.basis.size]
+            limits["first threshold"] = 2 * total
+            limits["first threshold"][space.basis.size] = 1.0
     rows = np.reshape(list(limits.values()), (-1, len(total)))
     problem = problem.with_rows("limit", lambda: list(limits), rows, 0.0)
     if space.has_free:
@@ -84,9 +89,9 @@ def _with_spans(space: Space, problem: Problem) -> tuple[Problem, Floats]:
     for index, (criterion, spline, part) in enumerate(free):
         for end, sign in (2 * index, -1), (2 * index + 1, 1):
             weights[criterion, first + end] = sign
-            variables = np.append(np.arange(part.start, part.stop), first + end)
             for piece in range(spline.pieces):
-                room = np.column_stack([-spline.values(piece), np.ones(spline.degree + 1)])
+                variables = np.append(part.start + spline.local[piece], first + end)
+                room = np.column_stack([-spline.forms[piece], np.ones(spline.degree + 1)])
                 label = f"{names[end]} {piece + 1}"
                 polynomials.append(NonNegativePolynomial(label, variables, sign * room))
     return replace(problem, polynomials=tuple(polynomials)), weights

@@ -17,8 +17,8 @@ from prefdsl.compiler.uta.classic.first_stage import first_stage
 from prefdsl.compiler.uta.classic.peaks import normalisation
 from prefdsl.compiler.uta.evidence import Evidence
 from prefdsl.compiler.uta.optimum import Optimum, interior_optimum, numerical_doubt, solver_optimum
+from prefdsl.compiler.uta.penalty import Penalty
 from prefdsl.compiler.uta.space import Fitted, Space
-from prefdsl.ir.arrays import Floats
 from prefdsl.ir.requests import ModelDeclaration
 
 _EPSILON = 1e-3
@@ -94,7 +94,7 @@ class Classic:
         tie_break = self._tie_break()
         excess = _NOTHING if is_zero else _RELATIVE_EXCESS * size + _NOTHING / 50
         for _ in range(4):
-            problem = replace(self.problem, hessian=weight * tie_break)
+            problem = replace(self.problem, hessian=tie_break * weight)
             attempts = (
                 interior_optimum(problem, self.settings, scale=weight * 1e3, start=start)
                 for start in starts
@@ -105,8 +105,8 @@ class Classic:
             weight /= 32
         raise numerical_doubt("the optimum could not be reached again while choosing among optima")
 
-    def _tie_break(self) -> Floats:
-        size = self.space.size
-        matrix = np.eye(len(self.problem.lower))
-        matrix[:size, :size] = self.space.roughness()
-        return matrix + self.space.unevenness(self.stage.total)
+    def _tie_break(self) -> Penalty:
+        size = len(self.problem.lower)
+        others = np.arange(self.space.size, size)
+        plain = Penalty.of_terms(size, (others, others, 1.0))
+        return self.space.roughness() + plain + self.space.unevenness(self.stage.total)

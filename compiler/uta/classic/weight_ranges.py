@@ -28,7 +28,7 @@ def weight_ranges(classic: Classic, fitted: Fitted) -> WeightRanges:
     ranges: WeightRanges = dict.fromkeys(weights, (None, None))
     for done, criterion in enumerate(classic.space.basis.criteria):
         settings.step("weight ranges", done, len(weights))
-        row = np.pad(stage.weights[done], (0, len(problem.errors)))
+        row = np.pad(stage.weights[done], (0, len(program.cost) - len(problem.cost)))
         ends = [weights[criterion.name]]
         for sign in 1, -1:
             session.set_cost(sign * row)

@@ -9,26 +9,20 @@ for diagonal K and W. Forming K + B W Bᵀ would cancel all digits near the opti
 shift enters one row only. Otherwise the system is factored whole, with pivoting.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from prefdsl.compiler.uta.interior.reduced import Factors, Push
 from prefdsl.compiler.uta.problem import Errors
 from prefdsl.ir.arrays import Floats, Ints
 
+if TYPE_CHECKING:
+    from prefdsl.compiler.uta.interior.web import Web
+
 _LARGEST_DENSE = 200
 """Up to this size, dense algebra takes less time than importing scipy."""
-
-_TIGHT = 1e-6
-"""Eliminating a row with a smaller K would lose too many digits."""
-
-
-class Factors(NamedTuple):
-    solve: Callable[[Floats], tuple[Floats, Floats]]
-    """From one right side to y and f."""
-    solve_columns: Callable[[Floats], Floats]
-    """From many to y alone."""
 
 
 class Elimination:
@@ -48,7 +42,7 @@ class Elimination:
             return self._dense(np.append(k, -1 / w))
         if self.places is not None:
             return self._tridiagonal(k, w, self.places)
-        return self._sparse(k, w)
+        return self._web.factor(k, w)
 
     def _along_a_path(self) -> Ints | None:
         """An order in which the system is tridiagonal, as it is for rankings."""
@@ -64,7 +58,7 @@ class Elimination:
         gains = w[errors.columns] * errors.values
         inverse = 1 / (k + np.bincount(errors.rows, gains * errors.values, self.height))
 
-        def solve(right: Floats) -> tuple[Floats, Floats]:
+        def solve(right: Floats, _push: Push = 0.0) -> tuple[Floats, Floats]:
             y = right * inverse
             return y, np.asarray(np.bincount(errors.columns, gains * y[errors.rows]), dtype=float)
 
@@ -75,7 +69,7 @@ class Elimination:
         matrix = np.diag(diagonal)
         matrix[rows, columns] = matrix[columns, rows] = self.errors.values
 
-        def solve(right: Floats) -> tuple[Floats, Floats]:
+        def solve(right: Floats, _push: Push = 0.0) -> tuple[Floats, Floats]:
             padded = np.zeros((self.size, *right.shape[1:]))
             padded[: self.height] = right
             both = np.asarray(np.linalg.solve(matrix, padded), dtype=np.float64)
@@ -92,7 +86,7 @@ class Elimination:
         beside[places[errors.rows] - (errors.values > 0)] = errors.values
         lower, middle, upper, second, pivots, _ = dgttrf(beside, middle, beside)
 
-        def solve(right: Floats) -> tuple[Floats, Floats]:
+        def solve(right: Floats, _push: Push = 0.0) -> tuple[Floats, Floats]:
             padded = np.zeros((self.size, 1))
             padded[places[: self.height], 0] = right
             both = dgttrs(lower, middle, upper, second, pivots, padded)[0][places, 0]
@@ -107,32 +101,11 @@ class Elimination:
         ratios = -(onward / diagonal)[:-1]
         return Factors(solve, lambda right: np.asarray(dpttrs(diagonal, ratios, right)[0]))
 
-    def _sparse(self, k: Floats, w: Floats) -> Factors:
-        """Slack rows go first, which is safe and leaves a system the size of the alternatives."""
-        from scipy.sparse import block_array, csc_array, csr_array, diags_array
-        from scipy.sparse.linalg import splu
+    @cached_property
+    def _web(self) -> "Web":
+        from prefdsl.compiler.uta.interior.web import Web  # loads scipy
 
-        errors = self.errors
-        b = csr_array((errors.values, (errors.rows, errors.columns)), (self.height, len(w)))
-        tight = np.flatnonzero(k < _TIGHT)
-        inverse = np.where(k < _TIGHT, 0.0, 1 / k)
-        shifts = b.T @ diags_array(inverse) @ b + diags_array(1 / w)
-        system = block_array([[diags_array(k[tight]), b[tight]], [b[tight].T, -shifts]])
-        try:
-            factors = splu(
-                csc_array(system), "MMD_AT_PLUS_A", 1e-3, options={"SymmetricMode": True}
-            )
-        except RuntimeError as error:
-            raise np.linalg.LinAlgError from error
-
-        def solve(right: Floats) -> tuple[Floats, Floats]:
-            both = factors.solve(np.concatenate([right[tight], -(b.T @ (right.T * inverse).T)]))
-            f = both[len(tight) :]
-            y = ((right - b @ f).T * inverse).T
-            y[tight] = both[: len(tight)]
-            return y, f
-
-        return Factors(solve, lambda right: solve(right)[0])
+        return Web(self.errors, self.height)
 
 
 def _behind(own: Floats, onward: Floats) -> Floats:

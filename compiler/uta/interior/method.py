@@ -1,18 +1,14 @@
-"""Mehrotra's predictor-corrector method on a Problem.
+"""Mehrotra's predictor-corrector method on a Problem."""
 
-Errors and multipliers are eliminated from each Newton step, which leaves a system as small as x.
-That system is formed in the coordinates that made the last one the identity, so it stays well
-conditioned while the true one does not, and a faint tie-breaking term is not lost in rounding.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.uta.interior.elimination import Elimination
+from prefdsl.compiler.uta.interior.framed import Framed
+from prefdsl.compiler.uta.interior.reduced import Reduced, Weights
 from prefdsl.compiler.uta.interior.squares import Scaling, Squares
 from prefdsl.compiler.uta.problem import Problem
 from prefdsl.ir.arrays import Floats
@@ -28,13 +24,13 @@ _PATIENCE = 30
 class Iterate:
     x: Floats
     y: Floats
-    """The multipliers of the rows, then of the bounds."""
+    """The multipliers of the rows."""
     primal: Floats
-    """The slacks of the inequalities, then the errors."""
+    """The slacks of the inequalities, then those of the bounds, then the errors."""
     dual: Floats
     q: Floats
     v: Floats
-    frame: Floats
+    frame: Floats | None = None
 
 
 class Progress(NamedTuple):
@@ -80,28 +76,35 @@ def descend(problem: Problem, settings: Settings, start: Iterate | None) -> Iter
 
 
 class _System:
-    """A problem with its bounds as further rows."""
+    """A problem, laid out for the method."""
 
     def __init__(self, problem: Problem) -> None:
-        bounded = np.flatnonzero(np.isfinite(problem.lower))
         self.problem = problem
-        self.matrix = np.vstack([problem.matrix, np.eye(len(problem.lower))[bounded]])
-        self.rhs = np.append(problem.rhs, problem.lower[bounded])
-        self.soft = np.pad(problem.soft, (0, len(bounded))).astype(np.float64)
-        self.equal = np.pad(problem.equal, (0, len(bounded)))
-        self.loose = np.flatnonzero(~self.equal)
-        self.elimination = Elimination(problem.errors, len(self.rhs))
-        self.squares = Squares(problem.polynomials, len(problem.lower))
-        self.products = len(self.loose) + len(problem.errors)
-        self.degree = max(self.products + self.squares.count * self.squares.order, 1)
+        self.soft = problem.soft.astype(np.float64)
+        self.loose = np.flatnonzero(~problem.equal)
+        self.bounded = np.flatnonzero(np.isfinite(problem.lower))
+        first, second = len(self.loose), len(self.loose) + len(self.bounded)
+        self.slacks, self.bounds = slice(first), slice(first, second)
+        self.errors = slice(second, second + len(problem.errors))
+        self.squares = squares = Squares(problem.polynomials)
+        self.degree = max(self.errors.stop + squares.count * squares.order, 1)
+        bounds = np.repeat(self.bounded[:, None], squares.variables.shape[1], axis=1)
+        self.columns = np.vstack([bounds, np.repeat(squares.variables, squares.order, axis=0)])
+        self.reduce: Callable[[Weights, Floats | None], Reduced]
+        if isinstance(problem.matrix, np.ndarray):
+            self.reduce = Framed(problem, problem.matrix)
+        else:
+            from prefdsl.compiler.uta.interior.wide import Wide  # loads scipy
+
+            self.reduce = Wide(problem, problem.matrix)
 
     def start(self) -> Iterate:
         width, count, order = len(self.problem.lower), self.squares.count, self.squares.order
         # Slacks and errors are shares of a scale of 1, while multipliers add up along a ranking.
-        primal, y = np.full(self.products, 0.3), np.where(self.equal, 0.0, 3.0)
-        dual = np.append(y[self.loose], np.ones(len(self.problem.errors)))
+        primal, dual = np.full(self.errors.stop, 0.3), np.full(self.errors.stop, 3.0)
+        dual[self.errors] = 1.0
         q, v = np.tile(np.eye(order), (count, 1, 1)), np.ones((count, order))
-        return Iterate(np.zeros(width), y, primal, dual, q, v, np.eye(width))
+        return Iterate(np.zeros(width), np.where(self.problem.equal, 0.0, 3.0), primal, dual, q, v)
 
 
 class _Newton:
@@ -109,27 +112,29 @@ class _Newton:
 
     def __init__(self, system: _System, point: Iterate) -> None:
         self.system, self.point = system, point
-        problem, squares, cut = system.problem, system.squares, len(system.loose)
-        self.rows = system.rhs - system.matrix @ point.x - system.soft * point.y
-        self.rows -= problem.errors.in_rows(point.primal[cut:], len(point.y))
-        self.rows[system.loose] += point.primal[:cut]
+        problem, squares = system.problem, system.squares
+        self.rows = problem.rhs - problem.matrix @ point.x - system.soft * point.y
+        self.rows -= problem.errors.in_rows(point.primal[system.errors], len(point.y))
+        self.rows[system.loose] += point.primal[system.slacks]
+        self.bounds = (problem.lower - point.x)[system.bounded] + point.primal[system.bounds]
         self.curved = problem.hessian @ point.x
-        self.gradient = problem.cost + self.curved - point.y @ system.matrix
-        self.gradient -= point.v.ravel() @ squares.coefficients.reshape(-1, len(point.x))
-        self.prices = 1 - problem.errors.of_rows(point.y) - point.dual[cut:]
+        self.gradient = problem.cost + self.curved - point.y @ problem.matrix
+        self.gradient[system.bounded] -= point.dual[system.bounds]
+        self.gradient -= squares.pull(point.v, len(point.x))
+        self.prices = 1 - problem.errors.of_rows(point.y) - point.dual[system.errors]
         self.equations = squares.residual(point.x, point.q)
         self.s = squares.dual_matrices(point.v)
         self.gap = float(point.primal @ point.dual + np.vdot(point.q, self.s))
 
     def progress(self) -> Progress:
         system, point = self.system, self.point
-        errors = point.primal[len(system.loose) :]
+        errors = point.primal[system.errors]
         objective = (system.problem.cost + self.curved / 2) @ point.x + errors.sum()
         objective += system.soft @ point.y**2 / 2
         size = max(np.abs(point.x).max(), 1.0)
         unpriced = np.abs(self.gradient).max() * size + np.abs(self.prices) @ errors
         unpriced = max(unpriced - _NOISE * size, 0.0)
-        worst = max(np.abs(self.rows).max(initial=0.0), np.abs(self.equations).max(initial=0.0))
+        worst = np.abs(np.concatenate([self.rows, self.bounds, self.equations.ravel()])).max()
         return Progress(point, errors, float(objective), self.gap + unpriced, worst / size)
 
     def next(self) -> Iterate:
@@ -151,54 +156,50 @@ class _Newton:
             point.dual + length * step.dual,
             q,
             point.v + length * step.v,
-            point.frame @ self.root,
+            self.reduced.frame,
         )
 
     def _factor(self) -> None:
-        system, point, cut = self.system, self.point, len(self.system.loose)
+        system, point, errors = self.system, self.point, self.system.problem.errors
         self.ratio = point.primal / point.dual
+        mean = self.gap / system.degree
         # An equation gets a vanishing give, which lets equations repeat each other.
-        give = system.soft + system.equal * (1e-7 * self.gap / system.degree + 1e-18)
-        give[system.loose] += self.ratio[:cut]
-        shift = system.problem.errors.shift
-        yielding = np.asarray(np.bincount(shift, self.ratio[cut:]), dtype=np.float64)
-        self.share = system.problem.errors.sign * self.ratio[cut:] / yielding[shift]
-        self.solve, solve_columns = system.elimination.factor(give, yielding)
-        self.framed = system.matrix @ point.frame
-        normal = self.framed.T @ solve_columns(self.framed)
-        normal += point.frame.T @ system.problem.hessian @ point.frame
+        give = system.soft + system.problem.equal * (1e-7 * mean + 1e-18)
+        give[system.loose] += self.ratio[system.slacks]
+        yielding = np.asarray(np.bincount(errors.shift, self.ratio[system.errors]), dtype=float)
+        self.share = errors.sign * self.ratio[system.errors] / yielding[errors.shift]
+        self.stiffness = self.ratio[system.bounds] ** -0.5
+        local = np.zeros(system.columns.shape)
+        local[: len(system.bounded), 0] = self.stiffness
         self.scaling = Scaling(system.squares, point.q, self.s) if len(point.q) else None
         if self.scaling:
-            whitened = self.scaling.whitening @ (system.squares.coefficients @ point.frame)
-            self.whitened = whitened.reshape(-1, len(point.x))
-            normal += self.whitened.T @ self.whitened
-        self.root = np.linalg.inv(np.linalg.cholesky((normal + normal.T) / 2)).T
+            whitened = self.scaling.whitening @ system.squares.coefficients
+            local[len(system.bounded) :] = whitened.reshape(-1, whitened.shape[-1])
+        self.weights = Weights(give, yielding, system.columns, local, mean)
+        self.reduced = system.reduce(self.weights, point.frame)
 
     def _step(self, target: float, guess: _Step | None) -> _Step:
-        system, point, cut = self.system, self.point, len(self.system.loose)
-        errors, scaling = system.problem.errors, self.scaling
+        system, point, scaling = self.system, self.point, self.scaling
+        errors, count = system.problem.errors, len(system.bounded)
         primal = -point.primal
         if guess:
             primal += (target - guess.primal * guess.dual) / point.dual
-        primal[cut:] -= self.ratio[cut:] * self.prices
-        right = self.rows - errors.in_rows(primal[cut:], len(point.y))
-        right[system.loose] += primal[:cut]
-        # Solved apart from the move in x, so that the move makes up for this solve's rounding.
-        y, shifts = self.solve(right)
-        pull = y @ self.framed - self.gradient @ point.frame
+        primal[system.errors] -= self.ratio[system.errors] * self.prices
+        right = self.rows - errors.in_rows(primal[system.errors], len(point.y))
+        right[system.loose] += primal[system.slacks]
+        local = self.stiffness * (self.bounds + primal[system.bounds])
         if scaling:
             aim = scaling.aim(target, guess.scaled if guess else None)
-            equations = scaling.right_side(self.equations, aim)
-            pull += equations @ self.whitened
-        move = self.root @ (pull @ self.root)
-        y_moved, shifts_moved = self.solve(self.framed @ move)
-        y, shifts = y - y_moved, shifts - shifts_moved
-        dual = np.concatenate([y[system.loose], self.prices - errors.of_rows(y)])
-        primal[:cut] -= self.ratio[:cut] * dual[:cut]
-        primal[cut:] += self.share * shifts[errors.shift]
+            local = np.append(local, scaling.right_side(self.equations, aim))
+        move = self.reduced.move(self.weights, right, local, self.gradient)
+        local -= move.local
+        prices = self.prices - errors.of_rows(move.y)
+        dual = np.concatenate([move.y[system.loose], self.stiffness * local[:count], prices])
+        primal[: system.bounds.stop] -= (self.ratio * dual)[: system.bounds.stop]
+        primal[system.errors] += self.share * move.shifts[errors.shift]
         fall = -min((primal / point.primal).min(initial=0), (dual / point.dual).min(initial=0))
         v, scaled = point.v, point.q
         if scaling:
-            v, scaled = scaling.steps(equations - self.whitened @ move, aim)
+            v, scaled = scaling.steps(local[count:], aim)
             fall = max(fall, scaling.fall(scaled))
-        return _Step(point.frame @ move, y, primal, dual, v, scaled, fall)
+        return _Step(move.x, move.y, primal, dual, v, scaled, fall)

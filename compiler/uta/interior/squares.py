@@ -16,12 +16,15 @@ from prefdsl.ir.arrays import Floats
 
 
 class Squares:
-    def __init__(self, polynomials: Sequence[NonNegativePolynomial], width: int) -> None:
+    def __init__(self, polynomials: Sequence[NonNegativePolynomial]) -> None:
         self.count = len(polynomials)
         self.order = order = max((len(each.coefficients) for each in polynomials), default=1)
-        self.coefficients = np.zeros((self.count, order, width))
-        for target, each in zip(self.coefficients, polynomials, strict=True):
-            target[:, each.variables] = _raised(each.coefficients, order)
+        most = max((len(each.variables) for each in polynomials), default=1)
+        self.variables = np.zeros((self.count, most), dtype=np.int64)
+        self.coefficients = np.zeros((self.count, order, most))
+        for index, each in enumerate(polynomials):
+            self.variables[index, : len(each.variables)] = each.variables
+            self.coefficients[index, :, : len(each.variables)] = _raised(each.coefficients, order)
         self.shares = _shares(order - 1)
 
     def dual_matrices(self, v: Floats) -> Floats:
@@ -29,7 +32,13 @@ class Squares:
 
     def residual(self, x: Floats, q: Floats) -> Floats:
         flat = q.reshape(self.count, self.order**2)
-        return np.asarray(flat @ self.shares.reshape(self.order, -1).T - self.coefficients @ x)
+        wanted = (self.coefficients @ x[self.variables, None])[..., 0]
+        return np.asarray(flat @ self.shares.reshape(self.order, -1).T - wanted)
+
+    def pull(self, v: Floats, width: int) -> Floats:
+        """Σ v[i] C[i]."""
+        pulls = (v[:, None] @ self.coefficients).ravel()
+        return np.asarray(np.bincount(self.variables.ravel(), pulls, width), dtype=np.float64)
 
 
 class Scaling:

@@ -1,7 +1,5 @@
 """The predictive fit: the least regularised hinge that reproduces the statements, if any can."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from prefdsl.compiler.additive.function import TIE
@@ -15,7 +13,7 @@ from prefdsl.compiler.uta.optimum import (
     solver_optimum,
 )
 from prefdsl.compiler.uta.predict.empty_classes import with_room_for_empty_classes
-from prefdsl.compiler.uta.predict.hinge import hinge_of
+from prefdsl.compiler.uta.predict.hinge import MOST_FOR_NEWTON, hinge_of
 from prefdsl.compiler.uta.predict.reproduction import widest_gap
 from prefdsl.compiler.uta.predict.selection import FOLDS, Choice, Shapes, choose, finer
 from prefdsl.compiler.uta.space import Fitted, Space
@@ -75,22 +73,13 @@ class _Attempt:
     def __init__(self, space: Space, strength: float, settings: Settings) -> None:
         self.space, self.settings = space, settings
         hinge = hinge_of(space)
-        rows, evidence = hinge.conditions, space.evidence
-        self.x = hinge.fit(strength, settings)
-        self.problem = replace(space.problem(), hessian=hinge.hessian(strength)).with_rows(
-            "margin",
-            lambda: evidence.labels(rows),
-            hinge.matrix,
-            rows.has_margin,
-            equal=rows.tie,
-            soft=True,
-        )
+        self.x, self.problem = hinge.fit(strength, settings), hinge.problem(strength)
         self.is_solved = True
         self.pinned = 0
-        if self.problem.polynomials:
+        if self.problem.polynomials and space.size <= MOST_FOR_NEWTON:
             self.x = self._exact(self.x)
         self.reproduces = self._hold_statements()
-        is_held = self.reproduces and evidence.stated.compares_strictly
+        is_held = self.reproduces and space.evidence.stated.compares_strictly
         if space.span(self.x) < _KEPT_MARGIN and space.basis.monotone.any() and not is_held:
             # The statements pull nowhere, or against the directions. Some weight there must be.
             weight = space.monotone_weight[None]
@@ -119,18 +108,19 @@ class _Attempt:
         stated = evidence.stated
         if evidence.depth is None:
             return False
-        values, span = space.values(stated, self.x), max(space.span(self.x), 1.0)
+        matrix = space.matrix(stated)
+        values, span = matrix @ self.x, max(space.span(self.x), 1.0)
         slack = np.where(stated.tie, -np.abs(values), values) - _KEPT_MARGIN * stated.has_margin
         if slack.min() >= -TIE / 10 and space.span(self.x) >= _KEPT_MARGIN:
             return True
-        if (widest := widest_gap(space, self.x, self.settings)) is None:
+        if (widest := widest_gap(space, matrix, self.x, self.settings)) is None:
             return False
         # Rounded, so that the same program results from gaps that differ in their last digits.
         margin = min(_KEPT_MARGIN, float(f"{widest[-1] * span / 2:.2g}"))
         self.problem = self.problem.with_rows(
             "statement",
             lambda: evidence.labels(stated),
-            space.matrix(stated),
+            matrix,
             margin * stated.has_margin,
             equal=stated.tie,
         )

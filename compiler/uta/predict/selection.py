@@ -5,13 +5,13 @@ displaces it only by a lead that is large beside its own standard error.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.uta.evidence import Evidence, scrambled
-from prefdsl.compiler.uta.predict.hinge import hinge_of
+from prefdsl.compiler.uta.predict.hinge import MOST_FOR_NEWTON, hinge_of
 from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.requests import Shape
@@ -46,7 +46,7 @@ def choose(evidence: Evidence, given: Shapes, settings: Settings) -> Choice:
     presumed = _completed(given, forms[0]), 1.0 if forms[0] in (_STEPS, _FINE_STEPS) else 0.1
     if len(evidence.stated) < _FEWEST_ROWS:
         return Choice(*presumed, "there are too few statements")
-    if Space.of(sample, presumed[0]).size > 2 * _MOST_PARAMETERS:
+    if Space.of(sample, presumed[0]).size > MOST_FOR_NEWTON:
         return Choice(*presumed, "the model is too large")
     candidates = dict.fromkeys(_completed(given, form) for form in forms)
     losses: dict[tuple[Shapes, float], Floats] = {}
@@ -118,6 +118,8 @@ def _sample(evidence: Evidence) -> Evidence:
 def _losses(space: Space, settings: Settings) -> dict[float, Floats]:
     """For each strength, the loss of each row under a fit that has not seen one of its points."""
     whole = hinge_of(space)
+    if not isinstance(whole.matrix, np.ndarray) and len(whole.matrix) <= _MOST_ROWS:
+        whole = replace(whole, matrix=whole.matrix.dense())
     folds = space.evidence.folds(FOLDS)
     losses: dict[float, list[Floats]] = {strength: [] for strength in _STRENGTHS}
     first = None
