@@ -113,7 +113,7 @@ def _values(value: Any) -> Any:
 def _alternative(value: Any) -> object:
     if isinstance(value, str | Integral):
         return _name(value)
-    return [value] if isinstance(value, Number) else _values(value)
+    return value if isinstance(value, Number) else _values(value)
 
 
 def _pair(value: Any) -> tuple[object, object]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from numbers import Number
 from typing import Any
 
 from prefdsl.api.arguments import wrong_call
@@ -52,7 +53,7 @@ def _weights(model: Model, weights: Any) -> tuple[Fraction, ...]:
     hint = f"give one finite number for each of {listed(names)}"
     weights = by_label(weights, names) or weights
     is_misnamed = isinstance(weights, Mapping) and set(weights) != set(names)
-    if is_misnamed or isinstance(weights, str) or len(weights) != len(names):
+    if is_misnamed or isinstance(weights, str | Number) or len(weights) != len(names):
         raise wrong_call("the weights do not match the criteria", hint)
     values = [weights[name] for name in names] if isinstance(weights, Mapping) else weights
     try:

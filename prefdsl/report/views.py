@@ -7,7 +7,7 @@ import numpy as np
 from prefdsl.compiler.model import Model
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import ConflictError, PrefError
-from prefdsl.ir.requests import ModelDeclaration, Query, Shape, Verdict
+from prefdsl.ir.requests import ModelDeclaration, Query, Verdict
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import Form
 from prefdsl.results.base import Answer
@@ -19,7 +19,6 @@ Views = dict[str, Answer | PrefError]
 MOST_SEARCHED = 40
 """With more alternatives, a set of functions is not searched unasked for best and worst ranks."""
 MOST_PAIRED = 1000
-MOST_PAIRED_IF_SHAPELESS = 200
 MOST_PLACED = 2000
 """For `best` and `sort`, whose work grows with the alternatives and not with their pairs."""
 MOST_IF_CUBIC = 200
@@ -61,8 +60,7 @@ def _wanted(spec: Spec, declaration: ModelDeclaration) -> list[str]:
     weights = sum(criterion.linear_weights for criterion in spec.criteria)
     if declaration.kind == "rescale" and weights > MOST_RESCALED_WEIGHTS:
         return []
-    placed = MOST_PLACED
-    paired = MOST_PAIRED_IF_SHAPELESS if Shape() in declaration.shapes else MOST_PAIRED
+    placed, paired = MOST_PLACED, MOST_PAIRED
     if any((shape.degree or 1) > 2 for shape in declaration.shapes):
         placed = paired = MOST_IF_CUBIC
     has_examples = bool((spec.statements.form == Form.ASSIGNMENT).any())
