@@ -148,7 +148,9 @@ KINDS = {
     "table": _ANY,  # Its reader says what is wrong with it.
     "sheet": Kind("the name of a sheet", _name),
     "named_by": Kind("the title of a column", _name),
-    "decimal": Kind('"comma" or "point"', lambda value: _only(value, value in ("comma", "point"))),
+    "decimal": Kind(
+        '"comma" or "point"', lambda value: _only(value, _name(value) in ("comma", "point"))
+    ),
     "sources": Kind("a dict", _instance(dict)),
     "path": _PATH,
     "file": _PATH,

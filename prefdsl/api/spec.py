@@ -148,6 +148,10 @@ class Spec:
             raise InputError(Diagnostic("no-such-query", message, Span(self.ir.file), hint))
         return min(found, key=lambda query: query.span.file != self.ir.file)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy for another process compiles anew, since solvers cannot be pickled."""
+        return self.__dict__ | {"_compiled": {}}
+
     def __repr__(self) -> str:
         sizes = f"{len(self.criteria)} criteria, {len(self.alternatives)} alternatives"
         return f"<Spec {self.ir.file}: {sizes}, {len(self.ir.statements)} statements>"

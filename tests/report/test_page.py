@@ -147,7 +147,7 @@ def test_each_group_is_compiled_once(people, monkeypatch):
 
 
 def test_sizes_choose_the_views():
-    page = Page(cars(201, ["robust(degree = 3)", "robust"], ranked=3))
+    page = Page(cars(201, ["robust"], ranked=3) + "\nmodel cubic = robust(degree = 3)")
     assert sum("Hasse" in caption for caption in page.captions) == 1
     assert page.text.count("only on request") == 1
     wide = "".join(f"criterion c{index} increasing\n" for index in range(21))

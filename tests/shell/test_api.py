@@ -197,6 +197,12 @@ def test_labelled_rows_go_by_their_labels(spec):
     assert model.score(rows).tolist() == model.score([[9, 0]] * 3).tolist()
 
 
+def test_a_spec_can_be_pickled_after_use(spec):
+    answers = [spec.model(name).best() for name in spec.models]
+    copy = pickle.loads(pickle.dumps(spec))
+    assert [copy.model(name).best() for name in spec.models] == answers
+
+
 def test_every_public_name_loads():
     assert all(getattr(prefdsl, name).__name__ == name for name in prefdsl.__all__)
 
