@@ -11,12 +11,13 @@ from prefdsl.compiler.ordinal.content import Content
 from prefdsl.compiler.ordinal.families import Family
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.games import Games
-from prefdsl.compiler.ordinal.orthant import Orthant, orthant_of
+from prefdsl.compiler.ordinal.orthant import Orthant, RoughRows, orthant_of
+from prefdsl.compiler.ordinal.steps import StepFeatures
 from prefdsl.compiler.ordinal.system import Core, System
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.finder import Found, Refuted
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 
 _WIDEST_GAME = 150
@@ -76,6 +77,10 @@ class Field:
         return sampling.centre(self.games)
 
     @property
+    def has_steps(self) -> bool:
+        return isinstance(self.system.features, StepFeatures)
+
+    @property
     def suits_games(self) -> bool:
         """Where every value is a knot, few games have a clear value, and all are wide."""
         return self.system.features.width <= _WIDEST_GAME and self.centre is not None
@@ -97,8 +102,15 @@ class Field:
         """A row for each point and a column for each z."""
         return self.orthant.points[: len(self.points)] @ functions.T
 
-    def differences(self, upper: Ints, lower: Ints, size: float = 1.0) -> tuple[Floats, Floats]:
-        """Rows for a game, of the given largest magnitude, and their errors."""
-        rows = self.orthant.points[upper] - self.orthant.points[lower]
-        factors = size / np.abs(rows).max(axis=1, initial=self.orthant.error)
-        return rows * factors[:, None], 8 * self.orthant.error * factors
+    def rough_rows(self, comparisons: Rows, size: float = 1.0) -> RoughRows:
+        """Rows for a game, of the given largest magnitude."""
+        orthant, (upper, lower) = self.orthant, comparisons.points[:, :2].T
+        cells = orthant.points[upper] - orthant.points[lower]
+        factors = size / np.abs(cells).max(axis=1, initial=orthant.error)
+
+        def support(chosen: Ints) -> Bools:
+            exact = self.system.features.exact_rows(comparisons.take(chosen))[0]
+            return orthant.change.support(exact != 0)
+
+        errors = 8 * orthant.error * factors
+        return RoughRows(cells * factors[:, None], errors, comparisons.strict, support)

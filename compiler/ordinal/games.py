@@ -1,22 +1,25 @@
 """Matrix games: the z ≥ 0 of sum 1 whose lowest row is highest, and the mix of rows that caps it.
 
 If the value is clearly positive, z meets every row. If it is clearly negative, the mix is
-negative in every column, so only z = 0 meets them all. Both claims are checked with error
-bounds; a game that passes neither check is left to exact arithmetic.
+negative in every column, so only z = 0 meets them all. A value of 0 is common, where a column is
+exactly 0 in all the rows of the mix; then no z meets them if one of them is strict. All claims
+are checked with error bounds, and a game that passes no check is left to exact arithmetic.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from prefdsl.compiler.exact.simplex import Tableaus
-from prefdsl.compiler.ordinal.orthant import Orthant
+from prefdsl.compiler.ordinal.orthant import Orthant, RoughRows
 from prefdsl.compiler.ordinal.system import spread_out
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-SHIFT = 2.0
-"""Makes every payoff positive, so that the game is: minimise Σx with (payoffs + SHIFT)·x ≥ 1."""
+_SHIFT = 2.0
+"""Makes every payoff positive, so that the game is: minimise Σx with (payoffs + shift)·x ≥ 1."""
 
+_FAVOUR = 1e-7
 _CELLS = 1 << 17  # a batch of tableaus that stays in the processor's cache
 
 
@@ -36,31 +39,36 @@ class Games:
     def __init__(self, orthant: Orthant, count: int) -> None:
         """Only the first `count` of the orthant's rows take part."""
         self.orthant = orthant
-        self.rows, self.errors = orthant.rows[:count], orthant.errors[:count]
+        self.rows, self.errors = orthant.rows.cells[:count], orthant.rows.errors[:count]
         self.working = spread_out(count)
 
     @property
     def batch_size(self) -> int:
         return max(_CELLS // ((int(self.working.sum()) + 2) * (self.rows.shape[1] + 1)), 1)
 
-    def play(self, own: Floats, errors: Floats) -> Outcomes:
-        outcomes = Outcomes(np.zeros(own.shape), *np.zeros((2, len(own)), dtype=bool))
-        live = np.arange(len(own))
+    def play(self, own: RoughRows) -> Outcomes:
+        outcomes = Outcomes(np.zeros(own.cells.shape), *np.zeros((2, len(own)), dtype=bool))
+        live, stated = np.arange(len(own)), self.orthant.rows
         while len(live):
             chosen = np.flatnonzero(self.working)
-            payoffs = np.empty((len(live), len(chosen) + 1, own.shape[1]))
-            payoffs[:, :-1], payoffs[:, -1] = self.rows[chosen], own[live]
-            tableaus = Tableaus.of(payoffs + SHIFT, 1.0, 1.0)
-            functions, mixes = strategies(tableaus)
-            caps = np.einsum("gr,grc->gc", mixes, payoffs).max(axis=1)
-            caps += mixes[:, :-1] @ self.errors[chosen] + mixes[:, -1] * errors[live]
-            is_valid = ~mixes[:, :-1][:, chosen >= self.orthant.necessary].any(axis=1)
-            outcomes.refuted[live] = (caps < 0) & is_valid
-            outcomes.functions[live] = functions
-            hopeful = np.einsum("gc,gc->g", functions, own[live]) > errors[live]
+            cells, errors = own.cells[live], own.errors[live]
+            payoffs = np.empty((len(live), len(chosen) + 1, cells.shape[1]))
+            payoffs[:, :-1], payoffs[:, -1] = _shifted(self.rows[chosen]), _shifted(cells)
+            functions, mixes = _strategies(Tableaus.of(payoffs, 1.0, 1.0))
+            mixes, shares = mixes[:, :-1], mixes[:, -1:]
+            caps = (mixes @ self.rows[chosen] + shares * cells).max(axis=1)
+            doubts = mixes @ self.errors[chosen] + shares[:, 0] * errors
+            refuted = caps + doubts < 0
+            close = ~refuted & (caps <= doubts) & mixes[:, stated.strict[chosen]].any(axis=1)
+            if close.any():
+                ceilings = mixes[close] @ stated.ceilings(chosen)
+                refuted[close] = (ceilings + shares[close] * own.ceilings(live[close]) <= 0).all(1)
+            is_valid = ~mixes[:, chosen >= self.orthant.necessary].any(axis=1)
+            outcomes.refuted[live], outcomes.functions[live] = refuted & is_valid, functions
+            hopeful = np.einsum("gc,gc->g", functions, cells) > errors
             inside, widened = self.admit(functions[hopeful])
             live = live[hopeful]
-            outcomes.met[live] = inside & (len(self.rows) == len(self.orthant.rows))
+            outcomes.met[live] = inside & (len(self.rows) == len(stated))
             live = live[widened]
         return outcomes
 
@@ -84,30 +92,33 @@ class Games:
 class WarmGame:
     """One game whose last rows are switched on and off, each time from the basis before."""
 
-    def __init__(self, games: Games, own: Floats, errors: Floats) -> None:
-        self._games, self._own, self._own_errors = games, own, errors
+    def __init__(self, games: Games, own: RoughRows, *, excludes_zero: bool) -> None:
+        self._games, self._own, self._excludes_zero = games, own, excludes_zero
         self._restart()
 
     def _restart(self) -> None:
-        games = self._games
-        self._chosen = np.flatnonzero(games.working)
-        self._payoffs = np.vstack([games.rows[self._chosen], self._own])
-        self._errors = np.concatenate([games.errors[self._chosen], self._own_errors])
-        self._tableaus = Tableaus.of(self._payoffs[None] + SHIFT, 1.0, 1.0)
-        self._bounds = np.concatenate([np.zeros(self._own.shape[1]), np.ones(len(self._payoffs))])
+        stated, own = self._games.orthant.rows, self._own
+        self._chosen = chosen = np.flatnonzero(self._games.working)
+        self._payoffs = np.vstack([stated.cells[chosen], own.cells])
+        self._errors = np.concatenate([stated.errors[chosen], own.errors])
+        self._strict = np.concatenate([stated.strict[chosen], own.strict])
+        self._ceilings = cache(
+            lambda: np.vstack([stated.ceilings(chosen), own.ceilings(np.arange(len(own)))])
+        )
+        self._tableaus = Tableaus.of(_shifted(self._payoffs)[None], 1.0, 1.0)
+        self._bounds = np.concatenate([np.zeros(own.cells.shape[1]), np.ones(len(self._payoffs))])
 
     def play(self, kept: Ints) -> tuple[Floats | None, Ints | None]:
         """An admitted z that meets the kept rows, or a core among them, or neither."""
         while True:
             first = len(self._chosen)
             self._switch(kept + first)
-            functions, mixes = strategies(self._tableaus)
-            mix = mixes[0]
-            mix[self._bounds[self._own.shape[1] :] == 0] = 0
-            if (mix @ self._payoffs).max() + mix @ self._errors < 0:
+            functions, mixes = _strategies(self._tableaus)
+            mix = mixes[0] * self._bounds[self._payoffs.shape[1] :]
+            if self._refutes(mix):
                 is_valid = not mix[:first][self._chosen >= self._games.orthant.necessary].any()
                 return None, np.flatnonzero(mix[first:]) if is_valid else None
-            if (self._own[kept] @ functions[0] <= self._own_errors[kept]).any():
+            if (self._own.cells[kept] @ functions[0] <= self._own.errors[kept]).any():
                 self._restart()
                 return None, None
             inside, widened = self._games.admit(functions)
@@ -118,9 +129,16 @@ class WarmGame:
             if not is_stale:
                 return None, None
 
+    def _refutes(self, mix: Floats) -> bool:
+        cap, doubt = (mix @ self._payoffs).max(), mix @ self._errors
+        is_strict = bool(mix[self._strict].any())
+        if cap + doubt < 0:
+            return is_strict or self._excludes_zero
+        return bool(cap <= doubt and is_strict and (mix @ self._ceilings() <= 0).all())
+
     def _switch(self, on: Ints) -> None:
         """A row with bound 0 always holds, as its shifted payoffs are positive."""
-        width, tableaus = self._own.shape[1], self._tableaus
+        width, tableaus = self._payoffs.shape[1], self._tableaus
         bounds = self._bounds.copy()
         bounds[width + len(self._chosen) :] = 0
         bounds[width + on] = 1
@@ -130,7 +148,12 @@ class WarmGame:
         cells[:-1, 0] += gain[tableaus.basic[0]]
 
 
-def strategies(tableaus: Tableaus) -> tuple[Floats, Floats]:
+def _shifted(payoffs: Floats) -> Floats:
+    """Slightly favoured too, so that a mix of value 0 has room for the errors of its check."""
+    return np.asarray(payoffs + _FAVOUR * np.abs(payoffs) + _SHIFT)
+
+
+def _strategies(tableaus: Tableaus) -> tuple[Floats, Floats]:
     """Solve the games. Whatever the floats did, both strategies are finite and not negative."""
     width = tableaus.nonbasic.shape[1]
     with np.errstate(all="ignore"):

@@ -82,7 +82,7 @@ class OrdinalModel(FunctionSet):
     def verdicts(self, points: Points) -> VerdictMatrix:
         try:
             field = self.field(points)
-            return step_queries.verdicts(field) if field.system.guide else Pairs(field).run()
+            return step_queries.verdicts(field) if field.has_steps else Pairs(field).run()
         except TimeLimitError:
             return unknown_verdicts(len(points))
 

@@ -4,6 +4,7 @@ Ties and continuity are eliminated exactly, and free weights give way to the sla
 Then a float check with an error bound is a proof, as it needs no equality to hold.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,12 +29,19 @@ class Change:
     """Old coordinate rest[k] gains sides[k]·z[k]; a free one is listed once for each sign."""
     solved: Floats
     """Old coordinates `pivots` are solved @ z."""
+    links: Bools
+    """Where `solved` is not exactly 0."""
 
     def rows(self, old: Floats) -> Floats:
         new = old[:, self.pivots] @ self.solved
         own = self.rest < self.width
         new[:, own] += old[:, self.rest[own]] * self.sides[own]
         return new
+
+    def support(self, old: Bools) -> Bools:
+        """Where rows may be other than 0, given where they are in the old coordinates."""
+        padded = np.pad(old, ((0, 0), (0, 1)))
+        return (old[:, self.pivots] @ self.links) | padded[:, np.minimum(self.rest, self.width)]
 
     def point(self, new: Floats) -> Floats:
         own = self.rest < self.width
@@ -45,14 +53,30 @@ class Change:
 
 
 @dataclass(frozen=True, eq=False)
+class RoughRows:
+    cells: Floats
+    errors: Floats
+    """For each row, bounds the error of any of its cells."""
+    strict: Bools
+    support: Callable[[Ints], Bools]
+    """For some rows, the cells that may be other than exactly 0. It takes exact arithmetic."""
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def ceilings(self, chosen: Ints) -> Floats:
+        """No cell is above these."""
+        return (self.cells[chosen] + self.errors[chosen, None]) * self.support(chosen)
+
+
+@dataclass(frozen=True, eq=False)
 class Orthant:
     change: Change
     points: Floats
     error: float
     """Bounds the error of a point's score, for a z that sums to 1."""
-    rows: Floats
+    rows: RoughRows
     """Of largest magnitude 1. A z that makes them all positive is an admitted function."""
-    errors: Floats
     necessary: int
     """Every admitted function makes this many of the first rows at least 0."""
 
@@ -97,15 +121,17 @@ def orthant_of(system: System) -> Orthant:
     )
     if len(idle) and matrix(np.vstack([equalities, idle_rows])).rank() > matrix(equalities).rank():
         idle = idle[:0]
-    moved, sizes = np.delete(moved, idle, axis=0), np.maximum(np.delete(sizes, idle), error)
-    return Orthant(
-        change=change,
-        points=change.rows(features.floats),
-        error=error,
-        rows=moved / sizes[:, None],
-        errors=8 * error / sizes,
-        necessary=len(moved) - len(further),
-    )
+    kept = np.delete(np.arange(len(moved)), idle)
+    sizes = np.maximum(sizes[kept], error)
+
+    def support(chosen: Ints) -> Bools:
+        old, places = np.ones((len(chosen), features.width), dtype=bool), kept[chosen]
+        old[places < len(floats)] = exact_inequalities(places[places < len(floats)]) != 0
+        return change.support(old)
+
+    is_strict = np.append(~is_weak, np.zeros(len(further), dtype=bool))[kept]
+    rough = RoughRows(moved[kept] / sizes[:, None], 8 * error / sizes, is_strict, support)
+    return Orthant(change, change.rows(features.floats), error, rough, len(kept) - len(further))
 
 
 def _ties(system: System) -> Bools:
@@ -157,4 +183,6 @@ def _eliminate(equalities: Objects, pinning: Objects, signs: Ints) -> Change:
     solved *= 1 if denominator > 0 else -1
     shares = np.asarray(abs(int(denominator)) / integers(lengths), dtype=np.float64)
     own = pivots < width
-    return Change(width, pivots[own], order[places], sides * shares, solved[own])
+    return Change(
+        width, pivots[own], order[places], sides * shares, solved[own], reduced[own][:, places] != 0
+    )

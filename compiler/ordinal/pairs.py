@@ -101,7 +101,7 @@ class Pairs:
         field = self.field
         verdict = Verdict.BETTER if field.excludes_zero else Verdict.NOT_WORSE
         for games in self.games:
-            outcomes = games.play(*field.differences(lower, upper, _LEANING))
+            outcomes = games.play(field.rough_rows(above(lower, upper, strict=False), _LEANING))
             scores = field.scores(outcomes.functions[outcomes.met])
             self.rough.add(scores / (4 * field.orthant.error))
             upper, lower = self._record(upper, lower, outcomes.met, Verdict.OPEN)

@@ -20,17 +20,15 @@ class RankGames(RankSearch):
 
     def checker(self, conditions: Rows) -> Check:
         field, exactly = self.field, super().checker(conditions)
-        rows, errors = field.differences(conditions.points[:, 0], conditions.points[:, 1])
-        game = WarmGame(field.games, rows, errors)
+        rows = field.rough_rows(conditions)
+        game = WarmGame(field.games, rows, excludes_zero=field.excludes_zero)
 
         def check(kept: Ints) -> Held | Ints:
             function, core = game.play(kept)
             if function is not None:
                 self._note(function)
-                return Held(rows @ function <= errors)
-            if core is not None and (field.excludes_zero or conditions.strict[core].any()):
-                return core
-            return exactly(kept)
+                return Held(rows.cells @ function <= rows.errors)
+            return exactly(kept) if core is None else core
 
         return check
 

@@ -35,7 +35,7 @@ class RobustModel(OrdinalModel):
 
     def winners(self, points: Points) -> Winners:
         with suppress(TimeLimitError):
-            if not self.family.knots and self.field(points).system.guide:
+            if not self.family.knots and len(points) <= step_queries.MOST_CONTENDERS:
                 return step_queries.winners(self.field(points))
         return super().winners(points)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from prefdsl.compiler.ordinal.games import Games
+from prefdsl.compiler.ordinal.orthant import RoughRows
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
 
@@ -15,7 +16,8 @@ def centre(games: Games) -> Floats | None:
     width = games.rows.shape[1]
     if not width:
         return None
-    outcome = games.play(np.ones((1, width)), np.zeros(1))
+    ones = np.ones((1, width))
+    outcome = games.play(RoughRows(ones, np.zeros(1), np.ones(1, dtype=bool), lambda _: ones > 0))
     if not outcome.met[0]:
         return None
     corner = outcome.functions[0]

@@ -20,8 +20,8 @@ _CANDIDATES = 4
 _EASE_OF_X = 0.03
 _POSITIVE = 1e-4
 _GROWTH = 8
-_CELLS = 5_000_000
-_BATCH = 128
+_CELLS = 16_000_000
+_BATCH = 96
 
 
 @dataclass(frozen=True, eq=False)

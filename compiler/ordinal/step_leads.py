@@ -11,20 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from prefdsl.compiler.ordinal.features import Function
 from prefdsl.compiler.ordinal.knowledge import Proved
-from prefdsl.compiler.ordinal.sparse_simplex import SparseSimplex
-from prefdsl.compiler.ordinal.step_pool import Gaps, Witnesses, pairs_covered, scores_at
-from prefdsl.compiler.ordinal.steps import StepFeatures, whole_multiples
+from prefdsl.compiler.ordinal.step_batches import Batch, Batches
+from prefdsl.compiler.ordinal.step_pool import Gaps, Witnesses, pairs_covered
+from prefdsl.compiler.ordinal.steps import StepFeatures
 from prefdsl.compiler.ordinal.system import System
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.finder import above
-from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
 
 YES, NO, UNKNOWN = 1, -1, 0
 Answers = NDArray[np.int8]
 
 _MOST_KEPT_CELLS = 30_000_000
-_NO_BOUND = 1e30
 
 
 class Leads:
@@ -37,9 +36,7 @@ class Leads:
         self._gaps = Gaps(self.features, system.rows, self._knots)
         self._merits = self._knots @ (self.features.chain_signs / (self.features.lengths + 1))
         self._kept: list[Witnesses] = []
-        self._tops, self._sides = self.features.useful_steps(system.rows)
-        cells = self.features.cells(system.rows, self._tops, self._sides)
-        self._simplex = SparseSimplex(cells.astype(np.float64, order="F"), system.settings)
+        self._batches = Batches(self.features, system.rows, system.settings)
 
     def ask(
         self, upper: ArrayLike, lower: ArrayLike, *, strict: bool, until: int | None = None
@@ -72,13 +69,13 @@ class Leads:
             left = order
             while len(left):
                 settings.step("pairs", len(flat) - len(left), len(flat))
-                tried = left[: self._simplex.batch_size]
+                tried = left[: self._batches.size]
                 # A lead takes fewer pivots than a tie, so it is tried unless it is ruled out.
                 is_tie = self.proved.weakly(*pairs[::-1, tried]) & (not strict)
-                bounds = np.column_stack([is_tie[:, None] & self.system.rows.strict, ~is_tie])
-                tries[tried] += 1 + (is_tie | strict)
-                is_met, marginals = self._by_simplex(*pairs[:, tried], bounds)
-                left = sifted(left, [self._keep(marginals[:, is_met], is_tie[is_met])])
+                batch = self._solve(*pairs[:, tried], is_tie)
+                tries[tried] += (1 + (is_tie | strict)) * ~batch.is_early
+                found = self._keep(batch.marginals[:, batch.is_met], is_tie[batch.is_met])
+                left = sifted(left, [found])
                 left = left[tries[left] < 2]
                 if not self.system.rows.strict.any():  # the program for a tie would give 0
                     left = left[~self.proved.weakly(*pairs[::-1, left])]
@@ -91,44 +88,20 @@ class Leads:
 
     def shown_above(self, upper: Ints, lower: Ints, waived: Ints) -> Bools:
         """Which pairs a program puts in this order, each with one of the rows left out?"""
-        shown, size = np.zeros(len(upper), dtype=bool), self._simplex.batch_size
-        for start in range(0, len(upper), size):
-            part = slice(start, start + size)
-            bounds = np.zeros((len(upper[part]), len(self.system.rows) + 1))
-            bounds[np.arange(len(bounds)), waived[part]], bounds[:, -1] = -_NO_BOUND, 1
-            shown[part] = self._by_simplex(upper[part], lower[part], bounds)[0]
+        shown, left = np.zeros(len(upper), dtype=bool), np.arange(len(upper))
+        while len(left):
+            tried, left = np.split(left, [self._batches.size])
+            batch = self._solve(
+                upper[tried], lower[tried], np.zeros(len(tried), bool), waived[tried]
+            )
+            shown[tried], left = batch.is_met, np.append(left, tried[batch.is_early])
         return shown
 
-    def _by_simplex(self, upper: Ints, lower: Ints, bounds: Floats) -> tuple[Bools, Ints]:
-        """Which programs gave a function that meets their bounds, and the whole marginals.
-
-        The bounds are on the rows and then on the lead.
-        """
-        features, rows = self.features, self.system.rows
-        high, low = self._knots[upper], self._knots[lower]
-        own_tops, own_sides = features.steps_beside(high, low)
-        own = features.cells(rows, own_tops.ravel(), own_sides.ravel())
-        tops = np.hstack([np.tile(self._tops, (len(upper), 1)), own_tops])
-        sides = np.hstack([np.tile(self._sides, (len(upper), 1)), own_sides])
-        passed = [np.take_along_axis(end, features.chain[tops], 1) >= tops for end in (high, low)]
-        proposals = self._simplex.solve(
-            own.T.reshape(*own_tops.shape, len(rows)).astype(np.float64),
-            (1.0 * passed[0] - passed[1]) * sides,
-            1.0 * bounds,
-        )
-        for mix in whole_multiples(proposals.mixes[proposals.mixes.any(axis=1)]):
-            used = np.flatnonzero(mix[:-1] > 0)
-            self._spread(rows.take(used), mix[used], int(mix[-1]))
-
-        sizes, each = whole_multiples(proposals.solutions), np.arange(len(upper))
-        program, column = np.nonzero(sizes > 0)
-        rises = np.zeros((len(features.chain), len(upper)), dtype=np.int64)
-        np.add.at(rises, (tops[program, column], program), (sizes * sides)[program, column])
-        marginals = np.cumsum(rises, axis=0)
-        scores = scores_at(features.knots, marginals)
-        leads = scores[self._points[upper], each] - scores[self._points[lower], each]
-        is_met = (np.vstack([rows.over(scores), leads]) >= bounds.T).all(axis=0)
-        return is_met & (bounds > 0).any(axis=1), marginals
+    def _solve(self, upper: Ints, lower: Ints, is_tie: Bools, waived: Ints | None = None) -> Batch:
+        batch = self._batches.solve(self._points[upper], self._points[lower], is_tie, waived)
+        for mix in batch.mixes:
+            self._spread(*mix)
+        return batch
 
     def _exactly(self, upper: Ints, lower: Ints, strict: bool) -> tuple[int, list[Witnesses]]:
         try:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.ordinal.steps import StepFeatures, scores_at
 from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Bools, Ints
 
@@ -74,14 +74,6 @@ class Witnesses:
             high, low = (scores_at(knots, self._marginals) for knots in ends)
             shown[some] = (high >= low + least).any(axis=1)
         return shown
-
-
-def scores_at(knots: Ints, marginals: Ints) -> Ints:
-    """A row for each row of knots, and a column for each function."""
-    scores = marginals[knots[:, 0]]
-    for column in knots.T[1:]:
-        scores += marginals[column]
-    return scores
 
 
 def pairs_covered(features: StepFeatures, knots: Ints, gains: Ints, unit: int) -> tuple[Ints, Ints]:

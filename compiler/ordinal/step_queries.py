@@ -21,6 +21,9 @@ from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import CODE, VerdictMatrix, verdict_of
 
+MOST_CONTENDERS = 5000
+"""`winners` keeps a few bits for every pair."""
+
 _PAIRS_AT_ONCE = 1_000_000
 _POINTS_AT_ONCE = 512
 

@@ -172,8 +172,9 @@ def whole_multiple(values: Floats) -> Ints:
     return np.rint(values * (_LARGEST / largest)).astype(np.int64)
 
 
-def whole_multiples(rows: Floats) -> Ints:
-    """The nearest integers; 0 for a row that is too large, or not a number."""
-    return np.rint(np.where(np.abs(rows).max(axis=1, keepdims=True) < _LARGEST, rows, 0)).astype(
-        np.int64
-    )
+def scores_at(knots: Ints, marginals: Ints) -> Ints:
+    """A row for each row of knots, and a column for each function."""
+    scores = marginals[knots[:, 0]]
+    for column in knots.T[1:]:
+        scores += marginals[column]
+    return scores
