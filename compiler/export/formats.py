@@ -4,8 +4,8 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from prefdsl.compiler.export.algebra import writable
 from prefdsl.compiler.program import Program
-from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.solvers.catalog import Ability, needs
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.wording import listed
@@ -48,4 +48,4 @@ def export(program: Program, format: str) -> str:
             Diagnostic("format-cannot-hold", message, hint=f"use {listed(able, 'or')}")
         )
     write: Callable[[Program], str] = pkgutil.resolve_name(FORMATS[format].writer)
-    return write(with_linear_ends(program))
+    return write(writable(program))

@@ -12,7 +12,6 @@ from prefdsl.compiler.export.names import Names
 from prefdsl.compiler.export.relaxation import with_converged_cuts
 from prefdsl.compiler.program import Program
 from prefdsl.compiler.reformulations.cholesky import factor_entries
-from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.reformulations.sum_of_squares import as_semidefinite
 
 
@@ -22,7 +21,7 @@ def to_pyomo(program: Program, *, smooth: bool = False) -> Any:
     Curved polynomial conditions become the linear cuts that matter at the optimum, which any solver
     takes. With `smooth`, they become exact equations for a nonlinear solver such as Ipopt.
     """
-    program = with_linear_ends(program)
+    program = algebra.writable(program)
     return translate(as_semidefinite(program) if smooth else with_converged_cuts(program)).model
 
 

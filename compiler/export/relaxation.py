@@ -6,7 +6,6 @@ import numpy as np
 
 from prefdsl.compiler.program import Program
 from prefdsl.compiler.reformulations.cutting_planes import CUT, first_relaxation, solve_by_cuts
-from prefdsl.compiler.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.solvers import solve
 
@@ -20,7 +19,6 @@ _NOTICE = (
 
 def with_converged_cuts(program: Program) -> Program:
     """A program with no polynomials and the same optimum. Finding the cuts takes a solve."""
-    program = with_linear_ends(program)
     if not program.polynomials:
         return program
     solution, relaxation = solve_by_cuts(program, lambda relaxed: solve(relaxed, Settings()))

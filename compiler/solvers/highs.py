@@ -82,6 +82,14 @@ class HighsSession:
         block = Block("added", matrix.height, numbers(matrix.height))
         return self._add_block(block, matrix, lower, upper)
 
+    def set_lower(self, rows: Ints, lower: float) -> None:
+        """Replace the lower bound of some rows."""
+        bounds = self.program.row_lower.copy()
+        bounds[rows] = lower
+        self.program = replace(self.program, row_lower=bounds)
+        for row in rows.tolist():
+            self._require(self._highs.changeRowBounds(row, lower, self.program.row_upper[row]))
+
     def solve(self) -> Solution:
         return cut_until_non_negative(
             self._polynomials, self.solve_relaxed, self._add_block, self._solve_with

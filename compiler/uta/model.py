@@ -22,7 +22,7 @@ from prefdsl.compiler.uta.predict.fit import fit_to_predict
 from prefdsl.compiler.uta.space import Fitted, Space
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 from prefdsl.ir.requests import Query, Shape, Verdict
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison
@@ -79,7 +79,7 @@ class UtaModel(SingleFunction):
         shortfall = float(np.abs(values[is_broken]).sum())
         return AdditiveFit(
             weights=function.weights(),
-            ranges=self._ranges if ranges else None,
+            ranges=self._ranges[0] if ranges else None,
             thresholds=function.thresholds() or None,
             objective=self.declaration.objective,
             error=shortfall if fitted.error is None else fitted.error,
@@ -89,7 +89,7 @@ class UtaModel(SingleFunction):
             kendall_tau=counts.kendall_tau,
             accuracy=counts.accuracy,
             epsilon=None if self._predicts else self._classic.epsilon,
-            notes=self._range_notes() if ranges else None,
+            notes=self._ranges[1] if ranges else None,
         )
 
     def program(self, query: Query | None) -> Program:
@@ -159,20 +159,20 @@ class UtaModel(SingleFunction):
         return fitted
 
     @cached_property
-    def _ranges(self) -> WeightRanges:
+    def _ranges(self) -> tuple[WeightRanges, tuple[str, ...] | None]:
+        """With their notes."""
         if self._predicts:
-            return {name: (weight, weight) for name, weight in self.function.weights().items()}
+            note = "predict has one optimum; `robust` ranges over all functions that agree"
+            return {name: (one, one) for name, one in self.function.weights().items()}, (note,)
         # Imported here, as it loads HiGHS.
         from prefdsl.compiler.uta.classic.weight_ranges import weight_ranges
 
-        return weight_ranges(self._classic, self._fitted)
-
-    def _range_notes(self) -> tuple[str, ...] | None:
-        if self._predicts:
-            return ("predict has one optimum; `robust` ranges over all functions that agree",)
-        if self._classic.has_peaks:
-            return ("the ranges hold the peak and trough of each free criterion in place",)
-        return None
+        ranges, loose = weight_ranges(self._classic, self._fitted)
+        note = (
+            f"the ranges of {', '.join(loose)} hold every optimal fit but may be wider than that "
+            "needs, as the peaks of free criteria can lie in too many ways"
+        )
+        return ranges, (note,) if loose else None
 
     def _robust(self) -> RobustModel:
         """All functions of this shape; any monotone function where `predict` would choose one."""
@@ -185,4 +185,6 @@ class UtaModel(SingleFunction):
 
     def _explain(self) -> NoReturn:
         _ = self._robust().kept
-        raise numerical_doubt("the statements can hold together only by too narrow a gap")
+        message = f"no certain fit: the widest gap is below {TIE:g}, at which scores count as tied"
+        hint = "spread skewed values out, as logarithms do, or use `objective = error`"
+        raise UncertainError(Diagnostic("fit-uncertain", message, self.declaration.span, hint))

@@ -50,9 +50,7 @@ class Space:
         kept = (one if live else Spline(one.criterion, one.breaks[:1]) for one, live in pairs)
         basis = Basis(tuple(kept))
         if basis.size > _MOST_PARAMETERS:
-            message = (
-                f"the marginals have {basis.size:,} parameters; the limit is {_MOST_PARAMETERS:,}"
-            )
+            message = f"the shape has {basis.size:,} parameters; the limit is {_MOST_PARAMETERS:,}"
             hint = "use fewer levels or knots, or give a criterion numbers in the place of levels"
             largest = max(splines, key=lambda spline: spline.size).criterion
             raise InputError(Diagnostic("too-large", message, largest.span, hint))

@@ -4,9 +4,9 @@ from itertools import permutations, product
 
 import numpy as np
 import pytest
-from uta_cases import optimum, random_case, scores
+from uta_cases import Case, optimum, random_case, scores
 
-from prefdsl.compiler.uta.classic import peaks, reach
+from prefdsl.compiler.uta.classic import peaks, reach, weight_ranges
 from prefdsl.ir.diagnostics import UncertainError
 
 
@@ -78,3 +78,57 @@ def test_a_gap_with_a_free_curve_and_two_statements_is_fitted(seed):
     fit = case.model("objective = gap, pieces = 3, degree = 3, continuity = 0").fit()
     assert fit.violated == ()
     assert sum(fit.weights.values()) == pytest.approx(1)
+
+
+def ranges_over(case, placings, *shape):
+    """Over every placing whose error is the least."""
+    errors = {}
+    for placing in placings:
+        case.peaks = dict(enumerate(placing))
+        errors[placing] = optimum(case, *shape)
+    least = min(error for error in errors.values() if error is not None)
+    ends = []
+    for placing, error in errors.items():
+        if error is not None and error <= least + 1e-9:
+            case.peaks = dict(enumerate(placing))
+            ends.append([optimum(case, *shape, weight_of=j) for j in range(3)])
+    return np.column_stack([np.min(ends, axis=(0, 2)), np.max(ends, axis=(0, 2))])
+
+
+@pytest.mark.parametrize(("seed", "free", "count"), [(1, 1, 5), (2, 1, 16), (3, 2, 6), (4, 2, 16)])
+def test_weight_ranges_cover_every_placing_of_the_peaks(seed, free, count):
+    case = case_with_free(seed, free, count=count)
+    fit = case.model("objective = error, pieces = 2").fit(ranges=True)
+    expected = ranges_over(case, product(permutations([0, 0.5, 1], 2), repeat=free), "error", 2)
+    assert np.array(list(fit.ranges.values())) == pytest.approx(expected, abs=1e-4)
+    assert not any("wider" in note for note in fit.notes)
+
+
+def test_weight_ranges_cover_the_peaks_of_a_curve():
+    case = case_with_free(1, 1, count=5)
+    found = np.array(
+        list(case.model("objective = error, degree = 2").fit(ranges=True).ranges.values())
+    )
+    placings = [pair for pair in permutations(np.linspace(0, 1, 31), 2) if {0, 1} & {*pair}]
+    on_grid = ranges_over(case, product(placings), "error", 1, 2)
+    assert (found[:, 0] <= on_grid[:, 0] + 1e-5).all() and (
+        found[:, 1] >= on_grid[:, 1] - 1e-5
+    ).all()
+    assert found == pytest.approx(on_grid, abs=0.03)
+
+
+def test_ranges_that_are_cut_short_still_cover_and_say_so(monkeypatch):
+    case, options = case_with_free(4, 2), "objective = error, pieces = 2"
+    tight = case.model(options).fit(ranges=True).ranges
+    monkeypatch.setattr(weight_ranges, "most_programs", lambda _: 50)
+    fit = case.model(options).fit(ranges=True)
+    assert any("wider" in note for note in fit.notes)
+    assert all(
+        low <= tight[name][0] and high >= tight[name][1] for name, (low, high) in fit.ranges.items()
+    )
+
+
+def test_a_gap_that_no_strict_statement_bounds_has_ranges():
+    case = Case(np.array([[0.0, 0.5], [1, 0.2]]), [0, 1], [(">=", (0, 1))])
+    ranges = case.model("objective = gap").fit(ranges=True).ranges
+    assert np.array(list(ranges.values())) == pytest.approx(np.array([[0, 1], [0, 1]]), abs=1e-5)

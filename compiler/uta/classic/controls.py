@@ -14,6 +14,7 @@ import numpy as np
 
 from prefdsl.compiler.additive.spline import Spline
 from prefdsl.compiler.sparse import spread
+from prefdsl.compiler.uta.space import Space
 from prefdsl.ir.arrays import Floats
 
 Knots = tuple[float, ...]
@@ -32,6 +33,7 @@ class Control:
 class Controls:
     def __init__(self, spline: Spline, part: slice, width: int) -> None:
         self._spline, self._part, self._width = spline, part, width
+        self.name = spline.criterion.name
         self._made: dict[Knots, Control] = {}
         repeats = np.full(spline.pieces + 1, spline.degree - spline.continuity)
         repeats[[0, -1]] = spline.degree + 1
@@ -66,3 +68,9 @@ class Controls:
         for t in (places - ends[piece]) / (ends[piece + 1] - ends[piece]):
             points = points[:-1] + t * (points[1:] - points[:-1])
         return spread(self._spline.local[piece][None], points, self._spline.size).ravel()
+
+
+def controls_of(space: Space) -> list[Controls]:
+    """For each free criterion that varies."""
+    parts = space.basis.parts()
+    return [Controls(one, part, space.size) for one, part in parts if one.is_free and one.size]

@@ -28,6 +28,8 @@ _CHAIN_SHARE = 0.1
 _NOTHING = 1e-7
 _RELATIVE_EXCESS = 3e-5
 _AGREEMENT = 5e-5
+_MANY_PIECES = 32
+"""With more, an optimum can be so rough that the first weight is never faint enough."""
 
 _MEANINGS = {
     "error": "the least sum of errors up and down (UTASTAR, UTADIS)",
@@ -90,6 +92,8 @@ class Classic:
         # A power of 2, so that optima that differ only by rounding lead to the very same problem.
         # The seventh keeps round optima such as 0.25 away from the steps.
         weight = 2.0**-10 if is_zero else 2.0 ** (math.floor(math.log2(size) + 1 / 7) - 12)
+        if max(spline.pieces for spline in self.space.basis.splines) > _MANY_PIECES:
+            weight /= 32
         starts = [None] if is_zero or not first.restart else [first.restart, None]
         tie_break = self._tie_break()
         excess = _NOTHING if is_zero else _RELATIVE_EXCESS * size + _NOTHING / 50

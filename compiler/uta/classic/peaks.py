@@ -14,7 +14,7 @@ import numpy as np
 from prefdsl.compiler.additive.function import outline
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.uta.classic.branching import Alone, Bounded, Tree
-from prefdsl.compiler.uta.classic.controls import Controls
+from prefdsl.compiler.uta.classic.controls import Controls, controls_of
 from prefdsl.compiler.uta.classic.first_stage import WIDEST_SPAN, FirstStage
 from prefdsl.compiler.uta.classic.reach import LARGEST_SPAN, Reach
 from prefdsl.compiler.uta.optimum import Optimum, interior_optimum
@@ -32,7 +32,7 @@ _LOOSELY = 0.01
 _ANY = Alone(WIDEST_SPAN)
 _MOST_MOVES = 40
 _MOST_PROGRAMS, _FEWEST_PROGRAMS, _MOST_WORK = 100_000, 1000, 10_000_000
-"""Work is programs times rows. A count, unlike a clock, ends alike on every machine."""
+"""Work is programs times their size. A count, unlike a clock, ends alike on every machine."""
 
 
 def normalisation(space: Space, stage: FirstStage, settings: Settings) -> Floats:
@@ -42,6 +42,11 @@ def normalisation(space: Space, stage: FirstStage, settings: Settings) -> Floats
     while search.is_open and not search.prove():
         pass
     return search.row
+
+
+def most_programs(problem: Problem) -> int:
+    affordable = _MOST_WORK // max(len(problem.rhs), len(problem.lower))
+    return min(max(affordable, _FEWEST_PROGRAMS), _MOST_PROGRAMS)
 
 
 def own_normalisation(space: Space, x: Floats) -> Floats:
@@ -59,17 +64,14 @@ def own_normalisation(space: Space, x: Floats) -> Floats:
 class _Search:
     def __init__(self, space: Space, stage: FirstStage, settings: Settings) -> None:
         self.space, self.stage, self.settings = space, stage, settings
-        parts = [(one, part) for one, part in space.basis.parts() if one.is_free and one.size]
-        self.names = [spline.criterion.name for spline, _ in parts]
-        self.free = [Controls(spline, part, space.size) for spline, part in parts]
+        self.free = controls_of(space)
         self.row, self.error = space.monotone_weight, np.inf
         # Spans that need not be filled leave the error that ε alone causes. Where that is all
         # there is, a whole continuum of placings is optimal, and branching could not cover it.
         unfilled = self._optimum(stage.normalised(stage.total))
         self.least = self.floor = unfilled.value if unfilled else 0.0
         self.programs = 0
-        affordable = _MOST_WORK // len(stage.problem.rhs)
-        self.most = min(max(affordable, _FEWEST_PROGRAMS), _MOST_PROGRAMS)
+        self.most = most_programs(stage.problem)
 
     @property
     def is_open(self) -> bool:
@@ -155,9 +157,10 @@ class _Search:
         self.programs += 1
         self.settings.step("placing the peaks of free criteria", self.programs)
         if self.programs > self.most:
+            names = ", ".join(controls.name for controls in self.free)
             message = (
                 f"no certain fit: the least error is between {self.least:.4g} and "
-                f"{self.error:.4g}, and the peaks of {', '.join(self.names)} can lie in too many "
+                f"{self.error:.4g}, and the peaks of {names} can lie in too many "
                 "ways to settle it"
             )
             hint = (

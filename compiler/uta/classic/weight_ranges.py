@@ -1,39 +1,163 @@
-"""The least and greatest weight of each criterion over all optimal fits."""
+"""The least and greatest weight of each criterion over all optimal fits.
+
+The first stage holds a free marginal between a floor and a ceiling, whose distance counts as its
+weight. In a true fit the marginal touches both, so one of its control points is at or above the
+ceiling and one at or below the floor. Branching on which, best bound first, covers every fit.
+"""
+
+import heapq
+import math
+from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
 from prefdsl.compiler.solvers.highs import HighsSession
+from prefdsl.compiler.uta.classic.controls import Control, Controls, controls_of
 from prefdsl.compiler.uta.classic.fit import Classic
-from prefdsl.compiler.uta.classic.peaks import own_normalisation
-from prefdsl.compiler.uta.optimum import numerical_doubt, values_of
+from prefdsl.compiler.uta.classic.peaks import most_programs, own_normalisation
+from prefdsl.compiler.uta.optimum import numerical_doubt, solver_optimum, values_of
 from prefdsl.compiler.uta.space import Fitted
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.results.fit import WeightRanges
 
 _ROOM = 1e-7
 """The share by which the cost may pass the optimum; with none, rounding can leave no fit at all."""
+_CLOSE = 1e-5
+"""How near a marginal must come to its floor and ceiling, and a bound to a known weight."""
+_LOOSELY = 0.01
+
+_Node = tuple[Control | None, ...]
+"""A control point for the floor and one for the ceiling of each free criterion, where chosen."""
 
 
-def weight_ranges(classic: Classic, fitted: Fitted) -> WeightRanges:
-    stage, settings = classic.stage, classic.settings
-    problem = classic.problem
-    optimum = problem.cost @ fitted.x + (fitted.error or 0.0)
-    if classic.has_peaks:
-        problem = stage.normalised(own_normalisation(classic.space, fitted.x))
-        problem = problem.with_rows("span", lambda: ["weights"], -stage.total[None], -1 - _ROOM)
-    program = problem.program("weight ranges")
-    session = HighsSession(program, settings)
-    level = optimum + _ROOM * abs(optimum) + 1e-9
-    session.add_rows(program.cost[None], np.array([-np.inf]), np.array([level]))
-    weights = fitted.function.weights()
+def weight_ranges(classic: Classic, fitted: Fitted) -> tuple[WeightRanges, list[str]]:
+    """Also the criteria whose range holds every optimal weight, but may be wider."""
+    weights, rows = fitted.function.weights(), classic.stage.weights
+    search = _Search(classic, fitted)
     ranges: WeightRanges = dict.fromkeys(weights, (None, None))
-    for done, criterion in enumerate(classic.space.basis.criteria):
-        settings.step("weight ranges", done, len(weights))
-        row = np.pad(stage.weights[done], (0, len(program.cost) - len(problem.cost)))
-        ends = [weights[criterion.name]]
+    loose = set()
+    for done, (criterion, row) in enumerate(zip(classic.space.basis.criteria, rows, strict=True)):
+        classic.settings.step("weight ranges", done, len(weights))
+        ends = []
         for sign in 1, -1:
-            session.set_cost(sign * row)
-            if (values := values_of(session.solve(), settings)) is None:
-                raise numerical_doubt("the optimal fits were lost while ranging the weights")
-            ends.append(float(np.clip(row @ values, 0, 1)))
-        ranges[criterion.name] = min(ends), max(ends)
-    return ranges
+            share = 1 / (2 * (len(rows) - done) - len(ends))
+            least, is_reached = search.least(sign * row, sign * weights[criterion.name], share)
+            ends.append(float(np.clip(sign * least, 0, 1)) + 0.0)
+            if not is_reached:
+                loose.add(criterion.name)
+        ranges[criterion.name] = ends[0], ends[1]
+    return ranges, [name for name in weights if name in loose]
+
+
+class _Search:
+    def __init__(self, classic: Classic, fitted: Fitted) -> None:
+        stage, self.settings = classic.stage, classic.settings
+        problem = stage.normalised(stage.total)
+        program = problem.program("weight ranges")
+        self.session = HighsSession(program, self.settings)
+        optimum = _optimum(classic, fitted)
+        self.session.add_rows(program.cost[None], upper=optimum + _ROOM * abs(optimum) + 1e-9)
+        self.free: list[Controls] = controls_of(classic.space) if classic.has_peaks else []
+        self.first_end = len(problem.lower) - 2 * len(self.free)
+        self.rows: dict[tuple[int, Control], int] = {}
+        self.empty: set[_Node] = set()
+        self.left = most_programs(problem) // 5
+        # Without this, a criterion that is not yet placed could claim all the weight.
+        for index in range(len(self.free)) if len(self.free) > 1 else ():
+            ends = [2 * index, 2 * index + 1]
+            span = np.zeros(len(problem.lower))
+            span[np.add(self.first_end, ends)] = -1, 1
+            least, _ = self.least(-span, 0.0, 0.1, ends, _LOOSELY)
+            self.session.add_rows(span[None], upper=_CLOSE - least)
+
+    def least(
+        self,
+        cost: Floats,
+        known: float,
+        share: float,
+        ends: Sequence[int] = (),
+        close: float = _CLOSE,
+    ) -> tuple[float, bool]:
+        """A bound from below, and whether a fit reaches it. Only `ends` are placed, if given."""
+        self.session.set_cost(np.pad(cost, (0, len(self.session.program.cost) - len(cost))))
+        root: _Node = (None,) * (2 * len(self.free))
+        if (x := self._solve(root, exact=True)) is None:
+            raise numerical_doubt("the optimal fits were lost while ranging the weights")
+        ends, stop = list(ends or range(len(root))), self.left * (1 - share)
+        nodes, seen, order = [(0, 0.0, 0, root, x, True)], {root}, count()
+        while nodes:
+            *_, node, x, is_exact = heapq.heappop(nodes)
+            bound, slacks = float(cost @ x), self._slacks(node, x)[ends]
+            if bound >= known - _ROOM or (is_exact and slacks.sum() <= close):
+                return min(bound, known), True
+            if self.left < stop:
+                return bound - _CLOSE, False
+            is_exact = slacks.sum() <= close
+            fresh = [node] if is_exact else self._children(node, ends[slacks.argmax()], seen)
+            try:
+                found = [(each, self._solve(each, exact=is_exact)) for each in fresh]
+            except UncertainError:
+                self.settings.check_time()
+                return bound - _CLOSE, False
+            for each, point in found:
+                if point is not None:
+                    # Among equal bounds, the nearest to a true fit goes first.
+                    key = math.floor(cost @ point / _CLOSE), self._slacks(each, point)[ends].sum()
+                    heapq.heappush(nodes, (*key, next(order), each, point, is_exact))
+        return known, True
+
+    def _children(self, node: _Node, end: int, seen: set[_Node]) -> list[_Node]:
+        controls, chosen = self.free[end // 2], node[end]
+        finer = controls.finer(chosen) if chosen else controls.coarsest
+        children = [(*node[:end], each, *node[end + 1 :]) for each in finer]
+        children = [each for each in children if each not in seen and each not in self.empty]
+        seen.update(children)
+        return children
+
+    def _slacks(self, node: _Node, x: Floats) -> Floats:
+        """How far each floor and ceiling may be from its marginal."""
+        slacks = np.empty(len(node))
+        for end, chosen in enumerate(node):
+            samples, sign = self.free[end // 2].samples, 1 if end % 2 else -1
+            point = x[: samples.shape[1]]
+            heights = np.append(samples @ point, chosen.on_curve @ point if chosen else 0.0)
+            slacks[end] = sign * x[self.first_end + end] - (sign * heights).max()
+        return slacks
+
+    def _solve(self, node: _Node, *, exact: bool) -> Floats | None:
+        """Unless `exact`, polynomials may dip below 0."""
+        self.left -= 1
+        rows = np.array(
+            [self._row(end, one) for end, one in enumerate(node) if one], dtype=np.int64
+        )
+        self.session.set_lower(rows, 0.0)
+        try:
+            solution = self.session.solve() if exact else self.session.solve_relaxed()
+        finally:
+            self.session.set_lower(rows, -np.inf)
+        if (values := values_of(solution, self.settings)) is None:
+            self.empty.add(node)
+            return None
+        return values[: self.first_end + len(node)]
+
+    def _row(self, end: int, control: Control) -> int:
+        """The index of the row that puts a control point beyond a floor or a ceiling."""
+        if (end, control) not in self.rows:
+            row = np.pad(control.row, (0, self.first_end + end + 1 - len(control.row)))
+            row[-1] = -1.0
+            self.rows[end, control] = self.session.add_rows(row[None] * (1 if end % 2 else -1))[0]
+        return self.rows[end, control]
+
+
+def _optimum(classic: Classic, fitted: Fitted) -> float:
+    stage = classic.stage
+    if classic.objective != "gap" or not classic.has_peaks:
+        return float(classic.problem.cost @ fitted.x + (fitted.error or 0.0))
+    # Only the limits bound this gap, and they grow with a span that the fit left unfilled.
+    problem = stage.normalised(own_normalisation(classic.space, fitted.x))
+    problem = problem.with_rows("span", lambda: ["weights"], -stage.total[None], -1 - _ROOM)
+    if not (found := solver_optimum(problem, classic.settings)):
+        raise numerical_doubt("the optimal fits were lost while ranging the weights")
+    return found.value + 2 * _ROOM

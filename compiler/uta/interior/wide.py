@@ -6,6 +6,7 @@ soft ones speak of. Either loses digits near the optimum, which refinement wins 
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,13 +42,21 @@ class Wide:
         self.matrix = matrix.above(matrix.alike(problem.hessian.rows))
         self.height, (height, width) = len(matrix), self.matrix.shape
         self.is_soft = np.pad(problem.soft, (0, height - self.height), constant_values=True)
-        self.soft, self.hard = self.matrix[self.is_soft], self.matrix[~self.is_soft]
         self.band = sparse.csr_array((band.values, band.columns, band.starts), (width, width))
         self.elimination = Elimination(errors, height)
         shape = height, len(self.elimination.uses)
         self.b = sparse.csr_array((errors.values, (errors.rows, errors.columns)), shape)
-        has_few_rows = len(self.hard) + 1.5 * len(self.soft.of_values) < max(width, _FEW_ROWS)
+        spoken_of = np.unique(self.matrix.picks[self.is_soft].indices)
+        has_few_rows = (~self.is_soft).sum() + 1.5 * len(spoken_of) < max(width, _FEW_ROWS)
         self.route = self._by_rows if has_few_rows else self._by_parameters
+
+    @cached_property
+    def soft(self) -> Factored:
+        return self.matrix[self.is_soft]
+
+    @cached_property
+    def hard(self) -> Factored:
+        return self.matrix[~self.is_soft]
 
     def __call__(self, weights: Weights, _frame: Floats | None) -> Reduced:
         a, (height, width) = self.matrix, self.matrix.shape
