@@ -4,10 +4,10 @@ import numpy as np
 
 from prefdsl.compiler.conflicts.cycles import shortest_cycle
 from prefdsl.compiler.conflicts.explanation import Explanation
-from prefdsl.compiler.ordinal.additive import AdditiveFamily
 from prefdsl.compiler.ordinal.content import Content, by_name, order_codes, pareto
-from prefdsl.compiler.ordinal.families import Family
-from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.ordinal.families.additive import AdditiveFamily
+from prefdsl.compiler.ordinal.families.features import Family
+from prefdsl.compiler.ordinal.steps.features import StepFeatures
 from prefdsl.compiler.ordinal.system import Core, System
 from prefdsl.compiler.search.minimal import minimal
 from prefdsl.ir.arrays import Ints

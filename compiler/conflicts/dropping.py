@@ -25,6 +25,8 @@ EFFORT = 15_000
 class Drop:
     statements: Ints
     is_smallest: bool
+    least: int
+    """No set of fewer statements would do. Copies count."""
     has_rivals: bool | None
     """None if that is not known."""
 
@@ -53,7 +55,10 @@ class Dropping:
             is_smallest = True
             if has_rivals := self._has_rivals():
                 self._prefer_by_content()
-        return Drop(np.array(list(bits(fewest.best)), dtype=np.int64), is_smallest, has_rivals)
+        weight = fewest.weight(fewest.best)
+        least = weight if is_smallest else max(fewest.bound(), 1)
+        statements = np.array(list(bits(fewest.best)), dtype=np.int64)
+        return Drop(statements, least == weight, least, has_rivals)
 
     def first_guess(self) -> int:
         """A set that mends every conflict."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.content import quotes
+from prefdsl.compiler.ordinal.content import in_source_order, quotes
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, Label
@@ -51,13 +51,10 @@ class Explanation:
 
 def conflict_error(explanation: Explanation, hint: str) -> ConflictError:
     spec = explanation.spec
-    labels = sorted(
-        (
-            Label(spec.statements.span(statement), spec.statement_text(statement))
-            for statement in explanation.statements.tolist()
-        ),
-        key=lambda label: label.span,
-    )
+    labels = [
+        Label(spec.statements.span(statement), spec.statement_text(statement))
+        for statement in in_source_order(spec, explanation.statements)
+    ]
     message = f"{explanation.text}: {_listed([label.message for label in labels])}"
     labels += [Label(criterion.span, _declared(criterion)) for criterion in explanation.criteria]
     code = f"conflict-{explanation.cause}"

@@ -8,7 +8,7 @@ from prefdsl.compiler.conflicts.diagnosis import diagnose
 from prefdsl.compiler.conflicts.dropping import Drop, Dropping
 from prefdsl.compiler.conflicts.explanation import Explanation, conflict_error
 from prefdsl.compiler.ordinal.content import Content, quotes
-from prefdsl.compiler.ordinal.families import Family
+from prefdsl.compiler.ordinal.families.features import Family
 from prefdsl.compiler.ordinal.system import Core, System
 from prefdsl.compiler.search.masks import to_flags
 from prefdsl.compiler.settings import Settings
@@ -64,8 +64,8 @@ class Judge:
         drop, note = self._drop, ""
         if not drop.is_smallest:
             note = (
-                "The search ended before it proved that no fewer statements could be dropped."
-                " It goes on for half of any --time-limit."
+                "The search ended before it proved that no fewer statements could be dropped;"
+                f" at least {drop.least} must be. It goes on for half of any --time-limit."
             )
         elif drop.has_rivals is None:
             note = "The search ended before it ruled out other sets of as few statements to drop."

@@ -12,8 +12,8 @@ import numpy as np
 from prefdsl.compiler.exact.numbers import Vector, integers
 from prefdsl.compiler.model import operand_signs
 from prefdsl.compiler.ordinal import programs
-from prefdsl.compiler.ordinal.families import LinearFamily
-from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal.families.features import Function
+from prefdsl.compiler.ordinal.families.linear import LinearFamily
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.membership import why_not
 from prefdsl.compiler.ordinal.model import OrdinalModel

@@ -65,9 +65,11 @@ class Content:
 
 
 def quotes(spec: Spec, statements: Ints) -> tuple[Quote, ...]:
-    """In source order."""
-    ordered = sorted(statements.tolist(), key=lambda index: (spec.statements.span(index), index))
-    return tuple(spec.quote(index) for index in ordered)
+    return tuple(spec.quote(index) for index in in_source_order(spec, statements))
+
+
+def in_source_order(spec: Spec, statements: Ints) -> list[int]:
+    return sorted(statements.tolist(), key=lambda index: (spec.statements.span(index), index))
 
 
 def by_name(criteria: tuple[Criterion, ...]) -> list[int]:

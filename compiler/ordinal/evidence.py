@@ -6,7 +6,7 @@ import numpy as np
 
 from prefdsl.compiler.model import sides
 from prefdsl.compiler.ordinal.content import Content, order_codes, pareto, quotes
-from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal.families.features import Function
 from prefdsl.compiler.ordinal.trials import Trials
 from prefdsl.compiler.search.minimal import minimal
 from prefdsl.ir.arrays import Ints

@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import Vector
-from prefdsl.compiler.ordinal import sampling
 from prefdsl.compiler.ordinal.content import Content
-from prefdsl.compiler.ordinal.families import Family
-from prefdsl.compiler.ordinal.features import Function
-from prefdsl.compiler.ordinal.games import Games
-from prefdsl.compiler.ordinal.orthant import Orthant, RoughRows, orthant_of
-from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.ordinal.families.features import Family, Function
+from prefdsl.compiler.ordinal.games import sampling
+from prefdsl.compiler.ordinal.games.orthant import Orthant, RoughRows, orthant_of
+from prefdsl.compiler.ordinal.games.play import Games
+from prefdsl.compiler.ordinal.steps.features import StepFeatures
 from prefdsl.compiler.ordinal.system import Core, System
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.finder import Found, Refuted
@@ -31,7 +30,7 @@ class Field:
         content: Content,
         settings: Settings,
         points: Points,
-        like: System | None,
+        like: System,
     ) -> None:
         """The statements must be consistent. `like` holds them alone."""
         self.points, self.content, self.settings = points, content, settings

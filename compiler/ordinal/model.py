@@ -9,12 +9,12 @@ import numpy as np
 from prefdsl.compiler.conflicts.judge import Judge
 from prefdsl.compiler.function_set import Found, FunctionSet, Refuted
 from prefdsl.compiler.model import sides
-from prefdsl.compiler.ordinal import evidence, programs, step_queries
-from prefdsl.compiler.ordinal.families import Family
-from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal import evidence, programs
+from prefdsl.compiler.ordinal.families.features import Family, Function
 from prefdsl.compiler.ordinal.field import Field
-from prefdsl.compiler.ordinal.pairs import Pairs
-from prefdsl.compiler.ordinal.ranks import RankGames
+from prefdsl.compiler.ordinal.games.pairs import Pairs
+from prefdsl.compiler.ordinal.ranks import RankGames, RankSteps
+from prefdsl.compiler.ordinal.steps import queries as step_queries
 from prefdsl.compiler.ordinal.trials import SystemTrials, Trials
 from prefdsl.compiler.program import Program
 from prefdsl.compiler.rows import Rows
@@ -99,6 +99,8 @@ class OrdinalModel(FunctionSet):
         try:
             if self.field(points).suits_games:
                 return RankGames(self, self.field(points)).run()
+            if self.field(points).system.guide:
+                return RankSteps(self, self.field(points)).run()
         except TimeLimitError:
             pass
         return super().rank_ranges(points)

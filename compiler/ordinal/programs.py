@@ -7,7 +7,7 @@ import numpy as np
 from prefdsl.compiler.exact.numbers import unit_rows
 from prefdsl.compiler.model import operand_signs, sides
 from prefdsl.compiler.ordinal.content import Content
-from prefdsl.compiler.ordinal.families import Family
+from prefdsl.compiler.ordinal.families.features import Family
 from prefdsl.compiler.program import NonNegativePolynomial, Program, ProgramBuilder, dense, each
 from prefdsl.compiler.search.finder import joined
 from prefdsl.ir.arrays import Floats, Ints

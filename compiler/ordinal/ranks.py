@@ -3,7 +3,8 @@
 import numpy as np
 
 from prefdsl.compiler.ordinal.field import Field
-from prefdsl.compiler.ordinal.games import WarmGame
+from prefdsl.compiler.ordinal.games.play import WarmGame
+from prefdsl.compiler.ordinal.system import Core, System, stacked
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.fewest import Check, Held
 from prefdsl.compiler.search.finder import Finder
@@ -37,3 +38,29 @@ class RankGames(RankSearch):
         ordered = np.sort(losses)
         surely_above = np.searchsorted(ordered, losses - margin)
         self.reached(surely_above + 1, np.searchsorted(ordered, losses + margin, side="right"))
+
+
+class RankSteps(RankSearch):
+    """Where every value is a knot: one program holds all the conditions, and switches them."""
+
+    def __init__(self, model: Finder, field: Field) -> None:
+        super().__init__(model, field.points)
+        self.field = field
+
+    def checker(self, conditions: Rows) -> Check:
+        field, stated = self.field, self.field.system.rows
+        whole = System.guided(field.system.features, stacked(stated, conditions), field.settings)
+
+        def check(kept: Ints) -> Held | Ints:
+            chosen = np.arange(len(whole.rows)) < len(stated)
+            chosen[len(stated) + kept] = True
+            outcome = whole.taking(chosen).solve()
+            if isinstance(outcome, Core):
+                members = np.flatnonzero(chosen)[outcome.rows] - len(stated)
+                return members[members >= 0]
+            ranks = field.ranks(outcome)
+            self.reached(ranks, ranks)
+            upper, lower = ranks[conditions.points[:, :2].T]
+            return Held(upper + conditions.strict > lower)
+
+        return check

@@ -7,12 +7,12 @@ import numpy as np
 
 from prefdsl.compiler.additive.ranges import refuse_outside
 from prefdsl.compiler.exact.numbers import integers
-from prefdsl.compiler.ordinal import programs, step_queries
-from prefdsl.compiler.ordinal.additive import AdditiveFamily
-from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal.families.additive import AdditiveFamily
+from prefdsl.compiler.ordinal.families.features import Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.model import OrdinalModel
-from prefdsl.compiler.ordinal.ranges import Extremes
+from prefdsl.compiler.ordinal.shares import Shares
+from prefdsl.compiler.ordinal.steps import queries as step_queries
 from prefdsl.compiler.ordinal.trials import lead
 from prefdsl.compiler.search.classes import ClassTable
 from prefdsl.compiler.search.winners import Winners
@@ -42,6 +42,7 @@ class RobustModel(OrdinalModel):
     def possible_classes(self, points: Points) -> ClassTable:
         if self.family.knots:
             return super().possible_classes(points)
+        refuse_outside(self.spec.criteria, points)
         return step_queries.classes(self.family, self.judge.kept, self.settings, points)
 
     def witness(self, operands: Points, function: Function) -> Witness:
@@ -61,33 +62,26 @@ class RobustModel(OrdinalModel):
         field = self.field(self.spec.points.take(slice(0)))
         spans = self.family.spans(field.system.features, field.typical_function().floats)
         notes = ["The weights are those of one function of many that agree with the statements."]
-        if not all(criterion.direction for criterion in self.spec.criteria):
-            notes.append("A range is a share of the weight of the criteria that have a direction.")
+        ranges_found, loose = self._ranges(field) if spans.any() else (None, [])
+        if loose:
+            notes.append(f"The true range of {', '.join(loose)} may be narrower than that shown.")
         return Fit(
             weights=self._named(spans / (spans.sum() or 1.0)),
-            ranges=self._ranges(field),
+            ranges=ranges_found,
             notes=tuple(notes),
         )
 
-    def _ranges(self, field: Field) -> WeightRanges | None:
-        """A range's end may be a limit that only weakened statements would reach."""
-        if not field.system.can_be_positive(field.system.features.directions):
-            return None
-        made = programs.draft(
-            "ranges", self.family, field.content, field.points, gap=0, balanced=True
-        )
-        total = (0, made.weights, made.directions)
-        made.builder.constraints("normalisation", 1, lambda: ["weights"], total, lower=1, upper=1)
-        extremes = Extremes(made.builder.build(), len(field.content.rows), self.settings)
+    def _ranges(self, field: Field) -> tuple[WeightRanges, list[str]]:
+        """An end may be a limit that no function reaches. Those named may be mere bounds."""
+        shares, loose = Shares(self.family, field), []
         found: WeightRanges = {}
         for index, criterion in enumerate(self.spec.criteria):
             self.settings.step("weight ranges", index, len(self.spec.criteria))
-            if criterion.direction:
-                own = made.owners == index
-                weights, signs = made.weights[own], 1.0 * made.directions[own]
-                low, high = extremes.least(weights, signs, 0), -extremes.least(weights, -signs, -1)
-                found[criterion.name] = round(low, 9) + 0.0, round(high, 9) + 0.0
-        return found
+            low, high, is_tight = shares.range(index)
+            found[criterion.name] = low, high
+            if not is_tight:
+                loose.append(criterion.name)
+        return found, loose
 
     def _named(self, values: Floats) -> dict[str, float]:
         names = (criterion.name for criterion in self.spec.criteria)

@@ -12,11 +12,10 @@ import numpy as np
 from prefdsl.compiler.exact.numbers import integers
 from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
 from prefdsl.compiler.ordinal.content import Content
-from prefdsl.compiler.ordinal.families import Family
-from prefdsl.compiler.ordinal.features import Core, Features, Function, Integers
-from prefdsl.compiler.ordinal.guide import Guide
-from prefdsl.compiler.ordinal.slopes import Grid
-from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.ordinal.families.features import Core, Family, Features, Function, Integers
+from prefdsl.compiler.ordinal.families.slopes import Grid
+from prefdsl.compiler.ordinal.steps.features import StepFeatures
+from prefdsl.compiler.ordinal.steps.guide import Guide
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.finder import above, joined
 from prefdsl.compiler.settings import Settings
@@ -69,7 +68,9 @@ class System:
         return System(features, rows, settings, guide)
 
     def keeping(self, statements: Ints) -> "System":
-        chosen = (self.rows.statement == NONE) | np.isin(self.rows.statement, statements)
+        return self.taking((self.rows.statement == NONE) | np.isin(self.rows.statement, statements))
+
+    def taking(self, chosen: Bools) -> "System":
         rows, guide = self.rows.take(chosen), None
         if self.guide and len(rows) > _FEW_ROWS:
             guide = self.guide.keeping(chosen, self.settings)
@@ -78,10 +79,9 @@ class System:
     def statements(self, core: Core) -> Ints:
         return np.setdiff1d(self.rows.statement[core.rows], [NONE]).astype(np.int64)
 
-    def solve(self, conditions: Rows = NO_ROWS, lead: int = 1) -> Function | Core:
-        """A larger `lead` asks for a more extreme function, and changes no answer."""
+    def solve(self, conditions: Rows = NO_ROWS) -> Function | Core:
         rows = stacked(self.rows, conditions)
-        if self.guide and (guided := self.guide.solve(rows, conditions, lead, self._solve_part)):
+        if self.guide and (guided := self.guide.solve(rows, conditions, self._solve_part)):
             return guided
         working = np.concatenate([self.working, spread_out(len(conditions))])
         outcome = self._solve_non_zero(rows, working)

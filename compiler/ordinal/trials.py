@@ -8,7 +8,7 @@ from prefdsl.compiler.exact.numbers import integers
 from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
 from prefdsl.compiler.exact.region import Region
 from prefdsl.compiler.model import operand_signs
-from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal.families.features import Function
 from prefdsl.compiler.ordinal.system import System
 from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Ints, Objects

@@ -2,17 +2,22 @@
 
 import os
 import random
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import ordinal_oracle
 import pytest
 from ordinal_oracle import Case
+from scipy.optimize import linprog
 
 import prefdsl
 from prefdsl.compiler.ordinal import system
-from prefdsl.compiler.ordinal.step_program import Proposal, StepProgram
-from prefdsl.compiler.ordinal.steps import whole_multiple
+from prefdsl.compiler.ordinal.field import Field
+from prefdsl.compiler.ordinal.robust import RobustModel
+from prefdsl.compiler.ordinal.steps import batches, queries, simplex
+from prefdsl.compiler.ordinal.steps.features import whole_multiple
+from prefdsl.compiler.ordinal.steps.program import Proposal, StepProgram
+from prefdsl.compiler.settings import Settings
 
 SEEDS = range(int(os.environ.get("ORDINAL_SEEDS", "4")))
 TOP = 40
@@ -42,10 +47,22 @@ def hidden_case(seed, points):
     return case
 
 
-def answers(case):
-    return prefdsl.loads(case.text(QUERIES)).run().to_dict()["results"]
+def answers(case, more=""):
+    return prefdsl.loads(case.text(f"{QUERIES}\n{more}")).run().to_dict()["results"]
 
 
+@pytest.fixture(params=["whole", "in parts"])
+def route(request, monkeypatch):
+    """Small cases also take the routes that are meant for large specs."""
+    if request.param == "in parts":
+        monkeypatch.setattr(batches, "_FIRST_ROWS", 0)
+        monkeypatch.setattr(batches, "_SEED_ROWS", 1)
+        monkeypatch.setattr(simplex, "_BATCH", 3)
+        monkeypatch.setattr(queries, "_PAIRS_AT_ONCE", 50)
+        monkeypatch.setattr(queries, "_POINTS_AT_ONCE", 5)
+
+
+@pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_against_a_program_for_each_question(seed):
     case, everyone = hidden_case(seed, 14), range(14)
@@ -57,29 +74,86 @@ def test_against_a_program_for_each_question(seed):
     assert best["possible"] == [
         f"a{a}" for a in everyone if case.holds(*((">=", a, b) for b in everyone))
     ]
+    assert best["necessary"] == [
+        f"a{a}" for a in everyone if not any(case.holds((">", b, a)) for b in everyone)
+    ]
     assert [row["classes"] for row in sort["assignments"]] == [case.classes(a) for a in everyone]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_dense_route_agrees(seed, monkeypatch):
-    case = hidden_case(100 + seed, 36)
-    guided = answers(case)
+def test_the_general_searches_agree(seed, monkeypatch):
+    case = hidden_case(100 + seed, 30)
+    by_steps = answers(case, "query rank")
     monkeypatch.setattr(system, "_NARROW", 10**9)
-    assert answers(case) == guided
+    monkeypatch.setattr(Field, "has_steps", False)
+    monkeypatch.delattr(RobustModel, "winners")
+    monkeypatch.delattr(RobustModel, "possible_classes")
+    assert answers(case, "query rank") == by_steps
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_wrong_proposals_change_no_answer(seed, monkeypatch):
     case, rng = hidden_case(200 + seed, 14), np.random.default_rng(seed)
-    honest = answers(case)
+    honest = answers(case, "query rank")
 
-    def propose(_, features, own, rows, kept, conditions, bounds):
+    def sparse(*shape):
+        return 1.0 * rng.integers(-1, 4, shape) * (rng.random(shape) < 0.2)
+
+    def propose(_, features, knots, rows, conditions, bounds):
         if rng.random() < 0.5:
-            return Proposal(multipliers=1.0 * rng.integers(0, 3, kept.sum() + len(conditions)))
-        return Proposal(steps=rng.normal(size=features.width) * (rng.random(features.width) < 0.1))
+            return Proposal(multipliers=np.abs(sparse(len(bounds))))
+        return Proposal(steps=sparse(features.width))
+
+    def solve(_, columns, last_rows, bounds):
+        return simplex.Proposals(sparse(*last_rows.shape), sparse(*bounds.shape))
 
     monkeypatch.setattr(StepProgram, "propose", propose)
-    assert answers(case) == honest
+    monkeypatch.setattr(simplex.SparseSimplex, "solve", solve)
+    assert answers(case, "query rank") == honest
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_simplex_method_equals_linprog(seed):
+    rng = np.random.default_rng(seed)
+    shared, own, last = (
+        1.0 * rng.integers(-1, 2, size) for size in [(24, 12), (20, 2, 24), (20, 14)]
+    )
+    shared += rng.random(shared.shape) < 0.15
+    bounds = 1.0 * (rng.random((20, 25)) < 0.3)
+    bounds[:, -1] = 1
+    found = simplex.SparseSimplex(shared, Settings()).solve(own, last, bounds)
+    for program, (solution, mix) in enumerate(zip(found.solutions, found.mixes, strict=True)):
+        rows = np.vstack([np.hstack([shared, own[program].T]), last[program]])
+        solution, mix = solution.round(), mix.round()
+        if linprog(np.zeros(14), -rows, -bounds[program]).status == 0:
+            assert min(*solution, *(rows @ solution - bounds[program])) >= 0
+        else:
+            assert min(*mix, *(-mix @ rows)) >= 0 < mix @ bounds[program]
+
+
+def test_a_time_limit_gives_no_wrong_answer(monkeypatch):
+    case = hidden_case(7, 30)
+    whole = answers(case)
+    verdicts = {(a, b): verdict for a, verdict, b in whole[0]["relations"]}
+    unknowns = 0
+    for calls in (5, 20, 40, 80):
+        for query, expected in zip(QUERIES.splitlines(), whole, strict=True):
+            model = prefdsl.loads(case.text(query))
+            model.model("m").conflicts()
+            ticks = count(calls, -1)
+            with monkeypatch.context() as patch:
+                patch.setattr(Settings, "seconds_left", lambda _, ticks=ticks: next(ticks))
+                (found,) = model.run().to_dict()["results"]
+            unknowns += "unknown" in str(found)
+            for a, verdict, b in found.get("relations", []):
+                assert verdict in ("unknown", verdicts.get((a, b)))
+            for key in {"possible", "necessary", "undominated"} & set(found):
+                assert set(found[key]) ^ set(expected[key]) <= set(found.get("unknown", []))
+            for row, true in zip(
+                *(x.get("assignments", []) for x in (found, expected)), strict=True
+            ):
+                assert set(row["classes"]) ^ set(true["classes"]) <= set(row.get("unknown", []))
+    assert unknowns
 
 
 def test_rounded_fractions_are_recovered():

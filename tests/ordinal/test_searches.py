@@ -1,5 +1,6 @@
 """The quick routes at sizes where they take over, held against independent programs."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +9,7 @@ from ordinal_oracle import random_case
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 import prefdsl
+from prefdsl.compiler.ordinal.system import System
 from prefdsl.compiler.search.fewest import Fewest, Held
 
 
@@ -86,6 +88,37 @@ def test_dominance_equals_two_programs_a_pair(direction):
         assert found.get((f"a{a}", f"a{b}"), "?")[0] == symbols[can_top(a, b), can_top(b, a)]
 
 
+@pytest.mark.parametrize(
+    ("seed", "model"), [(0, "pieces = 3"), (1, "pieces = 4"), (2, "pieces = 4")]
+)
+def test_games_of_value_zero_need_no_exact_program(seed, model, monkeypatch):
+    """The ranking follows one criterion's top piece, and most alternatives lie below that."""
+    generator, pieces = np.random.default_rng(seed), int(model[-1])
+    table = generator.random((60, 3)).round(3)
+    features = np.clip(table[:, :, None] * pieces - np.arange(pieces), 0, 1).reshape(60, -1)
+    order = np.argsort(-(features[:14] @ generator.random(3 * pieces) + 1e3 * features[:14, -1]))
+    exact = []
+    solve = System.solve
+    monkeypatch.setattr(System, "solve", lambda *asked: exact.append(1) or solve(*asked))
+    chain = "prefer " + " > ".join(f"a{i}" for i in order)
+    relations = spec(table, f"robust({model})", chain).model("m").dominance().relations
+    found = {(a, b): verdict for a, verdict, b in relations}
+    assert len(exact) < 20 + 2 * sum("=" in verdict for verdict in found.values())
+    rows = features[order[1:]] - features[order[:-1]]
+
+    def can(a, b, lead):
+        limits = np.append(-np.ones(len(rows)), -lead)
+        return (
+            linprog(0 * rows[0], np.vstack([rows, features[b] - features[a]]), limits).status == 0
+        )
+
+    for a, b in list(combinations(range(60), 2))[::19]:
+        verdict = found.get((f"a{a}", f"a{b}"), "?")
+        assert can(a, b, 1) == (verdict in ("?", ">", ">="))
+        assert can(b, a, 1) == (verdict in ("?", "<", "<="))
+        assert (can(a, b, 0) and can(b, a, 0)) == (verdict not in ("<", ">"))
+
+
 def test_best_in_blocks_equals_a_program_for_each_alternative():
     table, order, chain = ranked(3, 600, 3, 3)
     rows = table[order[1:]] - table[order[:-1]]
@@ -119,6 +152,8 @@ def test_hundreds_of_mistakes_give_an_honest_drop(monkeypatch):
     conflicts = spec(table, "cone", *lines).model("m").conflicts()
     assert conflicts.drop_is_smallest is False
     assert len(conflicts.drop) <= sum(table[a].sum() <= table[b].sum() for a, b in pairs)
+    (note,) = spec(table, "cone(conflicts = drop)", *lines).model("m").fit().notes[1:]
+    assert 1 <= int(re.search(r"at least (\d+)", note)[1]) < len(conflicts.drop)
     kept = np.delete(pairs, [quote.line - 1 for quote in conflicts.drop], axis=0)
     rows = table[kept[:, 1]] - table[kept[:, 0]]
     assert linprog(np.zeros(4), rows, -np.ones(len(rows))).status == 0

@@ -3,11 +3,10 @@
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import EPSILON, integers
-from prefdsl.compiler.ordinal import marginals
 from prefdsl.compiler.ordinal.content import by_name
-from prefdsl.compiler.ordinal.families import Family
-from prefdsl.compiler.ordinal.features import Features
-from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.ordinal.families import marginals
+from prefdsl.compiler.ordinal.families.features import Family, Features
+from prefdsl.compiler.ordinal.steps.features import StepFeatures
 from prefdsl.compiler.reformulations.bernstein import turning_points
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
@@ -70,11 +69,14 @@ class AdditiveFamily(Family):
             admits_zero=self.admits_zero or not len(owners),
         )
 
+    def degree(self, index: int) -> int:
+        return (self.shapes[index].degree or 1) if index in self.knots else 1
+
     def spans(self, features: Features, increments: Floats) -> Floats:
         """For each criterion, the distance from its marginal's lowest value to its highest."""
         spans = np.zeros(len(self.shapes))
-        for index, shape in enumerate(self.shapes):
-            degree = (shape.degree or 1) if index in self.knots else 1
+        for index in range(len(self.shapes)):
+            degree = self.degree(index)
             values = np.append(0, np.cumsum(increments[features.owners == index]))
             if degree > 1 and len(values) > 1:
                 pieces = np.lib.stride_tricks.sliding_window_view(values, degree + 1)[::degree]

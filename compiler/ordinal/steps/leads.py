@@ -9,11 +9,11 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from prefdsl.compiler.ordinal.features import Function
-from prefdsl.compiler.ordinal.knowledge import Proved
-from prefdsl.compiler.ordinal.step_batches import Batch, Batches
-from prefdsl.compiler.ordinal.step_pool import Gaps, Witnesses, pairs_covered
-from prefdsl.compiler.ordinal.steps import StepFeatures
+from prefdsl.compiler.ordinal.families.features import Function
+from prefdsl.compiler.ordinal.proved import Proved
+from prefdsl.compiler.ordinal.steps.batches import Batch, Batches
+from prefdsl.compiler.ordinal.steps.features import StepFeatures
+from prefdsl.compiler.ordinal.steps.reach import Gaps, Witnesses, pairs_covered
 from prefdsl.compiler.ordinal.system import System
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.search.finder import above

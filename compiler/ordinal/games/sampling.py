@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.games import Games
-from prefdsl.compiler.ordinal.orthant import RoughRows
+from prefdsl.compiler.ordinal.games.orthant import RoughRows
+from prefdsl.compiler.ordinal.games.play import Games
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
 

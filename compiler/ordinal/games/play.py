@@ -11,15 +11,15 @@ from functools import cache
 
 import numpy as np
 
+from prefdsl.compiler.exact.games import favoured
 from prefdsl.compiler.exact.simplex import Tableaus
-from prefdsl.compiler.ordinal.orthant import Orthant, RoughRows
+from prefdsl.compiler.ordinal.games.orthant import Orthant, RoughRows
 from prefdsl.compiler.ordinal.system import spread_out
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _SHIFT = 2.0
 """Makes every payoff positive, so that the game is: minimise Σx with (payoffs + shift)·x ≥ 1."""
 
-_FAVOUR = 1e-7
 _CELLS = 1 << 17  # a batch of tableaus that stays in the processor's cache
 
 
@@ -150,7 +150,7 @@ class WarmGame:
 
 def _shifted(payoffs: Floats) -> Floats:
     """Slightly favoured too, so that a mix of value 0 has room for the errors of its check."""
-    return np.asarray(payoffs + _FAVOUR * np.abs(payoffs) + _SHIFT)
+    return np.asarray(favoured(payoffs) + _SHIFT)
 
 
 def _strategies(tableaus: Tableaus) -> tuple[Floats, Floats]:

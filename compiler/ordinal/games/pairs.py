@@ -9,10 +9,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.features import Function
+from prefdsl.compiler.ordinal.families.features import Function
 from prefdsl.compiler.ordinal.field import Field
-from prefdsl.compiler.ordinal.games import Games
-from prefdsl.compiler.ordinal.knowledge import Pool, Proved
+from prefdsl.compiler.ordinal.games.play import Games
+from prefdsl.compiler.ordinal.games.pool import Pool
+from prefdsl.compiler.ordinal.proved import Proved
 from prefdsl.compiler.search.finder import above
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
@@ -32,13 +33,11 @@ _LEANING = 1e-3
 
 
 class Pairs:
-    far_first = False
-
     def __init__(self, field: Field) -> None:
         self.field = field
         count = len(field.points)
         self.matrix = unknown_verdicts(count)
-        self.proved = Proved(field)
+        self.proved = Proved(field.points, field.content)
         self.rough, self.exact = Pool(count), Pool(count)
         self.games: list[Games] = []
 
@@ -46,7 +45,7 @@ class Pairs:
         count, done = len(self.matrix), 0
         with suppress(TimeLimitError):
             order = self._start()
-            for distances in list(_distances(count))[:: -1 if self.far_first else 1]:
+            for distances in _distances(count):
                 band, upper = np.nonzero(distances[:, None] + np.arange(count) < count)
                 self.field.settings.step("pairs", done, count * (count - 1) // 2)
                 self._settle_band(order[upper], order[upper + distances[band]])

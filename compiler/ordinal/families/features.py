@@ -1,5 +1,6 @@
 """A family of functions on some points: U(point) = features(point)·x, for the x that it allows."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from prefdsl.compiler.exact.numbers import EPSILON, Vector, integers, signs_of, unit_rows
 from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import NONE
 
 Integers = NDArray[Any]
@@ -168,6 +170,21 @@ class Features:
         else:
             scores = self.floats @ function.floats
         return scores, self.doubt * float(np.abs(function.floats).sum())
+
+
+class Family(ABC):
+    """Columns are ordered by their criteria's names, so the order of declarations is moot."""
+
+    noun: str
+    """As in "no … agrees with the statements"."""
+    admits_zero: bool
+
+    @abstractmethod
+    def features(self, points: Points) -> Features: ...
+
+    @abstractmethod
+    def written(self, points: Points) -> tuple[Floats, list[str]]:
+        """The features in the units of an exported model, and the columns' names."""
 
 
 def _times(rows: Integers, function: Function) -> Objects:

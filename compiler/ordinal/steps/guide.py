@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import integers
-from prefdsl.compiler.ordinal.features import Core, Function
-from prefdsl.compiler.ordinal.step_program import StepProgram
-from prefdsl.compiler.ordinal.steps import StepFeatures, whole_multiple
+from prefdsl.compiler.ordinal.families.features import Core, Function
+from prefdsl.compiler.ordinal.steps.features import StepFeatures, whole_multiple
+from prefdsl.compiler.ordinal.steps.program import StepProgram
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -30,7 +30,11 @@ class Guide:
 
     @staticmethod
     def of(features: StepFeatures, rows: Rows, settings: Settings, like: "Guide | None") -> "Guide":
-        program = like.program if like else cache(lambda: StepProgram(features, rows, settings))
+        program = (
+            like.program
+            if like
+            else cache(lambda: StepProgram(features, rows, _first_bounds(rows), settings))
+        )
         return Guide(
             features, program, features.knots_of(rows), rows, np.ones(len(rows), dtype=bool)
         )
@@ -42,25 +46,27 @@ class Guide:
             return Guide.of(self.features, self.rows.take(kept), settings, None)
         return replace(self, kept=kept)
 
-    def solve(
-        self, rows: Rows, conditions: Rows, lead: int, exactly: Exactly
-    ) -> Function | Core | None:
-        """`rows` end in the conditions. None if no proposal passes its check.
+    def solve(self, rows: Rows, conditions: Rows, exactly: Exactly) -> Function | Core | None:
+        """`rows` are the kept ones and then the conditions. None if no proposal passes its check.
 
-        Weak conditions are first asked as strict ones. A function then survives rounding and
-        tells more, and a core with any strict row in it holds for the weak ones too.
+        Weak rows that are no statements are first asked as strict ones. A function then survives
+        rounding and tells more, and a core with any strict row in it holds for the weak ones too.
         """
-        for bounds in np.array([np.full(len(conditions), lead), conditions.strict], np.float64):
+        is_on = np.append(self.kept, np.ones(len(conditions), dtype=bool))
+        bounds = np.full(len(is_on), -np.inf)
+        for wanted in _first_bounds(rows), 1.0 * rows.strict:
+            bounds[is_on] = wanted
             found = self.program().propose(
-                self.features, self.knots, self.rows, self.kept, conditions, bounds
+                self.features, self.knots, self.rows, conditions, bounds.copy()
             )
             if found.steps is not None:
                 return self._function(rows, found.steps, exactly)
             if found.multipliers is None:
                 break
-            used = np.flatnonzero(found.multipliers > 1e-9 * found.multipliers.max(initial=0))
+            mix = found.multipliers[is_on]
+            used = np.flatnonzero(mix > 1e-9 * mix.max(initial=0))
             if rows.strict[used].any():
-                return self._core(rows, used, found.multipliers[used], exactly)
+                return self._core(rows, used, mix[used], exactly)
         return None
 
     def _function(self, rows: Rows, steps: Floats, exactly: Exactly) -> Function | None:
@@ -86,3 +92,7 @@ class Guide:
         return (
             None if isinstance(outcome, Function) else Core.of(used[outcome], int(self.kept.sum()))
         )
+
+
+def _first_bounds(rows: Rows) -> Floats:
+    return 1.0 * (rows.strict | (rows.statement == NONE))

@@ -9,7 +9,7 @@ import numpy as np
 
 from prefdsl.compiler.exact.numbers import decimal_values, integers
 from prefdsl.compiler.ordinal.content import column_codes
-from prefdsl.compiler.ordinal.features import Integers
+from prefdsl.compiler.ordinal.families.features import Integers
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.requests import Shape

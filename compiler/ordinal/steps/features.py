@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import EPSILON, signs_of
-from prefdsl.compiler.ordinal.features import Features, Function, Integers
+from prefdsl.compiler.ordinal.families.features import Features, Function, Integers
 from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Floats, Ints, Objects
 from prefdsl.ir.statements import NONE

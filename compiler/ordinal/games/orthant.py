@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import EPSILON, entries, integers, matrix, unit_rows
-from prefdsl.compiler.ordinal.slopes import Grid
+from prefdsl.compiler.ordinal.families.slopes import Grid
 from prefdsl.compiler.ordinal.system import System
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 from prefdsl.ir.statements import NONE

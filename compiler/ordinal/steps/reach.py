@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.steps import StepFeatures, scores_at
+from prefdsl.compiler.ordinal.steps.features import StepFeatures, scores_at
 from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Bools, Ints
 

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.sparse_simplex import SparseSimplex
-from prefdsl.compiler.ordinal.steps import StepFeatures, scores_at
+from prefdsl.compiler.ordinal.steps.features import StepFeatures, scores_at
+from prefdsl.compiler.ordinal.steps.simplex import SparseSimplex
 from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _FIRST_ROWS = 256
+_SEED_ROWS = 64
+"""Of more than `_FIRST_ROWS` rows, these few come first, and others join once they are broken."""
 _LARGEST = 2**40
 _NO_BOUND = -1e30
 
@@ -29,7 +31,8 @@ class Batch:
 class Batches:
     def __init__(self, features: StepFeatures, rows: Rows, settings: Settings) -> None:
         self._features, self._rows, self._settings = features, rows, settings
-        self._work_with(np.arange(0, len(rows), 1 if len(rows) <= _FIRST_ROWS else len(rows) // 64))
+        stride = 1 if len(rows) <= _FIRST_ROWS else len(rows) // _SEED_ROWS + 1
+        self._work_with(np.arange(0, len(rows), stride))
 
     @property
     def size(self) -> int:

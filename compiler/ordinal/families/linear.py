@@ -1,6 +1,5 @@
-"""What `cone` and `robust` differ in, and the linear family."""
+"""The linear family: a weight for each criterion, or for each step of its levels."""
 
-from abc import ABC, abstractmethod
 from fractions import Fraction
 
 import numpy as np
@@ -8,27 +7,12 @@ import numpy as np
 from prefdsl.compiler.exact.numbers import EPSILON
 from prefdsl.compiler.linear.features import LinearFeatures
 from prefdsl.compiler.ordinal.content import by_name
-from prefdsl.compiler.ordinal.features import Features, Integers
+from prefdsl.compiler.ordinal.families.features import Family, Features, Integers
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 
 _EAGER_CELLS = 50_000
 _TINIEST = float(np.finfo(np.float64).smallest_subnormal)
-
-
-class Family(ABC):
-    """Columns are ordered by their criteria's names, so the order of declarations is moot."""
-
-    noun: str
-    """As in "no … agrees with the statements"."""
-    admits_zero: bool
-
-    @abstractmethod
-    def features(self, points: Points) -> Features: ...
-
-    @abstractmethod
-    def written(self, points: Points) -> tuple[Floats, list[str]]:
-        """The features in the units of an exported model, and the columns' names."""
 
 
 class LinearFamily(Family):

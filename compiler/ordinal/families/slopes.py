@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import integers
-from prefdsl.compiler.ordinal.features import Features, Function
+from prefdsl.compiler.ordinal.families.features import Features, Function
 from prefdsl.compiler.reformulations.bernstein import turning_points
 from prefdsl.ir.arrays import Objects
 

@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 
 from prefdsl.compiler.ordinal.content import Content
-from prefdsl.compiler.ordinal.families import Family
+from prefdsl.compiler.ordinal.families.features import Family
 from prefdsl.compiler.ordinal.field import Field
-from prefdsl.compiler.ordinal.knowledge import Proved
-from prefdsl.compiler.ordinal.step_leads import NO, UNKNOWN, YES, Leads
+from prefdsl.compiler.ordinal.proved import Proved
+from prefdsl.compiler.ordinal.steps.leads import NO, UNKNOWN, YES, Leads
 from prefdsl.compiler.ordinal.system import System, lowered_rows, stacked
 from prefdsl.compiler.search.classes import ClassTable
 from prefdsl.compiler.search.finder import above, joined
@@ -25,12 +25,13 @@ MOST_CONTENDERS = 5000
 """`winners` keeps a few bits for every pair."""
 
 _PAIRS_AT_ONCE = 1_000_000
-_POINTS_AT_ONCE = 512
+_POINTS_AT_ONCE = 1024
+"""Fewer with many criteria, as points times knots is limited."""
 
 
 def verdicts(field: Field) -> VerdictMatrix:
     everyone = np.arange(len(field.points))
-    leads = Leads(field.system, everyone, Proved(field))
+    leads = Leads(field.system, everyone, Proved(field.points, field.content))
     parts = np.array_split(everyone, len(everyone) ** 2 // _PAIRS_AT_ONCE + 1)
     higher = np.vstack([leads.ask(part[:, None], everyone, strict=True) for part in parts])
     level = np.full(higher.shape, YES, dtype=np.int8)
@@ -49,7 +50,7 @@ def verdicts(field: Field) -> VerdictMatrix:
 def winners(field: Field) -> Winners:
     """A point can be on top if it can reach a bar that no point is above."""
     system, everyone = field.system, np.arange(len(field.points))
-    proved, bar = Proved(field, 1), len(everyone)
+    proved, bar = Proved(field.points, field.content, 1), len(everyone)
     leads, ranks = Leads(system, everyone, proved), field.ranks(field.any_function)
     front = _front(proved, np.argsort(ranks, kind="stable"))
     features = system.features.with_thresholds(1)
@@ -77,31 +78,33 @@ def winners(field: Field) -> Winners:
 
 
 def classes(family: Family, content: Content, settings: Settings, points: Points) -> ClassTable:
-    """A class is possible if the point can be above its lower threshold, and can be below its upper.
+    """A point can be in a class if it can be above the threshold before and below the one after.
 
     A mix of those two functions puts it between them, and thresholds can always sink a little.
     """
-    tables = [np.zeros((0, len(content.source.classes)), dtype=np.int8)]
-    for start in range(0, len(points), _POINTS_AT_ONCE):
-        some = points.take(slice(start, start + _POINTS_AT_ONCE))
+    table = np.full((len(points), len(content.source.classes)), UNKNOWN, dtype=np.int8)
+    size = _POINTS_AT_ONCE // (1 if len(content.source.criteria) <= 10 else 4)
+    for start in range(0, len(points), size):
+        if settings.seconds_left() <= 0:
+            break
+        part = slice(start, start + size)
+        some = points.take(part)
         count, rows = lowered_rows(content, len(some), every=True)
         features = family.features(joined(some, content.points)).with_thresholds(count)
         everyone, thresholds = np.arange(len(some)), np.arange(count)
         places = np.append(everyone, len(some) + len(content.points) + thresholds)
-        proved = Proved(Field(family, content, settings, some, None), count)
-        leads = Leads(System.guided(features, rows, settings), places, proved)
+        leads = Leads(System.guided(features, rows, settings), places, Proved(some, content, count))
         pairs = np.stack(np.broadcast_arrays(everyone[:, None], len(some) + thresholds))
         over, under = leads.ask(pairs, pairs[::-1], strict=True)
-        always = np.full((len(some), 1), YES)
-        tables.append(np.minimum(np.hstack([always, over]), np.hstack([under, always])))
-    table = np.vstack(tables)
+        table[part] = np.minimum(np.insert(over, 0, YES, 1), np.insert(under, count, YES, 1))
     return ClassTable(table == YES, table == UNKNOWN)
 
 
 def _front(proved: Proved, order: Ints) -> Ints:
     """Points of which one is at least as good as any other."""
     front = order[:0]
-    for point in order[:, None]:
-        if not proved.weakly(front, point).any():
-            front = np.append(front[~proved.weakly(point, front)], point)
+    for point in order.tolist():
+        own = np.full(len(front), point)
+        if not proved.weakly(front, own).any():
+            front = np.append(front[~proved.weakly(own, front)], point)
     return front
