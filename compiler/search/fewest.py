@@ -6,7 +6,8 @@ below. Cores are asked for only where the known ones fail to cut a branch off. T
 and no tolerance. Sets are bit masks.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,11 +34,16 @@ Check = Callable[[Ints], Held | Ints]
 
 class Fewest:
     def __init__(
-        self, weights: Ints, check: Check, tick: Callable[[], None], implies: Bools | None = None
+        self,
+        weights: Ints,
+        check: Check,
+        tick: Callable[[], None],
+        implies: Bools | None = None,
+        cores: Sequence[int] = (),
     ) -> None:
         """`tick` is called at every step, and may raise to stop the search.
 
-        `implies[i, j]` says that whatever meets condition i meets j.
+        `implies[i, j]` says that whatever meets condition i meets j. `cores` are known already.
         """
         self._easier = [] if implies is None else row_masks(implies)
         self._harder = [] if implies is None else row_masks(implies.T)
@@ -45,7 +51,7 @@ class Fewest:
         self._relaxation = Relaxation(weights)
         self._check = check
         self._tick = tick
-        self._cores: list[int] = []
+        self.cores = list(cores)
         self._holding: set[int] = set()
         self.best = 0
         """What the last successful search found, or a stopped one had found so far."""
@@ -54,20 +60,27 @@ class Fewest:
     def weight(self, members: int) -> int:
         return sum(self._weights[member] for member in bits(members))
 
+    def bound(self) -> int:
+        """What every answer weighs at least, by the cores found so far."""
+        cores = sorted(self.cores, key=int.bit_count)
+        if not cores or not cores[0]:
+            return 0
+        return max(math.ceil(self._relaxation.bound(cores, thoroughly=True)[0]), 0)
+
     def improve(self, below: int, *, keep: int = 0, give_up: int = 0, first: bool = False) -> bool:
         """Search the sets lighter than `below` for the lightest, or for the first one met."""
         self._limit = below
-        stack = [(give_up, keep, self._cores[:], len(self._cores))]
+        stack = [(give_up, keep, self.cores[:], len(self.cores))]
         while stack and not (first and self._limit < below):
             self._tick()
             given_up, kept, inherited, seen = stack.pop()
-            cores = [core & ~kept for core in inherited + self._cores[seen:] if not core & given_up]
+            cores = [core & ~kept for core in inherited + self.cores[seen:] if not core & given_up]
             cores = sorted(set(cores), key=int.bit_count)
             if (outlook := self._promising(given_up, kept, cores)) is None:
                 continue
             kept |= outlook
             cores = [core & ~kept for core in cores]
-            if len(self._cores) > _EASY and min(map(int.bit_count, cores)) > 1:
+            if len(self.cores) > _EASY and min(map(int.bit_count, cores)) > 1:
                 if (outlook := self._relaxed(given_up, kept, cores)) is None:
                     continue
                 kept |= outlook
@@ -76,7 +89,7 @@ class Fewest:
             for member in self._branching_order(cores):
                 lost = self._harder[member] if self._harder else 1 << member
                 if not lost & ~given_up & kept:
-                    branches.append((given_up | lost, kept, cores, len(self._cores)))
+                    branches.append((given_up | lost, kept, cores, len(self.cores)))
                 kept |= self._easier[member] if self._easier else 1 << member
             stack.extend(reversed(branches))
         return self._limit < below
@@ -131,8 +144,8 @@ class Fewest:
         self._tick()
         outcome = self._check(np.flatnonzero(~to_flags(given_up, len(self._weights))))
         if not isinstance(outcome, Held):
-            self._cores.append(to_mask(outcome))
-            return self._cores[-1]
+            self.cores.append(to_mask(outcome))
+            return self.cores[-1]
         self._holding.add(given_up)
         broken = to_mask(np.flatnonzero(outcome.broken))
         if self.weight(broken) < self._limit:
@@ -142,7 +155,7 @@ class Fewest:
     def _branching_order(self, cores: list[int]) -> list[int]:
         """The members of the smallest core, led by the one most likely to be given up."""
         members = list(bits(min(cores, key=int.bit_count)))
-        if len(self._cores) > _EASY:
+        if len(self.cores) > _EASY:
             members.sort(key=lambda member: -self._relaxation.shares[member])
         elif len(members) > 1:
             members.sort(key=lambda m: -sum(core >> m & 1 for core in cores) / self._weights[m])

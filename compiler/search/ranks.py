@@ -2,10 +2,14 @@
 
 A's best rank breaks the fewest of the conditions "A is at least B"; its worst rank breaks the
 fewest of "B is above A". Every function found on the way narrows the search for every point.
+A few ends take most of the time, so they wait: each round allows more steps than the last.
 """
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -14,8 +18,11 @@ from prefdsl.compiler.search.fewest import Check, Fewest, Held
 from prefdsl.compiler.search.finder import Finder, Refuted, above, among
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import UncertainError
+from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
 from prefdsl.ir.requests import Verdict
+
+_FIRST_STEPS = 50
+_GROWTH = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +31,41 @@ class RankRanges:
     worst: Ints
     unknown: Bools
     """Where the two are only bounds on the range."""
+
+
+@dataclass(eq=False)
+class End:
+    point: int
+    upward: bool
+    """The best rank, or else the worst."""
+    proved: int = 0
+    """Every function breaks at least this many conditions."""
+    pending: dict[int, list[int]] | None = None
+    """The parts that an earlier round left unfinished, with the cores that it found."""
+
+    @property
+    def side(self) -> int:
+        return 1 if self.upward else -1
+
+    def conditions(self, rivals: Ints) -> Rows:
+        if self.upward:
+            return above(self.point, rivals, strict=False)
+        return above(rivals, self.point, strict=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some of the admitted functions."""
+
+    lost: int
+    """The number of conditions that all of them break."""
+    others: Callable[[], tuple[Check, Bools]]
+    """A check of the conditions that only some break, and which of their rivals is never below
+    which."""
+
+
+class _OutOfStepsError(Exception):
+    pass
 
 
 def search(model: Finder, points: Points) -> RankRanges:
@@ -43,40 +85,21 @@ class RankSearch:
         """Ranks that are known to be reached or passed."""
 
     def run(self) -> RankRanges:
-        count = len(self.points)
-        best, worst = self.floor.copy(), self.ceiling.copy()
-        unknown = best < worst
-        for point in np.flatnonzero(unknown).tolist():
-            # Doubt about one point leaves the others to be settled.
-            with suppress(UncertainError):
-                self.model.settings.step("ranks", point, count)
-                self.settle(point, upward=True)
-                best[point] = self.best[point]
-                self.settle(point, upward=False)
-                worst[point] = self.worst[point]
-                unknown[point] = False
-        return RankRanges(best, worst, unknown)
+        # Points that always tie share their range.
+        twins = (self.not_below & self.not_below.T) | np.eye(len(self.points), dtype=bool)
+        first, kind = np.unique(twins.argmax(axis=1), return_inverse=True)
+        ends = [End(point, upward) for point in first.tolist() for upward in (True, False)]
+        with suppress(TimeLimitError):
+            self._settle_in_rounds(ends)
+        gained, spared = np.array([end.proved for end in ends], dtype=np.int64).reshape(-1, 2).T
+        best, worst = self.floor[first] + gained, self.ceiling[first] - spared
+        unknown = (best < self.best[first]) | (worst > self.worst[first])
+        return RankRanges(best[kind], worst[kind], unknown[kind])
 
-    def settle(self, point: int, *, upward: bool) -> None:
-        rivals = np.flatnonzero(self.contested[point])
-        if upward:
-            conditions = above(point, rivals, strict=False)
-            broken = int(self.best[point] - self.floor[point])
-        else:
-            conditions = above(rivals, point, strict=True)
-            broken = int(self.ceiling[point] - self.worst[point])
-        if not broken:
-            return
-        weights = np.ones(len(rivals), dtype=np.int64)
-        not_below = self.not_below[np.ix_(rivals, rivals)]
-        implies = not_below if upward else not_below.T
-        fewest = Fewest(weights, self.checker(conditions), self.model.settings.check_time, implies)
-        if fewest.improve(broken):
-            broken = fewest.weight(fewest.best)
-        if upward:
-            self.best[point] = self.floor[point] + broken
-        else:
-            self.worst[point] = self.ceiling[point] - broken
+    def parts(self, end: End, rivals: Ints) -> list[Part]:
+        """They hold all the admitted functions between them, and come in the same order always."""
+        check = partial(self.checker, end.conditions(rivals))
+        return [Part(0, lambda: (check(), self.not_below[np.ix_(rivals, rivals)]))]
 
     def checker(self, conditions: Rows) -> Check:
         def check(kept: Ints) -> Held | Ints:
@@ -93,3 +116,65 @@ class RankSearch:
         """Take note of an admitted function whose ranks lie between these."""
         np.minimum(self.best, at_most, out=self.best)
         np.maximum(self.worst, at_least, out=self.worst)
+
+    def _settle_in_rounds(self, ends: list[End]) -> None:
+        waiting, steps, done = ends, _FIRST_STEPS, 0
+        while waiting:
+            unfinished = []
+            for end in waiting:
+                self.model.settings.step("ranks", done, len(ends))
+                try:
+                    self._settle(end, steps)
+                except TimeLimitError:
+                    raise
+                except UncertainError:
+                    # Doubt about one end leaves the others to be settled.
+                    end.pending = None
+                if end.pending:
+                    unfinished.append(end)
+                else:
+                    done += 1
+            waiting, steps = unfinished, steps * _GROWTH
+
+    def _settle(self, end: End, steps: int) -> None:
+        pending, bounds = {}, []
+        rivals = np.flatnonzero(self.contested[end.point])
+        for number, part in enumerate(self.parts(end, rivals) if self._broken(end) else []):
+            is_done = end.pending is not None and number not in end.pending
+            if is_done or max(part.lost, end.proved) >= self._broken(end):
+                continue
+            check, not_below = part.others()
+            fewest = Fewest(
+                np.ones(len(not_below), dtype=np.int64),
+                partial(self._noting, end, part.lost, check),
+                partial(self._tick, count(steps, -1)),
+                not_below if end.upward else not_below.T,
+                end.pending[number] if end.pending else [],
+            )
+            try:
+                fewest.improve(self._broken(end) - part.lost)
+            except _OutOfStepsError:
+                pending[number] = fewest.cores
+                bounds.append(part.lost + fewest.bound())
+        end.pending, end.proved = pending, max(end.proved, min([self._broken(end), *bounds]))
+
+    def _broken(self, end: End) -> int:
+        """The fewest conditions that a known function breaks."""
+        if end.upward:
+            return int(self.best[end.point] - self.floor[end.point])
+        return int(self.ceiling[end.point] - self.worst[end.point])
+
+    def _noting(self, end: End, lost: int, check: Check, kept: Ints) -> Held | Ints:
+        outcome = check(kept)
+        if isinstance(outcome, Held):
+            saved = max(self._broken(end) - lost - np.count_nonzero(outcome.broken), 0)
+            if end.upward:
+                self.best[end.point] -= saved
+            else:
+                self.worst[end.point] += saved
+        return outcome
+
+    def _tick(self, steps_left: Iterator[int]) -> None:
+        self.model.settings.check_time()
+        if not next(steps_left):
+            raise _OutOfStepsError

@@ -23,7 +23,7 @@ class Relaxation:
         self.shares = np.zeros(len(weights))
         """How much of each condition the LP gives up."""
 
-    def bound(self, cores: list[int]) -> tuple[float, Floats]:
+    def bound(self, cores: list[int], *, thoroughly: bool = False) -> tuple[float, Floats]:
         """The bound, and what giving up each condition adds to it. No core may be empty."""
         cores = cores[:_CORES]
         members = flag_rows(cores, len(self._weights))
@@ -32,7 +32,7 @@ class Relaxation:
         price_steps, share_steps = 0.5 / covers.sum(axis=1), 2 / covers.sum(axis=0)
         prices = np.array([self._prices.get(core, 0.0) for core in cores])
         shares = self.shares[live]
-        for _ in range(_STEPS):
+        for _ in range(_STEPS * (4 if thoroughly else 1)):
             moved = np.maximum(shares + share_steps * (prices @ covers - weights), 0)
             prices = np.maximum(prices + price_steps * (1 - covers @ (2 * moved - shares)), 0)
             shares = moved
