@@ -26,9 +26,13 @@ class Corners:
         return Corners(self.planes[chosen], self.signs[chosen], self.points[chosen])
 
     def keys(self) -> list[bytes]:
-        packed = np.ascontiguousarray(self.planes, dtype=np.int32)
-        keys: list[bytes] = packed.view(f"V{4 * packed.shape[1]}").ravel().tolist()
-        return keys
+        return _keys(self.planes)
+
+    def keys_with(self, edges: "Edges", edge: int, entering: list[int]) -> list[bytes]:
+        """The keys of the corners at which these planes would end an edge."""
+        planes = self.planes[[edges.corner[edge]] * len(entering)]
+        planes[:, edges.slot[edge]] = entering
+        return _keys(np.sort(planes, axis=1))
 
     @staticmethod
     def joined(parts: list["Corners"]) -> "Corners":
@@ -91,3 +95,9 @@ class Planes:
         zeroed = np.flatnonzero(entering >= self.height)
         signs[zeroed, entering[zeroed] - self.height] = 0
         return Corners(np.sort(planes, axis=1), signs, ends)
+
+
+def _keys(planes: Ints) -> list[bytes]:
+    packed = np.ascontiguousarray(planes, dtype=np.int32)
+    keys: list[bytes] = packed.view(f"V{4 * packed.shape[1]}").ravel().tolist()
+    return keys

@@ -72,7 +72,7 @@ class Pivoting:
         inward = ~outward.all(axis=1)
         edges, directions = edges.take(inward), directions[inward]
 
-        entering, lengths, rivals = self._ratio_test(
+        entering, lengths, rivals, ahead = self._ratio_test(
             corners, points, errors, doubt, edges, directions
         )
         ends = points[edges.corner] + lengths[:, None] * directions
@@ -80,12 +80,22 @@ class Pivoting:
         keys = self.planes.across(corners, edges, entering, ends).keys()
         fresh = np.flatnonzero(~sure | np.array([key not in seen for key in keys], dtype=bool))
         fresh = fresh[on_frontier(self.planes, corners, edges.take(fresh))]
-        for edge in fresh[~sure[fresh]]:
-            entering[edge] = self._exact_ratio_test(corners, edges, edge, rivals[edge])
-        neighbours = self.planes.across(corners, edges.take(fresh), entering[fresh], ends[fresh])
-        new = {key: index for index, key in enumerate(neighbours.keys()) if key not in seen}
-        seen.update(new)
-        return points, errors, neighbours.take(np.array(list(new.values()), dtype=np.int64))
+        edges, entering, ends = edges.take(fresh), entering[fresh], ends[fresh]
+        new = []
+        for edge, key in enumerate(keys[index] for index in fresh.tolist()):
+            if not sure[fresh[edge]]:
+                # An edge has two ends, so a known corner ahead on it is the one.
+                likely = np.flatnonzero(rivals[fresh[edge]] & ahead[fresh[edge]]).tolist()
+                if not seen.isdisjoint(corners.keys_with(edges, edge, likely)):
+                    continue
+                entering[edge] = self._exact_ratio_test(corners, edges, edge, rivals[fresh[edge]])
+                (key,) = corners.keys_with(edges, edge, [entering[edge]])
+            if key not in seen:
+                seen.add(key)
+                new.append(edge)
+        chosen = np.array(new, dtype=np.int64)
+        neighbours = self.planes.across(corners, edges.take(chosen), entering[chosen], ends[chosen])
+        return points, errors, neighbours
 
     def _ratio_test(
         self,
@@ -95,8 +105,9 @@ class Pivoting:
         doubt: Floats,
         edges: Edges,
         directions: Floats,
-    ) -> tuple[Ints, Floats, Bools]:
-        """The plane that ends each edge, its distance, and every plane that might be first."""
+    ) -> tuple[Ints, Floats, Bools, Bools]:
+        """The plane that ends each edge, its distance, every plane that might be first, and those
+        that the edge surely approaches."""
         slacks = points @ self.planes.normals.T - self.planes.offsets
         slacks[:, self.planes.height :] *= corners.signs
         np.maximum(slacks, 1e-300, out=slacks)
@@ -111,7 +122,8 @@ class Pivoting:
         slack_error = (self.planes.width + 2) * errors[edges.corner] + lengths * fall_error
         tolerance = slack_error * (2 + 4 * self.planes.width / fall)
         tolerance[~(fall > 2 * fall_error)] = np.nan
-        return entering, lengths, ~(slacks - lengths[:, None] * falls > tolerance[:, None])
+        rivals = ~(slacks - lengths[:, None] * falls > tolerance[:, None])
+        return entering, lengths, rivals, falls > 2 * fall_error[:, None]
 
     def _exact_ratio_test(self, corners: Corners, edges: Edges, edge: int, rivals: Bools) -> int:
         planes, signs = corners.planes[edges.corner[edge]], corners.signs[edges.corner[edge]]
