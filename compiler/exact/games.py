@@ -25,7 +25,7 @@ def certain_outcomes(
 ) -> tuple[Bools, Bools]:
     """Which games the proposed mixes surely win, and which the refutations surely lose."""
     sizes = np.abs(matrices) * rounding(max(matrices.shape[1:]))
-    mixes, refutations = _cleaned(mixes)[:, :, None], _cleaned(refutations * needed)[:, None]
+    mixes, refutations = cleaned(mixes)[:, :, None], cleaned(refutations * needed)[:, None]
     won = (((matrices @ mixes) > (sizes @ mixes))[:, :, 0] | ~needed).all(axis=1)
     lost = (refutations @ matrices + refutations @ sizes <= 0).all(axis=(1, 2))
     return np.asarray(won), np.asarray(lost & refutations.any(axis=(1, 2)))
@@ -37,11 +37,27 @@ def proposals(tableaus: Tableaus, stuck: Ints) -> tuple[Floats, Floats]:
     return tableaus.values()[:, :width], tableaus.multipliers(np.maximum(stuck, 0))[:, width:]
 
 
+@np.errstate(all="ignore")
+def play(matrices: Floats, needed: Bools) -> tuple[Floats, Bools]:
+    """For each game, a mix that may win it, and the needed rows of a sure refutation, if any.
+
+    The other rows must be at least 0.
+    """
+    tableaus = Tableaus.of(favoured(matrices), needed * 1.0, 1)
+    mixes, refutations = proposals(tableaus, tableaus.solve())
+    shares = cleaned(refutations)
+    highs = matrices + rounding(len(needed)) * np.abs(matrices)
+    is_sure = (shares[:, None] @ highs <= 0).all(axis=2)
+    return cleaned(mixes), (shares > 0) & needed & is_sure
+
+
 def won_exactly(matrices: Objects, needed: Bools) -> Bools:
     rows, bounds = matrices * needed[:, :, None], needed.astype(np.int64)
     return np.asarray(Tableaus.of(rows, bounds, 1).solve() == FEASIBLE)
 
 
-def _cleaned(mixes: Floats) -> Floats:
+@np.errstate(all="ignore")
+def cleaned(mixes: Floats) -> Floats:
+    """Without the shares that are rounding noise."""
     mixes = mixes / np.abs(mixes).max(axis=1, keepdims=True)
     return np.where(mixes > _NOISE, mixes, 0)

@@ -28,13 +28,17 @@ class Field:
         """1 for the best; ties share the better rank."""
         return self.ranks_near(weights.floats(), 0.0, lambda: weights)
 
+    def tolerance(self, weights: Floats, errors: Floats | float) -> float:
+        """Bounds the error of the difference between two float scores."""
+        doubt = errors + rounding(len(weights)) * np.abs(weights)
+        return float(2 * self._largest @ doubt + UNDERFLOW)
+
     def ranks_near(
         self, weights: Floats, errors: Floats | float, exact: Callable[[], Vector]
     ) -> Ints:
         scores = self.floats @ weights
-        tolerance = 2 * self._largest @ (errors + rounding(len(weights)) * np.abs(weights))
         order = np.argsort(-scores)
-        close = ~(-np.diff(scores[order]) > tolerance + UNDERFLOW)
+        close = ~(-np.diff(scores[order]) > self.tolerance(weights, errors))
         starts = np.ones(len(order), dtype=bool)
         if close.any():
             # Runs of close scores lie in the right order, so one exact sort serves them all.

@@ -7,6 +7,7 @@ That is convex in c, so c is 1 or K². With g = K·v it is Kantorovich's inequal
 
 import math
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -21,9 +22,10 @@ class Enclosure:
     def __init__(self, unscaled: Vector, within: Fraction) -> None:
         self._exact, self._floats, self._within = unscaled.fractions(), unscaled.floats(), within
 
+    @cached_property
     def first_cut(self) -> Objects:
         """A row over (w, t) that is at least 0 all over the set."""
-        return self._cut(float(self._within) * self._floats)[0]
+        return self._cut(float(self._within) * self._floats)
 
     def cut_off(self, point: Vector) -> Objects | None:
         """The cut that a point breaks most, if it breaks one clearly."""
@@ -33,11 +35,11 @@ class Enclosure:
         outer = 2 * weights - size
         inner = np.clip(within**2 * outer, -within * size, within * size)
         slopes = np.where(np.abs(outer) > within * size, outer, inner) * side
-        row, bound = self._cut(slopes)
-        excess = slopes @ point.floats() - float(bound)
-        return row if excess > _WORTH_A_CUT * within * (fit @ fit) else None
+        bound = np.maximum(*((slopes + c * fit) ** 2 / (4 * c) for c in (1, within**2))).sum()
+        excess = slopes @ point.floats() - bound
+        return self._cut(slopes) if excess > _WORTH_A_CUT * within * (fit @ fit) else None
 
-    def _cut(self, slopes: Floats) -> tuple[Objects, Fraction]:
+    def _cut(self, slopes: Floats) -> Objects:
         exact = [_rounded_up(Fraction(slope)) for slope in slopes]
         bound = _rounded_up(
             sum(
@@ -48,7 +50,7 @@ class Enclosure:
                 Fraction(0),
             )
         )
-        return Vector.of([*(-slope for slope in exact), bound]).numerators, bound
+        return Vector.of([*(-slope for slope in exact), bound]).numerators
 
 
 def _rounded_up(number: Fraction) -> Fraction:

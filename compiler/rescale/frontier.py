@@ -8,7 +8,7 @@ import numpy as np
 from prefdsl.compiler.exact import games
 from prefdsl.compiler.exact.numbers import UNDERFLOW, Vector, rounding, signs_of
 from prefdsl.compiler.exact.polyhedron import Polyhedron
-from prefdsl.compiler.exact.simplex import Tableaus, batches
+from prefdsl.compiler.exact.simplex import batches
 from prefdsl.compiler.rescale.corners import Corners
 from prefdsl.compiler.rescale.pivoting import Pivoting
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -143,13 +143,8 @@ class Frontier:
             tight |= (values <= errors).any(axis=1)
         return tight
 
-    def hull_misses(self, conditions: Polyhedron, vertices: Ints) -> Bools | None:
-        """Conditions that surely no mix of the vertices meets, even weakly; if floats find any."""
+    def hull_misses(self, conditions: Polyhedron, vertices: Ints) -> Bools:
+        """Conditions that surely no mix of the vertices meets, even weakly; there may be none."""
         values, errors = self.values(conditions, vertices)
-        matrices = (values + errors)[None]
-        tableaus = Tableaus.of(games.favoured(matrices), 1, 1)
-        mixes, refutations = games.proposals(tableaus, tableaus.solve())
-        needed = np.ones(refutations.shape, dtype=bool)
         # The errors are overstated, so the true values fall strictly below these.
-        _, lost = games.certain_outcomes(matrices, needed, mixes, refutations)
-        return np.asarray(refutations[0] > 0) if lost[0] else None
+        return np.asarray(games.play((values + errors)[None], np.ones(len(values), bool))[1][0])

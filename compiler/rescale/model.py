@@ -1,5 +1,6 @@
 """`rescale`: the queries, in the user's names."""
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -16,12 +17,14 @@ from prefdsl.compiler.rescale.comparing import Judge
 from prefdsl.compiler.rescale.conditions import Conditions
 from prefdsl.compiler.rescale.optimal_set import OptimalSet, point_of
 from prefdsl.compiler.rescale.paper_model import paper_model
+from prefdsl.compiler.rescale.ranks import FaceRanks
 from prefdsl.compiler.rescale.relation import Relation
 from prefdsl.compiler.rescale.scaling import mildest_scaling, multipliers
 from prefdsl.compiler.rows import Rows
+from prefdsl.compiler.search.ranks import RankRanges
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
 from prefdsl.ir.requests import Query
 from prefdsl.results.comparison import Admission, Comparison
 from prefdsl.results.fit import Fit
@@ -29,6 +32,7 @@ from prefdsl.results.order import VerdictMatrix
 
 MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT = 250
+_FACES_A_POINT = 5_000
 
 
 class RescaleModel(MaximumMargin, FunctionSet):
@@ -80,6 +84,16 @@ class RescaleModel(MaximumMargin, FunctionSet):
         )
         point = point_of(outcome)
         return Found(field.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
+
+    def rank_ranges(self, points: Points) -> RankRanges:
+        with suppress(TimeLimitError):
+            self.optimal.expect(len(points))
+            frontier = self.optimal.frontier
+            if frontier.is_complete and self.declaration.within is None:
+                faces = self.optimal.faces.largest(_FACES_A_POINT * len(points))
+                if faces is not None:
+                    return FaceRanks(self, self._field(points), frontier, faces).run()
+        return super().rank_ranges(points)
 
     def sample_scores(self, points: Points) -> Floats:
         weights = self.optimal.refits.pool[1]

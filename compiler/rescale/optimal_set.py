@@ -12,7 +12,9 @@ import numpy as np
 from prefdsl.compiler.exact.numbers import Vector
 from prefdsl.compiler.exact.polyhedron import Polyhedron
 from prefdsl.compiler.linear.problem import Solved
+from prefdsl.compiler.rescale.cells import Cells
 from prefdsl.compiler.rescale.conditions import Conditions
+from prefdsl.compiler.rescale.faces import Faces
 from prefdsl.compiler.rescale.frontier import Frontier
 from prefdsl.compiler.rescale.refits import Refit, Refits
 from prefdsl.compiler.rescale.scaling import mildest_scaling
@@ -29,6 +31,7 @@ _EAGER_NODES = 10
 _NODES_A_CLIMB = 15
 _NODES_A_TURN = 16
 _HOPELESS = 20_000
+_MOST_CELL_FLAGS = 30_000_000
 EFFORTS = (1, 12, math.inf)
 """Nodes for each round over many questions, so that a time limit cuts off only the hard ones."""
 
@@ -127,8 +130,10 @@ class OptimalSet:
             return fit
         usable, climb = self._tools.rows, self._climb(conditions, asked)
         if self.frontier.is_complete:
-            if (missed := self.frontier.hull_misses(asked, vertices)) is not None:
+            if (missed := self.frontier.hull_misses(asked, vertices)).any():
                 return blamed | missed
+            if self._cells and (told := self._in_cells(self._cells, conditions, asked)) is not None:
+                return told
             usable = self.frontier.rows_in_reach(vertices)
         # The search is quick to prove and the climb to refute, so they take turns.
         for done, outcome in enumerate(self._search.steps(conditions, usable[self._tools.rows]), 1):
@@ -143,6 +148,24 @@ class OptimalSet:
             if done % _NODES_A_TURN == 0 and self._walk_on():
                 return self.find(conditions, nodes)
         raise TooHardError
+
+    @cached_property
+    def faces(self) -> Faces:
+        """Of the frontier, which must be complete."""
+        return Faces(self.frontier, self.settings)
+
+    @cached_property
+    def _cells(self) -> Cells | None:
+        if self.within is None:
+            return None
+        members = self.faces.every(_MOST_CELL_FLAGS // len(self.frontier))
+        return None if members is None else Cells(self.faces, members, self.within)
+
+    def _in_cells(
+        self, cells: Cells, conditions: Conditions, asked: Polyhedron
+    ) -> Refit | Bools | None:
+        blamed, proposals = cells.ask(asked)
+        return blamed if blamed.any() else self.refits.best_of(proposals, conditions)
 
     def _climb(self, conditions: Conditions, asked: Polyhedron) -> Iterator[Refit | None]:
         if self.within is not None:

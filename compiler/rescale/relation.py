@@ -2,10 +2,12 @@
 
 import math
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
+from types import EllipsisType
 
 import numpy as np
 
+from prefdsl.compiler.exact.region import Region
 from prefdsl.compiler.linear.ranks import Field
 from prefdsl.compiler.rescale.conditions import Conditions
 from prefdsl.compiler.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError, point_of
@@ -15,6 +17,8 @@ from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import CODE, VerdictMatrix, unknown_verdicts
 
 _QUESTIONS_AT_FIRST = 100
+_PAIRS_A_PROBE = 48
+_NODES_A_FAILURE = 0.25
 
 
 class Relation:
@@ -54,24 +58,50 @@ class Relation:
             lower, upper = np.nonzero(self._unsettled())
             # Near neighbours go first, since proofs about them imply those about far ones.
             order = np.argsort(ranks[lower] - ranks[upper], kind="stable")
-            pairs = zip(lower[order].tolist(), upper[order].tolist(), strict=True)
-            for done, (a, b) in enumerate(pairs):
-                optimal.settings.step("pairs", done, len(order))
-                with suppress(TooHardError):
-                    if not (self._level[a, b] or self._never_level[a, b]):
-                        self._ask(a, b, nodes, strict=False)
-                    if not (self._above[a, b] or self._never_above[a, b]):
-                        self._ask(a, b, nodes, strict=True)
+            self._go_through(lower[order], upper[order], nodes)
             if not (left := int(self._unsettled().sum())):
                 return
 
-    def _unsettled(self) -> Bools:
-        return ~self._above & ~self._never_level & ~(self._never_above & self._level)
+    def _go_through(self, lower: Ints, upper: Ints, nodes: float) -> None:
+        for start in range(0, len(lower), _PAIRS_A_PROBE):
+            self._optimal.settings.step("pairs", start, len(lower))
+            pairs = lower[start : start + _PAIRS_A_PROBE], upper[start : start + _PAIRS_A_PROBE]
+            probed = None
+            while (is_left := self._unsettled(pairs)).any():
+                pairs = pairs[0][is_left], pairs[1][is_left]
+                if probed is not self._outline:
+                    probed = self._outline
+                    self._deduce(*pairs)
+                    continue
+                a, b = int(pairs[0][0]), int(pairs[1][0])
+                pairs = pairs[0][1:], pairs[1][1:]
+                try:
+                    if not self._level[a, b]:
+                        self._ask(a, b, nodes, strict=False)
+                    if not (self._above[a, b] or self._never_above[a, b]):
+                        self._ask(a, b, nodes, strict=True)
+                except TooHardError:
+                    # Where no pair is easy, trying them all in vain would cost more than proofs.
+                    nodes += _NODES_A_FAILURE
+
+    @cached_property
+    def _outline(self) -> Region:
+        """What the statements and the proofs so far say of the set."""
+        return Region(self._optimal.system.polyhedron)
+
+    def _deduce(self, lower: Ints, upper: Ints) -> None:
+        leads = self._outline.polyhedron.alike(self._field.exact[lower] - self._field.exact[upper])
+        for pair in np.flatnonzero(self._outline.probe(leads).refuted):
+            self._proved(lower[pair], upper[pair], strict=False)
+
+    def _unsettled(self, pairs: tuple[Ints, Ints] | EllipsisType = ...) -> Bools:
+        is_tie_at_most = self._never_above[pairs] & self._level[pairs]
+        return ~(self._above[pairs] | self._never_level[pairs] | is_tie_at_most)
 
     def _learn(self, ranks: Ints) -> None:
-        above = ranks[:, None] < ranks
-        self._above |= above
-        self._level |= ~above.T
+        short = ranks.astype(np.int32)
+        self._above |= short[:, None] < short
+        self._level |= short[:, None] <= short
 
     def _read_frontier(self) -> None:
         """A vertex is a limit of admitted functions, so it shows strict orders but not ties."""
@@ -109,15 +139,19 @@ class Relation:
         self._level[lower, upper], self._never_level[lower, upper] = reached, ~reached
 
     def _ask(self, a: int, b: int, nodes: float, *, strict: bool) -> None:
-        exact = self._field.exact
-        found = self._optimal.find(Conditions.on_sign(exact[a] - exact[b], strict=strict), nodes)
-        if point := point_of(found):
+        lead = self._field.exact[a] - self._field.exact[b]
+        if point := point_of(self._optimal.find(Conditions.on_sign(lead, strict=strict), nodes)):
             self._learn(self._field.ranks(point))
             return
-        # Whatever is never above a is, like a, never above whatever b is never above.
-        implied = np.ix_(self._never_above[:, a], self._never_above[b])
-        self._never_above[implied] = True
-        self._never_level[implied] |= not strict
+        self._proved(a, b, strict=strict)
+        self._outline = self._outline.within(self._outline.polyhedron.alike(-lead[None]))
+
+    def _proved(self, a: int, b: int, *, strict: bool) -> None:
+        """Whatever is never above a is, like a, never above whatever b is never above."""
+        known = self._never_above if strict else self._never_level
+        below, over = np.flatnonzero(self._never_above[:, a] & ~known[:, b]), self._never_above[b]
+        self._never_above[below] |= over
+        known[below] |= over
 
 
 class _Orders:

@@ -66,7 +66,7 @@ class Search:
         )
         blamed = np.zeros(len(asked), dtype=bool)
         if self._enclosure:
-            asked += self._weak(self._enclosure.first_cut()[None])
+            asked += self._weak(self._enclosure.first_cut[None])
         open_ = ~self._known & np.append(usable, np.ones(len(self._denials), bool))
         stack = [_Node(self._root, np.arange(self._height), asked, self._known, open_)]
         while stack:

@@ -6,6 +6,7 @@ from rescale_oracle import Oracle, axis, degenerate_instance
 from scipy.optimize import linprog
 
 import prefdsl
+from prefdsl.compiler.rescale import optimal_set
 
 
 def extremes(oracle, bound, direction):
@@ -27,8 +28,10 @@ def extremes(oracle, bound, direction):
     return round(min(values), 9), round(max(values), 9)
 
 
+@pytest.mark.parametrize("vertices", [0, optimal_set.MOST_VERTICES])
 @pytest.mark.parametrize("seed", range(40))
-def test_verdicts_witnesses_and_ranges(seed):
+def test_verdicts_witnesses_and_ranges(seed, vertices, monkeypatch):
+    monkeypatch.setattr(optimal_set, "MOST_VERTICES", vertices)
     instance, random = degenerate_instance(seed, most=4)
     oracle, width = Oracle(instance), len(instance.directions)
     bound = [1, 1.5, 2, 4][seed % 4]
@@ -42,7 +45,7 @@ def test_verdicts_witnesses_and_ranges(seed):
             factors = witness.scaling.values()
             assert max(factors) <= bound * min(factors) * (1 + 1e-12)
     if seed % 3 == 0:
-        fit = model.fit()
+        fit = model.fit(ranges=True)
         ranges = np.array([extremes(oracle, bound, axis(width, j)) for j in range(width)])
         assert np.array([*fit.ranges.values()]) == pytest.approx(
             ranges, abs=2e-4 * np.abs(ranges).max()

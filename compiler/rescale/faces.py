@@ -1,0 +1,108 @@
+"""The faces of a complete frontier, each as a row of flags for its vertices.
+
+A face is named by the facts that hold all over it: row i is tight, then w_j ≥ 0, then w_j ≤ 0.
+It lies on the frontier when a mix of its tight rows has the sign of every coordinate that is not
+0. If none has, the game's refutation names facts of which any such face within it has one more.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from prefdsl.compiler.exact import games
+from prefdsl.compiler.exact.numbers import integers, rounding
+from prefdsl.compiler.exact.simplex import Tableaus, batches
+from prefdsl.compiler.rescale.frontier import Frontier
+from prefdsl.compiler.search.masks import flag_rows, row_masks
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Bools, Ints
+
+
+class Faces:
+    def __init__(self, frontier: Frontier, settings: Settings) -> None:
+        self.frontier, self._settings = frontier, settings
+        polyhedron, vertices = frontier.polyhedron, np.arange(len(frontier))
+        axes = polyhedron.alike(integers(np.eye(len(polyhedron.signs), dtype=np.int64)))
+        tight, sides = frontier.signs(polyhedron, vertices) == 0, frontier.signs(axes, vertices)
+        self.rows = polyhedron.take(tight.any(axis=1))
+        """Those that are tight somewhere."""
+        self._facts = np.vstack([tight[tight.any(axis=1)], sides >= 0, sides <= 0])
+        self._planes = np.vstack([self._facts[: len(self.rows)], sides == 0])
+
+    def common(self, faces: Bools) -> tuple[Bools, Ints]:
+        """The rows that are tight all over each face, and the side of 0 of each coordinate."""
+        tight, rising, falling = self._split(_covers(self._facts, faces).T)
+        return tight, rising.astype(np.int64) - falling
+
+    def largest(self, most: int) -> Bools | None:
+        """None if over `most` faces must be tried.
+
+        The inside of such a face is rescale-optimal, and not only a limit of points that are.
+        """
+        found = np.zeros((0, len(self._facts)), dtype=bool)
+
+        def smaller(faces: Bools) -> Bools:
+            nonlocal found
+            facts = _covers(self._facts, faces).T
+            is_new = ~_covers(facts, found).any(axis=1)
+            faces, facts = faces[is_new], facts[is_new]
+            is_on, further = self._play(facts)
+            found = np.vstack([found, facts[is_on]])
+            face, fact = np.nonzero(further & ~facts & ~is_on[:, None])
+            return np.asarray(faces[face] & self._facts[fact])
+
+        if self._descend(np.ones((1, len(self.frontier)), dtype=bool), smaller, most) is None:
+            return None
+        return _covers(self._facts.T, found[_covers(found, found).sum(axis=1) == 1]).T
+
+    def every(self, most: int) -> Bools | None:
+        """None if there are over `most`."""
+
+        def smaller(faces: Bools) -> Bools:
+            return np.asarray(faces[:, None] & self._planes).reshape(-1, faces.shape[1])
+
+        largest = self.largest(most)
+        return None if largest is None else self._descend(largest, smaller, most)
+
+    def _descend(self, faces: Bools, smaller: Callable[[Bools], Bools], most: int) -> Bools | None:
+        """These faces, and each one that repeated steps of `smaller` reach."""
+        seen = dict.fromkeys(row_masks(faces))
+        done, count = 0, faces.shape[1]
+        while done < len(seen):
+            level, done = list(seen)[done:], len(seen)
+            for batch in batches(len(level), self.rows.rows.size + count):
+                self._settings.step("faces", len(seen))
+                within = smaller(flag_rows(level[batch], count))
+                seen.update(dict.fromkeys(row_masks(within[within.any(axis=1)])))
+                if len(seen) > most:
+                    return None
+        return flag_rows(list(seen), count)
+
+    def _split(self, facts: Bools) -> list[Bools]:
+        return np.split(facts, [len(self.rows), len(self.rows) + len(self.rows.signs)], axis=1)
+
+    def _play(self, facts: Bools) -> tuple[Bools, Bools]:
+        """Which faces lie on the frontier, and for each other one the facts to branch on."""
+        tight, rising, falling = self._split(facts)
+        sides = rising.astype(np.int64) - falling
+        signed, needed = self.rows.balanced[0].T * sides[:, :, None], sides != 0
+        matrices = signed * tight[:, None]
+        tableaus = Tableaus.of(games.favoured(matrices), needed * 1.0, 1)
+        mixes, refutations = games.proposals(tableaus, tableaus.solve())
+        won, lost = games.certain_outcomes(matrices, needed, mixes, refutations)
+        shares = games.cleaned(refutations * needed)[:, None]
+        helps = ~(shares @ (signed + rounding(sides.shape[1]) * np.abs(signed)) <= 0)[:, 0]
+        zeroed = shares[:, 0] > 0
+        if len(unsure := np.flatnonzero(won == lost)):
+            exact = self.rows.rows.T * (sides[unsure, :, None] * tight[unsure, None])
+            won[unsure] = games.won_exactly(exact, needed[unsure])
+            helps[unsure], zeroed[unsure] = True, needed[unsure]
+        # A face that lies on both sides of a coordinate plane is first cut by it.
+        straddled = ~rising & ~falling
+        zeroed = np.where(won[:, None], straddled & (straddled.cumsum(axis=1) == 1), zeroed)
+        return won & ~straddled.any(axis=1), np.hstack([helps & ~won[:, None], zeroed, zeroed])
+
+
+def _covers(sets: Bools, subsets: Bools) -> Bools:
+    """[i, j]: set i holds all of subset j."""
+    return np.asarray((~sets).astype(np.float32) @ subsets.T.astype(np.float32) == 0)

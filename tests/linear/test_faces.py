@@ -1,0 +1,59 @@
+"""The routes through the frontier's faces, against brute force and against the search alone."""
+
+import os
+
+import numpy as np
+import pytest
+from rescale_oracle import Instance, Oracle, degenerate_instance
+
+import prefdsl
+from prefdsl.compiler.rescale import optimal_set
+
+INSTANCES = int(os.environ.get("PREFDSL_INSTANCES", "120"))
+
+
+@pytest.mark.parametrize("start", range(2))
+def test_the_largest_faces_are_those_of_the_brute_force(start):
+    for seed in range(start, INSTANCES, 2):
+        instance, _ = degenerate_instance(seed)
+        optimal = prefdsl.loads(instance.text("model m = rescale")).model("m").compiled().optimal
+        vertex = optimal.frontier.vertex
+        found = [
+            frozenset(tuple(vertex(index).fractions()) for index in np.flatnonzero(face).tolist())
+            for face in optimal.faces.largest(10**6)
+        ]
+        admitted = set(map(frozenset, Oracle(instance).faces.values()))
+        largest = {face for face in admitted if not any(face < other for other in admitted)}
+        assert set(found) == largest, seed
+        assert len(found) == len(largest)
+
+
+def spread_instance(seed):
+    random = np.random.default_rng(seed)
+    hidden = random.normal(size=4)
+    rows = random.integers(-99, 100, (5, 4))
+    statements = [(tuple(row), ">") for row in (rows * np.sign(rows @ hidden)[:, None]).astype(int)]
+    return Instance((np.sign(hidden) * (seed % 2)).astype(int).tolist(), statements), random
+
+
+def answers(instance, table, kind):
+    header = " ".join(["name", *(f"c{j}" for j in range(table.shape[1]))])
+    rows = [f"a{i} {' '.join(map(str, row))}" for i, row in enumerate(table.tolist())]
+    lines = "alternatives {", header, *rows, "}", f"model m = {kind}"
+    model = prefdsl.loads(instance.text(*lines)).model("m")
+    return [query().to_dict() for query in (model.rank, model.dominance, model.best)]
+
+
+@pytest.mark.parametrize("kind", ["rescale", "rescale(within = 2)"])
+@pytest.mark.parametrize(("make", "values"), [(degenerate_instance, 3), (spread_instance, 100)])
+def test_whole_table_queries_do_not_depend_on_the_route(kind, make, values, monkeypatch):
+    widest = 0
+    for seed in range(INSTANCES // 20):
+        instance, random = make(seed)
+        table = random.integers(0, values, (12, len(instance.directions)))
+        walked = answers(instance, table, kind)
+        with monkeypatch.context() as patch:
+            patch.setattr(optimal_set, "MOST_VERTICES", 0)
+            assert answers(instance, table, kind) == walked, seed
+        widest = max(widest, *(p["worst_rank"] - p["best_rank"] for p in walked[0]["ranking"]))
+    assert widest > 3
