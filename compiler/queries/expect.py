@@ -38,7 +38,7 @@ def _of_class(
 ) -> Expectation:
     """With several functions, all of them must put the point in the expected range."""
     classes = model.spec.classes
-    text = f"{point.names[0]} in {'..'.join(dict.fromkeys((classes[lowest], classes[highest])))}"
+    text = f"{point.names[0]} in {model.spec.class_range(lowest, highest)}"
     if isinstance(model, SingleFunction):
         index = int(model.classes(point)[0])
         return Expectation(

@@ -15,7 +15,10 @@ PRECISION = 1e-4
 
 def is_unique(optimal: OptimalSet) -> bool:
     """Corollary 1: any other rescale-optimal point is smaller in some coordinate."""
-    point = optimal.refits.unscaled.point
+    point, frontier = optimal.refits.unscaled.point, optimal.frontier
+    if optimal.within is None and frontier.is_complete:
+        weights = point.fractions()
+        return all(frontier.vertex(index).fractions() == weights for index in range(len(frontier)))
     return all(
         point_of(optimal.find(_beyond(len(point.numerators), j, -side, -abs(weight)))) is None
         for j, (side, weight) in enumerate(zip(point.signs(), point.fractions(), strict=True))

@@ -6,14 +6,16 @@ firmly. After that, a question is worth the number of pairs that it settles. Eit
 helpful answer counts. Samples only order the candidates: that a pair is open is proved.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Literal
 
 import numpy as np
 
+from prefdsl.compiler.ordinal.content import order_codes, pareto
 from prefdsl.compiler.search.finder import Finder, Found, above, among
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.requests import Verdict
 
 Goal = Literal["best", "order"]
@@ -28,12 +30,13 @@ def open_pairs(model: Finder, points: Points) -> Iterator[tuple[int, int, Goal]]
     """A pair may come more than once."""
     scores = model.sample_scores(points)
 
+    @cache
     def can_top(upper: int, lower: int) -> bool:
         return isinstance(model.find(points, above(upper, lower, strict=True)), Found)
 
     stages: list[tuple[Iterator[list[int]], Goal]] = [
         (_between_contenders(scores), "best"),
-        (_against_the_leader(scores), "best"),
+        (_against_the_leader(scores, model.spec.criteria, points, can_top), "best"),
         (_settling_most(scores), "order"),
     ]
     for pairs, goal in stages:
@@ -62,12 +65,25 @@ def _between_contenders(scores: Floats) -> Iterator[list[int]]:
     yield from pairs[_descending(np.minimum(*firmness))].tolist()
 
 
-def _against_the_leader(scores: Floats) -> Iterator[list[int]]:
+def _against_the_leader(
+    scores: Floats,
+    criteria: tuple[Criterion, ...],
+    points: Points,
+    can_top: Callable[[int, int], bool],
+) -> Iterator[list[int]]:
     """Rivals that no sample puts on top, by how near they come in standard deviations."""
     leader = int(np.bincount(scores.argmax(axis=1)).argmax())
     leads = scores[:, [leader]] - scores
     distances = leads.mean(axis=0) / (leads.std(axis=0) + 1e-9 * np.ptp(scores) + 1e-100)
-    yield from ([leader, rival] for rival in _descending(-distances).tolist() if rival != leader)
+    codes, everyone = order_codes(points, criteria), np.arange(len(points))
+    is_beaten = pareto(codes, criteria, np.array([leader]), everyone)
+    for rival in _descending(-distances).tolist():
+        if is_beaten[rival]:
+            continue
+        if can_top(rival, leader):
+            yield [leader, rival]
+        else:
+            is_beaten |= pareto(codes, criteria, np.array([rival]), everyone)
 
 
 def _settling_most(scores: Floats) -> Iterator[list[int]]:
