@@ -82,12 +82,12 @@ class HighsSession:
         block = Block("added", matrix.height, numbers(matrix.height))
         return self._add_block(block, matrix, lower, upper)
 
-    def set_lower(self, rows: Ints, lower: float) -> None:
+    def set_lower(self, rows: list[int], lower: float) -> None:
         """Replace the lower bound of some rows."""
         bounds = self.program.row_lower.copy()
         bounds[rows] = lower
         self.program = replace(self.program, row_lower=bounds)
-        for row in rows.tolist():
+        for row in rows:
             self._require(self._highs.changeRowBounds(row, lower, self.program.row_upper[row]))
 
     def solve(self) -> Solution:

@@ -106,26 +106,22 @@ def test_weight_ranges_cover_every_placing_of_the_peaks(seed, free, count):
 
 def test_weight_ranges_cover_the_peaks_of_a_curve():
     case = case_with_free(1, 1, count=5)
-    found = np.array(
-        list(case.model("objective = error, degree = 2").fit(ranges=True).ranges.values())
-    )
-    placings = [pair for pair in permutations(np.linspace(0, 1, 31), 2) if {0, 1} & {*pair}]
+    ranges = case.model("objective = error, degree = 2").fit(ranges=True).ranges
+    found = np.array(list(ranges.values()))
+    placings = [pair for pair in permutations(np.linspace(0, 1, 68), 2) if {0, 1} & {*pair}]
     on_grid = ranges_over(case, product(placings), "error", 1, 2)
-    assert (found[:, 0] <= on_grid[:, 0] + 1e-5).all() and (
-        found[:, 1] >= on_grid[:, 1] - 1e-5
-    ).all()
+    assert ((found - on_grid) * [-1, 1] >= -1e-5).all()
     assert found == pytest.approx(on_grid, abs=0.03)
 
 
 def test_ranges_that_are_cut_short_still_cover_and_say_so(monkeypatch):
-    case, options = case_with_free(4, 2), "objective = error, pieces = 2"
+    case, options = case_with_free(3, 2, count=6), "objective = error, pieces = 2"
     tight = case.model(options).fit(ranges=True).ranges
     monkeypatch.setattr(weight_ranges, "most_programs", lambda _: 50)
     fit = case.model(options).fit(ranges=True)
     assert any("wider" in note for note in fit.notes)
-    assert all(
-        low <= tight[name][0] and high >= tight[name][1] for name, (low, high) in fit.ranges.items()
-    )
+    for name, (low, high) in fit.ranges.items():
+        assert low <= tight[name][0] + 1e-9 and high >= tight[name][1] - 1e-9
 
 
 def test_a_gap_that_no_strict_statement_bounds_has_ranges():

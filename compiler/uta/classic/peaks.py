@@ -6,6 +6,7 @@ right placing gives the optimum. Descent finds a good one, and branching proves 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from prefdsl.compiler.additive.function import outline
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.uta.classic.branching import Alone, Bounded, Tree
+from prefdsl.compiler.uta.classic.branching import Alone, Bounded, Node, Tree
 from prefdsl.compiler.uta.classic.controls import Controls, controls_of
 from prefdsl.compiler.uta.classic.first_stage import WIDEST_SPAN, FirstStage
 from prefdsl.compiler.uta.classic.reach import LARGEST_SPAN, Reach
@@ -37,11 +38,22 @@ _MOST_PROGRAMS, _FEWEST_PROGRAMS, _MOST_WORK = 100_000, 1000, 10_000_000
 
 def normalisation(space: Space, stage: FirstStage, settings: Settings) -> Floats:
     """The row that must equal 1 for the least error."""
-    search = _Search(space, stage, settings)
+    search = _Search(space, stage, controls_of(space), settings)
     search.start()
     while search.is_open and not search.prove():
         pass
     return search.row
+
+
+def placings_within(
+    space: Space, stage: FirstStage, free: list[Controls], level: float, settings: Settings
+) -> list[Node]:
+    """Nodes that between them hold every function of span 1 whose error is within the level."""
+    search = _Search(space, stage, free, settings)
+    if level > 2 * search.floor + _NO_ERROR:
+        with suppress(UncertainError):
+            return search.cover(level)
+    return [(None,) * len(free)]
 
 
 def most_programs(problem: Problem) -> int:
@@ -62,9 +74,11 @@ def own_normalisation(space: Space, x: Floats) -> Floats:
 
 
 class _Search:
-    def __init__(self, space: Space, stage: FirstStage, settings: Settings) -> None:
+    def __init__(
+        self, space: Space, stage: FirstStage, free: list[Controls], settings: Settings
+    ) -> None:
         self.space, self.stage, self.settings = space, stage, settings
-        self.free = controls_of(space)
+        self.free = free
         self.row, self.error = space.monotone_weight, np.inf
         # Spans that need not be filled leave the error that ε alone causes. Where that is all
         # there is, a whole continuum of placings is optimal, and branching could not cover it.
@@ -116,9 +130,7 @@ class _Search:
                     self.row, self.error = own_normalisation(self.space, each.x), error
             return each
 
-        several = len(self.free) > 1
-        alone = [self._alone(each, reach) if several else _ANY for each in self.free]
-        tree = Tree(self.free, alone, self.space.monotone_weight, reach)
+        tree = self._tree(reach)
         while (top := tree.pop()) and top.bound > enough():
             if top.bound < LARGEST_SPAN:
                 self.least = max(self.least, level / top.bound)
@@ -129,6 +141,21 @@ class _Search:
                 for child in tree.children(top, enough()):
                     tree.add(child)
         return True
+
+    def cover(self, level: float) -> list[Node]:
+        tree = self._tree(partial(self._counted, Reach(self.stage, level, self.settings)))
+        leaves = []
+        while top := tree.pop():
+            if top.slacks.sum() <= _TOLERANCE:
+                leaves.append(top.node)
+            else:
+                for child in tree.children(top, 1 - _TOLERANCE):
+                    tree.add(child)
+        return leaves
+
+    def _tree(self, reach: Callable[[Floats], tuple[float, Floats]]) -> Tree:
+        alone = [self._alone(each, reach) if len(self.free) > 1 else _ANY for each in self.free]
+        return Tree(self.free, alone, self.space.monotone_weight, reach)
 
     def _is_level(self, node: Bounded) -> bool:
         """Near the floor, a bound that takes ε of the whole span is far closer than the node's."""

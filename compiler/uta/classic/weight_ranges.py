@@ -7,15 +7,16 @@ ceiling and one at or below the floor. Branching on which, best bound first, cov
 
 import heapq
 import math
-from collections.abc import Sequence
-from itertools import count
+from dataclasses import replace
+from itertools import chain, count
 
 import numpy as np
 
+from prefdsl.compiler.solvers.choice import AUTO, solve
 from prefdsl.compiler.solvers.highs import HighsSession
 from prefdsl.compiler.uta.classic.controls import Control, Controls, controls_of
 from prefdsl.compiler.uta.classic.fit import Classic
-from prefdsl.compiler.uta.classic.peaks import most_programs, own_normalisation
+from prefdsl.compiler.uta.classic.peaks import most_programs, own_normalisation, placings_within
 from prefdsl.compiler.uta.optimum import numerical_doubt, solver_optimum, values_of
 from prefdsl.compiler.uta.space import Fitted
 from prefdsl.ir.arrays import Floats
@@ -26,7 +27,6 @@ _ROOM = 1e-7
 """The share by which the cost may pass the optimum; with none, rounding can leave no fit at all."""
 _CLOSE = 1e-5
 """How near a marginal must come to its floor and ceiling, and a bound to a known weight."""
-_LOOSELY = 0.01
 
 _Node = tuple[Control | None, ...]
 """A control point for the floor and one for the ceiling of each free criterion, where chosen."""
@@ -40,7 +40,7 @@ def weight_ranges(classic: Classic, fitted: Fitted) -> tuple[WeightRanges, list[
     loose = set()
     for done, (criterion, row) in enumerate(zip(classic.space.basis.criteria, rows, strict=True)):
         classic.settings.step("weight ranges", done, len(weights))
-        ends = []
+        ends: list[float] = []
         for sign in 1, -1:
             share = 1 / (2 * (len(rows) - done) - len(ends))
             least, is_reached = search.least(sign * row, sign * weights[criterion.name], share)
@@ -58,61 +58,55 @@ class _Search:
         program = problem.program("weight ranges")
         self.session = HighsSession(program, self.settings)
         optimum = _optimum(classic, fitted)
-        self.session.add_rows(program.cost[None], upper=optimum + _ROOM * abs(optimum) + 1e-9)
+        level = optimum + _ROOM * abs(optimum) + 1e-9
+        self.session.add_rows(program.cost[None], upper=level)
         self.free: list[Controls] = controls_of(classic.space) if classic.has_peaks else []
+        self.root: _Node = (None,) * (2 * len(self.free))
+        self.starts = [self.root]
+        if self.free and optimum > 0:
+            placings = placings_within(classic.space, stage, self.free, level, self.settings)
+            ends = ([(pair or (None, None))[::-1] for pair in each] for each in placings)
+            self.starts = [tuple(chain(*each)) for each in ends]
         self.first_end = len(problem.lower) - 2 * len(self.free)
         self.rows: dict[tuple[int, Control], int] = {}
         self.empty: set[_Node] = set()
         self.left = most_programs(problem) // 5
-        # Without this, a criterion that is not yet placed could claim all the weight.
-        for index in range(len(self.free)) if len(self.free) > 1 else ():
-            ends = [2 * index, 2 * index + 1]
-            span = np.zeros(len(problem.lower))
-            span[np.add(self.first_end, ends)] = -1, 1
-            least, _ = self.least(-span, 0.0, 0.1, ends, _LOOSELY)
-            self.session.add_rows(span[None], upper=_CLOSE - least)
 
-    def least(
-        self,
-        cost: Floats,
-        known: float,
-        share: float,
-        ends: Sequence[int] = (),
-        close: float = _CLOSE,
-    ) -> tuple[float, bool]:
-        """A bound from below, and whether a fit reaches it. Only `ends` are placed, if given."""
+    def least(self, cost: Floats, known: float, share: float) -> tuple[float, bool]:
+        """A bound from below and whether a fit reaches it, for a share of the work that is left."""
         self.session.set_cost(np.pad(cost, (0, len(self.session.program.cost) - len(cost))))
-        root: _Node = (None,) * (2 * len(self.free))
-        if (x := self._solve(root, exact=True)) is None:
+        if (x := self._solve(self.root, exact=True)) is None:
             raise numerical_doubt("the optimal fits were lost while ranging the weights")
-        ends, stop = list(ends or range(len(root))), self.left * (1 - share)
-        nodes, seen, order = [(0, 0.0, 0, root, x, True)], {root}, count()
-        while nodes:
-            *_, node, x, is_exact = heapq.heappop(nodes)
-            bound, slacks = float(cost @ x), self._slacks(node, x)[ends]
-            if bound >= known - _ROOM or (is_exact and slacks.sum() <= close):
-                return min(bound, known), True
-            if self.left < stop:
-                return bound - _CLOSE, False
-            is_exact = slacks.sum() <= close
-            fresh = [node] if is_exact else self._children(node, ends[slacks.argmax()], seen)
+        bound, stop = float(cost @ x), self.left * (1 - share)
+        if self._slacks(self.root, x).sum() <= _CLOSE:
+            return min(bound, known), True
+        nodes: list[tuple[int, float, int, _Node, Floats, bool]] = []
+        fresh, is_exact, seen, order = self.starts, False, set(self.starts), count()
+        while self.left - len(fresh) >= stop:
             try:
                 found = [(each, self._solve(each, exact=is_exact)) for each in fresh]
             except UncertainError:
                 self.settings.check_time()
-                return bound - _CLOSE, False
-            for each, point in found:
-                if point is not None:
+                break
+            for node, point in found:
+                if point is not None and cost @ point < known - _ROOM:
                     # Among equal bounds, the nearest to a true fit goes first.
-                    key = math.floor(cost @ point / _CLOSE), self._slacks(each, point)[ends].sum()
-                    heapq.heappush(nodes, (*key, next(order), each, point, is_exact))
-        return known, True
+                    key = math.floor(cost @ point / _CLOSE), self._slacks(node, point).sum()
+                    heapq.heappush(nodes, (*key, next(order), node, point, is_exact))
+            if not nodes:
+                return known, True
+            *_, node, x, was_exact = heapq.heappop(nodes)
+            bound, slacks = float(cost @ x), self._slacks(node, x)
+            if (is_exact := bool(slacks.sum() <= _CLOSE)) and was_exact:
+                return bound, True
+            fresh = [node] if is_exact else self._children(node, int(slacks.argmax()), seen)
+        return min(bound - _CLOSE, known), False
 
     def _children(self, node: _Node, end: int, seen: set[_Node]) -> list[_Node]:
         controls, chosen = self.free[end // 2], node[end]
         finer = controls.finer(chosen) if chosen else controls.coarsest
         children = [(*node[:end], each, *node[end + 1 :]) for each in finer]
-        children = [each for each in children if each not in seen and each not in self.empty]
+        children = [each for each in children if each not in seen]
         seen.update(children)
         return children
 
@@ -128,13 +122,18 @@ class _Search:
 
     def _solve(self, node: _Node, *, exact: bool) -> Floats | None:
         """Unless `exact`, polynomials may dip below 0."""
+        if node in self.empty:
+            return None
         self.left -= 1
-        rows = np.array(
-            [self._row(end, one) for end, one in enumerate(node) if one], dtype=np.int64
-        )
+        rows = [self._row(end, control) for end, control in enumerate(node) if control]
         self.session.set_lower(rows, 0.0)
         try:
             solution = self.session.solve() if exact else self.session.solve_relaxed()
+        except UncertainError:
+            # The simplex method can founder on a node that is only just empty.
+            solution = solve(self.session.program, replace(self.settings, solver=AUTO))
+            if exact and solution.values is not None:
+                raise
         finally:
             self.session.set_lower(rows, -np.inf)
         if (values := values_of(solution, self.settings)) is None:
