@@ -70,8 +70,9 @@ class HighsSession:
         )
 
     def set_cost(self, cost: Floats) -> None:
-        """Replace every variable's cost. The program's sense stays."""
-        self.program = replace(self.program, cost=np.array(cost, dtype=np.float64))
+        """Give costs to the first variables, and none to the rest. The program's sense stays."""
+        cost = np.append(cost, np.zeros(len(self.program.cost) - len(cost)))
+        self.program = replace(self.program, cost=cost)
         self._require(self._highs.changeColsCost(len(cost), np.arange(len(cost)), cost))
 
     def add_rows(

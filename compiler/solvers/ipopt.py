@@ -1,7 +1,7 @@
 """Ipopt through Pyomo, with each sum of squares written as L·Lᵀ.
 
 That model is not convex, so Ipopt's word proves nothing. Its optimum is accepted on the strength
-of the duals alone.
+of the duals alone. Where they fail, Ipopt gets the convex programs of the cutting-plane method.
 """
 
 import os
@@ -14,6 +14,7 @@ from typing import Any
 import pyomo.environ as pyo
 
 from prefdsl.compiler.program import Program
+from prefdsl.compiler.reformulations.cutting_planes import solve_by_cuts
 from prefdsl.compiler.reformulations.sum_of_squares import as_semidefinite
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.solvers.pyomo import IPOPT_OPTIONS, run
@@ -40,12 +41,14 @@ def version(_name: str) -> str:
 def solve(program: Program, settings: Settings) -> Solution:
     smooth = as_semidefinite(program)
     with _ipopt() as solver:
-        for options in _ATTEMPTS[:-1]:
+        for options in _ATTEMPTS:
             with suppress(UncertainError):
                 solution = run(_NAME, solver, smooth, settings, options)
                 if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT):
                     return solution
-        return run(_NAME, solver, smooth, settings, _ATTEMPTS[-1])
+        return solve_by_cuts(
+            program, lambda rows: run(_NAME, solver, rows, settings, _ATTEMPTS[1])
+        )[0]
 
 
 def idaes_folder() -> Path:

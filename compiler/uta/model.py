@@ -15,6 +15,7 @@ from prefdsl.compiler.rows import statement_rows
 from prefdsl.compiler.single_function import SingleFunction
 from prefdsl.compiler.uta.agreement import broken, row_values, tally
 from prefdsl.compiler.uta.classic.fit import Classic
+from prefdsl.compiler.uta.classic.weight_ranges import weight_ranges
 from prefdsl.compiler.uta.evidence import Evidence, evidence_of
 from prefdsl.compiler.uta.notes import shape_notes
 from prefdsl.compiler.uta.optimum import numerical_doubt
@@ -164,9 +165,6 @@ class UtaModel(SingleFunction):
         if self._predicts:
             note = "predict has one optimum; `robust` ranges over all functions that agree"
             return {name: (one, one) for name, one in self.function.weights().items()}, (note,)
-        # Imported here, as it loads HiGHS.
-        from prefdsl.compiler.uta.classic.weight_ranges import weight_ranges
-
         ranges, loose = weight_ranges(self._classic, self._fitted)
         note = (
             f"the ranges of {', '.join(loose)} hold every optimal fit but may be wider than that "

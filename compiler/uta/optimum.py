@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from prefdsl.compiler.uta.interior.method import Iterate, descend
 from prefdsl.compiler.uta.problem import Problem
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+
+if TYPE_CHECKING:
+    from prefdsl.compiler.solvers.highs import HighsSession
 
 _FINEST = 1e-12
 _STILL = 2e-11
@@ -71,6 +75,16 @@ def solver_optimum(problem: Problem, settings: Settings) -> Optimum | None:
         return None
     x, errors, _ = np.split(values, np.cumsum([len(problem.cost), len(problem.errors)]))
     return Optimum(x, float(problem.cost @ x + errors.sum()))
+
+
+def session_within(problem: Problem, level: float, settings: Settings) -> "HighsSession":
+    """The points whose cost is within a level, for other costs to range over."""
+    from prefdsl.compiler.solvers.highs import HighsSession  # slow to load
+
+    program = problem.program("uta")
+    session = HighsSession(program, settings)
+    session.add_rows(program.cost[None], upper=level)
+    return session
 
 
 def values_of(solution: Solution, settings: Settings) -> Floats | None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from uta_cases import Case, optimum, random_case, scores
 
-from prefdsl.compiler.uta.classic import peaks, reach, weight_ranges
+from prefdsl.compiler.uta.classic import peak_ranges, peaks, reach
 from prefdsl.ir.diagnostics import UncertainError
 
 
@@ -117,7 +117,7 @@ def test_weight_ranges_cover_the_peaks_of_a_curve():
 def test_ranges_that_are_cut_short_still_cover_and_say_so(monkeypatch):
     case, options = case_with_free(3, 2, count=6), "objective = error, pieces = 2"
     tight = case.model(options).fit(ranges=True).ranges
-    monkeypatch.setattr(weight_ranges, "most_programs", lambda _: 50)
+    monkeypatch.setattr(peak_ranges, "most_programs", lambda _: 50)
     fit = case.model(options).fit(ranges=True)
     assert any("wider" in note for note in fit.notes)
     for name, (low, high) in fit.ranges.items():

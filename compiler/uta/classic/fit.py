@@ -25,6 +25,8 @@ _EPSILON = 1e-3
 _CHAIN_SHARE = 0.1
 """By default, the gaps that the longest ranking asks for take no more of the scale than this."""
 
+ROOM = 1e-7
+"""The share by which a cost may pass the optimum; with none, rounding can leave no fit at all."""
 _NOTHING = 1e-7
 _RELATIVE_EXCESS = 3e-5
 _AGREEMENT = 5e-5
@@ -67,6 +69,11 @@ class Classic:
         notes = (*self.notes, "of all optimal fits, the one nearest to equal straight lines")
         function = self.space.function(second.x)
         return Fitted(self.space, function, self.problem, notes, second.x, round(error, 10))
+
+    def level(self, fitted: Fitted) -> float:
+        """The cost up to which a fit counts as optimal."""
+        cost = float(self.problem.cost @ fitted.x + (fitted.error or 0.0))
+        return cost + ROOM * abs(cost) + 1e-9
 
     def _first(self) -> Optimum | None:
         """The built-in optimum, held against that of a named solver.

@@ -1,15 +1,17 @@
 """How far a linear row can go over the functions, of any size, whose error is within a level."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.uta.classic.first_stage import WIDEST_SPAN, FirstStage
 from prefdsl.compiler.uta.interior.elimination import Elimination
-from prefdsl.compiler.uta.optimum import interior_optimum, numerical_doubt, values_of
+from prefdsl.compiler.uta.optimum import (
+    interior_optimum,
+    numerical_doubt,
+    session_within,
+    values_of,
+)
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import UncertainError
 
@@ -55,7 +57,7 @@ class Reach:
 
     def _by_simplex(self, row: Floats, *, exact: bool) -> tuple[float, Floats]:
         session = self._session
-        session.set_cost(np.append(-row, np.zeros(len(session.program.cost) - len(row))))
+        session.set_cost(-row)
         values = values_of(session.solve() if exact else session.solve_relaxed(), self.settings)
         if values is None:
             raise numerical_doubt("the fits were lost while placing the peaks of free criteria")
@@ -63,9 +65,4 @@ class Reach:
 
     @cached_property
     def _session(self) -> "HighsSession":
-        from prefdsl.compiler.solvers.highs import HighsSession  # slow to load
-
-        program = self.stage.problem.program("peaks")
-        session = HighsSession(replace(program, cost=0 * program.cost), self.settings)
-        session.add_rows(program.cost[None], upper=self.level)
-        return session
+        return session_within(self.stage.problem, self.level, self.settings)

@@ -1,162 +1,77 @@
-"""The least and greatest weight of each criterion over all optimal fits.
+"""The least and greatest weight of each criterion over all optimal fits."""
 
-The first stage holds a free marginal between a floor and a ceiling, whose distance counts as its
-weight. In a true fit the marginal touches both, so one of its control points is at or above the
-ceiling and one at or below the floor. Branching on which, best bound first, covers every fit.
-"""
-
-import heapq
-import math
 from dataclasses import replace
-from itertools import chain, count
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from prefdsl.compiler.solvers.choice import AUTO, solve
-from prefdsl.compiler.solvers.highs import HighsSession
-from prefdsl.compiler.uta.classic.controls import Control, Controls, controls_of
 from prefdsl.compiler.uta.classic.fit import Classic
-from prefdsl.compiler.uta.classic.peaks import most_programs, own_normalisation, placings_within
-from prefdsl.compiler.uta.optimum import numerical_doubt, solver_optimum, values_of
+from prefdsl.compiler.uta.optimum import (
+    interior_optimum,
+    numerical_doubt,
+    session_within,
+    values_of,
+)
 from prefdsl.compiler.uta.space import Fitted
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.results.fit import WeightRanges
 
-_ROOM = 1e-7
-"""The share by which the cost may pass the optimum; with none, rounding can leave no fit at all."""
-_CLOSE = 1e-5
-"""How near a marginal must come to its floor and ceiling, and a bound to a known weight."""
+if TYPE_CHECKING:
+    from prefdsl.compiler.solvers.highs import HighsSession
 
-_Node = tuple[Control | None, ...]
-"""A control point for the floor and one for the ceiling of each free criterion, where chosen."""
+_TILTS = (2.0**-12, 2.0**-17, 2.0**-22)
 
 
 def weight_ranges(classic: Classic, fitted: Fitted) -> tuple[WeightRanges, list[str]]:
     """Also the criteria whose range holds every optimal weight, but may be wider."""
     weights, rows = fitted.function.weights(), classic.stage.weights
-    search = _Search(classic, fitted)
+    if classic.has_peaks:
+        from prefdsl.compiler.uta.classic.peak_ranges import PeakRanges  # loads HiGHS
+
+        least = PeakRanges(classic, fitted, 2 * len(rows)).least
+    else:
+        least = _ConvexRanges(classic, fitted).least
     ranges: WeightRanges = dict.fromkeys(weights, (None, None))
     loose = set()
     for done, (criterion, row) in enumerate(zip(classic.space.basis.criteria, rows, strict=True)):
         classic.settings.step("weight ranges", done, len(weights))
-        ends: list[float] = []
-        for sign in 1, -1:
-            share = 1 / (2 * (len(rows) - done) - len(ends))
-            least, is_reached = search.least(sign * row, sign * weights[criterion.name], share)
-            ends.append(float(np.clip(sign * least, 0, 1)) + 0.0)
-            if not is_reached:
-                loose.add(criterion.name)
-        ranges[criterion.name] = ends[0], ends[1]
+        own = weights[criterion.name]
+        (low, has_low), (high, has_high) = least(row, own), least(-row, -own)
+        ranges[criterion.name] = max(0.0, low), min(1.0, 0.0 - high)
+        if not (has_low and has_high):
+            loose.add(criterion.name)
     return ranges, [name for name in weights if name in loose]
 
 
-class _Search:
+class _ConvexRanges:
     def __init__(self, classic: Classic, fitted: Fitted) -> None:
-        stage, self.settings = classic.stage, classic.settings
-        problem = stage.normalised(stage.total)
-        program = problem.program("weight ranges")
-        self.session = HighsSession(program, self.settings)
-        optimum = _optimum(classic, fitted)
-        level = optimum + _ROOM * abs(optimum) + 1e-9
-        self.session.add_rows(program.cost[None], upper=level)
-        self.free: list[Controls] = controls_of(classic.space) if classic.has_peaks else []
-        self.root: _Node = (None,) * (2 * len(self.free))
-        self.starts = [self.root]
-        if self.free and optimum > 0:
-            placings = placings_within(classic.space, stage, self.free, level, self.settings)
-            ends = ([(pair or (None, None))[::-1] for pair in each] for each in placings)
-            self.starts = [tuple(chain(*each)) for each in ends]
-        self.first_end = len(problem.lower) - 2 * len(self.free)
-        self.rows: dict[tuple[int, Control], int] = {}
-        self.empty: set[_Node] = set()
-        self.left = most_programs(problem) // 5
+        self.problem, self.settings = classic.problem, classic.settings
+        self.level = classic.level(fitted)
 
-    def least(self, cost: Floats, known: float, share: float) -> tuple[float, bool]:
-        """A bound from below and whether a fit reaches it, for a share of the work that is left."""
-        self.session.set_cost(np.pad(cost, (0, len(self.session.program.cost) - len(cost))))
-        if (x := self._solve(self.root, exact=True)) is None:
+    def least(self, row: Floats, known: float) -> tuple[float, bool]:
+        # Cutting planes crawl on a set as thin as the optimal fits.
+        is_curved = any(len(each.coefficients) > 2 for each in self.problem.polynomials)
+        found = self._by_tilting(row) if is_curved else None
+        return min(self._by_simplex(row) if found is None else found, known), True
+
+    def _by_tilting(self, row: Floats) -> float | None:
+        """With a little of the row added to the cost, no optimal fit has less of it."""
+        least = None
+        for share in _TILTS:
+            tilt = share * (abs(self.level) if abs(self.level) > 1e-7 else 4.0)
+            problem = replace(self.problem, cost=self.problem.cost + tilt * row)
+            if found := interior_optimum(problem, self.settings, scale=tilt * 1e3, precision=1e-10):
+                least = float(row @ found.x[: len(row)])
+                if found.value - tilt * least <= self.level:
+                    break
+        return least
+
+    def _by_simplex(self, row: Floats) -> float:
+        session = self._session
+        session.set_cost(row)
+        if (values := values_of(session.solve(), self.settings)) is None:
             raise numerical_doubt("the optimal fits were lost while ranging the weights")
-        bound, stop = float(cost @ x), self.left * (1 - share)
-        if self._slacks(self.root, x).sum() <= _CLOSE:
-            return min(bound, known), True
-        nodes: list[tuple[int, float, int, _Node, Floats, bool]] = []
-        fresh, is_exact, seen, order = self.starts, False, set(self.starts), count()
-        while self.left - len(fresh) >= stop:
-            try:
-                found = [(each, self._solve(each, exact=is_exact)) for each in fresh]
-            except UncertainError:
-                self.settings.check_time()
-                break
-            for node, point in found:
-                if point is not None and cost @ point < known - _ROOM:
-                    # Among equal bounds, the nearest to a true fit goes first.
-                    key = math.floor(cost @ point / _CLOSE), self._slacks(node, point).sum()
-                    heapq.heappush(nodes, (*key, next(order), node, point, is_exact))
-            if not nodes:
-                return known, True
-            *_, node, x, was_exact = heapq.heappop(nodes)
-            bound, slacks = float(cost @ x), self._slacks(node, x)
-            if (is_exact := bool(slacks.sum() <= _CLOSE)) and was_exact:
-                return bound, True
-            fresh = [node] if is_exact else self._children(node, int(slacks.argmax()), seen)
-        return min(bound - _CLOSE, known), False
+        return float(row @ values[: len(row)])
 
-    def _children(self, node: _Node, end: int, seen: set[_Node]) -> list[_Node]:
-        controls, chosen = self.free[end // 2], node[end]
-        finer = controls.finer(chosen) if chosen else controls.coarsest
-        children = [(*node[:end], each, *node[end + 1 :]) for each in finer]
-        children = [each for each in children if each not in seen]
-        seen.update(children)
-        return children
-
-    def _slacks(self, node: _Node, x: Floats) -> Floats:
-        """How far each floor and ceiling may be from its marginal."""
-        slacks = np.empty(len(node))
-        for end, chosen in enumerate(node):
-            samples, sign = self.free[end // 2].samples, 1 if end % 2 else -1
-            point = x[: samples.shape[1]]
-            heights = np.append(samples @ point, chosen.on_curve @ point if chosen else 0.0)
-            slacks[end] = sign * x[self.first_end + end] - (sign * heights).max()
-        return slacks
-
-    def _solve(self, node: _Node, *, exact: bool) -> Floats | None:
-        """Unless `exact`, polynomials may dip below 0."""
-        if node in self.empty:
-            return None
-        self.left -= 1
-        rows = [self._row(end, control) for end, control in enumerate(node) if control]
-        self.session.set_lower(rows, 0.0)
-        try:
-            solution = self.session.solve() if exact else self.session.solve_relaxed()
-        except UncertainError:
-            # The simplex method can founder on a node that is only just empty.
-            solution = solve(self.session.program, replace(self.settings, solver=AUTO))
-            if exact and solution.values is not None:
-                raise
-        finally:
-            self.session.set_lower(rows, -np.inf)
-        if (values := values_of(solution, self.settings)) is None:
-            self.empty.add(node)
-            return None
-        return values[: self.first_end + len(node)]
-
-    def _row(self, end: int, control: Control) -> int:
-        """The index of the row that puts a control point beyond a floor or a ceiling."""
-        if (end, control) not in self.rows:
-            row = np.pad(control.row, (0, self.first_end + end + 1 - len(control.row)))
-            row[-1] = -1.0
-            self.rows[end, control] = self.session.add_rows(row[None] * (1 if end % 2 else -1))[0]
-        return self.rows[end, control]
-
-
-def _optimum(classic: Classic, fitted: Fitted) -> float:
-    stage = classic.stage
-    if classic.objective != "gap" or not classic.has_peaks:
-        return float(classic.problem.cost @ fitted.x + (fitted.error or 0.0))
-    # Only the limits bound this gap, and they grow with a span that the fit left unfilled.
-    problem = stage.normalised(own_normalisation(classic.space, fitted.x))
-    problem = problem.with_rows("span", lambda: ["weights"], -stage.total[None], -1 - _ROOM)
-    if not (found := solver_optimum(problem, classic.settings)):
-        raise numerical_doubt("the optimal fits were lost while ranging the weights")
-    return found.value + 2 * _ROOM
+    @cached_property
+    def _session(self) -> "HighsSession":
+        return session_within(self.problem, self.level, self.settings)
