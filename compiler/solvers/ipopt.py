@@ -8,6 +8,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ _ATTEMPTS: tuple[dict[str, Any], ...] = (
     IPOPT_OPTIONS,
     {**IPOPT_OPTIONS, "mu_strategy": "monotone"},
     {"tol": 1e-9, "bound_relax_factor": 1e-10, "mu_init": 1e-3},
+    # Many ties make more equations than variables, which Ipopt otherwise refuses.
+    {**IPOPT_OPTIONS, "dependency_detector": "mumps"},
 )
 _HINT = (
     "install prefdsl's `ipopt` extra and run `idaes get-extensions`, or put conda-forge's `ipopt` "
@@ -46,9 +49,8 @@ def solve(program: Program, settings: Settings) -> Solution:
                 solution = run(_NAME, solver, smooth, settings, options)
                 if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT):
                     return solution
-        return solve_by_cuts(
-            program, lambda rows: run(_NAME, solver, rows, settings, _ATTEMPTS[1])
-        )[0]
+        by_cuts = partial(run, _NAME, solver, settings=settings, options=_ATTEMPTS[1])
+        return solve_by_cuts(program, by_cuts)[0]
 
 
 def idaes_folder() -> Path:

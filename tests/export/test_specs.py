@@ -2,12 +2,15 @@
 
 import json
 
+import pyomo.environ as pyo
 import pytest
 from report_specs import cars
 
 import prefdsl
 from prefdsl.compiler.export import export
 from prefdsl.compiler.export.ir import spec_json
+from prefdsl.compiler.export.pyomo_model import to_pyomo
+from prefdsl.compiler.program import ProgramBuilder
 
 
 @pytest.mark.parametrize("objective", ["error", "single_error"])
@@ -48,3 +51,18 @@ def test_ir_holds_what_the_compiler_is_given():
     assert assigned["classes"] == ["low", "high"]
     assert ir["models"][0]["within"] == "5/2"
     assert ir["queries"][0]["expected_verdict"] == ">"
+
+
+@pytest.mark.parametrize("format", ["pyomo", "lp", "mps", "nl", "sdpa"])
+def test_a_program_with_no_variable_is_written(format):
+    builder = ProgramBuilder("empty")
+    builder.constraints("statement", 1, lambda: ["A >= B"], lower=0.0)
+    assert export(builder.build(), format)
+
+
+def test_a_program_with_no_variable_keeps_its_contradiction():
+    builder = ProgramBuilder("empty")
+    builder.constraints("statement", 1, lambda: ["A > B"], lower=1.0)
+    model = to_pyomo(builder.build())
+    found = pyo.SolverFactory("highs").solve(model, load_solutions=False)
+    assert str(found.solver.termination_condition) == "infeasible"

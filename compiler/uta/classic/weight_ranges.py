@@ -47,11 +47,11 @@ class _ConvexRanges:
         self.problem, self.settings = classic.problem, classic.settings
         self.level = classic.level(fitted)
 
-    def least(self, row: Floats, known: float) -> tuple[float, bool]:
+    def least(self, cost: Floats, known: float) -> tuple[float, bool]:
         # Cutting planes crawl on a set as thin as the optimal fits.
         is_curved = any(len(each.coefficients) > 2 for each in self.problem.polynomials)
-        found = self._by_tilting(row) if is_curved else None
-        return min(self._by_simplex(row) if found is None else found, known), True
+        found = self._by_tilting(cost) if is_curved else None
+        return min(self._by_simplex(cost) if found is None else found, known), True
 
     def _by_tilting(self, row: Floats) -> float | None:
         """With a little of the row added to the cost, no optimal fit has less of it."""
