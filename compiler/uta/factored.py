@@ -4,6 +4,7 @@ A value is a sum of up to all the increments, but of only a few of their running
 the B-spline coefficients. A statement in turn is a sum of a few values.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -125,11 +126,23 @@ class Factored:
     def _turned(self) -> tuple[sparse.csc_array, sparse.csc_array]:
         return self.picks.T, self.values.T
 
+    @cached_property
+    def _rows_of_runs(self) -> dict[tuple[int, int], int]:
+        """How many runs of one length follow each other from a first parameter."""
+        counts: Counter[tuple[int, int]] = Counter()
+        first = length = end = -1
+        for run in self.runs:
+            if (run.start, run.stop - run.start) != (end, length):
+                first, length = run.start, run.stop - run.start
+            counts[first, length] += 1
+            end = run.stop
+        return counts
+
     def _summed(self, x: Floats, direction: int) -> Floats:
         """Running totals, in place; backwards they are the transpose."""
-        for run in self.runs:
-            part = x[run][::direction]
-            np.cumsum(part, axis=0, out=part)
+        for (first, length), count in self._rows_of_runs.items():
+            part = x[first : first + count * length].reshape(count, length, *x.shape[1:])
+            np.cumsum(part[:, ::direction], axis=1, out=part[:, ::direction])
         return x
 
 

@@ -62,7 +62,7 @@ class Wide:
         a, (height, width) = self.matrix, self.matrix.shape
         z = from_rows(weights.columns, weights.values, width)
         # The damping vanishes with the gap, and gives some curvature to a variable with no bound.
-        h = self.band + weights.mean / 100 * sparse.eye_array(width)
+        h = self.band + weights.mean * width * sparse.eye_array(width)
         k = np.append(weights.k, np.ones(height - self.height))
         route, surplus = self.route(k, weights.w, h, z)
 
