@@ -1,6 +1,7 @@
 """One additive value function, which scores and sorts points with no spec and no solver."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -50,16 +51,19 @@ class AdditiveFunction:
         return dict(zip(self.class_names[1:], self.cuts, strict=True))
 
     def weights(self) -> dict[str, float]:
-        pairs = zip(self.criteria, self.marginals, strict=True)
-        return {
-            criterion.name: float(np.ptp(outline(marginal)[1])) for criterion, marginal in pairs
-        }
+        pairs = zip(self.criteria, self._outlines, strict=True)
+        return {criterion.name: float(np.ptp(values)) for criterion, values in pairs}
+
+    @cached_property
+    def _outlines(self) -> list[Floats]:
+        return [outline(marginal)[1] for marginal in self.marginals]
 
     def fault(self) -> str | None:
         """Why this is no normalised, continuous and monotone function, if it is not."""
         total = 0.0
-        for criterion, marginal in zip(self.criteria, self.marginals, strict=True):
-            values = outline(marginal)[1]
+        for criterion, marginal, values in zip(
+            self.criteria, self.marginals, self._outlines, strict=True
+        ):
             signed = criterion.direction * values
             if (np.maximum.accumulate(signed) - signed).max() > _SLACK:
                 return f"the marginal of {criterion.name} is not {criterion.direction.name.lower()}"

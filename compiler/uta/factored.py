@@ -13,8 +13,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from prefdsl.compiler.additive.basis import Basis
 from prefdsl.compiler.program import ProgramBuilder, each, numbers
+from prefdsl.compiler.uta.conditions import Conditions
 from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.criteria import Points
 
 _CELLS_AT_ONCE = 4_000_000
 _CROWDED = 0.06
@@ -31,13 +34,6 @@ class Factored:
     runs: tuple[slice, ...]
 
     __array_ufunc__ = None  # makes NumPy leave `y @ self` to this class
-
-    @staticmethod
-    def of(
-        picks: sparse.csr_array, values: list[sparse.csr_array], runs: list[slice]
-    ) -> "Factored":
-        runs = [run for run in runs if run.stop - run.start > 1]
-        return Factored(picks, sparse.vstack(values, format="csr"), tuple(runs))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -144,6 +140,18 @@ class Factored:
             part = x[first : first + count * length].reshape(count, length, *x.shape[1:])
             np.cumsum(part[:, ::direction], axis=1, out=part[:, ::direction])
         return x
+
+
+def factored(conditions: Conditions, basis: Basis, points: Points, thresholds: int) -> Factored:
+    """The values are those of the points, and then the thresholds."""
+    width = basis.size + thresholds
+    runs = [part for spline, part in basis.parts() if not spline.is_free]
+    runs = [run for run in (*runs, slice(basis.size, width)) if run.stop - run.start > 1]
+    cuts = sparse.eye_array(thresholds, width, k=basis.size, format="csr")
+    values = sparse.vstack([from_rows(*basis.shares(points), width), cuts], format="csr")
+    columns = np.column_stack([conditions.points, len(points) + conditions.threshold])
+    signs = np.column_stack([conditions.signs, -conditions.signs[:, 0] * conditions.assigns])
+    return Factored(from_rows(columns, signs, values.shape[0]), values, tuple(runs))
 
 
 def from_rows(columns: Ints, values: Floats, width: int) -> sparse.csr_array:

@@ -22,7 +22,7 @@ from prefdsl.compiler.uta.optimum import numerical_doubt
 from prefdsl.compiler.uta.predict.fit import fit_to_predict
 from prefdsl.compiler.uta.space import Fitted, Space
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Direction, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 from prefdsl.ir.requests import Query, Shape, Verdict
 from prefdsl.results.base import Answer
@@ -100,6 +100,8 @@ class UtaModel(SingleFunction):
             "A value is the sum of the increments, each times a spline that climbs from 0 to 1.",
             "A class's threshold is the sum of the threshold steps up to that class.",
         ]
+        if any(criterion.direction is Direction.FREE for criterion in self.spec.criteria):
+            comments.append("A free criterion has B-spline coefficients in place of increments.")
         if self._predicts:
             comments.append("Divide the solution by its total weight for scores from 0 to 1.")
             return self._fitted.problem.program(title, *comments)

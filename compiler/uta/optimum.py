@@ -9,7 +9,8 @@ import numpy as np
 from prefdsl.compiler.settings import Settings, time_limit_error
 from prefdsl.compiler.solvers import solve
 from prefdsl.compiler.solvers.solution import Solution, Status, solver_failure
-from prefdsl.compiler.uta.interior.method import Iterate, descend
+from prefdsl.compiler.uta.interior.method import descend
+from prefdsl.compiler.uta.interior.system import Iterate
 from prefdsl.compiler.uta.problem import Problem
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,15 +12,12 @@ from prefdsl.compiler.additive.spline import Spline
 from prefdsl.compiler.program import Block
 from prefdsl.compiler.uta.conditions import Conditions
 from prefdsl.compiler.uta.evidence import Evidence
-from prefdsl.compiler.uta.matrices import ROWS_AT_ONCE, Matrix, is_small
+from prefdsl.compiler.uta.matrices import Matrix, matrix_of
 from prefdsl.compiler.uta.penalty import Penalty
 from prefdsl.compiler.uta.problem import Problem
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Shape
-
-if TYPE_CHECKING:
-    from prefdsl.compiler.uta.factored import Factored
 
 _MOST_PARAMETERS = 6000
 """Above the limit on pieces times degree, which does not count levels and listed knots."""
@@ -60,10 +55,6 @@ class Space:
     def size(self) -> int:
         return self.basis.size + self.evidence.thresholds
 
-    @cached_property
-    def _features(self) -> Floats:
-        return self.basis.features(self.evidence.points)
-
     @property
     def has_free(self) -> bool:
         return not self.basis.monotone.all()
@@ -77,30 +68,7 @@ class Space:
         return [self.basis.splines[place] for place in np.argsort(self.evidence.columns)]
 
     def matrix(self, conditions: Conditions) -> Matrix:
-        if is_small(max(len(conditions), len(self.evidence.source)), self.size):
-            return self._dense(conditions)
-        return self._factored(conditions)
-
-    def _dense(self, conditions: Conditions) -> Floats:
-        width, steps = self.basis.size, np.arange(self.evidence.thresholds)
-        matrix = np.empty((len(conditions), self.size))
-        matrix[:, width:] = -conditions.signs[:, :1] * (steps <= conditions.threshold[:, None])
-        for first in range(0, len(conditions), ROWS_AT_ONCE):
-            part = slice(first, first + ROWS_AT_ONCE)
-            matrix[part, :width] = conditions.take(part).over(self._features)
-        return matrix
-
-    def _factored(self, conditions: Conditions) -> "Factored":
-        from prefdsl.compiler.uta.factored import Factored, from_rows  # loads scipy
-
-        runs = [part for one, part in self.basis.parts() if one.size and not one.is_free]
-        runs.append(slice(self.basis.size, self.size))
-        count, cuts = len(self.evidence.source), np.arange(self.basis.size, self.size)[:, None]
-        scores = from_rows(*self.basis.shares(self.evidence.points), self.size)
-        thresholds = from_rows(cuts, np.ones(cuts.shape), self.size)
-        columns = np.column_stack([conditions.points, count + conditions.threshold])
-        signs = np.column_stack([conditions.signs, -conditions.signs[:, 0] * conditions.assigns])
-        return Factored.of(from_rows(columns, signs, count + len(cuts)), [scores, thresholds], runs)
+        return matrix_of(conditions, self.basis, self.evidence.points, self.evidence.thresholds)
 
     def problem(self) -> Problem:
         """Monotone marginals and ordered thresholds, and nothing else."""

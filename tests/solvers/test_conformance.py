@@ -19,12 +19,13 @@ from solver_programs import (
 import prefdsl
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.solvers import solve
+from prefdsl.compiler.solvers.catalog import SOLVERS
 from prefdsl.compiler.solvers.solution import Status
 
 GRID = np.linspace(0, 1, 200_001)
 
 
-@pytest.fixture(params=["auto", "highs", "clarabel", "ipopt", "pyomo:highs"])
+@pytest.fixture(params=["auto", *(name + "highs" * name.endswith(":") for name in SOLVERS)])
 def settings(request, capfd):
     if request.param == "ipopt":
         require_ipopt()

@@ -1,1 +1,1 @@
-"""An interior-point method for problems with few parameters and many statements."""
+"""An interior-point method that uses the structure of the UTA programs."""
