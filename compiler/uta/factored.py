@@ -100,11 +100,9 @@ class Factored:
 
     def kernel(self, weigh: Callable[[Floats], Floats]) -> Floats:
         """A W Aᵀ, given the product of W with some columns."""
-        inner = _sandwich(
-            sparse.csr_array(self.values.T),
-            lambda part: self._summed(weigh(self._summed(part, -1)), 1),
-        )
-        return np.asarray(self.picks @ (self.picks @ inner).T)
+        # Multiplied out first, since values that nearly cancel would leave only rounding after.
+        columns = sparse.csr_array((self.picks @ self.values).T)
+        return _sandwich(columns, lambda part: self._summed(weigh(self._summed(part, -1)), 1))
 
     def entries(self, builder: ProgramBuilder, x: Ints) -> tuple[Ints, Ints, Floats]:
         """The rows, over new variables for the running totals and the values."""

@@ -44,7 +44,9 @@ def descend(problem: Problem, settings: Settings, start: Iterate | None) -> Iter
     system = System(problem)
     point = start or system.start()
     best, waited = np.inf, 0
-    for _ in range(_MOST_STEPS):
+    for done in range(_MOST_STEPS):
+        if not isinstance(problem.matrix, np.ndarray):
+            settings.step("fitting", done)
         settings.check_time()
         try:
             with np.errstate(over="raise", divide="raise", invalid="raise"):
