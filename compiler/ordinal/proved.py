@@ -53,7 +53,7 @@ class Proved:
             np.bitwise_or.at(under, (upper, lower >> 6), _bit(lower))
             np.bitwise_or.at(over, (lower, upper >> 6), _bit(upper))
 
-    def close(self) -> None:
+    def closed(self) -> "Proved":
         """Follow chains of the statements, however long. Pareto dominance needs no such help."""
         for link in self._linked.tolist():
             word, bit = link >> 6, np.uint64(1 << (link & 63))
@@ -65,6 +65,7 @@ class Proved:
                 strict[reach] |= strict[link]
                 strict[np.flatnonzero(strict[:, word] & bit)] |= weak[link]
                 weak[reach] |= weak[link]
+        return self
 
     def weakly(self, upper: Ints, lower: Ints) -> Bools:
         """Is `upper` at least as good, directly or by way of one other point?"""

@@ -1,6 +1,5 @@
 """`robust`: every additive function that agrees with the statements, but for the zero function."""
 
-from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +17,6 @@ from prefdsl.compiler.search.classes import ClassTable
 from prefdsl.compiler.search.winners import Winners
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.results.comparison import Witness
 from prefdsl.results.fit import Fit, WeightRanges
 
@@ -34,10 +32,9 @@ class RobustModel(OrdinalModel):
         return super().field(points)
 
     def winners(self, points: Points) -> Winners:
-        with suppress(TimeLimitError):
-            if not self.family.knots and len(points) <= step_queries.MOST_CONTENDERS:
-                return step_queries.winners(self.field(points))
-        return super().winners(points)
+        if self.family.knots:
+            return super().winners(points)
+        return step_queries.winners(self.field, points, self.spec.criteria)
 
     def possible_classes(self, points: Points) -> ClassTable:
         if self.family.knots:

@@ -5,6 +5,7 @@ function, so the functions of total weight at most 1 form one linear program. Th
 of some criteria is then the best over each choice of a peak and a trough for the free ones.
 """
 
+from collections.abc import Sequence
 from itertools import islice, permutations, product
 from math import prod
 
@@ -41,7 +42,7 @@ class Shares:
                 self._choices.append(parts[-1:])
             else:
                 parts.append(self._add_free(own, made.weights[own], family.degree(index)))
-        total = (0, *map(np.concatenate, zip(*parts, strict=True)))
+        total = 0, *_summed(parts)
         made.builder.constraints("normalisation", 1, lambda: ["weights"], total, upper=1)
         self._extremes = Extremes(made.builder.build(), len(field.content.rows), field.settings)
 
@@ -55,8 +56,9 @@ class Shares:
         is_complete, most = prod(map(len, choices)) <= MOST_CHOICES, 0.0
         for chosen in islice(product(*choices), None if is_complete else _GUESSES):
             if chosen and most < _WHOLE:
-                variables, signs = map(np.concatenate, zip(*chosen, strict=True))
-                most = max(most, -self._extremes.least(variables, -1.0 * signs, floor=-1))
+                variables, signs = _summed(chosen)
+                costs = -signs.astype(np.float64)
+                most = max(most, -self._extremes.least(variables, costs, floor=-1))
         if is_complete or most >= _WHOLE:
             return most, self._is_exact
         return 1.0, False
@@ -80,3 +82,8 @@ class Shares:
         pairs = islice(permutations(likely.tolist(), 2), MOST_CHOICES + 1)
         self._choices.append([(np.array(pair), signs) for pair in pairs])
         return ends, signs
+
+
+def _summed(weights: Sequence[Weight]) -> Weight:
+    variables, signs = zip(*weights, strict=True)
+    return np.concatenate(variables), np.concatenate(signs)

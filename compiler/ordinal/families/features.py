@@ -34,13 +34,11 @@ class Core:
 
     rows: Ints
     conditions: Ints
-    multipliers: Ints | None = None
-    """If they are known: the mix of the rows, then the conditions, that is never positive."""
 
     @staticmethod
-    def of(members: Ints, stated: int, multipliers: Ints | None = None) -> "Core":
+    def of(members: Ints, stated: int) -> "Core":
         """The conditions are numbered after the stated rows."""
-        return Core(members[members < stated], members[members >= stated] - stated, multipliers)
+        return Core(members[members < stated], members[members >= stated] - stated)
 
 
 @dataclass(frozen=True, eq=False)

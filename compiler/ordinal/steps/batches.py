@@ -10,10 +10,11 @@ from prefdsl.compiler.rows import Rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_FIRST_ROWS = 256
+_FIRST_ROWS = 512
 _SEED_ROWS = 64
 """Of more than `_FIRST_ROWS` rows, these few come first, and others join once they are broken."""
-_LARGEST = 2**40
+_LARGEST = 2**44
+"""Sums of this size over all the criteria fit a machine integer."""
 _NO_BOUND = -1e30
 
 
@@ -41,20 +42,18 @@ class Batches:
     def solve(self, upper: Ints, lower: Ints, is_tie: Bools, waived: Ints | None = None) -> Batch:
         """Put `upper` above `lower` with every row made weak, or level with the rows as they are.
 
-        Each pair may have one row `waived`.
+        A tie needs some strict row, or the zero function would do. A row may be `waived`.
         """
         features, rows, each = self._features, self._rows, np.arange(len(upper))
-        bounds = 1.0 * np.column_stack([is_tie[:, None] & rows.strict, ~is_tie])
+        bounds = np.column_stack([is_tie[:, None] & rows.strict, ~is_tie]).astype(np.float64)
         if waived is not None:
             bounds[each, waived] = _NO_BOUND
         marginals, mixes = self._propose(features.knots[upper], features.knots[lower], bounds)
         scores = scores_at(features.knots, marginals)
         slacks = np.vstack([rows.over(scores), scores[upper, each] - scores[lower, each]]).T
         is_broken = slacks < bounds
-        # With no bound above 0, the function might be the zero function.
-        is_met = ~is_broken.any(axis=1) & (bounds > 0).any(axis=1)
+        is_met = np.asarray(~is_broken.any(axis=1))
         is_early = ~is_met & marginals.any(axis=0) & ~is_broken[:, [*self._working, -1]].any(axis=1)
-        is_early &= is_broken.any(axis=1)
         if is_early.any():
             worst = np.where(is_broken, slacks, 1)[is_early].argmin(axis=1)
             self._work_with(np.union1d(self._working, worst))
@@ -92,5 +91,5 @@ class Batches:
 
 def _whole(rows: Floats) -> Ints:
     """The nearest integers; 0 for a row that is too large, or not a number."""
-    is_small = np.abs(rows).max(axis=1, keepdims=True) < _LARGEST
+    is_small = np.abs(rows).sum(axis=1, keepdims=True) < _LARGEST
     return np.rint(np.where(is_small, rows, 0)).astype(np.int64)

@@ -87,7 +87,7 @@ class Guide:
     def _core(self, rows: Rows, used: Ints, mix: Floats, exactly: Exactly) -> Core | None:
         multipliers, core = whole_multiple(mix / mix.max()), rows.take(used)
         if multipliers[core.strict].any() and self.features.is_never_positive(core, multipliers):
-            return Core.of(used, int(self.kept.sum()), multipliers)
+            return Core.of(used, int(self.kept.sum()))
         outcome = exactly(core, np.ones(len(used), dtype=bool), None)
         return (
             None if isinstance(outcome, Function) else Core.of(used[outcome], int(self.kept.sum()))
@@ -95,4 +95,4 @@ class Guide:
 
 
 def _first_bounds(rows: Rows) -> Floats:
-    return 1.0 * (rows.strict | (rows.statement == NONE))
+    return np.where(rows.strict | (rows.statement == NONE), 1.0, 0.0)

@@ -1,12 +1,14 @@
 """`dominance`, `best` and `sort` where every value is a knot, each put as questions on pairs."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
-from prefdsl.compiler.ordinal.content import Content
-from prefdsl.compiler.ordinal.families.features import Family
+from prefdsl.compiler.ordinal.content import Content, by_name, distinct_rows, order_codes, pareto
+from prefdsl.compiler.ordinal.families.features import Family, Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.proved import Proved
 from prefdsl.compiler.ordinal.steps.leads import NO, UNKNOWN, YES, Leads
@@ -16,13 +18,13 @@ from prefdsl.compiler.search.finder import above, joined
 from prefdsl.compiler.search.winners import Winners
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.ir.requests import Verdict
+from prefdsl.ir.statements import NONE
 from prefdsl.results.order import CODE, VerdictMatrix, verdict_of
 
-MOST_CONTENDERS = 5000
-"""`winners` keeps a few bits for every pair."""
+Criteria = tuple[Criterion, ...]
 
 _PAIRS_AT_ONCE = 1_000_000
 _POINTS_AT_ONCE = 1024
@@ -31,7 +33,7 @@ _POINTS_AT_ONCE = 1024
 
 def verdicts(field: Field) -> VerdictMatrix:
     everyone = np.arange(len(field.points))
-    leads = Leads(field.system, everyone, Proved(field.points, field.content))
+    leads = Leads(field.system, everyone, Proved(field.points, field.content).closed())
     parts = np.array_split(everyone, len(everyone) ** 2 // _PAIRS_AT_ONCE + 1)
     higher = np.vstack([leads.ask(part[:, None], everyone, strict=True) for part in parts])
     level = np.full(higher.shape, YES, dtype=np.int8)
@@ -47,25 +49,48 @@ def verdicts(field: Field) -> VerdictMatrix:
     return codes[higher, higher.T, level]
 
 
-def winners(field: Field) -> Winners:
-    """A point can be on top if it can reach a bar that no point is above."""
+def winners(field_of: Callable[[Points], Field], points: Points, criteria: Criteria) -> Winners:
+    """Only the Pareto front matters as rivals, so the other points can meet it a part at a time."""
+    codes = order_codes(points, criteria)
+    distinct, place = distinct_rows(codes)
+    answers = np.full((3, len(distinct)), UNKNOWN, dtype=np.int8)
+    front = distinct[:0]
+    if len(distinct) > _POINTS_AT_ONCE:
+        front = _pareto_front(codes[distinct], criteria)
+    rest = np.setdiff1d(np.arange(len(distinct)), front)
+    with suppress(TimeLimitError):
+        for part in np.array_split(rest, len(rest) // max(_POINTS_AT_ONCE + 1, 4 * len(front)) + 1):
+            some = np.union1d(front, part)
+            field = field_of(points.take(distinct[some]))
+            field.settings.check_time()
+            found = _winners(field)
+            answers[:, some] = np.where(found == UNKNOWN, answers[:, some], found)
+    possible, necessary, undominated = answers[:, place] == YES
+    return Winners(possible, necessary, undominated, (answers == UNKNOWN).any(axis=0)[place])
+
+
+def _winners(field: Field) -> NDArray[np.int8]:
+    """Which points are possible winners, necessary ones, and undominated.
+
+    A point can be on top if it can reach a bar that no point is above.
+    """
     system, everyone = field.system, np.arange(len(field.points))
-    proved, bar = Proved(field.points, field.content, 1), len(everyone)
+    proved, bar = Proved(field.points, field.content, 1).closed(), len(everyone)
     leads, ranks = Leads(system, everyone, proved), field.ranks(field.any_function)
     front = _front(proved, np.argsort(ranks, kind="stable"))
-    features = system.features.with_thresholds(1)
+    features = leads.features.with_thresholds(1)
     place = len(features.knots) - 1
     rows = stacked(system.rows, above(place, front, strict=False))
     barred = Leads(
         System.guided(features, rows, field.settings), np.append(everyone, place), proved
     )
-
     proved.add(np.full(len(front), bar), front, strict=False)
 
     answers = np.full((3, len(everyone)), UNKNOWN, dtype=np.int8)
     possible, necessary, undominated = answers
     possible[ranks == 1] = YES
     with suppress(TimeLimitError):
+        # Most winners can pass a bar that only the others are under, which is quicker to show.
         own_rows = len(system.rows) + np.arange(len(front))
         possible[front[barred.shown_above(front, np.full(len(front), bar), own_rows)]] = YES
     rest = everyone[possible != YES]
@@ -74,7 +99,7 @@ def winners(field: Field) -> Winners:
     undominated[rest] = leads.ask(rest[:, None], front, strict=False, until=NO).min(axis=1)
     necessary[ranks > 1], rest = NO, everyone[ranks == 1]
     necessary[rest] = -leads.ask(front, rest[:, None], strict=True, until=YES).max(axis=1)
-    return Winners(*(answers == YES), unknown=(answers == UNKNOWN).any(axis=0))
+    return answers
 
 
 def classes(family: Family, content: Content, settings: Settings, points: Points) -> ClassTable:
@@ -82,22 +107,52 @@ def classes(family: Family, content: Content, settings: Settings, points: Points
 
     A mix of those two functions puts it between them, and thresholds can always sink a little.
     """
-    table = np.full((len(points), len(content.source.classes)), UNKNOWN, dtype=np.int8)
+    distinct, place = distinct_rows(order_codes(points, content.source.criteria))
+    table = np.full((len(distinct), len(content.source.classes)), UNKNOWN, dtype=np.int8)
     size = _POINTS_AT_ONCE // (1 if len(content.source.criteria) <= 10 else 4)
-    for start in range(0, len(points), size):
+    for start in range(0, len(distinct), size):
         if settings.seconds_left() <= 0:
             break
         part = slice(start, start + size)
-        some = points.take(part)
+        some = points.take(distinct[part])
         count, rows = lowered_rows(content, len(some), every=True)
         features = family.features(joined(some, content.points)).with_thresholds(count)
         everyone, thresholds = np.arange(len(some)), np.arange(count)
         places = np.append(everyone, len(some) + len(content.points) + thresholds)
-        leads = Leads(System.guided(features, rows, settings), places, Proved(some, content, count))
+        leads = Leads(System.guided(features, rows, settings), places, _by_examples(some, content))
+        with suppress(TimeLimitError):
+            if isinstance(function := leads.system.solve(), Function):
+                # Strict rows hold by 1 or more, so the thresholds can sink by a half.
+                leads.learn(features.function(2 * function.exact - (features.owners == NONE)))
         pairs = np.stack(np.broadcast_arrays(everyone[:, None], len(some) + thresholds))
         over, under = leads.ask(pairs, pairs[::-1], strict=True)
         table[part] = np.minimum(np.insert(over, 0, YES, 1), np.insert(under, count, YES, 1))
-    return ClassTable(table == YES, table == UNKNOWN)
+    return ClassTable(table[place] == YES, table[place] == UNKNOWN)
+
+
+def _by_examples(points: Points, content: Content) -> Proved:
+    """A point that is no worse than an example is above the thresholds below that, and so on."""
+    criteria, rows = content.source.criteria, content.rows
+    proved = Proved(points, content, len(content.source.classes) - 1)
+    codes, everyone = order_codes(joined(points, content.points), criteria), np.arange(len(points))
+    for threshold, side in product(range(len(content.source.classes) - 1), (1, -1)):
+        is_beyond = (rows.threshold != NONE) & ((rows.threshold - threshold) * side >= 0)
+        examples = len(points) + rows.points[is_beyond & (rows.signs[:, 0] == side), :1]
+        bound = everyone[pareto(codes, criteria, *(everyone, examples)[::side]).any(axis=0)]
+        pair = bound, np.full(len(bound), len(points) + threshold)
+        proved.add(*pair[::side], strict=False)
+    return proved
+
+
+def _pareto_front(codes: Ints, criteria: Criteria) -> Ints:
+    """Of distinct points. In the order of their summed places, none is above an earlier one."""
+    left = np.argsort(-codes @ [criteria[index].direction for index in by_name(criteria)])
+    front = []
+    while len(left):
+        some, left = np.split(left, [32])
+        front.append(some[pareto(codes, criteria, some[:, None], some).sum(axis=0) == 1])
+        left = left[~pareto(codes, criteria, front[-1][:, None], left).any(axis=0)]
+    return np.concatenate(front)
 
 
 def _front(proved: Proved, order: Ints) -> Ints:

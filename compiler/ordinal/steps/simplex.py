@@ -1,9 +1,9 @@
 """The dual simplex method on many wide programs at once, each of whose solutions is sparse.
 
 Each asks for an x ≥ 0 that makes the rows of bound 1 positive, and those of bound 0 at least 0.
-All share their rows and columns but for one last row and a few last columns.
-Only the square of tight rows and used columns is
-inverted, so a pivot costs one shared matrix product and little else. Results are proposals.
+All share their rows and columns but for one last row and a few last columns. Only the square
+of tight rows and used columns is inverted, so a pivot costs one shared matrix product and little
+else. The costs merely steer the search, and the results are proposals.
 """
 
 from dataclasses import dataclass
