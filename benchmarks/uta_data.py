@@ -12,8 +12,11 @@ def power_law(rng, count, criteria):
     return values, values**exponents @ rng.dirichlet(np.ones(criteria))
 
 
-def model_of(values, answers, options="", *, classes=0, directions=None, ends=None):
-    """`answers` are worths that rank the rows or, with `classes`, class numbers from 0."""
+def model_of(values, answers, options="", *, classes=0, directions=None, ends=None, pairs=None):
+    """`answers` are worths that rank the rows or, with `classes`, class numbers from 0.
+
+    `pairs` of rows, the better first, take the place of the ranking.
+    """
     width = values.shape[1]
     lows, highs = (np.zeros(width), np.ones(width)) if ends is None else ends
     lines = [
@@ -21,10 +24,13 @@ def model_of(values, answers, options="", *, classes=0, directions=None, ends=No
         for j, sign in enumerate(directions or [1] * width)
     ]
     lines.append('alternatives from "table"')
-    if classes:
+    tables = {"table": {f"c{j}": values[:, j] for j in range(width)} | {"answer": answers}}
+    if pairs is not None:
+        lines.append('prefer better > worse from "pairs"')
+        tables["pairs"] = {"better": pairs[:, 0] + 1, "worse": pairs[:, 1] + 1}
+    elif classes:
         lines += ["classes " + " < ".join(map(str, range(classes))), "assign by answer"]
     else:
         lines.append("prefer highest answer")
     lines.append(f"model m = uta({options})" if options else "model m = uta")
-    table = {f"c{j}": values[:, j] for j in range(width)} | {"answer": answers}
-    return prefdsl.loads("\n".join(lines), tables={"table": table}).model()
+    return prefdsl.loads("\n".join(lines), tables=tables).model()

@@ -112,6 +112,26 @@ def default_fit(seed, count):
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def growing_fit(seed, count, pairs, shape):
+    """Seconds for a ranking of `count` or, with `pairs`, so many random pairs of it."""
+    values, answers = ranked(seed, count)
+    rng = np.random.default_rng(seed)
+    links = np.sort(rng.integers(count, size=(pairs, 2)))
+    links = links[links[:, 0] < links[:, 1]] if pairs else None
+    return timed(lambda: model_of(values, answers, shape, pairs=links).fit())[0]
+
+
+GROWING = [
+    *(
+        (count, 0, f"pieces = {pieces}, objective = {objective}")
+        for objective in ("predict", "error")
+        for count in (100, 1000)
+        for pieces in (100, 1000)
+    ),
+    *((pairs // 4, pairs, "pieces = 4, objective = error") for pairs in (4000, 40_000)),
+]
+
+
 def main():
     parser = options(__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every size")
@@ -141,6 +161,13 @@ def main():
         times = zip(*(race(kind, count, shape, peer, seed) for seed in chosen), strict=True)
         our_time, their_time = map(geometric_mean, times)
         print_row(f"{count} {kind}, {shape}", name, our_time, their_time, their_time / our_time)
+
+    print()
+    print_header("work, 5 criteria", "seconds")
+    for *sizes, shape in GROWING:
+        count, pairs = (round(size * arguments.scale) for size in sizes)
+        seconds = geometric_mean(growing_fit(seed, count, pairs, shape) for seed in chosen)
+        print_row(f"{pairs} pairs, {shape}" if pairs else f"{count} ranked, {shape}", seconds)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ and trough are placed. Any placing gives a sound fit, since ε is taken of the t
 right placing gives the optimum. Descent finds a good one, and branching proves it or a better one.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -154,6 +155,8 @@ class _Search:
         return leaves
 
     def _tree(self, reach: Callable[[Floats], tuple[float, Floats]]) -> Tree:
+        # Every pair of one criterion's control points takes a program.
+        self._afford(max(math.perm(len(each.coarsest), 2) for each in self.free))
         alone = [self._alone(each, reach) if len(self.free) > 1 else _ANY for each in self.free]
         return Tree(self.free, alone, self.space.monotone_weight, reach)
 
@@ -183,7 +186,11 @@ class _Search:
     def _counted(self, reach: Reach, row: Floats, *, exact: bool = False) -> tuple[float, Floats]:
         self.programs += 1
         self.settings.step("placing the peaks of free criteria", self.programs)
-        if self.programs > self.most:
+        self._afford(0)
+        return reach(row, exact=exact)
+
+    def _afford(self, programs: int) -> None:
+        if self.programs + programs > self.most:
             names = ", ".join(controls.name for controls in self.free)
             message = (
                 f"no certain fit: the least error is between {self.least:.4g} and "
@@ -195,4 +202,3 @@ class _Search:
                 "or use `objective = predict`, which needs no such search"
             )
             raise UncertainError(Diagnostic("fit-uncertain", message, hint=hint))
-        return reach(row, exact=exact)

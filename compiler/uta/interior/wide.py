@@ -27,7 +27,7 @@ _FEW_ROWS = 1000
 """Up to here the system of the rows, which keeps more digits, is cheap whatever the parameters."""
 _DROWNED = 1e-13
 """A row with K = 1 leaves rounding errors well below this in the curvature."""
-_MOST_EASE = 1e-6
+_MOST_EASE = _MOST_DAMPING = 1e-6
 
 _Sparse = sparse.csr_array
 _Inverse = Callable[[Floats], Floats]
@@ -62,7 +62,7 @@ class Wide:
         a, (height, width) = self.matrix, self.matrix.shape
         z = from_rows(weights.columns, weights.values, width)
         # The damping vanishes with the gap, and gives some curvature to a variable with no bound.
-        h = self.band + weights.mean * width * sparse.eye_array(width)
+        h = self.band + min(weights.mean * width, _MOST_DAMPING) * sparse.eye_array(width)
         k = np.append(weights.k, np.ones(height - self.height))
         route, surplus = self.route(k, weights.w, h, z)
 
