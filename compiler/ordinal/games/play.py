@@ -66,14 +66,17 @@ class Games:
             is_valid = ~mixes[:, chosen >= self.orthant.necessary].any(axis=1)
             outcomes.refuted[live], outcomes.functions[live] = refuted & is_valid, functions
             hopeful = np.einsum("gc,gc->g", functions, cells) > errors
-            inside, widened = self.admit(functions[hopeful])
+            inside, widened = self.admit(functions[hopeful], len(chosen) // (4 * len(own)))
             live = live[hopeful]
             outcomes.met[live] = inside & (len(self.rows) == len(stated))
             live = live[widened]
         return outcomes
 
-    def admit(self, functions: Floats) -> tuple[Bools, Bools]:
-        """Which meet every row; and which break a new row, which then joins the working rows."""
+    def admit(self, functions: Floats, more: int = 0) -> tuple[Bools, Bools]:
+        """Which meet every row; and which break a new row, which then joins the working rows.
+
+        So do up to `more` other rows that each of those breaks.
+        """
         inside, widened = np.ones(len(functions), dtype=bool), np.zeros(len(functions), dtype=bool)
         if not len(self.rows):
             return inside, widened
@@ -86,6 +89,9 @@ class Games:
             inside[part] = slacks[np.arange(len(worst)), worst] > 0
             widened[part] = ~inside[part] & ~known[worst]
             self.working[worst[widened[part]]] = True
+            for own in slacks[widened[part]] if more else ():
+                new = np.flatnonzero(~self.working & (own <= 0))
+                self.working[new[np.argsort(own[new], kind="stable")[:more]]] = True
         return inside, widened
 
 

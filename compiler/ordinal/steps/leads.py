@@ -47,7 +47,7 @@ class _Questions:
         if self.until is None:
             return left
         is_over = (self.table == self.until).any(axis=1, keepdims=True)
-        return left[~np.broadcast_to(is_over, self.table.shape).flat[left]]
+        return np.extract(~np.broadcast_to(is_over, self.table.shape).flat[left], left)
 
 
 class Leads:
