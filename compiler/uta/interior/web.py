@@ -19,7 +19,7 @@ _TIGHT = 1e-6
 """Eliminating a row with a smaller K would lose too many digits."""
 _MOST_UNCUT = 400
 """Up to this many shifts, even full factors are cheap."""
-_KEPT = 0.7
+_KEPT = 0.5
 """Rows for each shift. With so few, a web is nearly a forest and its factors stay sparse."""
 _STRONG = 1e4
 """A row stronger than this is kept in any case, as it would slow conjugate gradients down."""

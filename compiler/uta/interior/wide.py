@@ -23,6 +23,8 @@ from prefdsl.ir.arrays import Floats
 _ROUNDING = (1e-15, 1e-13, 1e-10)
 """The shares by which a diagonal is raised, in turn, until rounding leaves the matrix definite."""
 _PASSES = 3
+_CROWDED = 400
+"""More entries than a row has that joins only neighbouring pieces."""
 _FEW_ROWS = 1000
 """Up to here the system of the rows, which keeps more digits, is cheap whatever the parameters."""
 _DROWNED = 1e-13
@@ -121,14 +123,17 @@ def _band_inverse(h: _Sparse, z: _Sparse) -> _Inverse:
     if h.nnz == width and not count:
         diagonal = h.diagonal()
         return lambda right: (right.T / diagonal).T
+    system = sparse.block_array([[h, z.T], [z, -sparse.eye_array(count)]], format="csr")
+    # The floor of a free marginal meets all its pieces. As an early pivot it would fill the factors.
+    scales = np.where(np.diff(system.indptr) > _CROWDED, 2.0**-100, 1.0)
     try:
-        factors = splu(sparse.block_array([[h, z.T], [z, -sparse.eye_array(count)]], format="csc"))
+        factors = splu(sparse.csc_array(sparse.diags_array(scales) @ system))
     except RuntimeError as error:
         raise np.linalg.LinAlgError from error
 
     def solve(right: Floats) -> Floats:
         padded = np.zeros((width + count, *right.shape[1:]), order="F")
-        padded[:width] = right
+        padded[:width] = (right.T * scales[:width]).T
         return factors.solve(padded)[:width]
 
     return solve
