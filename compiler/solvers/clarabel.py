@@ -3,13 +3,16 @@
 It minimises q·x + ½ xᵀPx with b − Ax in a product of cones.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import clarabel
 import numpy as np
 
 from prefdsl.compiler.program import Program
+from prefdsl.compiler.reformulations.cutting_planes import solve_by_cuts
 from prefdsl.compiler.reformulations.sum_of_squares import as_semidefinite
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.solvers.interrupts import deferred_interrupt
@@ -60,11 +63,11 @@ def version(_name: str) -> str:
 
 def solve(program: Program, settings: Settings) -> Solution:
     form = _ConicForm(as_semidefinite(program))
-    for options in _ATTEMPTS[:-1]:
-        try:
+    for options in _ATTEMPTS if program.polynomials else _ATTEMPTS[:-1]:
+        with suppress(UncertainError):
             return form.solve(options, settings)
-        except UncertainError:
-            continue
+    if program.polynomials:
+        return solve_by_cuts(program, partial(solve, settings=settings))[0]
     return form.solve(_ATTEMPTS[-1], settings)
 
 

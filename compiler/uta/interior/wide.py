@@ -124,7 +124,7 @@ def _band_inverse(h: _Sparse, z: _Sparse) -> _Inverse:
         diagonal = h.diagonal()
         return lambda right: (right.T / diagonal).T
     system = sparse.block_array([[h, z.T], [z, -sparse.eye_array(count)]], format="csr")
-    # The floor of a free marginal meets all its pieces. As an early pivot it would fill the factors.
+    # A free marginal's floor meets all its pieces. As an early pivot it would fill the factors.
     scales = np.where(np.diff(system.indptr) > _CROWDED, 2.0**-100, 1.0)
     try:
         factors = splu(sparse.csc_array(sparse.diags_array(scales) @ system))
