@@ -6,10 +6,11 @@ to matter go into the polyhedron; every function is checked against all of them.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.exact.numbers import integers
+from prefdsl.compiler.exact.numbers import Vector, integers
 from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
 from prefdsl.compiler.ordinal.content import Content
 from prefdsl.compiler.ordinal.families.features import Core, Family, Features, Function, Integers
@@ -40,7 +41,8 @@ class System:
         self, features: Features, rows: Rows, settings: Settings, guide: Guide | None = None
     ) -> None:
         self.features, self.rows, self.settings, self.guide = features, rows, settings, guide
-        self.working = spread_out(len(rows))
+        # Few rows for their columns may well all bind, as those of a core do.
+        self.working = spread_out(len(rows)) | (len(rows) <= features.width + 1)
 
     @staticmethod
     def of(
@@ -148,11 +150,13 @@ class System:
             bounds = np.concatenate([rows.strict[chosen], shape_bounds]).astype(np.int64)
             columns = _distinct_columns(matrix, features.signs) if among is None else among
             polyhedron = Polyhedron(matrix[:, columns], integers(bounds), features.signs[columns])
-            outcome = polyhedron.find()
-            if isinstance(outcome, Infeasible):
-                return chosen[outcome.rows[outcome.rows < len(chosen)]]
+            point = _rounded_point(polyhedron) if min(polyhedron.rows.shape) > _NARROW else None
+            if point is None:
+                if isinstance(outcome := polyhedron.find(), Infeasible):
+                    return chosen[outcome.rows[outcome.rows < len(chosen)]]
+                point = outcome.point.numerators
             exact = np.zeros(features.width, dtype=object)
-            exact[columns] = outcome.point.numerators
+            exact[columns] = point
             function = features.function(exact)
             if not len(others := np.flatnonzero(~working)):
                 return function
@@ -198,6 +202,18 @@ def lowered_rows(content: Content, offset: int, *, every: bool = False) -> tuple
     later = base + np.arange(1, count)
     lowered = replace(rows, points=points, signs=signs)
     return count, stacked(lowered, above(later, later - 1, strict=False))
+
+
+def _rounded_point(polyhedron: Polyhedron) -> Objects | None:
+    """A float solution, if it meets the rows. An exact corner of a large program is very dear."""
+    tableau, (coordinate, side) = polyhedron.tableau(), polyhedron.halves
+    tableau.solve()
+    sizes = np.maximum(tableau.values()[0, : len(side)], 0)
+    floats = np.bincount(coordinate, sizes * side, len(polyhedron.signs)) * polyhedron.balanced[2]
+    if not np.isfinite(floats).all():
+        return None
+    point = Vector.of([2 * Fraction(value) for value in floats.tolist()])
+    return point.numerators if polyhedron.contains(point) else None
 
 
 def _ways_to_be_non_zero(features: Features) -> Iterator[Objects]:

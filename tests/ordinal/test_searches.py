@@ -119,6 +119,21 @@ def test_games_of_value_zero_need_no_exact_program(seed, model, monkeypatch):
         assert (can(a, b, 0) and can(b, a, 0)) == (verdict not in ("<", ">"))
 
 
+@pytest.mark.parametrize("count", [90, 400])
+def test_many_pieces_and_a_long_ranking_equal_linprog(count):
+    table = np.random.default_rng(count).random((count, 2)).round(5)
+    order = np.argsort(-np.sqrt(table).sum(axis=1) - table.prod(axis=1) * (count > 100))
+    features = np.clip(table[:, :, None] * 40 - np.arange(40), 0, 1).reshape(count, -1)
+    rows = features[order[1:]] - features[order[:-1]]
+    chain = "prefer " + " > ".join(f"a{i}" for i in order)
+    model = spec(table, "robust(pieces = 40)", chain).model("m")
+    if linprog(np.zeros(80), rows, -np.ones(count - 1)).status == 0:
+        assert model.compare(f"a{order[3]}", f"a{order[5]}").verdict == ">"
+    else:
+        with pytest.raises(prefdsl.ConflictError):
+            model.compare("a0", "a1")
+
+
 def test_best_in_blocks_equals_a_program_for_each_alternative():
     table, order, chain = ranked(3, 600, 3, 3)
     rows = table[order[1:]] - table[order[:-1]]
