@@ -6,9 +6,10 @@ proofs can be checked in floats with an error bound, so few games need rational 
 
 import numpy as np
 
-from prefdsl.compiler.exact.numbers import rounding
-from prefdsl.compiler.exact.simplex import FEASIBLE, Tableaus
-from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+from prefdsl.compiler.exact.numbers import integers, rounding
+from prefdsl.compiler.exact.polyhedron import Feasible, Infeasible, Polyhedron
+from prefdsl.compiler.exact.simplex import Tableaus
+from prefdsl.ir.arrays import Bools, Floats, Objects
 
 _FAVOUR = 1e-9
 _NOISE = 1e-12
@@ -31,29 +32,30 @@ def certain_outcomes(
     return np.asarray(won), np.asarray(lost & refutations.any(axis=(1, 2)))
 
 
-def proposals(tableaus: Tableaus, stuck: Ints) -> tuple[Floats, Floats]:
-    """From solved tableaus, the mixes of columns and of rows."""
-    width = tableaus.nonbasic.shape[1]
+def proposals(tableaus: Tableaus) -> tuple[Floats, Floats]:
+    """Solve the games of favoured matrices, for the mixes of columns and of rows."""
+    # In degenerate data the favour leaves entries of its own size, which make ruinous pivots.
+    stuck, width = tableaus.solve(_FAVOUR), tableaus.nonbasic.shape[1]
     return tableaus.values()[:, :width], tableaus.multipliers(np.maximum(stuck, 0))[:, width:]
 
 
 @np.errstate(all="ignore")
 def play(matrices: Floats, needed: Bools) -> tuple[Floats, Bools]:
-    """For each game, a mix that may win it, and the needed rows of a sure refutation, if any.
+    """For each game, a mix that may win it, and the rows of a sure refutation, if any.
 
     The other rows must be at least 0.
     """
     tableaus = Tableaus.of(favoured(matrices), needed * 1.0, 1)
-    mixes, refutations = proposals(tableaus, tableaus.solve())
+    mixes, refutations = proposals(tableaus)
     shares = cleaned(refutations)
     highs = matrices + rounding(len(needed)) * np.abs(matrices)
-    is_sure = (shares[:, None] @ highs <= 0).all(axis=2)
-    return cleaned(mixes), (shares > 0) & needed & is_sure
+    is_sure = np.all(shares[:, None] @ highs <= 0, axis=2) & (shares @ needed > 0)[:, None]
+    return cleaned(mixes), (shares > 0) & is_sure
 
 
-def won_exactly(matrices: Objects, needed: Bools) -> Bools:
-    rows, bounds = matrices * needed[:, :, None], needed.astype(np.int64)
-    return np.asarray(Tableaus.of(rows, bounds, 1).solve() == FEASIBLE)
+def solved_exactly(matrix: Objects, needed: Bools) -> Feasible | Infeasible:
+    """One game in integers. The rows that are not needed must be at least 0."""
+    return Polyhedron(matrix, integers(needed * 1), np.ones(matrix.shape[1], np.int64)).find()
 
 
 @np.errstate(all="ignore")

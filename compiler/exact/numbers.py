@@ -33,6 +33,11 @@ class Vector:
         scaled = [number.numerator * (denominator // number.denominator) for number in numbers]
         return Vector(integers(scaled), denominator)
 
+    @staticmethod
+    def from_homogeneous(entries: Objects) -> "Vector":
+        """The last entry is the denominator."""
+        return Vector(entries[:-1], entries[-1]).reduced()
+
     def __matmul__(self, other: "Vector") -> Fraction:
         return Fraction(self.numerators @ other.numerators, self.denominator * other.denominator)
 

@@ -87,17 +87,20 @@ class Tableaus:
         return spread
 
     @np.errstate(all="ignore")
-    def solve(self) -> Ints:
-        """Pivot in place. Gives, for each program, FEASIBLE or a row that cannot be mended."""
+    def solve(self, noise: float = _FLOAT_TOLERANCE) -> Ints:
+        """Pivot in place. Gives, for each program, FEASIBLE or a row that cannot be mended.
+
+        Floats no larger than `noise` count as 0.
+        """
         exact = self.cells.dtype == object
-        tolerance = 0 if exact else _FLOAT_TOLERANCE
+        tolerance = 0 if exact else noise
         patience = 20 + 6 * min(self.cells.shape[1:])
         outcome = np.full(len(self.cells), FEASIBLE)
         live, origin = self, np.arange(len(self.cells))
         if not self.basic.size:
             return outcome
         if len(outcome) == 1 and not exact:
-            return np.array([self._solve_alone(patience)])
+            return np.array([self._solve_alone(patience, noise)])
         for step in count():
             if exact:  # A rational pivot can take a second.
                 check_time()
@@ -128,17 +131,17 @@ class Tableaus:
             live._pivot(row, column, pivot_rows)
         return outcome
 
-    def _solve_alone(self, patience: int) -> int:
+    def _solve_alone(self, patience: int, noise: float) -> int:
         """One program in floats, whose time goes by NumPy calls. Steepest edge saves pivots."""
         cells, basic, nonbasic = self.cells[0], self.basic[0], self.nonbasic[0]
         constants, body, costs = cells[:-1, 0], cells[:-1, 1:], cells[-1, 1:]
         for step in range(patience + 1):
-            broken = (constants < -_FLOAT_TOLERANCE).nonzero()[0]
+            broken = (constants < -noise).nonzero()[0]
             if not len(broken):
                 return FEASIBLE
             rows = body[broken]
             row = broken[(constants[broken] ** 2 / (np.vecdot(rows, rows) + 1)).argmax()]
-            helps = (body[row] > _FLOAT_TOLERANCE).nonzero()[0]
+            helps = (body[row] > noise).nonzero()[0]
             if not len(helps) or step == patience:
                 break
             column = helps[(costs[helps] / body[row][helps]).argmin()]

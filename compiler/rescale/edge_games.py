@@ -7,6 +7,7 @@ of w in every coordinate that is not 0 there. That is a matrix game.
 import numpy as np
 
 from prefdsl.compiler.exact import games
+from prefdsl.compiler.exact.polyhedron import Feasible
 from prefdsl.compiler.exact.simplex import Tableaus, batches
 from prefdsl.compiler.rescale.corners import Corners, Edges, Planes
 from prefdsl.ir.arrays import Bools, Floats
@@ -17,7 +18,7 @@ def on_frontier(planes: Planes, corners: Corners, edges: Edges) -> Bools:
     columns = (planes.normals[corners.planes] * (corners.planes < planes.height)[:, :, None]).mT
     cells = games.favoured(columns * corners.signs[:, :, None])
     starts = Tableaus.of(cells, np.abs(corners.signs), 1)
-    starts.solve()
+    games.proposals(starts)
     outcome = np.zeros(len(edges.corner), dtype=bool)
     for batch in batches(len(outcome), planes.width**2):
         outcome[batch] = _play(planes, corners, edges.take(batch), columns, starts)
@@ -36,12 +37,14 @@ def _play(
     added = -np.eye(planes.width)[edges.slot]
     added[freed] = games.favoured(matrices[freed, coordinate[freed]])
     tableaus = starts.take(edges.corner).with_rows(added[:, None], coordinate[:, None] >= 0)
-    mixes, refutations = games.proposals(tableaus, tableaus.solve())
+    mixes, refutations = games.proposals(tableaus)
     refutations[freed, coordinate[freed]] = refutations[freed, -1]
     won, lost = games.certain_outcomes(matrices, signs != 0, mixes, refutations[:, :-1])
-    if len(unsure := np.flatnonzero(won == lost)):
-        bases = corners.planes[edges.corner[unsure]]
-        kept = (bases < planes.height) & (np.arange(planes.width) != edges.slot[unsure, None])
-        exact = (planes.exact_normals[bases] * kept[:, :, None]).mT * signs[unsure, :, None]
-        won[unsure] = games.won_exactly(exact, signs[unsure] != 0)
+    for edge in np.flatnonzero(won == lost):
+        basis, needed = (
+            np.delete(corners.planes[edges.corner[edge]], edges.slot[edge]),
+            signs[edge] != 0,
+        )
+        exact = (planes.exact_normals[basis[basis < planes.height]] * signs[edge]).T[needed]
+        won[edge] = isinstance(games.solved_exactly(exact, needed[needed]), Feasible)
     return won

@@ -11,6 +11,7 @@ import numpy as np
 
 from prefdsl.compiler.exact import games
 from prefdsl.compiler.exact.numbers import integers, rounding
+from prefdsl.compiler.exact.polyhedron import Feasible
 from prefdsl.compiler.exact.simplex import Tableaus, batches
 from prefdsl.compiler.rescale.frontier import Frontier
 from prefdsl.compiler.search.masks import flag_rows, row_masks
@@ -20,7 +21,7 @@ from prefdsl.ir.arrays import Bools, Ints
 
 class Faces:
     def __init__(self, frontier: Frontier, settings: Settings) -> None:
-        self.frontier, self._settings = frontier, settings
+        self.frontier, self.settings = frontier, settings
         polyhedron, vertices = frontier.polyhedron, np.arange(len(frontier))
         axes = polyhedron.alike(integers(np.eye(len(polyhedron.signs), dtype=np.int64)))
         tight, sides = frontier.signs(polyhedron, vertices) == 0, frontier.signs(axes, vertices)
@@ -28,11 +29,20 @@ class Faces:
         """Those that are tight somewhere."""
         self._facts = np.vstack([tight[tight.any(axis=1)], sides >= 0, sides <= 0])
         self._planes = np.vstack([self._facts[: len(self.rows)], sides == 0])
+        self._escapes: dict[bytes, Bools | None] = {}
 
     def common(self, faces: Bools) -> tuple[Bools, Ints]:
         """The rows that are tight all over each face, and the side of 0 of each coordinate."""
         tight, rising, falling = self._split(_covers(self._facts, faces).T)
         return tight, rising.astype(np.int64) - falling
+
+    def escapes(self, face: Bools) -> Bools | None:
+        """None if its inside is rescale-optimal; else smaller faces that hold all such points."""
+        facts = np.asarray(self._facts[:, face].all(axis=1))
+        if (key := facts.tobytes()) not in self._escapes:
+            self._escapes[key] = self._further(facts)
+        further = self._escapes[key]
+        return None if further is None else np.asarray(face & self._facts[further & ~facts])
 
     def largest(self, most: int) -> Bools | None:
         """None if over `most` faces must be tried.
@@ -71,7 +81,7 @@ class Faces:
         while done < len(seen):
             level, done = list(seen)[done:], len(seen)
             for batch in batches(len(level), self.rows.rows.size + count):
-                self._settings.step("faces", len(seen))
+                self.settings.step("faces", len(seen))
                 within = smaller(flag_rows(level[batch], count))
                 seen.update(dict.fromkeys(row_masks(within[within.any(axis=1)])))
                 if len(seen) > most:
@@ -79,7 +89,23 @@ class Faces:
         return flag_rows(list(seen), count)
 
     def _split(self, facts: Bools) -> list[Bools]:
-        return np.split(facts, [len(self.rows), len(self.rows) + len(self.rows.signs)], axis=1)
+        return np.split(facts, [len(self.rows), len(self.rows) + len(self.rows.signs)], axis=-1)
+
+    def _further(self, facts: Bools) -> Bools | None:
+        """The facts to branch on, in integers; None if the face's inside is rescale-optimal."""
+        tight, rising, falling = self._split(facts)
+        if (straddled := _first(~rising & ~falling)).any():
+            return np.concatenate([tight & False, straddled, straddled])
+        sides = rising.astype(np.int64) - falling
+        # The mix must not push a weight off 0, to a side that its direction allows.
+        wanted = np.where(sides, sides, -self.rows.signs)
+        is_down, coordinate = np.nonzero([wanted >= 0, wanted <= 0])
+        signed = self.rows.rows.T[coordinate] * (1 - 2 * is_down)[:, None]
+        outcome = games.solved_exactly(signed[:, tight], sides[coordinate] != 0)
+        if isinstance(outcome, Feasible):
+            return None
+        zeroed = np.isin(np.arange(len(sides)), coordinate[outcome.rows])
+        return np.concatenate([outcome.multipliers @ signed[outcome.rows] > 0, zeroed, zeroed])
 
     def _play(self, facts: Bools) -> tuple[Bools, Bools]:
         """Which faces lie on the frontier, and for each other one the facts to branch on."""
@@ -88,21 +114,24 @@ class Faces:
         signed, needed = self.rows.balanced[0].T * sides[:, :, None], sides != 0
         matrices = signed * tight[:, None]
         tableaus = Tableaus.of(games.favoured(matrices), needed * 1.0, 1)
-        mixes, refutations = games.proposals(tableaus, tableaus.solve())
+        mixes, refutations = games.proposals(tableaus)
         won, lost = games.certain_outcomes(matrices, needed, mixes, refutations)
         shares = games.cleaned(refutations * needed)[:, None]
         helps = ~(shares @ (signed + rounding(sides.shape[1]) * np.abs(signed)) <= 0)[:, 0]
-        zeroed = shares[:, 0] > 0
-        if len(unsure := np.flatnonzero(won == lost)):
-            exact = self.rows.rows.T * (sides[unsure, :, None] * tight[unsure, None])
-            won[unsure] = games.won_exactly(exact, needed[unsure])
-            helps[unsure], zeroed[unsure] = True, needed[unsure]
-        # A face that lies on both sides of a coordinate plane is first cut by it.
         straddled = ~rising & ~falling
-        zeroed = np.where(won[:, None], straddled & (straddled.cumsum(axis=1) == 1), zeroed)
-        return won & ~straddled.any(axis=1), np.hstack([helps & ~won[:, None], zeroed, zeroed])
+        zeroed = np.where(won[:, None], _first(straddled), shares[:, 0] > 0)
+        is_on = won & ~straddled.any(axis=1)
+        further = np.hstack([helps & ~won[:, None], zeroed, zeroed])
+        for face in np.flatnonzero(won == lost):
+            exact = self._further(facts[face])
+            is_on[face], further[face] = exact is None, False if exact is None else exact
+        return is_on, further
 
 
 def _covers(sets: Bools, subsets: Bools) -> Bools:
     """[i, j]: set i holds all of subset j."""
     return np.asarray((~sets).astype(np.float32) @ subsets.T.astype(np.float32) == 0)
+
+
+def _first(flags: Bools) -> Bools:
+    return np.asarray(flags & (flags.cumsum(axis=-1) == 1))

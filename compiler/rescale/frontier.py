@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from prefdsl.compiler.exact import games
-from prefdsl.compiler.exact.numbers import UNDERFLOW, Vector, rounding, signs_of
+from prefdsl.compiler.exact.numbers import UNDERFLOW, Vector, integers, rounding, signs_of
 from prefdsl.compiler.exact.polyhedron import Polyhedron
 from prefdsl.compiler.exact.simplex import batches
 from prefdsl.compiler.rescale.corners import Corners
 from prefdsl.compiler.rescale.pivoting import Pivoting
-from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 _CELLS_A_STEP = 600_000
 _CLIMBERS = 6
@@ -116,6 +115,11 @@ class Frontier:
             self._exact[index] = self._planes.vertex(self._walked.planes[index])
         return self._exact[index]
 
+    def homogeneous(self, members: Bools) -> Objects:
+        """A row for each of these vertices: its numerators, then its denominator."""
+        corners = map(self.vertex, np.flatnonzero(members).tolist())
+        return integers([[*corner.numerators, corner.denominator] for corner in corners])
+
     def values(self, conditions: Polyhedron, vertices: Ints) -> tuple[Floats, Floats]:
         """rows·v − bounds, in balanced units, for each row and vertex; and bounds on the errors."""
         rows, bounds, _ = conditions.balanced
@@ -142,9 +146,3 @@ class Frontier:
             values, errors = self.values(self.polyhedron, vertices[batch])
             tight |= (values <= errors).any(axis=1)
         return tight
-
-    def hull_misses(self, conditions: Polyhedron, vertices: Ints) -> Bools:
-        """Conditions that surely no mix of the vertices meets, even weakly; there may be none."""
-        values, errors = self.values(conditions, vertices)
-        # The errors are overstated, so the true values fall strictly below these.
-        return np.asarray(games.play((values + errors)[None], np.ones(len(values), bool))[1][0])

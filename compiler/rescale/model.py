@@ -88,11 +88,10 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def rank_ranges(self, points: Points) -> RankRanges:
         with suppress(TimeLimitError):
             self.optimal.expect(len(points))
-            frontier = self.optimal.frontier
-            if frontier.is_complete and self.declaration.within is None:
-                faces = self.optimal.faces.largest(_FACES_A_POINT * len(points))
-                if faces is not None:
-                    return FaceRanks(self, self._field(points), frontier, faces).run()
+            if self.optimal.frontier.is_complete and self.declaration.within is None:
+                faces = self.optimal.faces
+                if (largest := faces.largest(_FACES_A_POINT * len(points))) is not None:
+                    return FaceRanks(self, self._field(points), faces, largest).run()
         return super().rank_ranges(points)
 
     def sample_scores(self, points: Points) -> Floats:

@@ -14,11 +14,13 @@ from prefdsl.compiler.exact.polyhedron import Polyhedron
 from prefdsl.compiler.linear.problem import Solved
 from prefdsl.compiler.rescale.cells import Cells
 from prefdsl.compiler.rescale.conditions import Conditions
+from prefdsl.compiler.rescale.descent import Descent
 from prefdsl.compiler.rescale.faces import Faces
 from prefdsl.compiler.rescale.frontier import Frontier
 from prefdsl.compiler.rescale.refits import Refit, Refits
 from prefdsl.compiler.rescale.scaling import mildest_scaling
 from prefdsl.compiler.rescale.search import Search
+from prefdsl.compiler.rescale.vertices import Vertices
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
@@ -119,26 +121,24 @@ class OptimalSet:
         if self.within == 1:
             return np.asarray(conditions.signs(unscaled) < conditions.strict)
         asked = self.system.polyhedron.alike(conditions.rows, conditions.bounds)
-        vertices = np.arange(len(self.frontier))
-        signs = self.frontier.signs(asked, vertices)
-        blamed = np.zeros(len(conditions), dtype=bool)
-        if self.frontier.is_complete:
-            vertices, blamed = _narrowed(signs, conditions.strict)
-            if not len(vertices):
-                return blamed
-        if fit := self.refits.from_pool(conditions) or self._at_vertex(conditions, signs):
+        vertices = Vertices(self.frontier, asked, conditions.strict)
+        members = np.ones(len(self.frontier), dtype=bool)
+        if self.frontier.is_complete and not (members := vertices.narrowed(members)).any():
+            return vertices.blamed
+        if fit := self.refits.from_pool(conditions) or self._at_vertex(conditions, vertices.signs):
             return fit
-        usable, climb = self._tools.rows, self._climb(conditions, asked)
         if self.frontier.is_complete:
-            if (missed := self.frontier.hull_misses(asked, vertices)).any():
-                return blamed | missed
-            if self._cells and (told := self._in_cells(self._cells, conditions, asked)) is not None:
-                return told
-            usable = self.frontier.rows_in_reach(vertices)
+            if self.within is None:
+                return Descent(self.faces, vertices).find(members) or vertices.blamed
+            if vertices.hull_misses(members):
+                return vertices.blamed
+            if self._cells:
+                return self._cells.find(vertices) or vertices.blamed
+        climb = self._climb(conditions, asked)
         # The search is quick to prove and the climb to refute, so they take turns.
-        for done, outcome in enumerate(self._search.steps(conditions, usable[self._tools.rows]), 1):
+        for done, outcome in enumerate(self._search.steps(conditions), 1):
             if outcome is not None:
-                return outcome if isinstance(outcome, Vector) else blamed | outcome
+                return outcome if isinstance(outcome, Vector) else vertices.blamed | outcome
             if done >= nodes:
                 break
             self.settings.step("search", done)
@@ -156,16 +156,9 @@ class OptimalSet:
 
     @cached_property
     def _cells(self) -> Cells | None:
-        if self.within is None:
-            return None
+        assert self.within is not None
         members = self.faces.every(_MOST_CELL_FLAGS // len(self.frontier))
         return None if members is None else Cells(self.faces, members, self.within)
-
-    def _in_cells(
-        self, cells: Cells, conditions: Conditions, asked: Polyhedron
-    ) -> Refit | Bools | None:
-        blamed, proposals = cells.ask(asked)
-        return blamed if blamed.any() else self.refits.best_of(proposals, conditions)
 
     def _climb(self, conditions: Conditions, asked: Polyhedron) -> Iterator[Refit | None]:
         if self.within is not None:
@@ -221,21 +214,6 @@ def point_of(outcome: Refit | Vector | Bools) -> Vector | None:
     if isinstance(outcome, Refit):
         return outcome.point
     return outcome if isinstance(outcome, Vector) else None
-
-
-def _narrowed(signs: Ints, strict: Bools) -> tuple[Ints, Bools]:
-    """The vertices that a point meeting the conditions can be a mix of, and the conditions used."""
-    vertices, used = np.arange(signs.shape[1]), np.zeros(len(signs), dtype=bool)
-    while True:
-        highest = signs[:, vertices].max(axis=1)
-        if (failed := highest < strict).any():
-            used[failed.argmax()] = True
-            return vertices[:0], used
-        binding = (highest == 0) & (signs[:, vertices] < 0).any(axis=1)
-        if not binding.any():
-            return vertices, used
-        used[binding.argmax()] = True
-        vertices = vertices[signs[binding.argmax(), vertices] == 0]
 
 
 def _too_large(rows: int) -> Diagnostic:

@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 
 from prefdsl.compiler.exact import games
-from prefdsl.compiler.exact.numbers import integers, rounding
-from prefdsl.compiler.exact.polyhedron import Infeasible, Polyhedron
+from prefdsl.compiler.exact.numbers import rounding
 from prefdsl.compiler.linear.ranks import Field
-from prefdsl.compiler.rescale.frontier import Frontier
+from prefdsl.compiler.rescale.descent import Descent
+from prefdsl.compiler.rescale.faces import Faces
+from prefdsl.compiler.rescale.vertices import Vertices
 from prefdsl.compiler.search.fewest import Check, Held
 from prefdsl.compiler.search.finder import Finder
 from prefdsl.compiler.search.ranks import End, Part, RankSearch
@@ -16,9 +17,10 @@ from prefdsl.ir.arrays import Bools, Ints
 
 
 class FaceRanks(RankSearch):
-    def __init__(self, model: Finder, field: Field, frontier: Frontier, faces: Bools) -> None:
+    def __init__(self, model: Finder, field: Field, faces: Faces, largest: Bools) -> None:
         super().__init__(model, field.points)
-        self._field, self._frontier, self._members = field, frontier, faces.astype(np.float32)
+        self._field, self._faces, self._members = field, faces, largest.astype(np.float32)
+        frontier = faces.frontier
         ranks, scores, errors = [], [], []
         for index, (point, error) in enumerate(zip(frontier.points, frontier.errors, strict=True)):
             model.settings.step("vertices", index, len(frontier))
@@ -39,17 +41,16 @@ class FaceRanks(RankSearch):
         lost, crosses = (~can_meet).sum(axis=1), can_meet & can_break
 
         def others(face: int) -> tuple[Check, Bools]:
-            vertices, crossing = np.flatnonzero(self._members[face]), rivals[crosses[face]]
-            held, ranks = rivals[can_meet[face] & ~can_break[face]], self._ranks[vertices].T
+            members, crossing = self._members[face] > 0, rivals[crosses[face]]
+            ranks = self._ranks[members].T
             not_below = (ranks[crossing, None] <= ranks[crossing]).all(axis=2)
-            return self._face_checker(vertices, end, crossing, held), not_below
+            return self._face_checker(members, end, crossing), not_below
 
         order = np.argsort(lost, kind="stable").tolist()
         return [Part(int(lost[face]), partial(others, face)) for face in order]
 
-    def _face_checker(self, vertices: Ints, end: End, crossing: Ints, held: Ints) -> Check:
-        """Checks the conditions that cross the face. Those of `held` hold all over it."""
-        scores, errors = self._scores[vertices].T, self._errors[vertices] + rounding(len(vertices))
+    def _face_checker(self, face: Bools, end: End, crossing: Ints) -> Check:
+        scores, errors = self._scores[face].T, self._errors[face] + rounding(int(face.sum()))
         leads = (scores[end.point] - scores[crossing]) * end.side
 
         def check(kept: Ints) -> Held | Ints:
@@ -60,22 +61,13 @@ class FaceRanks(RankSearch):
                 return kept[np.flatnonzero(is_blamed)]
             if (is_met := (leads - errors) @ mix > 0)[kept].all():
                 return Held(~is_met)
-            if (core := self._exact_core(vertices, end, crossing[kept])) is not None:
-                return kept[core]
-            # A tie may lie on an edge that the set only approaches, so the set itself is asked.
-            anywhere = self.checker(end.conditions(np.append(crossing, held)))
-            outcome = anywhere(np.append(kept, len(crossing) + np.arange(len(held))))
-            if isinstance(outcome, Held):
-                return Held(outcome.broken[: len(crossing)])
-            return outcome[outcome < len(crossing)]
+            exact, frontier = self._field.exact, self._faces.frontier
+            rows = (exact[end.point] - exact[crossing[kept]]) * end.side
+            vertices = Vertices(
+                frontier, frontier.polyhedron.alike(rows), np.full(len(kept), not end.upward)
+            )
+            if (found := Descent(self._faces, vertices).find(face)) is None:
+                return kept[np.flatnonzero(vertices.blamed)]
+            return self.held(self._field.ranks(found), end.conditions(crossing))
 
         return check
-
-    def _exact_core(self, vertices: Ints, end: End, rivals: Ints) -> Ints | None:
-        """Conditions that no mix of the vertices meets together, if there are any."""
-        corners = integers([self._frontier.vertex(index).numerators for index in vertices.tolist()])
-        leads = (self._field.exact[end.point] - self._field.exact[rivals]) @ corners.T * end.side
-        total = np.abs(corners).max(axis=1)
-        bounds = integers([int(not end.upward)] * len(rivals) + [int(end.upward)])
-        outcome = Polyhedron(np.vstack([leads, total]), bounds, np.ones_like(vertices)).find()
-        return outcome.rows[outcome.rows < len(rivals)] if isinstance(outcome, Infeasible) else None

@@ -86,10 +86,6 @@ class Refits:
         clear = np.flatnonzero(room >= max(min(_CLEAR, room.max() / 2), -1e-12))
         return self._typed(logs[clear[0]], conditions) if len(clear) else None
 
-    def best_of(self, logs: Floats, conditions: Conditions) -> Refit | None:
-        """The fit for the likeliest of some multipliers, if it meets the conditions."""
-        return self._typed(logs[conditions.room(self._rough(logs)).argmax()], conditions)
-
     def climb(self, conditions: Conditions) -> Iterator[Refit | None]:
         """Under `within`, move one multiplier at a time to a bound. A step gives None, or a fit."""
         assert self._within is not None

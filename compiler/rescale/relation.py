@@ -129,14 +129,20 @@ class Relation:
         """Whether a tie is reached depends only on which vertices have it."""
         lower, upper = np.nonzero(doubtful)
         patterns = np.packbits([ranks[lower] == ranks[upper] for ranks in tying], axis=0).T
-        _, first, kind = np.unique(patterns, axis=0, return_index=True, return_inverse=True)
-        pairs = list(zip(lower[first].tolist(), upper[first].tolist(), strict=True))
-        for done, (a, b) in enumerate(pairs):
-            self._optimal.settings.step("ties", done, len(pairs))
-            if not (self._level[a, b] or self._never_level[a, b]):
+        patterns, first, kind = np.unique(patterns, axis=0, return_index=True, return_inverse=True)
+        missed = np.zeros(len(first), dtype=bool)
+        for done, index in enumerate(np.argsort(-np.bitwise_count(patterns).sum(1, np.int64))):
+            self._optimal.settings.step("ties", done, len(first))
+            a, b = int(lower[first[index]]), int(upper[first[index]])
+            if missed[index] or self._level[a, b]:
+                continue
+            if not self._never_level[a, b]:
                 self._ask(a, b, math.inf, strict=False)
-        reached = self._level[lower[first], upper[first]][kind.ravel()]
-        self._level[lower, upper], self._never_level[lower, upper] = reached, ~reached
+            if self._never_level[a, b]:
+                # Nor is a tie reached that only some of these vertices have.
+                missed |= ~(patterns & ~patterns[index]).any(axis=1)
+        missed = missed[kind.ravel()]
+        self._level[lower, upper], self._never_level[lower, upper] = ~missed, missed
 
     def _ask(self, a: int, b: int, nodes: float, *, strict: bool) -> None:
         lead = self._field.exact[a] - self._field.exact[b]

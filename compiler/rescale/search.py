@@ -56,19 +56,15 @@ class Search:
         is_tie = [tuple(row) in listed for row in (-rows).tolist()]
         self._known = np.concatenate([is_tie, polyhedron.signs > 0, polyhedron.signs < 0])
 
-    def steps(self, conditions: Conditions, usable: Bools) -> Iterator[Vector | Bools | None]:
-        """None between nodes, then a point or the conditions that rule every point out.
-
-        Only `usable` rows can be tight.
-        """
+    def steps(self, conditions: Conditions) -> Iterator[Vector | Bools | None]:
+        """None between nodes, then a point or the conditions that rule every point out."""
         asked = self._rows(
             np.column_stack([conditions.rows, -conditions.bounds]), conditions.strict
         )
         blamed = np.zeros(len(asked), dtype=bool)
         if self._enclosure:
             asked += self._weak(self._enclosure.first_cut[None])
-        open_ = ~self._known & np.append(usable, np.ones(len(self._denials), bool))
-        stack = [_Node(self._root, np.arange(self._height), asked, self._known, open_)]
+        stack = [_Node(self._root, np.arange(self._height), asked, self._known, ~self._known)]
         while stack:
             node = stack.pop()
             if node.parent is not self._root:
