@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from prefdsl.compiler.codes import order_codes
 from prefdsl.compiler.conflicts.explanation import Explanation, conflict_error
-from prefdsl.compiler.ordinal.content import Content, order_codes
+from prefdsl.compiler.ordinal.content import Content
 from prefdsl.compiler.ordinal.system import lowered_rows
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.spec import Spec

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from prefdsl.compiler.codes import by_name, order_codes, pareto
 from prefdsl.compiler.conflicts.cycles import shortest_cycle
 from prefdsl.compiler.conflicts.explanation import Explanation
-from prefdsl.compiler.ordinal.content import Content, by_name, order_codes, pareto
+from prefdsl.compiler.ordinal.content import Content
 from prefdsl.compiler.ordinal.families.additive import AdditiveFamily
 from prefdsl.compiler.ordinal.families.features import Family
 from prefdsl.compiler.ordinal.steps.features import StepFeatures

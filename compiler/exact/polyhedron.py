@@ -1,7 +1,7 @@
 """Exact answers about {x : rows·x ≥ bounds, signs ⊙ x ≥ 0}, for integer rows and bounds.
 
 A run in floats proposes a basis, and integer arithmetic checks what that basis claims.
-If the check fails, the same run is repeated in rationals.
+If the check fails, the run is repeated, at last in rationals.
 """
 
 from dataclasses import replace
@@ -19,12 +19,13 @@ from prefdsl.compiler.exact.numbers import (
     signs_of,
     unit_rows,
 )
-from prefdsl.compiler.exact.simplex import FEASIBLE, Tableaus
+from prefdsl.compiler.exact.simplex import FEASIBLE, NOISE, Tableaus
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 __all__ = ["Feasible", "Infeasible", "Polyhedron"]
 
 _FIRST_ROWS = 200
+_NOISES = (NOISE, 1e-9, 1e-7)
 _LEAST_COST = 1e-6
 _LEAST_ENTRY = 1e-305
 
@@ -170,9 +171,10 @@ class Polyhedron:
             working = np.union1d(working, broken[worst])
 
     def _solve_whole(self, cost: Objects | None, prove: bool) -> Feasible | Infeasible:
-        for exact in False, True:
-            tableau = self.tableau(cost, exact=exact)
-            stuck = tableau.solve()[0]
+        # Where one pivot on noise wrecked the floats, a coarser run is far cheaper than rationals.
+        for noise in *_NOISES, 0:
+            tableau = self.tableau(cost, exact=not noise)
+            stuck = tableau.solve(noise)[0]
             if outcome := self.claim(tableau.take(0), stuck, cost if prove else None):
                 return outcome
         raise AssertionError("the rational simplex method passes its own check")

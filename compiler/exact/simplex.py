@@ -23,8 +23,8 @@ from prefdsl.ir.arrays import Ints
 Numbers = NDArray[Any]
 
 FEASIBLE = -1
+NOISE = 1e-11
 
-_FLOAT_TOLERANCE = 1e-11
 _CELLS_IN_CACHE = 200_000
 
 
@@ -87,7 +87,7 @@ class Tableaus:
         return spread
 
     @np.errstate(all="ignore")
-    def solve(self, noise: float = _FLOAT_TOLERANCE) -> Ints:
+    def solve(self, noise: float = NOISE) -> Ints:
         """Pivot in place. Gives, for each program, FEASIBLE or a row that cannot be mended.
 
         Floats no larger than `noise` count as 0.

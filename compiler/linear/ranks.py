@@ -1,4 +1,4 @@
-"""Exact ranks of points under a linear function, with integers only where floats nearly tie."""
+"""Points that are ranked under many linear functions."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import UNDERFLOW, Vector, rounding
+from prefdsl.compiler.exact.ranks import exact_ranks
 from prefdsl.compiler.linear.features import LinearFeatures
 from prefdsl.ir.arrays import Floats, Ints, Objects
 from prefdsl.ir.criteria import Points
 
 
 class Field:
-    """Points that are ranked under many functions."""
-
     def __init__(self, points: Points, features: LinearFeatures) -> None:
         self.points, self._features = points, features
         self.floats = features.floats(points)
@@ -36,17 +35,8 @@ class Field:
     def ranks_near(
         self, weights: Floats, errors: Floats | float, exact: Callable[[], Vector]
     ) -> Ints:
-        scores = self.floats @ weights
-        order = np.argsort(-scores)
-        close = ~(-np.diff(scores[order]) > self.tolerance(weights, errors))
-        starts = np.ones(len(order), dtype=bool)
-        if close.any():
-            # Runs of close scores lie in the right order, so one exact sort serves them all.
-            places = np.flatnonzero(np.append(close, False) | np.insert(close, 0, False))
-            values = self.exact[order[places]] @ exact().numerators
-            resorted = np.argsort(-values)
-            order[places], values = order[places][resorted], values[resorted]
-            starts[places[1:]] = values[1:] != values[:-1]
-        ranks = np.empty(len(order), np.int64)
-        ranks[order] = np.maximum.accumulate(starts * np.arange(1, len(order) + 1))
-        return ranks
+        return exact_ranks(
+            self.floats @ weights,
+            self.tolerance(weights, errors),
+            lambda close: self.exact[close] @ exact().numerators,
+        )

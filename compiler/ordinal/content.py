@@ -1,14 +1,14 @@
 """The statements by what they say, in an order that no line or row order changes."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
+from prefdsl.compiler.codes import distinct_rows, order_codes
 from prefdsl.compiler.rows import Rows, statement_rows
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 
@@ -70,38 +70,3 @@ def quotes(spec: Spec, statements: Ints) -> tuple[Quote, ...]:
 
 def in_source_order(spec: Spec, statements: Ints) -> list[int]:
     return sorted(statements.tolist(), key=lambda index: (spec.statements.span(index), index))
-
-
-def by_name(criteria: tuple[Criterion, ...]) -> list[int]:
-    return sorted(range(len(criteria)), key=lambda index: criteria[index].name)
-
-
-def order_codes(points: Points, criteria: tuple[Criterion, ...]) -> Ints:
-    """Each cell's exact place among its column's values, with the criteria ordered by name."""
-    return np.column_stack([column_codes(points, column) for column in by_name(criteria)])
-
-
-def column_codes(points: Points, column: int) -> Ints:
-    values = points.values[:, column]
-    if points.spelled is not None and (points.spelled[:, column] != b"").any():
-        values = np.array([Fraction(points.decimal(row, column)) for row in range(len(points))])
-    return np.unique(values, return_inverse=True)[1].astype(np.int64)
-
-
-def distinct_rows(keys: Ints) -> tuple[Ints, Ints]:
-    """One row for each distinct key, in the keys' order; and each row's place among them."""
-    order = np.lexsort(keys.T[::-1])
-    is_first = np.ones(len(keys), dtype=bool)
-    is_first[1:] = (keys[order[1:]] != keys[order[:-1]]).any(axis=1)
-    place = np.empty(len(keys), dtype=np.int64)
-    place[order] = np.cumsum(is_first) - 1
-    return order[is_first], place
-
-
-def pareto(codes: Ints, criteria: tuple[Criterion, ...], upper: Ints, lower: Ints) -> Bools:
-    """Is `upper` no worse than `lower` on any criterion? On a free one that takes equal values."""
-    holds = np.ones(np.broadcast(upper, lower).shape, dtype=bool)
-    for column, index in zip(codes.T, by_name(criteria), strict=True):
-        direction, gain = int(criteria[index].direction), column[upper] - column[lower]
-        holds &= gain * direction >= 0 if direction else gain == 0
-    return holds

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from prefdsl.compiler.codes import order_codes, pareto
 from prefdsl.compiler.model import sides
-from prefdsl.compiler.ordinal.content import Content, order_codes, pareto, quotes
+from prefdsl.compiler.ordinal.content import Content, quotes
 from prefdsl.compiler.ordinal.families.features import Function
 from prefdsl.compiler.ordinal.trials import Trials
 from prefdsl.compiler.search.minimal import minimal

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from prefdsl.compiler.ordinal.content import Content, distinct_rows, order_codes, pareto
+from prefdsl.compiler.codes import distinct_rows, order_codes, pareto
+from prefdsl.compiler.ordinal.content import Content
 from prefdsl.compiler.ordinal.system import lowered_rows
 from prefdsl.compiler.search.finder import joined
 from prefdsl.ir.arrays import Bools, Ints

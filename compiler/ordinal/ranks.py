@@ -1,4 +1,4 @@
-"""The search for rank ranges, with each step tried first as a game from the last basis."""
+"""The search for rank ranges, with each check started from the basis of the one before."""
 
 import numpy as np
 
@@ -58,9 +58,6 @@ class RankSteps(RankSearch):
             if isinstance(outcome, Core):
                 members = np.flatnonzero(chosen)[outcome.rows] - len(stated)
                 return members[members >= 0]
-            ranks = field.ranks(outcome)
-            self.reached(ranks, ranks)
-            upper, lower = ranks[conditions.points[:, :2].T]
-            return Held(upper + conditions.strict > lower)
+            return self.held(field.ranks(outcome), conditions)
 
         return check

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from prefdsl.compiler.codes import distinct_rows, order_codes
 from prefdsl.compiler.function_set import FunctionSet
 from prefdsl.compiler.model import Model
 from prefdsl.compiler.ordinal.cone import ConeModel
-from prefdsl.compiler.ordinal.content import distinct_rows, order_codes
 from prefdsl.compiler.ordinal.robust import RobustModel
 from prefdsl.compiler.search.questions import open_pairs
 from prefdsl.ir.diagnostics import ConflictError, InputError

@@ -70,7 +70,7 @@ class Cells:
 
     def _exactly(self, cell: int, vertices: Vertices) -> Vector | None:
         self._faces.settings.check_time()
-        corners = self._faces.frontier.homogeneous(self._members[cell])
+        corners = self._faces.frontier.homogeneous(np.flatnonzero(self._members[cell]))
         rows = with_zero_column(self._faces.rows.rows[self._tight[cell]])
         points, mixed = np.vstack([corners, rows * 0]), np.vstack([corners * 0, rows])
         low, high = (points[:, :-1] * part for part in self._square.as_integer_ratio()[::-1])

@@ -39,7 +39,7 @@ class Descent:
 
     def _inside(self, members: Bools) -> Vector | None:
         """Give every vertex a share of at least 1. If that fails, some vertices can have none."""
-        table = self._faces.frontier.homogeneous(members)
+        table = self._faces.frontier.homogeneous(np.flatnonzero(members))
         crossing = np.flatnonzero(self._vertices.crossing(members))
         values = self._vertices.homogeneous[crossing] @ table.T
         strict = self._vertices.strict[crossing]

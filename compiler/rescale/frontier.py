@@ -115,10 +115,10 @@ class Frontier:
             self._exact[index] = self._planes.vertex(self._walked.planes[index])
         return self._exact[index]
 
-    def homogeneous(self, members: Bools) -> Objects:
-        """A row for each of these vertices: its numerators, then its denominator."""
-        corners = map(self.vertex, np.flatnonzero(members).tolist())
-        return integers([[*corner.numerators, corner.denominator] for corner in corners])
+    def homogeneous(self, vertices: Ints) -> Objects:
+        """A row for each vertex: its numerators, then its denominator."""
+        corners = map(self.vertex, vertices.tolist())
+        return integers([[*corner.numerators.tolist(), corner.denominator] for corner in corners])
 
     def values(self, conditions: Polyhedron, vertices: Ints) -> tuple[Floats, Floats]:
         """rows·v − bounds, in balanced units, for each row and vertex; and bounds on the errors."""
@@ -133,10 +133,12 @@ class Frontier:
         values, errors = self.values(conditions, vertices)
         signs = np.sign(values).astype(np.int64)
         doubtful = ~(np.abs(values) > errors)
-        for column in np.flatnonzero(doubtful.any(axis=0)):
-            rows, vertex = doubtful[:, column], self.vertex(int(vertices[column]))
-            exact = conditions.rows[rows] @ vertex.numerators
-            signs[rows, column] = signs_of(exact - conditions.bounds[rows] * vertex.denominator)
+        rows, columns = np.flatnonzero(doubtful.any(axis=1)), np.flatnonzero(doubtful.any(axis=0))
+        if len(rows):
+            asked = np.column_stack([conditions.rows[rows], -conditions.bounds[rows]])
+            row, column = np.nonzero(doubtful[np.ix_(rows, columns)])
+            exact = (asked[row] * self.homogeneous(vertices[columns])[column]).sum(axis=1)
+            signs[rows[row], columns[column]] = signs_of(exact)
         return signs
 
     def rows_in_reach(self, vertices: Ints) -> Bools:

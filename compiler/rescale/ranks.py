@@ -63,9 +63,8 @@ class FaceRanks(RankSearch):
                 return Held(~is_met)
             exact, frontier = self._field.exact, self._faces.frontier
             rows = (exact[end.point] - exact[crossing[kept]]) * end.side
-            vertices = Vertices(
-                frontier, frontier.polyhedron.alike(rows), np.full(len(kept), not end.upward)
-            )
+            strict = np.full(len(kept), not end.upward)
+            vertices = Vertices(frontier, frontier.polyhedron.alike(rows), strict, face)
             if (found := Descent(self._faces, vertices).find(face)) is None:
                 return kept[np.flatnonzero(vertices.blamed)]
             return self.held(self._field.ranks(found), end.conditions(crossing))

@@ -13,9 +13,17 @@ from prefdsl.ir.arrays import Bools, Floats, Objects
 class Vertices:
     """Tables have a row for each condition and a column for each vertex. Sets are flags."""
 
-    def __init__(self, frontier: Frontier, asked: Polyhedron, strict: Bools) -> None:
+    def __init__(
+        self,
+        frontier: Frontier,
+        asked: Polyhedron,
+        strict: Bools,
+        among: Bools | slice = slice(None),
+    ) -> None:
+        """Only the vertices `among` these may be asked about."""
         self._frontier, self._asked, self.strict = frontier, asked, strict
-        self.signs = frontier.signs(asked, np.arange(len(frontier)))
+        self.signs = np.zeros((len(strict), len(frontier)), dtype=np.int64)
+        self.signs[:, among] = frontier.signs(asked, np.arange(len(frontier))[among])
         self.blamed = np.zeros(len(strict), dtype=bool)
         """The conditions that have served to rule vertices out."""
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.content import order_codes, pareto
+from prefdsl.compiler.codes import order_codes, pareto
 from prefdsl.compiler.search.finder import Finder, Found, above, joined
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points

@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.content import order_codes, pareto
+from prefdsl.compiler.codes import order_codes, pareto
 from prefdsl.compiler.search.finder import Finder, Found, above, among
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points

@@ -106,11 +106,15 @@ class RankSearch:
             outcome = self.model.find(self.points, conditions.take(kept))
             if isinstance(outcome, Refuted):
                 return kept[outcome.core]
-            self.reached(outcome.ranks, outcome.ranks)
-            upper, lower = outcome.ranks[conditions.points[:, :2].T]
-            return Held(upper + conditions.strict > lower)
+            return self.held(outcome.ranks, conditions)
 
         return check
+
+    def held(self, ranks: Ints, conditions: Rows) -> Held:
+        """Take note of an admitted function's exact ranks, and say which conditions it breaks."""
+        self.reached(ranks, ranks)
+        upper, lower = ranks[conditions.points[:, :2].T]
+        return Held(upper + conditions.strict > lower)
 
     def reached(self, at_least: Ints, at_most: Ints) -> None:
         """Take note of an admitted function whose ranks lie between these."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.ordinal.content import by_name, order_codes, pareto
+from prefdsl.compiler.codes import by_name, order_codes, pareto
 from prefdsl.compiler.search.finder import Finder, Found, above, among
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Criterion, Points

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from prefdsl.compiler.codes import by_name
 from prefdsl.compiler.exact.numbers import EPSILON, integers
-from prefdsl.compiler.ordinal.content import by_name
 from prefdsl.compiler.ordinal.families import marginals
 from prefdsl.compiler.ordinal.families.features import Family, Features
 from prefdsl.compiler.ordinal.steps.features import StepFeatures

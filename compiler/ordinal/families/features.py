@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prefdsl.compiler.exact.numbers import EPSILON, Vector, integers, signs_of, unit_rows
+from prefdsl.compiler.exact.ranks import exact_ranks
 from prefdsl.compiler.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 from prefdsl.ir.criteria import Points
@@ -117,16 +118,9 @@ class Features:
     def ranks(self, points: Ints, function: Function) -> Ints:
         """1 for the best; ties share the better rank."""
         scores, margin = self._scores(function)
-        order = np.argsort(-scores[points])
-        apart = np.diff(scores[points[order]], prepend=np.inf, append=-np.inf) < -2 * margin
-        ranks = np.empty(len(points), dtype=np.int64)
-        ranks[order] = np.arange(len(points)) + 1
-        if len(close := np.flatnonzero(~(apart[:-1] & apart[1:]))):
-            exact = _times(self.exact(points[order[close]])[0], function)
-            if np.abs(exact).max() < 2**62:
-                exact = exact.astype(np.int64)
-            ranks[order[close]] = close[np.searchsorted(np.sort(-exact), -exact)] + 1
-        return ranks
+        return exact_ranks(
+            scores[points], 2 * margin, lambda close: _times(self.exact(points[close])[0], function)
+        )
 
     def freed(self, criteria: Sequence[int]) -> "Features":
         """The family in which these criteria have no direction."""

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from prefdsl.compiler.codes import by_name
 from prefdsl.compiler.exact.numbers import EPSILON
 from prefdsl.compiler.linear.features import LinearFeatures
-from prefdsl.compiler.ordinal.content import by_name
 from prefdsl.compiler.ordinal.families.features import Family, Features, Integers
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points

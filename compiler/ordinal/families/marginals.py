@@ -7,8 +7,8 @@ from math import comb, gcd, lcm
 
 import numpy as np
 
+from prefdsl.compiler.codes import column_codes
 from prefdsl.compiler.exact.numbers import decimal_values, integers
-from prefdsl.compiler.ordinal.content import column_codes
 from prefdsl.compiler.ordinal.families.features import Integers
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Criterion, Points

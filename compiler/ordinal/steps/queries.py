@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from prefdsl.compiler.ordinal.content import Content, by_name, distinct_rows, order_codes, pareto
+from prefdsl.compiler.codes import by_name, distinct_rows, order_codes, pareto
+from prefdsl.compiler.ordinal.content import Content
 from prefdsl.compiler.ordinal.families.features import Family, Function
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.proved import Proved
