@@ -9,7 +9,7 @@ File = Annotated[Path, Argument(metavar="FILE", help="A .pref file.", readable=F
 Files = Annotated[list[Path], Argument(metavar="FILE...", help=".pref files.", readable=False)]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, on errors too.")]
 Solver = Annotated[
-    str, Option("--solver", metavar="NAME", help="auto, highs, clarabel, ipopt or pyomo:NAME.")
+    str, Option("--solver", metavar="NAME", help="auto, or one from `prefdsl solvers`.")
 ]
 TimeLimit = Annotated[
     float | None,

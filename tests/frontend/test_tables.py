@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import prefdsl
 from prefdsl.frontend.files import decode
 from prefdsl.frontend.loader import check_text
 from prefdsl.frontend.points import points_of_table
@@ -330,3 +331,12 @@ def test_a_frame_under_a_misspelt_name_is_not_passed_over_in_silence():
     text = f'{CRITERIA}alternatives from "t"'
     checked = check_text(text, "s", tables={"tt": {}}, read=lambda _: CLEAN.encode())
     assert [each.code for each in checked.diagnostics] == ["unused-table"]
+
+
+def test_series_in_different_orders_are_not_paired_by_position():
+    series = dict(pd.DataFrame(COLUMNS).items())
+    text = 'criterion price decreasing\nalternatives from "t.csv"'
+    assert prefdsl.loads(text, tables={"t.csv": series})
+    series["price"] = series["price"][::-1]
+    with pytest.raises(prefdsl.InputError, match="different indexes"):
+        prefdsl.loads(text, tables={"t.csv": series})

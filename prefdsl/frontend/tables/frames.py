@@ -51,6 +51,11 @@ def by_label(row: Any, names: Collection[str]) -> Mapping[Any, Any]:
 
 def _titled_columns(frame: Any, file: str, criteria: Sequence[str]) -> list[tuple[object, Any]]:
     if isinstance(frame, Mapping):
+        indexes = [cells.index for cells in frame.values() if hasattr(cells, "iloc")]
+        if not all(index.equals(indexes[0]) for index in indexes):
+            message = "the series have different indexes, so rows could go by label or by position"
+            hint = "give `pandas.DataFrame(columns)` for labels, or lists for positions"
+            raise InputError(Diagnostic("not-a-table", message, Span(file), hint))
         return list(frame.items())
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         has_names = frame.index.name is not None or frame.index.dtype.kind not in "iu"
