@@ -337,6 +337,6 @@ def test_series_in_different_orders_are_not_paired_by_position():
     series = dict(pd.DataFrame(COLUMNS).items())
     text = 'criterion price decreasing\nalternatives from "t.csv"'
     assert prefdsl.loads(text, tables={"t.csv": series})
-    series["price"] = series["price"][::-1]
+    series["Price"] = series["Price"][::-1]
     with pytest.raises(prefdsl.InputError, match="different indexes"):
         prefdsl.loads(text, tables={"t.csv": series})
