@@ -22,7 +22,15 @@ from harness import options, print_header, print_row, seeds
 from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
 
 PREFDSL = [sys.executable, "-m", "prefdsl"]
-PEERS = ("rescale_speed.py", "uta_speed.py", "robust_speed.py", "robust_shapeless.py")
+PEERS = (
+    "rescale_speed.py",
+    "uta_speed.py",
+    "robust_speed.py",
+    "robust_shapeless.py",
+    "rank_speed.py",
+)
+VARIANTS = ("rescale(within = 3)", "robust(pieces = 4)")
+"""Options that take other routes than their kind's defaults."""
 TINY = 12
 RUN = "prefdsl.load('spec.pref').run()"
 UTA = "prefdsl.load('spec.pref').model()"
@@ -73,7 +81,8 @@ class Job:
 
 
 def jobs():
-    for kind, entry in MODEL_KINDS.items():
+    for kind in *MODEL_KINDS, *VARIANTS:
+        entry = MODEL_KINDS[kind.partition("(")[0]]
         common = [name for name, query in QUERY_KINDS.items() if query.every_kind]
         for query in (*common, *entry.queries, "expect"):
             yield Job(f"{kind} {query}", "run spec.pref --json", RUN, kind, query)
