@@ -2,6 +2,8 @@
 
 import io
 import random
+import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -155,6 +157,66 @@ def test_a_firm_called_total_is_an_alternative():
     assert check("name,price,fuel_use\nA,1,5\nB,2,1\nTotal,7,2").diagnostics == ()
 
 
+@pytest.mark.parametrize(
+    ("cells", "is_decimal"),
+    [
+        ("100 99.125 87.375", True),
+        ("120 9.125 7 0", True),
+        ("950 1.234 0", False),
+        ("100 80.000", False),
+    ],
+)
+def test_a_point_among_whole_numbers_is_decimal_unless_it_looks_like_thousands(cells, is_decimal):
+    rows = "".join(f"n{cell},{cell}\n" for cell in cells.split())
+    checked = check(f"name,x\n{rows}", criteria="criterion x free\n")
+    if is_decimal:
+        assert checked.spec.points.values[:, 0].tolist() == list(map(float, cells.split()))
+    else:
+        assert [each.code for each in checked.diagnostics] == ["ambiguous-number"]
+
+
+def test_long_whole_numbers_in_a_workbook_keep_their_digits():
+    rows = [["name", "x"], [1234567890123456, 1], [1234567890123457, 2]]
+    names = check(workbook(one=rows), criteria="criterion x free\n").spec.points.names
+    assert names == ("1234567890123456", "1234567890123457")
+
+
+@pytest.mark.parametrize("column", range(5))
+def test_a_formula_that_was_never_calculated_is_no_empty_cell(column):
+    rows = [["name", "x", "rank", "kind", "note"], *([f"n{i}", i, i, "van", 0] for i in range(3))]
+    rows[2][column] = "=1+1"
+    checked = check(
+        workbook(one=rows), "where kind = van\nprefer lowest rank", "criterion x free\n"
+    )
+    found = [(d.span.line, d.span.column, "calculated" in d.message) for d in checked.diagnostics]
+    assert found == [(3, column + 1, True)] * (column < 4)
+
+
+@pytest.mark.parametrize(
+    ("cell", "statements"),
+    [
+        ('t="str"><f>""</f><v></v>', 1),
+        ('t="str"><f>""</f><v/>', 1),
+        ("><f>1+2</f><v>3</v>", 2),
+        ('t="str"><f>1+2</f>', None),
+    ],
+)
+def test_a_calculated_formula_is_read_by_its_result(cell, statements):
+    rows = [["name", "x", "rank"], ["A", 3, 1], ["B", 2, 2], ["C", 1, "=0"]]
+    source = zipfile.ZipFile(io.BytesIO(workbook(one=rows)))
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as copy:
+        for name in source.namelist():
+            xml = re.sub('<c r="C4".*?</c>', f'<c r="C4" {cell}</c>', source.read(name).decode())
+            copy.writestr(name, xml)
+    spec = check(data.getvalue(), "\nprefer lowest rank", "criterion x free\n").spec
+    assert (spec and len(spec.statements)) == statements
+
+
+def test_series_without_labels_go_by_order():
+    rows = [pd.Series(row) for row in VALUES]
+    assert points_of_table(rows, check(CLEAN).spec.criteria).values.tolist() == VALUES
+
+
 def test_a_level_or_a_class_called_average_is_no_summary():
     criteria = "criterion x increasing levels poor < average < good\n"
     data = "name,x,class\nA,poor,bad\nB,good,fine\nC,average,average"
@@ -214,8 +276,8 @@ def test_a_long_workbook_is_refused_from_its_top(clause, monkeypatch):
     asking = "\nmodel m = cone\nquery dominance\nprefer r391 > r393"
     assert len(check(data, "where late = 1" + asking).spec.points.names) == 10
     opened = []
-    spy = "prefdsl.frontend.tables.workbook.check_extent"
-    monkeypatch.setattr(spy, lambda book, *_: opened.append(book))
+    spy = "prefdsl.frontend.tables.workbook.readable"
+    monkeypatch.setattr(spy, lambda book, *_: opened.append(book) or book)
     assert [each.code for each in check(data, clause + asking).diagnostics] == ["too-large"]
     assert len(opened) == 1 and data not in opened
 

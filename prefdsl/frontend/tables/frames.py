@@ -44,7 +44,8 @@ def by_label(row: Any, names: Collection[str]) -> Mapping[Any, Any]:
     if hasattr(row, "columns") and len(row) == 1:
         return {title: next(iter(cells)) for title, cells in _titled_columns(row, "", ())}
     if hasattr(row, "iloc") and row.ndim == 1:
-        return dict(row.items())
+        is_unlabelled = list(row.index) == list(range(len(row))) and not matches(row.index, names)
+        return {} if is_unlabelled else dict(row.items())
     is_named = hasattr(row, "_asdict") and matches(row._fields, names) == len(names)
     return dict(row._asdict()) if is_named else {}
 

@@ -56,12 +56,18 @@ def read_number(text: str) -> Reading | None:
 
 
 def seem_thousands(texts: Collection[str]) -> bool:
-    """In a column such as 950, 1.200, 15.000, the points are hardly decimal."""
-    return (
-        all(map(_WHOLE_OR_THOUSANDS.fullmatch, texts))
-        and any("." in text for text in texts)
-        and any("." not in text and abs(int(text)) >= 100 for text in texts)
-    )
+    """The points are hardly decimal in 950, 1.234 or in 100, 80.000. In 100, 87.375 they are."""
+    if not all(map(_WHOLE_OR_THOUSANDS.fullmatch, texts)):
+        return False
+    pointed = [text.strip() for text in texts if "." in text]
+    whole = [size for text in texts if "." not in text and (size := abs(int(text)))]
+    if not pointed or max(whole, default=0) < 100:
+        return False
+    sizes = [abs(float(text)) for text in pointed]
+    decimals, thousands = whole + sizes, whole + [1000 * size for size in sizes]
+    # What writes a bare 100 pads no decimal with zeros.
+    is_padded = any(text.endswith("0") for text in pointed)
+    return is_padded or max(thousands) / min(thousands) < max(decimals) / min(decimals)
 
 
 def decimal_mark(mark: str, readings: Iterable[Reading]) -> str | None:

@@ -29,6 +29,7 @@ def _is_row_count(table: Table, column: int) -> bool:
 def row_names(table: Table, column: int | None) -> list[str]:
     if column is None:
         return list(map(str, range(1, len(table) + 1)))
+    table.refuse_uncalculated(column)
     names = table.texts(column)
     if "" in names:
         rows = [row for row, name in enumerate(names) if not name][:MOST_CELL_ERRORS]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from prefdsl.frontend.numerals import ValueKey, value_key
-from prefdsl.frontend.tables.table import Table
+from prefdsl.frontend.tables.table import UNCALCULATED, Table
 from prefdsl.ir.diagnostics import Span
 
 
@@ -20,6 +20,8 @@ class Where:
         return table.require((self._title, self._asked_at))[0]
 
     def passes(self, text: str) -> bool:
+        if text == UNCALCULATED:
+            return True  # Its row is kept, to be refused with its place.
         if text not in self.seen:
             self.seen[text] = value_key(text)
         return self.seen[text].loose == self.key.loose

@@ -21,6 +21,8 @@ _SEPARATOR = re.compile(r"(?<=[^\W_])[ _-]++(?=[^\W\d])|(?<=[^\W\d_])[ _-]++(?=\
 
 MOST_CELL_ERRORS = 5
 """For one column: more would repeat the same cause."""
+UNCALCULATED = "(formula with no result)"
+"""What a workbook's cell reads as if no spreadsheet has calculated it."""
 
 
 class Table:
@@ -62,7 +64,17 @@ class Table:
             message = f"more than one column is called {shown(name)}"
             span = self.locate(self.header_line, found[1])
             raise InputError(Diagnostic("duplicate-column", message, span, "rename all but one"))
+        if found:
+            self.refuse_uncalculated(found[0])
         return found[0] if found else None
+
+    def refuse_uncalculated(self, column: int) -> None:
+        cells = self.columns[column] if self.sheet else ()
+        if isinstance(cells, list) and UNCALCULATED in cells:
+            message = f"the formula under {shown(self.header[column])} was never calculated"
+            hint = "open the workbook in a spreadsheet program, and save it"
+            span = self.span(cells.index(UNCALCULATED), column)
+            raise InputError(Diagnostic("empty-cell", message, span, hint))
 
     def require(self, *wanted: tuple[str, Span]) -> list[int]:
         """The columns with these names; each comes with the place that asks for it."""

@@ -10,7 +10,7 @@ from itertools import islice
 import python_calamine as calamine
 
 from prefdsl.frontend.names import Names, quoted, shown, suggest
-from prefdsl.frontend.tables.archive import check_extent, first_rows
+from prefdsl.frontend.tables.archive import first_rows, readable
 from prefdsl.frontend.tables.cells import column_of
 from prefdsl.frontend.tables.layout import (
     ROWS_SEARCHED,
@@ -41,8 +41,7 @@ def workbook_table(data: bytes, file: str, selection: Selection, named_at: Span)
 
 
 def _table(data: bytes, file: str, selection: Selection, named_at: Span) -> Table:
-    check_extent(data, file, named_at)
-    book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(readable(data, file, named_at)))
     if selection.sheet is None:
         sheet = _fitting(book, selection.columns, named_at)
     else:
@@ -55,7 +54,7 @@ def _table(data: bytes, file: str, selection: Selection, named_at: Span) -> Tabl
 
 def _as_shown(cell: object) -> object:
     """A spreadsheet counts 15 digits. The noise that formulas leave after them would break ties."""
-    return float(f"{cell:.15g}") if isinstance(cell, float) else cell
+    return float(f"{cell:.15g}") if isinstance(cell, float) and not cell.is_integer() else cell
 
 
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
