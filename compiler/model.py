@@ -1,8 +1,11 @@
 """What every model kind offers to the queries."""
 
 import pkgutil
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 
 from prefdsl.compiler.program import Program
 from prefdsl.compiler.settings import ANSWERING, Settings
@@ -54,9 +57,21 @@ class Model(ABC):
         ask: Callable[[Model, Query], Answer] = pkgutil.resolve_name(kind.implementation)
         before = ANSWERING.set(self.settings)
         try:
-            return self.annotate(ask(self, query))
+            return replace(self.annotate(ask(self, query)), _origin=self._fingerprint)
         finally:
             ANSWERING.reset(before)
+
+    def could_give(self, answer: Answer) -> bool:
+        return answer._origin in (None, self._fingerprint)
+
+    @cached_property
+    def _fingerprint(self) -> int:
+        """Of its name and data, so that it is the same in another process."""
+        points, statements = self.spec.points, self.spec.statements
+        found = zlib.crc32(ascii((self.declaration.name, self.declaration.kind)).encode())
+        for array in points.values, statements.points, statements.relation, statements.classes:
+            found = zlib.crc32(array.tobytes(), found)
+        return found
 
 
 def compile_model(spec: Spec, declaration: ModelDeclaration, settings: Settings) -> Model:

@@ -91,6 +91,8 @@ def _whole(value: Any) -> int:
 
 
 def _name(value: Any) -> str:
+    if isinstance(value, str):
+        return str.__str__(value)  # Of an enumeration's member, its value.
     return str(_only(value, value is not None and not _is_collection(value)))
 
 

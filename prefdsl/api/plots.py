@@ -2,6 +2,7 @@
 
 from matplotlib.figure import Figure
 
+from prefdsl.api.arguments import wrong_call
 from prefdsl.compiler.model import Model
 from prefdsl.report.plots import answer_figures, model_figures
 from prefdsl.report.svg import inline_svg
@@ -14,5 +15,8 @@ class Plots(list[Figure]):
 
 
 def plots_of(model: Model, answer: Answer | None) -> Plots:
+    if answer is not None and not model.could_give(answer):
+        message = f"`answer` is not from model `{model.declaration.name}` with these statements"
+        raise wrong_call(message, "call `plot` on the model that gave it")
     figures = model_figures(model) if answer is None else answer_figures(answer, model)
     return Plots(figures.values())

@@ -1,7 +1,7 @@
 """What all answers share."""
 
 import math
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, field, fields
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -20,6 +20,8 @@ class Answer(Displayable):
     """The statements that `conflicts = drop` set aside."""
     notes: tuple[str, ...] | None = None
     """Defaults that were chosen, and whatever else a reader needs to trust the answer."""
+    _origin: int | None = field(default=None, compare=False, repr=False)
+    """The fingerprint of the model that gave it."""
 
     @property
     def settled(self) -> bool:
@@ -59,7 +61,7 @@ def plain(value: object) -> Any:
 def _json_fields(kind: Any) -> list[tuple[str, str, bool]]:
     # A trailing underscore marks a name that Python reserves, such as `class`.
     return [
-        (field.name, field.name.removesuffix("_"), field.default is MISSING)
-        for field in fields(kind)
-        if not field.name.startswith("_")
+        (each.name, each.name.removesuffix("_"), each.default is MISSING)
+        for each in fields(kind)
+        if not each.name.startswith("_")
     ]

@@ -1,5 +1,6 @@
 import pickle
 from datetime import timedelta
+from enum import Enum
 from pathlib import Path
 
 import numpy as np
@@ -116,6 +117,19 @@ def test_to_pyomo_gives_a_concrete_model(spec):
 
     assert isinstance(spec.model("one").to_pyomo(), ConcreteModel)
     assert isinstance(spec.model("set").to_pyomo("A", "E"), ConcreteModel)
+
+
+def test_a_model_plots_its_own_answers_only(spec):
+    model = spec.model("one")
+    assert model.plot(pickle.loads(pickle.dumps(model.rank())))
+    namesake = prefdsl.loads(BASE + MODELS).model("one")
+    for other in spec.model("widest"), namesake:
+        with pytest.raises(prefdsl.InputError, match="not from model `one`"):
+            model.plot(other.rank())
+
+
+def test_a_name_may_be_a_member_of_an_enumeration(spec):
+    assert spec.model(Enum("Models", {"SET": "set"}, type=str).SET).kind == "cone"
 
 
 def test_results_and_plots_display_in_a_notebook(spec):
