@@ -52,6 +52,14 @@ def test_a_wide_fit_and_its_export_have_the_optimum():
     assert solve(compiled.program(None), compiled.settings).objective == pytest.approx(best)
 
 
+def test_errors_may_pile_up_along_a_long_ranking():
+    case = random_case(np.random.default_rng(0), 3000, 3, "ranking", 0.05)
+    model = case.model("objective = single_error, pieces = 4, epsilon = 0.001")
+    compiled = model.compiled()
+    best = solve(compiled.program(None), compiled.settings).objective
+    assert model.fit().error == pytest.approx(best, rel=1e-4)
+
+
 def test_a_wide_prediction_solves_its_exported_program():
     model = random_case(np.random.default_rng(3), 20, 3, "mixed", 0.2).model("pieces = 300")
     compiled = model.compiled()

@@ -43,7 +43,7 @@ def descend(problem: Problem, settings: Settings, start: Iterate | None) -> Iter
     """Ever better points, until rounding or infeasibility stops them."""
     system = System(problem)
     point = start or system.start()
-    best, waited = np.inf, 0
+    best, piled, waited = np.inf, 0.0, 0
     for done in range(_MOST_STEPS):
         if not isinstance(problem.matrix, np.ndarray):
             settings.step("fitting", done)
@@ -53,8 +53,11 @@ def descend(problem: Problem, settings: Settings, start: Iterate | None) -> Iter
                 newton = _Newton(system, point)
                 progress = newton.progress()
             yield progress
-            merit = progress.gap + progress.infeasibility
-            best, waited = (merit, 0) if merit < 0.9 * best else (best, waited + 1)
+            merit, errors = progress.gap + progress.infeasibility, progress.errors.sum()
+            # Errors can pile up along a ranking for many steps, and the gap grows with them.
+            waited += 1
+            if merit < 0.9 * best or 0.9 * errors > piled:
+                best, piled, waited = merit, errors, 0
             if waited > _PATIENCE:
                 return
             with np.errstate(over="raise", divide="raise", invalid="raise"):
