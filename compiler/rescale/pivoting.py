@@ -84,11 +84,13 @@ class Pivoting:
         new = []
         for edge, key in enumerate(keys[index] for index in fresh.tolist()):
             if not sure[fresh[edge]]:
-                # An edge has two ends, so a known corner ahead on it is the one.
-                likely = np.flatnonzero(rivals[fresh[edge]] & ahead[fresh[edge]]).tolist()
-                if not seen.isdisjoint(corners.keys_with(edges, edge, likely)):
+                # A known corner ahead is the edge's end, unless a free weight may cross 0 first.
+                near = rivals[fresh[edge]]
+                likely = np.flatnonzero(near & ahead[fresh[edge]]).tolist()
+                is_known = not seen.isdisjoint(corners.keys_with(edges, edge, likely))
+                if is_known and self.planes.sides[near].all():
                     continue
-                entering[edge] = self._exact_ratio_test(corners, edges, edge, rivals[fresh[edge]])
+                entering[edge] = self._exact_ratio_test(corners, edges, edge, near)
                 (key,) = corners.keys_with(edges, edge, [entering[edge]])
             if key not in seen:
                 seen.add(key)

@@ -7,7 +7,11 @@ import pytest
 from rescale_oracle import Instance, Oracle, degenerate_instance
 
 import prefdsl
+from prefdsl.compiler.exact.numbers import integers
+from prefdsl.compiler.exact.polyhedron import Polyhedron
 from prefdsl.compiler.rescale import optimal_set
+from prefdsl.compiler.rescale.corners import Corners
+from prefdsl.compiler.rescale.pivoting import Pivoting
 
 INSTANCES = int(os.environ.get("PREFDSL_INSTANCES", "120"))
 
@@ -57,3 +61,25 @@ def test_whole_table_queries_do_not_depend_on_the_route(kind, make, values, monk
             assert answers(instance, table, kind) == walked, seed
         widest = max(widest, *(p["worst_rank"] - p["best_rank"] for p in walked[0]["ranking"]))
     assert widest > 3
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(1, -1, 3), (1, 1, -1), (1, 3, -2), (1, -1, 1), (2, -1, 1)],
+        [(0, -2, 3, -3), (3, 1, -3, 0), (-1, 3, -1, 2), (2, 2, -3, -3)],
+    ],
+)
+def test_a_known_corner_past_a_free_weights_zero_hides_no_neighbour(rows):
+    free = np.zeros(len(rows[0]), dtype=np.int64)
+    pivoting = Pivoting(Polyhedron(integers(rows), integers([1] * len(rows)), free))
+    waiting = [pivoting.first()]
+    every = set(waiting[0].keys())
+    while len(waiting[-1]):
+        waiting.append(pivoting.expand(waiting[-1], every)[2])
+    corners = Corners.joined(waiting)
+    assert len(corners) > 3
+    for index in range(len(corners)):
+        corner = corners.take(slice(index, index + 1))
+        for key in Corners.keys(pivoting.expand(corner, set())[2]):
+            assert pivoting.expand(corner, every - {key})[2].keys() == [key]
