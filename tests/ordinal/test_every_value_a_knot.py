@@ -156,5 +156,21 @@ def test_a_time_limit_gives_no_wrong_answer(monkeypatch):
     assert unknowns
 
 
+def test_ctrl_c_while_a_question_is_added_spoils_no_later_one(monkeypatch):
+    case = hidden_case(7, 14)
+    model = prefdsl.loads(case.text()).model("m")
+    model.compare("a0", "a1")
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    for a, b in combinations(range(10, 14), 2):
+        with monkeypatch.context() as patch:
+            patch.setattr(StepProgram, "_add_rows", interrupt)
+            with pytest.raises(KeyboardInterrupt):
+                model.compare(f"a{a}", f"a{b}")
+        assert model.compare(f"a{a}", f"a{b}").verdict == case.verdict(a, b)
+
+
 def test_rounded_fractions_are_recovered():
     assert whole_multiple(np.array([1 / 3, 2 / 7 + 1e-12, 1])).tolist() == [7, 6, 21]

@@ -61,6 +61,7 @@ class StepProgram:
         The lower `bounds` are on the rows and then on the conditions.
         """
         highs, (own, further) = self._highs, np.split(bounds, [len(rows)])
+        self._forget_question()
         if len(changed := np.flatnonzero(own != self._bounds)):
             highs.changeRowsBounds(
                 len(changed), changed, own[changed], np.full(len(changed), np.inf)
@@ -78,11 +79,15 @@ class StepProgram:
         self._add_columns(features.cells(rows, tops[is_new], sides[is_new]))
         tops, sides = np.append(known, tops[is_new]), np.append(self._sides, sides[is_new])
         self._add_rows(features.cells(conditions, tops, sides), further)
-        try:
-            return self._solve(features, tops, sides)
-        finally:
-            highs.deleteRows(len(conditions), len(rows) + np.arange(len(conditions)))
-            highs.deleteCols(int(is_new.sum()), np.arange(len(known), len(tops)))
+        return self._solve(features, tops, sides)
+
+    def _forget_question(self) -> None:
+        """Done before the next one, as Ctrl-C may have stopped the last at any point."""
+        highs = self._highs
+        if len(rows := np.arange(len(self._bounds), highs.getNumRow())):
+            highs.deleteRows(len(rows), rows)
+        if len(columns := np.arange(len(self._sides), highs.getNumCol())):
+            highs.deleteCols(len(columns), columns)
 
     def _solve(self, features: StepFeatures, tops: Ints, sides: Ints) -> Proposal:
         status = self._run()
