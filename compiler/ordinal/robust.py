@@ -76,7 +76,7 @@ class RobustModel(OrdinalModel):
             self.settings.step("weight ranges", index, len(self.spec.criteria))
             low, high, is_tight = shares.range(index)
             found[criterion.name] = low, high
-            if not is_tight:
+            if low < high and not is_tight:
                 loose.append(criterion.name)
         return found, loose
 

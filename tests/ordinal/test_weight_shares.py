@@ -63,3 +63,9 @@ def test_ranges_with_free_criteria(seed, monkeypatch):
             assert found[0] - 1e-5 <= low <= high + 1e-5 <= found[1] + 2e-5
             if most > 1 or name not in fit.notes[-1]:
                 assert found == pytest.approx((low, high), abs=1e-5)
+
+
+def test_a_range_of_one_value_is_not_said_to_be_loose():
+    fit = prefdsl.loads("criterion x free in 0..4\nmodel m = robust(degree = 2)").model().fit()
+    assert fit.ranges == {"x": (1, 1)}
+    assert len(fit.notes) == 1
