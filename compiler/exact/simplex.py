@@ -136,6 +136,8 @@ class Tableaus:
         cells, basic, nonbasic = self.cells[0], self.basic[0], self.nonbasic[0]
         constants, body, costs = cells[:-1, 0], cells[:-1, 1:], cells[-1, 1:]
         for step in range(patience + 1):
+            if cells.size > _CELLS_IN_CACHE:  # Such a program can take a minute.
+                check_time()
             broken = (constants < -noise).nonzero()[0]
             if not len(broken):
                 return FEASIBLE

@@ -18,6 +18,11 @@ from prefdsl.compiler.search.masks import flag_rows, row_masks
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Ints
 
+_MOST_BITS = 1_000_000_000
+"""Faces tried, times vertices."""
+_MOST_FLAGS = 100_000_000
+"""In a table of the largest faces against the vertices, or against each other."""
+
 
 class Faces:
     def __init__(self, frontier: Frontier, settings: Settings) -> None:
@@ -45,7 +50,7 @@ class Faces:
         return None if further is None else np.asarray(face & self._facts[further & ~facts])
 
     def largest(self, most: int) -> Bools | None:
-        """None if over `most` faces must be tried.
+        """None if over `most` faces must be tried, or they would take too much memory.
 
         The inside of such a face is rescale-optimal, and not only a limit of points that are.
         """
@@ -61,7 +66,9 @@ class Faces:
             face, fact = np.nonzero(further & ~facts & ~is_on[:, None])
             return np.asarray(faces[face] & self._facts[fact])
 
-        if self._descend(np.ones((1, len(self.frontier)), dtype=bool), smaller, most) is None:
+        count = len(self.frontier)
+        tried = self._descend(np.ones((1, count), dtype=bool), smaller, most)
+        if tried is None or len(found) * max(count, len(found)) > _MOST_FLAGS:
             return None
         return _covers(self._facts.T, found[_covers(found, found).sum(axis=1) == 1]).T
 
@@ -72,10 +79,13 @@ class Faces:
             return np.asarray(faces[:, None] & self._planes).reshape(-1, faces.shape[1])
 
         largest = self.largest(most)
-        return None if largest is None else self._descend(largest, smaller, most)
+        masks = None if largest is None else self._descend(largest, smaller, most)
+        return None if masks is None else flag_rows(masks, len(self.frontier))
 
-    def _descend(self, faces: Bools, smaller: Callable[[Bools], Bools], most: int) -> Bools | None:
-        """These faces, and each one that repeated steps of `smaller` reach."""
+    def _descend(
+        self, faces: Bools, smaller: Callable[[Bools], Bools], most: int
+    ) -> list[int] | None:
+        """These faces, and each one that repeated steps of `smaller` reach, as bit masks."""
         seen = dict.fromkeys(row_masks(faces))
         done, count = 0, faces.shape[1]
         while done < len(seen):
@@ -84,9 +94,9 @@ class Faces:
                 self.settings.step("faces", len(seen))
                 within = smaller(flag_rows(level[batch], count))
                 seen.update(dict.fromkeys(row_masks(within[within.any(axis=1)])))
-                if len(seen) > most:
+                if len(seen) > min(most, _MOST_BITS // count):
                     return None
-        return flag_rows(list(seen), count)
+        return list(seen)
 
     def _split(self, facts: Bools) -> list[Bools]:
         return np.split(facts, [len(self.rows), len(self.rows) + len(self.rows.signs)], axis=-1)

@@ -33,6 +33,8 @@ from prefdsl.results.order import VerdictMatrix
 MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT = 250
 _FACES_A_POINT = 5_000
+_MOST_SCORES = 10_000_000
+"""Vertices times points, for ranks face by face."""
 
 
 class RescaleModel(MaximumMargin, FunctionSet):
@@ -88,7 +90,9 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def rank_ranges(self, points: Points) -> RankRanges:
         with suppress(TimeLimitError):
             self.optimal.expect(len(points))
-            if self.optimal.frontier.is_complete and self.declaration.within is None:
+            frontier = self.optimal.frontier
+            is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
+            if is_small and self.declaration.within is None:
                 faces = self.optimal.faces
                 if (largest := faces.largest(_FACES_A_POINT * len(points))) is not None:
                     return FaceRanks(self, self._field(points), faces, largest).run()

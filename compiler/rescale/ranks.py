@@ -6,6 +6,7 @@ import numpy as np
 
 from prefdsl.compiler.exact import games
 from prefdsl.compiler.exact.numbers import rounding
+from prefdsl.compiler.exact.simplex import batches
 from prefdsl.compiler.linear.ranks import Field
 from prefdsl.compiler.rescale.descent import Descent
 from prefdsl.compiler.rescale.faces import Faces
@@ -30,7 +31,7 @@ class FaceRanks(RankSearch):
             scores.append(field.floats @ point)
             errors.append(field.tolerance(point, error))
         sizes = np.ptp(scores, axis=1) + errors
-        self._ranks = np.array(ranks)
+        self._ranks = np.array(ranks, dtype=np.int32)
         self._scores, self._errors = scores / sizes[:, None], 2 * np.array(errors) / sizes
 
     def parts(self, end: End, rivals: Ints) -> list[Part]:
@@ -42,8 +43,11 @@ class FaceRanks(RankSearch):
 
         def others(face: int) -> tuple[Check, Bools]:
             members, crossing = self._members[face] > 0, rivals[crosses[face]]
-            ranks = self._ranks[members].T
-            not_below = (ranks[crossing, None] <= ranks[crossing]).all(axis=2)
+            ranks = self._ranks[np.ix_(members, crossing)]
+            not_below = np.ones((len(crossing), len(crossing)), dtype=bool)
+            for batch in batches(len(ranks), not_below.size + 1):
+                self.model.settings.check_time()
+                not_below &= (ranks[batch, :, None] <= ranks[batch, None]).all(axis=0)
             return self._face_checker(members, end, crossing), not_below
 
         order = np.argsort(lost, kind="stable").tolist()

@@ -119,6 +119,7 @@ class Relation:
             return
         tied = np.eye(count, dtype=bool)
         for ranks in self._vertices.tying:
+            self._optimal.settings.check_time()
             tied |= ranks[:, None] == ranks
         self._never_above |= ~above
         self._never_level |= ~above & ~tied

@@ -63,6 +63,16 @@ def test_whole_table_queries_do_not_depend_on_the_route(kind, make, values, monk
     assert widest > 3
 
 
+@pytest.mark.parametrize("limit", ["model._MOST_SCORES", "faces._MOST_BITS", "faces._MOST_FLAGS"])
+def test_past_a_limit_on_memory_ranks_come_from_the_general_search(limit, monkeypatch):
+    instance, random = spread_instance(0)
+    table = random.integers(0, 100, (12, 4))
+    by_faces = answers(instance, table, "rescale")
+    monkeypatch.setattr(f"prefdsl.compiler.rescale.{limit}", 0)
+    monkeypatch.setattr("prefdsl.compiler.rescale.model.FaceRanks", None)
+    assert answers(instance, table, "rescale") == by_faces
+
+
 @pytest.mark.parametrize(
     "rows",
     [
