@@ -25,8 +25,9 @@ from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 __all__ = ["Feasible", "Infeasible", "Polyhedron"]
 
 _FIRST_ROWS = 200
-_NOISES = (NOISE, 1e-9, 1e-7)
 _LEAST_COST = 1e-6
+_RUNS = ((NOISE, _LEAST_COST), (1e-9, _LEAST_COST), (1e-7, _LEAST_COST), (NOISE, 1e-11), (0, 0))
+"""The noise and the least cost of each try. The last is in rationals, and far dearer."""
 _LEAST_ENTRY = 1e-305
 
 
@@ -122,7 +123,9 @@ class Polyhedron:
         return np.concatenate([rising, falling]), np.repeat([1, -1], [len(rising), len(falling)])
 
     @np.errstate(all="ignore")
-    def tableau(self, cost: Objects | None = None, *, exact: bool = False) -> Tableaus:
+    def tableau(
+        self, cost: Objects | None = None, *, exact: bool = False, least_cost: float = _LEAST_COST
+    ) -> Tableaus:
         coordinate, side = self.halves
         if exact:
             prices = 1 if cost is None else cost[coordinate]
@@ -131,7 +134,7 @@ class Polyhedron:
         weights = np.ones(len(units)) if cost is None else unit_rows(cost) * units
         # With costs of 0, the ratio test would pick pivots that are mere rounding noise.
         weights = (
-            np.maximum(weights, _LEAST_COST * weights.max(initial=0))
+            np.maximum(weights, least_cost * weights.max(initial=0))
             if weights.any()
             else weights + 1
         )
@@ -171,9 +174,9 @@ class Polyhedron:
             working = np.union1d(working, broken[worst])
 
     def _solve_whole(self, cost: Objects | None, prove: bool) -> Feasible | Infeasible:
-        # Where one pivot on noise wrecked the floats, a coarser run is far cheaper than rationals.
-        for noise in *_NOISES, 0:
-            tableau = self.tableau(cost, exact=not noise)
+        # One pivot on noise can wreck the floats, and raised costs can move the optimum.
+        for noise, least_cost in _RUNS:
+            tableau = self.tableau(cost, exact=not noise, least_cost=least_cost)
             stuck = tableau.solve(noise)[0]
             if outcome := self.claim(tableau.take(0), stuck, cost if prove else None):
                 return outcome

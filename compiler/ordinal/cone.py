@@ -10,14 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.exact.numbers import Vector, integers
+from prefdsl.compiler.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.compiler.model import operand_signs
-from prefdsl.compiler.ordinal import programs
 from prefdsl.compiler.ordinal.families.features import Function
 from prefdsl.compiler.ordinal.families.linear import LinearFamily
 from prefdsl.compiler.ordinal.field import Field
 from prefdsl.compiler.ordinal.membership import why_not
 from prefdsl.compiler.ordinal.model import OrdinalModel
-from prefdsl.compiler.ordinal.ranges import Extremes
 from prefdsl.compiler.ordinal.system import System
 from prefdsl.compiler.ordinal.trials import Compiled, RegionTrials, Trials
 from prefdsl.ir.arrays import Objects
@@ -84,16 +83,17 @@ class ConeModel(OrdinalModel):
     def _ranges(self, field: Field) -> WeightRanges:
         """Admitted weights stay admitted when scaled up, so only the end nearer 0 can be finite."""
         system = field.system
-        made = programs.draft(
-            "ranges", self.family, field.content, field.points, gap=1, balanced=True
-        )
-        extremes = Extremes(made.builder.build(), len(field.content.rows), self.settings)
+        rows, denominator = system.features.exact_rows(system.rows)
+        bounds = integers(system.rows.strict * 1) * denominator
+        admitted = Polyhedron(rows, bounds, system.features.signs)
 
         def end(column: int, side: int) -> float | None:
-            if system.can_be_positive(side * (np.arange(system.features.width) == column)):
+            axis = 1 * (np.arange(system.features.width) == column)
+            if system.can_be_positive(side * axis):
                 return None
-            least = extremes.least(made.weights[[column]], np.array([-1.0 * side]), floor=0)
-            return -side * least / float(system.features.scales[column]) + 0.0
+            nearest = admitted.cheapest(integers(axis))
+            assert isinstance(nearest, Feasible), "the statements are consistent"
+            return float(nearest.point.fractions()[column])
 
         columns = zip(self.family.linear.names, np.argsort(self.family.order).tolist(), strict=True)
         return {name: (end(column, -1), end(column, 1)) for name, column in columns}

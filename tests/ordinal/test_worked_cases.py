@@ -118,3 +118,16 @@ def test_the_hasse_diagram_merges_ties_and_omits_what_follows():
 def test_digits_beyond_a_float_count_at_the_end_of_a_range(kind):
     table = "alternatives {\nname x\nA 0.10000000000000000001\nB 0.1\nC 0\n}\nprefer A > B"
     assert model("criterion x increasing\n" + table, kind).compare("A", "C").verdict == ">"
+
+
+@pytest.mark.parametrize(
+    ("values", "least"),
+    [
+        (("1000000.000000000", "1000000.000000001", "1000000.000000004"), 1e9),
+        (("0", "1.0000000000000001", "1.0000000000000002"), 1e16),
+    ],
+)
+def test_a_cones_weight_range_is_exact_for_values_that_floats_blur(values, least):
+    chain = " > ".join(f"({value})" for value in reversed(values))
+    model = prefdsl.loads(f"criterion x increasing\nprefer {chain}\nmodel m = cone").model()
+    assert model.fit().ranges == {"x": (least, None)}
