@@ -104,6 +104,8 @@ class RescaleModel(MaximumMargin, FunctionSet):
             # The walk gets this far whatever was asked before.
             weights = np.vstack([weights, self.optimal.frontier.points[: self.optimal.share]])
         weights = weights[np.isfinite(weights).all(axis=1)]
+        if not len(weights):
+            weights = self.optimal.refits.unscaled.point.floats()[None]
         return np.asarray(weights @ self._field(points).floats.T)
 
     def fit(self, *, ranges: bool) -> Fit:

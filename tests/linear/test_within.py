@@ -60,3 +60,12 @@ def test_admits_names_the_bound_that_the_weights_need():
     model = prefdsl.loads(text).model("m")
     assert model.admits([0.8, 0.2]).scaling == {"x": 2, "y": 1}
     assert "within = 3" in model.admits([0.9, 0.1]).why_not
+
+
+def test_a_question_needs_no_fit_in_floats():
+    lines = ["criterion x increasing", "criterion y increasing", "alternatives {", "name x y"]
+    lines += ["a 1e-80 2e80", "b 2e-80 1e80", "c 4e-80 0", "}", "model m = rescale(within = 2)"]
+    lines += ["prefer b > a", "prefer (1e-80, 1e80) > (0, 0)"]
+    model = prefdsl.loads("\n".join(lines)).model()
+    assert len(model.dominance().relations) == 3
+    assert model.question().left is None
