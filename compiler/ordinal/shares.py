@@ -32,7 +32,8 @@ class Shares:
         self._field, criteria = field, family.spec.criteria
         made = programs.draft("ranges", family, field.content, field.points, gap=0, balanced=True)
         self._builder = made.builder
-        self._choices: list[list[Weight]] = []
+        self._choices: list[list[Weight] | None] = []
+        """None for a criterion that can take all the weight at a value that no row minds."""
         self._is_exact = True
         parts = []
         for index, criterion in enumerate(criteria):
@@ -52,7 +53,10 @@ class Shares:
         own, is_high_tight = self._most([self._choices[index]])
         return round(1 - others, 9) + 0.0, round(own, 9) + 0.0, is_low_tight and is_high_tight
 
-    def _most(self, choices: list[list[Weight]]) -> tuple[float, bool]:
+    def _most(self, criteria: list[list[Weight] | None]) -> tuple[float, bool]:
+        choices = [own for own in criteria if own is not None]
+        if len(choices) < len(criteria):
+            return 1.0, True
         is_complete, most = prod(map(len, choices)) <= MOST_CHOICES, 0.0
         for chosen in islice(product(*choices), None if is_complete else _GUESSES):
             if chosen and most < _WHOLE:
@@ -80,7 +84,8 @@ class Shares:
         minded = np.count_nonzero(np.diff(cells, prepend=0, append=0), axis=0)
         likely = levels[np.argsort(minded, kind="stable")]
         pairs = islice(permutations(likely.tolist(), 2), MOST_CHOICES + 1)
-        self._choices.append([(np.array(pair), signs) for pair in pairs])
+        can_spike = degree == 1 and not minded.all()
+        self._choices.append(None if can_spike else [(np.array(pair), signs) for pair in pairs])
         return ends, signs
 
 

@@ -76,6 +76,9 @@ class Leads:
             # A function that reverses a far pair reverses many near ones.
             leads = self._merits[asked.upper[left]] - self._merits[asked.lower[left]]
             left = left[np.argsort(leads, kind="stable")]
+            if not self.system.guide:
+                # With few steps most pairs end in a proof, and far ones first would imply little.
+                left = np.random.default_rng(0).permutation(left)
             self._in_batches(asked, left)
             self._one_by_one(asked, asked.sift(left, [], self.proved))
         return asked.table
