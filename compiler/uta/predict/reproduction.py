@@ -28,14 +28,14 @@ def widest_gap(space: Space, stated: Matrix, guess: Floats, settings: Settings) 
     # The zero function can meet ties, weak statements and one-sided examples, and must not count.
     if not rows.compares_strictly and total.any():
         problem = problem.with_rows("weight", list, (total - gap)[None], 0.0)
-    matrix = less(widened(stated, width - space.size), rows.has_margin, gap)
 
     def slack(x: Floats) -> Floats:
-        values = matrix @ x
+        values = stated @ x[: space.size] - x[-1] * rows.has_margin
         return np.where(rows.tie, -np.abs(values), values)
 
     def widest(some: Ints) -> Floats | None:
-        part = problem.with_rows("statement", list, matrix[some], 0.0, equal=rows.tie[some])
+        matrix = less(widened(stated[some], width - space.size), rows.has_margin[some], gap)
+        part = problem.with_rows("statement", list, matrix, 0.0, equal=rows.tie[some])
         found = interior_optimum(part, settings, scale=1e-4, precision=1e-7)
         found = found or solver_optimum(part, replace(settings, solver=AUTO))
         return found.x if found and found.x[-1] > _LEAST_GAP else None
