@@ -30,7 +30,7 @@ def widest_gap(space: Space, stated: Matrix, guess: Floats, settings: Settings) 
         problem = problem.with_rows("weight", list, (total - gap)[None], 0.0)
 
     def slack(x: Floats) -> Floats:
-        values = stated @ x[: space.size] - x[-1] * rows.has_margin
+        values: Floats = stated @ x[: space.size] - x[-1] * rows.has_margin
         return np.where(rows.tie, -np.abs(values), values)
 
     def widest(some: Ints) -> Floats | None:
