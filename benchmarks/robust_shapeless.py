@@ -32,9 +32,12 @@ class Peer:
         upper, lower = np.broadcast_arrays(np.atleast_1d(upper), lower)
         rows = sparse.vstack([self.rows, self.values[upper] - self.values[lower]])
         bounds = np.append(self.bounds, np.full(len(upper), lead))
-        result = linprog(np.zeros(rows.shape[1]), -rows, -bounds)
-        assert result.status in (0, 2), result.message
-        return result.status == 0
+        # The simplex method now and then ends with no status.
+        for method in "highs", "highs-ipm":
+            result = linprog(np.zeros(rows.shape[1]), -rows, -bounds, method=method)
+            if result.status in (0, 2):
+                return result.status == 0
+        raise SystemExit(result.message)
 
     def verdict(self, left, right):
         higher, lower = self.can(left, right, 1), self.can(right, left, 1)
