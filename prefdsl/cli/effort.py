@@ -19,12 +19,15 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.3
 _BAR_SECONDS = 0.1
 _LOG_SECONDS = 2.0
+_ADVICE_SECONDS = 30.0
+_ADVICE = "Still working. With --time-limit SECONDS, what is settled by then is printed."
 
 
 class ProgressDisplay:
     """A bar in a terminal, and a line now and then in a log. Quick work shows nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, lacks_time_limit: bool = False) -> None:
+        self._advice_due = time.monotonic() + _ADVICE_SECONDS if lacks_time_limit else None
         self._in_terminal = sys.stderr.isatty()
         self._due = time.monotonic() + (_QUIET_SECONDS if self._in_terminal else _LOG_SECONDS)
         self._bar: Progress | None = None
@@ -39,6 +42,10 @@ class ProgressDisplay:
 
     def __call__(self, task: str, done: int, total: int | None) -> None:
         now = time.monotonic()
+        if self._advice_due is not None and now >= self._advice_due:
+            self._advice_due = None
+            self.__exit__()
+            print(_ADVICE, file=sys.stderr)
         if now < self._due:
             return
         task = printable(task)

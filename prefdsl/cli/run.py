@@ -32,7 +32,8 @@ def run(
     workspace = Workspace(output)
     spec = workspace.load(file)
     workspace.check_target(csv)
-    with ProgressDisplay() as progress, workers(jobs, len(group or spec.groups)) as executor:
+    display = ProgressDisplay(lacks_time_limit=time_limit is None)
+    with display as progress, workers(jobs, len(group or spec.groups)) as executor:
         answers = spec.run(
             solver=solver,
             time_limit=time_limit,
