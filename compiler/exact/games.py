@@ -9,7 +9,7 @@ import numpy as np
 from prefdsl.compiler.exact.numbers import integers, rounding
 from prefdsl.compiler.exact.polyhedron import Feasible, Infeasible, Polyhedron
 from prefdsl.compiler.exact.simplex import Tableaus
-from prefdsl.ir.arrays import Bools, Floats, Objects
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 _FAVOUR = 1e-9
 _NOISE = 1e-12
@@ -32,10 +32,14 @@ def certain_outcomes(
     return np.asarray(won), np.asarray(lost & refutations.any(axis=(1, 2)))
 
 
+def solve(tableaus: Tableaus) -> Ints:
+    # In degenerate data the favour leaves entries of its own size, which make ruinous pivots.
+    return tableaus.solve(_FAVOUR)
+
+
 def proposals(tableaus: Tableaus) -> tuple[Floats, Floats]:
     """Solve the games of favoured matrices, for the mixes of columns and of rows."""
-    # In degenerate data the favour leaves entries of its own size, which make ruinous pivots.
-    stuck, width = tableaus.solve(_FAVOUR), tableaus.nonbasic.shape[1]
+    stuck, width = solve(tableaus), tableaus.nonbasic.shape[1]
     return tableaus.values()[:, :width], tableaus.multipliers(np.maximum(stuck, 0))[:, width:]
 
 

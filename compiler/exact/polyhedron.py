@@ -68,6 +68,11 @@ class Polyhedron:
         shrink = np.exp2(np.frexp(np.abs(bounds).max(initial=0))[1])
         return rows, bounds / shrink, units * shrink
 
+    @property
+    def homogeneous(self) -> Objects:
+        """Rows that are at least 0 on (t·x, t)."""
+        return np.column_stack([self.rows, -self.bounds])
+
     def alike(self, rows: Objects, bounds: Objects | int = 0) -> "Polyhedron":
         """Other rows over the same coordinates."""
         spread = np.broadcast_to(integers(bounds), len(rows))

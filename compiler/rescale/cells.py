@@ -75,7 +75,7 @@ class Cells:
         points, mixed = np.vstack([corners, rows * 0]), np.vstack([corners * 0, rows])
         low, high = (points[:, :-1] * part for part in self._square.as_integer_ratio()[::-1])
         limits = self._limits(self._sides[cell], low, high, mixed[:, :-1])
-        matrix = np.hstack([limits, points @ vertices.homogeneous.T, points[:, -1:]]).T
+        matrix = np.hstack([limits, points @ vertices.asked.homogeneous.T, points[:, -1:]]).T
         outcome = games.solved_exactly(matrix, self._needed(vertices))
         if isinstance(outcome, Feasible):
             return Vector.from_homogeneous(outcome.point.numerators @ points)

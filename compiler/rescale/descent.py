@@ -41,7 +41,7 @@ class Descent:
         """Give every vertex a share of at least 1. If that fails, some vertices can have none."""
         table = self._faces.frontier.homogeneous(np.flatnonzero(members))
         crossing = np.flatnonzero(self._vertices.crossing(members))
-        values = self._vertices.homogeneous[crossing] @ table.T
+        values = self._vertices.asked.homogeneous[crossing] @ table.T
         strict = self._vertices.strict[crossing]
         bounds = integers(strict * 1) - values.sum(axis=1)
         outcome = Polyhedron(values, bounds, np.ones(len(table), np.int64)).find()

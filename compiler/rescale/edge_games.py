@@ -18,7 +18,7 @@ def on_frontier(planes: Planes, corners: Corners, edges: Edges) -> Bools:
     columns = (planes.normals[corners.planes] * (corners.planes < planes.height)[:, :, None]).mT
     cells = games.favoured(columns * corners.signs[:, :, None])
     starts = Tableaus.of(cells, np.abs(corners.signs), 1)
-    games.proposals(starts)
+    games.solve(starts)
     outcome = np.zeros(len(edges.corner), dtype=bool)
     for batch in batches(len(outcome), planes.width**2):
         outcome[batch] = _play(planes, corners, edges.take(batch), columns, starts)
@@ -41,10 +41,8 @@ def _play(
     refutations[freed, coordinate[freed]] = refutations[freed, -1]
     won, lost = games.certain_outcomes(matrices, signs != 0, mixes, refutations[:, :-1])
     for edge in np.flatnonzero(won == lost):
-        basis, needed = (
-            np.delete(corners.planes[edges.corner[edge]], edges.slot[edge]),
-            signs[edge] != 0,
-        )
-        exact = (planes.exact_normals[basis[basis < planes.height]] * signs[edge]).T[needed]
-        won[edge] = isinstance(games.solved_exactly(exact, needed[needed]), Feasible)
+        basis = np.delete(corners.planes[edges.corner[edge]], edges.slot[edge])
+        exact = (planes.exact_normals[basis[basis < planes.height]] * signs[edge]).T
+        needed = signs[edge] != 0
+        won[edge] = isinstance(games.solved_exactly(exact, needed), Feasible)
     return won

@@ -44,9 +44,7 @@ class Faces:
     def escapes(self, face: Bools) -> Bools | None:
         """None if its inside is rescale-optimal; else smaller faces that hold all such points."""
         facts = np.asarray(self._facts[:, face].all(axis=1))
-        if (key := facts.tobytes()) not in self._escapes:
-            self._escapes[key] = self._further(facts)
-        further = self._escapes[key]
+        further = self._further(facts)
         return None if further is None else np.asarray(face & self._facts[further & ~facts])
 
     def largest(self, most: int) -> Bools | None:
@@ -102,6 +100,11 @@ class Faces:
         return np.split(facts, [len(self.rows), len(self.rows) + len(self.rows.signs)], axis=-1)
 
     def _further(self, facts: Bools) -> Bools | None:
+        if (key := facts.tobytes()) not in self._escapes:
+            self._escapes[key] = self._play_exactly(facts)
+        return self._escapes[key]
+
+    def _play_exactly(self, facts: Bools) -> Bools | None:
         """The facts to branch on, in integers; None if the face's inside is rescale-optimal."""
         tight, rising, falling = self._split(facts)
         if (straddled := _first(~rising & ~falling)).any():

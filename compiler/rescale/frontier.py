@@ -135,7 +135,7 @@ class Frontier:
         doubtful = ~(np.abs(values) > errors)
         rows, columns = np.flatnonzero(doubtful.any(axis=1)), np.flatnonzero(doubtful.any(axis=0))
         if len(rows):
-            asked = np.column_stack([conditions.rows[rows], -conditions.bounds[rows]])
+            asked = conditions.homogeneous[rows]
             row, column = np.nonzero(doubtful[np.ix_(rows, columns)])
             exact = (asked[row] * self.homogeneous(vertices[columns])[column]).sum(axis=1)
             signs[rows[row], columns[column]] = signs_of(exact)

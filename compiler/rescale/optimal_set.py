@@ -44,9 +44,8 @@ class TooHardError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class _Tools:
-    rows: Bools
-    """The frontier's rows that can be tight in the set. The others change nothing."""
     polyhedron: Polyhedron
+    """The frontier's rows that can be tight in the set. The others change nothing."""
     refits: Refits
 
 
@@ -99,7 +98,7 @@ class OptimalSet:
             rows = self.frontier.rows_in_reach(np.arange(len(self.frontier)))
         near = self._solved.nearest if rows.all() and self.system is self._solved.system else None
         kept = polyhedron.take(rows)
-        return _Tools(rows, kept, Refits(kept, self.within, near, self.settings))
+        return _Tools(kept, Refits(kept, self.within, near, self.settings))
 
     @property
     def refits(self) -> Refits:
@@ -163,7 +162,7 @@ class OptimalSet:
     def _climb(self, conditions: Conditions, asked: Polyhedron) -> Iterator[Refit | None]:
         if self.within is not None:
             yield from self.refits.climb(conditions)
-        elif not self.frontier.is_complete:
+        else:
             for vertex in self.frontier.climb(asked):
                 yield self._close_to(vertex, conditions) if vertex else None
 

@@ -45,7 +45,7 @@ class Search:
         self._units = np.append(units * size, 1)
         self._signs = np.append(polyhedron.signs, 1)
 
-        rows = np.column_stack([polyhedron.rows, -polyhedron.bounds])
+        rows = polyhedron.homogeneous
         axes = integers(np.eye(width + 1, dtype=np.int64))
         self._root = Region(
             self._weak(rows) + Polyhedron(axes[-1:], integers([1]), self._signs, self._units)

@@ -7,7 +7,7 @@ import numpy as np
 from prefdsl.compiler.exact import games
 from prefdsl.compiler.exact.polyhedron import Polyhedron
 from prefdsl.compiler.rescale.frontier import Frontier
-from prefdsl.ir.arrays import Bools, Floats, Objects
+from prefdsl.ir.arrays import Bools, Floats
 
 
 class Vertices:
@@ -21,7 +21,7 @@ class Vertices:
         among: Bools | slice = slice(None),
     ) -> None:
         """Only the vertices `among` these may be asked about."""
-        self._frontier, self._asked, self.strict = frontier, asked, strict
+        self._frontier, self.asked, self.strict = frontier, asked, strict
         self.signs = np.zeros((len(strict), len(frontier)), dtype=np.int64)
         self.signs[:, among] = frontier.signs(asked, np.arange(len(frontier))[among])
         self.blamed = np.zeros(len(strict), dtype=bool)
@@ -30,13 +30,8 @@ class Vertices:
     @cached_property
     def highs(self) -> Floats:
         """The conditions' values, or more."""
-        values, errors = self._frontier.values(self._asked, np.arange(self.signs.shape[1]))
+        values, errors = self._frontier.values(self.asked, np.arange(self.signs.shape[1]))
         return np.where(self.signs == 0, 0, values + errors)
-
-    @cached_property
-    def homogeneous(self) -> Objects:
-        """The conditions as rows over `Frontier.homogeneous`."""
-        return np.column_stack([self._asked.rows, -self._asked.bounds])
 
     def narrowed(self, members: Bools) -> Bools:
         """Those that a point meeting the conditions can be a mix of, by the signs alone."""

@@ -36,6 +36,9 @@ class ProgressDisplay:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._clear()
+
+    def _clear(self) -> None:
         if self._bar:
             self._bar.stop()
             self._bar = None
@@ -44,7 +47,7 @@ class ProgressDisplay:
         now = time.monotonic()
         if self._advice_due is not None and now >= self._advice_due:
             self._advice_due = None
-            self.__exit__()
+            self._clear()
             print(_ADVICE, file=sys.stderr)
         if now < self._due:
             return
