@@ -10,7 +10,7 @@ from harness import options, print_header, print_row, seeds, timed
 from paper_model import counterexample_model
 
 import prefdsl
-from prefdsl.compiler.rows import statement_rows
+from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.frontend.loader import check_text
 
 

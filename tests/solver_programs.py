@@ -6,8 +6,8 @@ from math import comb
 import numpy as np
 import pytest
 
-from prefdsl.compiler.program import NonNegativePolynomial, ProgramBuilder, dense, each
-from prefdsl.compiler.solvers import check_solver
+from prefdsl.compiler.backends.program import NonNegativePolynomial, ProgramBuilder, dense, each
+from prefdsl.compiler.backends.solvers import check_solver
 from prefdsl.ir.diagnostics import InputError
 
 

@@ -1,7 +1,7 @@
 """`query accuracy`: agreement with statements about alternatives that the fit has not seen."""
 
-from prefdsl.compiler.uta.agreement import Tally, tally
-from prefdsl.compiler.uta.model import UtaModel
+from prefdsl.compiler.models.uta.agreement import Tally, tally
+from prefdsl.compiler.models.uta.model import UtaModel
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Query
 from prefdsl.results.fit import Accuracy

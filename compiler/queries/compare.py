@@ -1,6 +1,6 @@
 """`query compare`: the verdict on two alternatives, or on two differences."""
 
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
 from prefdsl.ir.requests import Query
 from prefdsl.results.comparison import Comparison
 

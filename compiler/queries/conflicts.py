@@ -1,6 +1,6 @@
 """`query conflicts`: the statements that contradict each other."""
 
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
 from prefdsl.ir.requests import Query
 from prefdsl.results.conflicts import Conflicts
 

@@ -1,7 +1,7 @@
 """`query dominance`: the verdict on every pair."""
 
-from prefdsl.compiler.function_set import FunctionSet
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Dominance, Relations
 

@@ -2,9 +2,9 @@
 
 from itertools import compress
 
-from prefdsl.compiler.function_set import FunctionSet
-from prefdsl.compiler.model import Model
-from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.results.comparison import Expectation

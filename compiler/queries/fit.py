@@ -1,6 +1,6 @@
 """`query fit`: what the model learnt."""
 
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
 from prefdsl.ir.requests import Query
 from prefdsl.results.fit import Fit
 

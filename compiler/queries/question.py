@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefdsl.compiler.codes import distinct_rows, order_codes
-from prefdsl.compiler.function_set import FunctionSet
-from prefdsl.compiler.model import Model
-from prefdsl.compiler.ordinal.cone import ConeModel
-from prefdsl.compiler.ordinal.robust import RobustModel
-from prefdsl.compiler.search.questions import open_pairs
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.cone.model import ConeModel
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.robust.model import RobustModel
+from prefdsl.compiler.queries.open_pairs import open_pairs
+from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.ir.diagnostics import ConflictError, InputError
 from prefdsl.ir.requests import Query, Shape
 from prefdsl.ir.statements import Form, Relation

@@ -2,8 +2,8 @@
 
 from itertools import compress
 
-from prefdsl.compiler.function_set import FunctionSet
-from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Assignment, PossibleClasses, Sorting
 

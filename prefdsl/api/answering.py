@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from prefdsl.api.faults import as_pref_error
-from prefdsl.compiler.model import Model, compile_model, sides
+from prefdsl.compiler.models.base import Model, compile_model
+from prefdsl.compiler.queries import answering
 from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.operands import sides
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, PrefError, UncertainError
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.spec import Spec
@@ -38,7 +40,7 @@ def answer_queries(
         outcome = None if query.kind == "conflicts" else refused.get(query.model)
         if outcome is None:
             try:
-                outcome = Outcome(model_named(query.model).answer(query))
+                outcome = Outcome(answering.answer(model_named(query.model), query))
             except Exception as exception:
                 error = as_pref_error(exception)
                 outcome = Outcome(

@@ -4,8 +4,8 @@ from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, read_text
 from prefdsl.api.scoring import Scorer
 from prefdsl.api.writing import write_atomically
-from prefdsl.compiler.additive.function import AdditiveFunction
-from prefdsl.compiler.additive.saved import from_json, to_json
+from prefdsl.compiler.families.splines.function import AdditiveFunction
+from prefdsl.compiler.families.splines.saved import from_json, to_json
 
 
 @checked()

@@ -12,9 +12,10 @@ from prefdsl.api.files import PathLike
 from prefdsl.api.queries import Alternative
 from prefdsl.api.scoring import SCORING_KINDS, Scorer
 from prefdsl.api.writing import write_atomically
-from prefdsl.compiler import model as compiler
+from prefdsl.compiler.models import base as compiler
+from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries import answering
 from prefdsl.compiler.settings import Progress
-from prefdsl.compiler.single_function import SingleFunction
 from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
 from prefdsl.ir.extras import needs_extra
@@ -123,21 +124,21 @@ class Model(Scorer):
 
         Curved marginals are kept monotone by linear cuts or, with `smooth`, by exact equations.
         """
-        from prefdsl.compiler.export.pyomo_model import to_pyomo  # slow to import
+        from prefdsl.compiler.backends.export.pyomo_model import to_pyomo  # slow to import
 
         return to_pyomo(self.compiled().program(self._exported(compared, query)), smooth=smooth)
 
     @checked()
     def export(self, format: str, *compared: Alternative, query: Query | None = None) -> str:
         """The same program as text, in the format "pyomo", "lp", "mps", "nl" or "sdpa"."""
-        from prefdsl.compiler.export import export  # slow to import
+        from prefdsl.compiler.backends.export import export  # slow to import
 
         return export(self.compiled().program(self._exported(compared, query)), format)
 
     def fitted(self) -> "FittedModel":
         """The function that a `uta` model fitted, on its own."""
         from prefdsl.api.fitted import FittedModel  # slow to import
-        from prefdsl.compiler.uta.model import UtaModel
+        from prefdsl.compiler.models.uta.model import UtaModel
 
         model = self.compiled()
         if not isinstance(model, UtaModel):
@@ -177,7 +178,7 @@ class Model(Scorer):
 
     def _answer(self, query: Query) -> Answer:
         try:
-            return self.compiled().answer(query)
+            return answering.answer(self.compiled(), query)
         except TimeLimitError as error:
             if answer := unknown_answer(self._compiled.spec, query, error):
                 return answer

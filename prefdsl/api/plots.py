@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from prefdsl.api.arguments import wrong_call
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
 from prefdsl.report.plots import answer_figures, model_figures
 from prefdsl.report.svg import inline_svg
 from prefdsl.results.base import Answer

@@ -7,8 +7,8 @@ from numbers import Number
 from typing import Any
 
 from prefdsl.api.arguments import wrong_call
-from prefdsl.compiler.linear.features import LinearFeatures
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.families.linear_columns import LinearFeatures
+from prefdsl.compiler.models.base import Model
 from prefdsl.frontend.points import operands
 from prefdsl.frontend.tables.frames import by_label
 from prefdsl.ir.catalog import QUERY_KINDS

@@ -53,7 +53,7 @@ def answer_groups(
 def gather(
     spec: Spec, outcomes: dict[str | None, list[Outcome]], warnings: tuple[Diagnostic, ...]
 ) -> Run:
-    """Put the groups' outcomes in source order, with each error once."""
+    """Put the groups' outcomes in source order, with each error and warning once."""
     asked = []
     first_span: dict[Diagnostic, Span] = {}
     struck: dict[Diagnostic, dict[str, None]] = {}
@@ -65,7 +65,8 @@ def gather(
             code = outcome.diagnostics[0].code if outcome.diagnostics else None
             line = query.kind, query.model, span.line
             asked.append(Result(*line, outcome.answer, group, file, code, outcome.exit_status))
-            for diagnostic in outcome.diagnostics:
+            doubts = outcome.answer.warnings if outcome.answer else ()
+            for diagnostic in (*doubts, *outcome.diagnostics):
                 first_span.setdefault(diagnostic, diagnostic.span or span)
                 if group is not None:
                     struck.setdefault(diagnostic, {})[group] = None

@@ -11,9 +11,9 @@ from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, Reader
 from prefdsl.api.model import Model
 from prefdsl.api.running import answer_groups, gather
-from prefdsl.compiler import model as compiler
+from prefdsl.compiler.backends.solvers import check_solver
+from prefdsl.compiler.models import base as compiler
 from prefdsl.compiler.settings import Progress, Settings
-from prefdsl.compiler.solvers import check_solver
 from prefdsl.frontend.loader import Checked, check_file, check_text
 from prefdsl.frontend.names import suggest
 from prefdsl.frontend.tables.values import ordered_finder

@@ -6,8 +6,8 @@ import typer
 
 from prefdsl.cli import options
 from prefdsl.cli.workspace import Workspace
-from prefdsl.compiler.export import FORMATS
-from prefdsl.compiler.export.ir import spec_json
+from prefdsl.compiler.backends.export import FORMATS
+from prefdsl.render.ir_json import spec_json
 
 
 def compile_(

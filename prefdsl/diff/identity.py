@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from prefdsl.compiler.model import sides
+from prefdsl.compiler.statements.operands import sides
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query
 from prefdsl.ir.spec import Spec

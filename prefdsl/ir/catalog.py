@@ -37,7 +37,7 @@ class QueryKind:
 
 MODEL_KINDS = {
     "margin": ModelKind(
-        "prefdsl.compiler.linear.margin:MarginModel",
+        "prefdsl.compiler.models.margin.model:MarginModel",
         "the one linear function of maximum margin, in the units given",
         ("conflicts",),
         ("admits",),
@@ -45,28 +45,28 @@ MODEL_KINDS = {
         single_function=True,
     ),
     "rescale": ModelKind(
-        "prefdsl.compiler.rescale.model:RescaleModel",
+        "prefdsl.compiler.models.rescale.model:RescaleModel",
         "every linear function that has maximum margin under some rescaling of the criteria",
         ("conflicts", "within"),
         ("admits", "question"),
         linear=True,
     ),
     "cone": ModelKind(
-        "prefdsl.compiler.ordinal.cone:ConeModel",
+        "prefdsl.compiler.models.cone.model:ConeModel",
         "every linear function that agrees with the statements",
         ("conflicts",),
         ("admits", "question"),
         linear=True,
     ),
     "uta": ModelKind(
-        "prefdsl.compiler.uta.model:UtaModel",
+        "prefdsl.compiler.models.uta.model:UtaModel",
         "one fitted additive function",
         (*SHAPE_OPTIONS, "objective", "epsilon"),
         ("accuracy", "question"),
         single_function=True,
     ),
     "robust": ModelKind(
-        "prefdsl.compiler.ordinal.robust:RobustModel",
+        "prefdsl.compiler.models.robust.model:RobustModel",
         "every additive function that agrees with the statements",
         ("conflicts", *SHAPE_OPTIONS),
         ("question",),

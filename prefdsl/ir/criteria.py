@@ -31,6 +31,8 @@ class Criterion:
     declared_range: bool = False
     levels: tuple[str, ...] = ()
     unit: str = ""
+    position: int | None = None
+    """Its place in the canonical order, which the compiler works out for each model."""
 
     @property
     def linear_weights(self) -> int:

@@ -36,7 +36,7 @@ class Origin:
     is_ranking: bool = False
     """They are the links between neighbours of one chain or ranked column, stored best first.
 
-    Within a column's tie, neighbours are ordered by their values and names, never by row.
+    Within a column's tie, neighbours are ordered by content, never by row.
     """
 
 

@@ -5,7 +5,7 @@ from html import escape
 from importlib.resources import files
 from pathlib import PurePath
 
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted, listed

@@ -3,8 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from prefdsl.compiler.model import Model
-from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries import answering
 from prefdsl.ir.diagnostics import PrefError
 from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
@@ -27,7 +28,7 @@ _MOST_STATEMENTS = 5000
 def model_figures(model: Model) -> Figures:
     """What the model learnt, and how it orders the alternatives."""
     figures: Figures = {}
-    fit = model.answer(Query("fit", model.declaration.name, model.declaration.span))
+    fit = answering.answer(model, Query("fit", model.declaration.name, model.declaration.span))
     for view in views_of(model, {"fit": fit}).values():
         if isinstance(view, PrefError):
             raise view

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from prefdsl.compiler.model import Model
-from prefdsl.compiler.single_function import SingleFunction
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.ir.diagnostics import ConflictError, PrefError
 from prefdsl.render.blocks import Block, Sentence, Table
 from prefdsl.render.fits import as_sentence

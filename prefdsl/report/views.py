@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.queries import answering
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import ConflictError, PrefError
 from prefdsl.ir.requests import ModelDeclaration, Query, Verdict
@@ -50,7 +51,7 @@ def views_of(model: Model, asked: Mapping[str, Answer]) -> Views:
 def _unasked(model: Model, kind: str) -> Answer | PrefError:
     """Nobody asked for this, so it may not fail the report."""
     try:
-        return model.answer(Query(kind, model.declaration.name, model.declaration.span))
+        return answering.answer(model, Query(kind, model.declaration.name, model.declaration.span))
     except PrefError as error:
         return error
 

@@ -8,10 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from prefdsl.ir.diagnostics import Diagnostic
 from prefdsl.ir.spec import Quote
 from prefdsl.results.display import Displayable
 
 _AS_THEY_ARE = frozenset({str, int, bool, type(None)})
+
+
+@dataclass(frozen=True, slots=True)
+class Outside:
+    name: str
+    criterion: str
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +30,9 @@ class Answer(Displayable):
     """The statements that `conflicts = drop` set aside."""
     notes: tuple[str, ...] | None = None
     """Defaults that were chosen, and whatever else a reader needs to trust the answer."""
+    outside: tuple[Outside, ...] | None = None
+    """Values beyond an undeclared range, where the model had to extrapolate."""
+    _warnings: tuple[Diagnostic, ...] = field(default=(), compare=False, repr=False)
     _origin: int | None = field(default=None, compare=False, repr=False)
     """The fingerprint of the model that gave it."""
 
@@ -27,6 +40,11 @@ class Answer(Displayable):
     def settled(self) -> bool:
         """False if some part is unknown, as after a time limit."""
         return True
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        """Signs that the model is not to be trusted. A run lists each once, with its errors."""
+        return self._warnings
 
     def to_dict(self) -> dict[str, Any]:
         data: dict[str, Any] = plain(self)

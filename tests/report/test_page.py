@@ -7,7 +7,7 @@ import pytest
 from report_specs import KINDS, cars
 
 import prefdsl
-from prefdsl.compiler.model import Model
+from prefdsl.compiler.models.base import Model
 
 NAMES = ["<b>&", "$x^$ \\frac", "東京", "</svg><script>", "_under"]
 CHOICES = """

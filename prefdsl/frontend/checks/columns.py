@@ -11,6 +11,7 @@ from prefdsl.frontend.syntax import AssignByNode, Line, PreferByNode
 from prefdsl.frontend.tables.numbers import NumberColumns
 from prefdsl.frontend.tables.values import SAYS_NOTHING, indices, level_indices, ordered_finder
 from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.colours import grid_places, hashed, refined
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import NONE, Origin, Relation
 
@@ -27,15 +28,27 @@ def rank_by_column(
         _warn_of_silence(scope, line, line.node.column)
         return
     ranks = ranks if line.node.extreme.lower() == "lowest" else -ranks
-    # Content, never row order, decides which alternatives of a tie are neighbours.
-    names = np.array(alternatives.names, dtype=object)[rows]
-    order = np.lexsort((np.argsort(np.argsort(names)), *alternatives.values[rows].T, ranks))
+    order = _best_first(scope, alternatives, rows, ranks)
     rows, ranks, lines = rows[order], ranks[order], lines[order]
     files = {listing.table.file for listing, _ in found}
     table = files.pop() if len(files) == 1 else ""
     statements.begin(Origin(line.span, table, is_ranking=True))
     relations = np.where(ranks[:-1] == ranks[1:], Relation.TIE, Relation.STRICT)
     statements.add([rows[:-1], rows[1:]], relations, table_line=lines[1:] if table else 0)
+
+
+def _best_first(scope: Scope, alternatives: Points, rows: Ints, ranks: Floats) -> Ints:
+    """Content decides which alternatives of a tie are neighbours, and names only among equals."""
+    distinct, levels = np.unique(ranks, return_inverse=True)
+    if len(distinct) == len(ranks):
+        return np.argsort(ranks)
+    places = grid_places(alternatives.values[rows])
+    directions = np.array([criterion.direction for criterion in scope.criteria])
+    colours = refined(places, hashed(levels), hashed(directions))[0]
+    names = np.array(alternatives.names, dtype=object)[rows]
+    # By plain totals first, so that a new row leaves the others' links as they were.
+    totals = places.sum(axis=1), -places @ directions
+    return np.lexsort((np.argsort(np.argsort(names)), colours, *totals, levels))
 
 
 def assign_by_column(scope: Scope, line: Line[AssignByNode], statements: StatementList) -> None:

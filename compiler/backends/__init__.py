@@ -1,0 +1,1 @@
+"""`Program`, its reformulations, the solvers and the exports."""

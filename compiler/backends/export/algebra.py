@@ -1,0 +1,55 @@
+"""Sums and rows in the shape that several writers need."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from prefdsl.compiler.backends.export.names import number
+from prefdsl.compiler.backends.program import Program, ProgramBuilder, numbers
+from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
+
+
+def writable(program: Program) -> Program:
+    """With straight polynomials as rows, and with a variable, since every format needs one."""
+    if len(program.cost):
+        return with_linear_ends(program)
+    builder = ProgramBuilder.extending(program)
+    builder.variables("nothing", 1, numbers(1), lower=0.0, upper=0.0)
+    return builder.build(maximise=program.maximise)
+
+
+def costs(program: Program) -> tuple[list[int], list[float]]:
+    """The variables with a cost, and their costs."""
+    used = program.cost.nonzero()[0]
+    return used.tolist(), program.cost[used].tolist()
+
+
+def products(program: Program) -> list[tuple[int, int, float]]:
+    """The upper triangle of the objective's matrix Q."""
+    if (square := program.quadratic) is None:
+        return []
+    entries = zip(
+        square.rows.tolist(), square.columns.tolist(), square.values.tolist(), strict=True
+    )
+    return [(row, column, value) for row, column, value in entries if row <= column]
+
+
+def rows(program: Program) -> Iterator[tuple[int, list[int], list[float], float, float]]:
+    """Index, variables, coefficients and bounds of each row that has a bound.
+
+    An empty row gets the first variable with coefficient 0, since no format takes an empty sum.
+    """
+    bounds = zip(program.row_lower.tolist(), program.row_upper.tolist(), strict=True)
+    for row, (entries, (lower, upper)) in enumerate(
+        zip(program.matrix.listed(), bounds, strict=True)
+    ):
+        if math.isfinite(lower) or math.isfinite(upper):
+            yield row, entries[0] or [0], entries[1] or [0.0], lower, upper
+
+
+def signed_terms(factors: Sequence[str], coefficients: Sequence[float], times: str) -> list[str]:
+    """Terms such as `- 2 x`, to be joined by spaces."""
+    return [
+        ("- " if value < 0 else "+ ")
+        + (factor if abs(value) == 1 else f"{number(abs(value))}{times}{factor}")
+        for factor, value in zip(factors, coefficients, strict=True)
+    ]

@@ -1,0 +1,103 @@
+"""The polynomials' part of a Newton step.
+
+Polynomial i is non-negative when its Bernstein coefficients C[i] x equal ⟨L[k], Q[i]⟩ for a
+positive semidefinite Q[i] (see reformulations.sum_of_squares). Multipliers v[i] of those equations
+give the dual matrix S[i] = Σ v[i, k] L[k]. All polynomials are raised to one degree, so that each
+operation serves them all at once. The scaling is that of Nesterov and Todd.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import NonNegativePolynomial
+from prefdsl.compiler.numerics.bernstein import binomials
+from prefdsl.ir.arrays import Floats
+
+
+class Squares:
+    def __init__(self, polynomials: Sequence[NonNegativePolynomial]) -> None:
+        self.count = len(polynomials)
+        self.order = order = max((len(each.coefficients) for each in polynomials), default=1)
+        most = max((len(each.variables) for each in polynomials), default=1)
+        self.variables = np.zeros((self.count, most), dtype=np.int64)
+        self.coefficients = np.zeros((self.count, order, most))
+        for index, each in enumerate(polynomials):
+            self.variables[index, : len(each.variables)] = each.variables
+            self.coefficients[index, :, : len(each.variables)] = _raised(each.coefficients, order)
+        self.shares = _shares(order - 1)
+
+    def dual_matrices(self, v: Floats) -> Floats:
+        return (v @ self.shares.reshape(self.order, -1)).reshape(-1, self.order, self.order)
+
+    def residual(self, x: Floats, q: Floats) -> Floats:
+        flat = q.reshape(self.count, self.order**2)
+        wanted = (self.coefficients @ x[self.variables, None])[..., 0]
+        return np.asarray(flat @ self.shares.reshape(self.order, -1).T - wanted)
+
+    def pull(self, v: Floats, width: int) -> Floats:
+        """Σ v[i] C[i]."""
+        pulls = (v[:, None] @ self.coefficients).ravel()
+        return np.asarray(np.bincount(self.variables.ravel(), pulls, width), dtype=np.float64)
+
+
+class Scaling:
+    """The frame R in which R⁻¹ Q R⁻ᵀ and Rᵀ S R are the same diagonal matrix."""
+
+    def __init__(self, squares: Squares, q: Floats, s: Floats) -> None:
+        primal, dual = np.linalg.cholesky(np.stack([q, s]))
+        _, self.diagonal, right = np.linalg.svd(dual.mT @ primal)
+        self.frame = primal @ right.mT / np.sqrt(self.diagonal)[:, None, :]
+        shares = self.frame.mT[:, None] @ squares.shares @ self.frame[:, None]
+        # Steps go through the orthonormal factor; through the shares they would lose all digits.
+        self.axes, upper = np.linalg.qr(shares.reshape(squares.count, squares.order, -1).mT)
+        self.whitening = np.linalg.inv(upper).mT
+        self.identity = np.eye(squares.order)
+        self.point = self.diagonal[:, None, :] * self.identity
+
+    def aim(self, target: float, steps: Floats | None) -> Floats:
+        """What the scaled primal and dual steps must add up to, for products of `target`."""
+        if steps is None:
+            return np.asarray(-self.point)
+        product = steps[0] @ steps[1]
+        wanted = 2 * target * self.identity - product - product.mT
+        return np.asarray(wanted / (self.diagonal[:, None] + self.diagonal[..., None]) - self.point)
+
+    def right_side(self, residual: Floats, aim: Floats) -> Floats:
+        flat = aim.reshape(len(aim), self.identity.size, 1)
+        return np.asarray((self.whitening @ residual[..., None] + self.axes.mT @ flat).ravel())
+
+    def steps(self, whitened: Floats, aim: Floats) -> tuple[Floats, Floats]:
+        """The step in v, and the scaled steps in Q and S."""
+        whitened = whitened.reshape(len(aim), 1, len(self.identity))
+        dual = (whitened @ self.axes.mT).reshape(aim.shape)
+        return (whitened @ self.whitening)[:, 0], np.stack([aim - dual, dual])
+
+    def fall(self, steps: Floats) -> float:
+        """The reciprocal of the longest step that leaves Q and S semidefinite."""
+        root = np.sqrt(self.diagonal)
+        lowest = np.linalg.eigvalsh(steps / (root[:, None] * root[..., None]))
+        return -float(lowest.min(initial=0.0))
+
+    def unscaled(self, step: Floats) -> Floats:
+        return np.asarray(self.frame @ step @ self.frame.mT)
+
+
+def _raised(coefficients: Floats, order: int) -> Floats:
+    for size in range(len(coefficients), order):
+        share = (np.arange(size + 1) / size)[:, None]
+        padded = np.pad(coefficients, ((1, 1), (0, 0)))
+        coefficients = share * padded[:-1] + (1 - share) * padded[1:]
+    return coefficients
+
+
+def _shares(degree: int) -> Floats:
+    """L, with the two sums of squares as diagonal blocks of one matrix."""
+    shares = np.zeros((degree + 1,) * 3)
+    half, is_odd = divmod(degree, 2)
+    for first, size, shift in [(0, half + 1, is_odd), (half + 1, degree - half, 1 - is_odd)]:
+        i, j = np.indices((size, size))
+        weights = binomials(size - 1)
+        k = i + j + shift
+        shares[k, first + i, first + j] = weights[i] * weights[j] / binomials(degree)[k]
+    return shares

@@ -1,0 +1,84 @@
+"""Ipopt through Pyomo, with each sum of squares written as L·Lᵀ.
+
+That model is not convex, so Ipopt's word proves nothing. Its optimum is accepted on the strength
+of the duals alone. Where they fail, Ipopt gets the convex programs of the cutting-plane method.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyomo.environ as pyo
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.reformulations.cutting_planes import solve_by_cuts
+from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
+from prefdsl.compiler.backends.solution import Solution, Status, missing_solver
+from prefdsl.compiler.backends.solvers.pyomo import IPOPT_OPTIONS, run
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.diagnostics import UncertainError
+
+_NAME = "Ipopt"
+_ATTEMPTS: tuple[dict[str, Any], ...] = (
+    IPOPT_OPTIONS,
+    {**IPOPT_OPTIONS, "mu_strategy": "monotone"},
+    {"tol": 1e-9, "bound_relax_factor": 1e-10, "mu_init": 1e-3},
+    # Many ties make more equations than variables, which Ipopt otherwise refuses.
+    {**IPOPT_OPTIONS, "dependency_detector": "mumps"},
+)
+_HINT = (
+    "install prefdsl's `ipopt` extra and run `idaes get-extensions`, or put conda-forge's `ipopt` "
+    "on the path"
+)
+
+
+def version(_name: str) -> str:
+    with _ipopt() as solver:
+        return ".".join(map(str, (solver.version() or ())[:3]))
+
+
+def solve(program: Program, settings: Settings) -> Solution:
+    smooth = as_semidefinite(program)
+    with _ipopt() as solver:
+        for options in _ATTEMPTS:
+            with suppress(UncertainError):
+                solution = run(_NAME, solver, smooth, settings, options)
+                if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT):
+                    return solution
+        by_cuts = partial(run, _NAME, solver, settings=settings, options=_ATTEMPTS[1])
+        return solve_by_cuts(program, by_cuts)[0]
+
+
+def idaes_folder() -> Path:
+    """Where `idaes get-extensions` puts its programs. Importing idaes to ask would take seconds."""
+    if data := os.environ.get("IDAES_DATA"):
+        return Path(data, "bin")
+    if os.name == "nt":
+        return Path(os.environ.get("LOCALAPPDATA", ""), "idaes", "bin")
+    return Path.home() / ".idaes" / "bin"
+
+
+@contextmanager
+def _ipopt() -> Iterator[Any]:
+    """The solver, within the environment that it needs: Pyomo hands on that of this process."""
+    folder = str(idaes_folder())
+    # On programs of this size, threads slow the linear algebra down several times.
+    wanted = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    if executable := shutil.which("ipopt", path=folder):
+        for name in ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
+            wanted[name] = os.pathsep.join(filter(None, [folder, os.environ.get(name)]))
+    elif not (executable := shutil.which("ipopt")):
+        raise missing_solver("Ipopt is not installed", _HINT)
+    # Pyomo sets the last of these and leaves it behind.
+    before = {name: os.environ.get(name) for name in (*wanted, "PYOMO_AMPLFUNC")}
+    os.environ.update(wanted)
+    try:
+        yield pyo.SolverFactory("ipopt", executable=executable)
+    finally:
+        for name in before:
+            os.environ.pop(name, None)
+        os.environ.update({name: value for name, value in before.items() if value is not None})

@@ -1,5 +1,0 @@
-"""Programs written out for other tools. A new format is a module and an entry in FORMATS."""
-
-from prefdsl.compiler.export.formats import FORMATS, export
-
-__all__ = ["FORMATS", "export"]

@@ -1,0 +1,113 @@
+"""One additive value function, which scores and sorts points with no spec and no solver."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.families.splines.ranges import refuse_outside
+from prefdsl.compiler.families.splines.spline import locate
+from prefdsl.compiler.numerics.bernstein import turning_points
+from prefdsl.compiler.numerics.polynomials import powers_to_bernstein
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.results.fit import Piece
+
+TIE = 1e-9
+"""Scores no further apart than this are equal."""
+
+_SLACK = 1e-7
+"""What rounding may leave of a fault in normalisation, continuity or monotonicity."""
+
+Marginal = tuple[Piece, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class AdditiveFunction:
+    criteria: tuple[Criterion, ...]
+    marginals: tuple[Marginal, ...]
+    class_names: tuple[str, ...] = ()
+    """Worst first."""
+    cuts: tuple[float, ...] = ()
+    """The least score of each class but the worst."""
+
+    def contributions(self, points: Points) -> Floats:
+        """Each point's score, split into a column for each criterion."""
+        refuse_outside(self.criteria, points)
+        columns = zip(self.marginals, points.values.T, strict=True)
+        return np.column_stack([_values(marginal, values) for marginal, values in columns])
+
+    def scores(self, points: Points) -> Floats:
+        return np.asarray(self.contributions(points).sum(axis=1))
+
+    def ranks(self, points: Points) -> Ints:
+        return ranks_of(self.scores(points))
+
+    def classes(self, points: Points) -> Ints:
+        """Each point's index into `class_names`."""
+        return np.searchsorted(self.cuts, self.scores(points) + TIE, side="right")
+
+    def thresholds(self) -> dict[str, float]:
+        return dict(zip(self.class_names[1:], self.cuts, strict=True))
+
+    def weights(self) -> dict[str, float]:
+        pairs = zip(self.criteria, self._outlines, strict=True)
+        return {criterion.name: float(np.ptp(values)) for criterion, values in pairs}
+
+    @cached_property
+    def _outlines(self) -> list[Floats]:
+        return [outline(marginal)[1] for marginal in self.marginals]
+
+    def fault(self) -> str | None:
+        """Why this is no normalised, continuous and monotone function, if it is not."""
+        total = 0.0
+        for criterion, marginal, values in zip(
+            self.criteria, self.marginals, self._outlines, strict=True
+        ):
+            signed = criterion.direction * values
+            if (np.maximum.accumulate(signed) - signed).max() > _SLACK:
+                return f"the marginal of {criterion.name} is not {criterion.direction.name.lower()}"
+            starts = np.array([piece.coefficients[0] for piece in marginal[1:]])
+            ends = np.array([sum(piece.coefficients) for piece in marginal[:-1]])
+            if (np.abs(starts - ends) > _SLACK).any():
+                return f"the marginal of {criterion.name} jumps at a knot"
+            if not abs(values.min()) <= _SLACK:
+                return f"the marginal of {criterion.name} is not 0 at its worst value"
+            total += values.max()
+        if not abs(total - 1) <= _SLACK:
+            return f"the weights sum to {total:.9g}, not to 1"
+        if not (np.isfinite(self.cuts).all() and (np.diff(self.cuts) >= 0).all()):
+            return "the thresholds are not ascending numbers"
+        return None
+
+
+def ranks_of(scores: Floats) -> Ints:
+    """1 for the best; ties share the better rank."""
+    order = np.argsort(-scores)
+    is_first = np.diff(scores[order], prepend=np.inf) < -TIE
+    ranks = np.empty(len(scores), dtype=np.int64)
+    ranks[order] = np.maximum.accumulate(np.where(is_first, np.arange(len(scores)), 0)) + 1
+    return ranks
+
+
+def outline(marginal: Marginal) -> tuple[Floats, Floats]:
+    """The knots and the roots of the slope, with the marginal's values. It is monotone between."""
+    places, values = [], []
+    for piece in marginal:
+        t, at_t = turning_points(
+            piece.coefficients @ powers_to_bernstein(len(piece.coefficients) - 1)
+        )
+        places.append(np.clip(piece.from_ * (1 - t) + piece.to * t, piece.from_, piece.to))
+        values.append(at_t)
+    return np.concatenate(places), np.concatenate(values)
+
+
+def _values(marginal: Marginal, values: Floats) -> Floats:
+    powers = np.array([piece.coefficients for piece in marginal]).T
+    if marginal[0].from_ == marginal[-1].to:
+        return np.full(len(values), powers[0, 0])
+    piece, t = locate(np.array([marginal[0].from_, *(each.to for each in marginal)]), values)
+    total = np.zeros(len(values))
+    for coefficients in powers[::-1]:
+        total = total * t + coefficients[piece]
+    return total

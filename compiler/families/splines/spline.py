@@ -1,0 +1,187 @@
+"""The shapes that one criterion's marginal can take.
+
+The parameters are the increments between neighbouring B-spline coefficients. Each multiplies a
+feature that climbs from 0 at the worst value to 1 at the best. So continuity at the knots and the
+zero at the worst value need no constraint, and a criterion's weight is the sum of its increments.
+A `free` criterion has no weight to sum, so its parameters are the coefficients themselves, less the
+first, which is 0.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.numerics.bernstein import basis_at
+from prefdsl.compiler.numerics.polynomials import (
+    bernstein_products,
+    bernstein_to_powers,
+)
+from prefdsl.compiler.numerics.sparse import spread
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.criteria import Criterion, Direction
+from prefdsl.ir.requests import Shape
+from prefdsl.results.fit import Piece
+
+
+@dataclass(frozen=True, eq=False)
+class Spline:
+    criterion: Criterion
+    breaks: Floats
+    """Ascending, both ends included. A single break makes a marginal that is always 0."""
+    degree: int = 1
+    continuity: int = 0
+
+    @property
+    def pieces(self) -> int:
+        return len(self.breaks) - 1
+
+    @property
+    def size(self) -> int:
+        return self.pieces and self.pieces * (self.degree - self.continuity) + self.continuity
+
+    @property
+    def is_free(self) -> bool:
+        return self.criterion.direction is Direction.FREE
+
+    @property
+    def needs_polynomials(self) -> bool:
+        """Up to degree 2, monotone means exactly that no increment is negative."""
+        return self.degree > 2 and not self.is_free
+
+    @cached_property
+    def local(self) -> Ints:
+        """For each piece, the parameters that act within it."""
+        return self.reach if self.is_free else self.reach[:, 1:]
+
+    @cached_property
+    def reach(self) -> Ints:
+        """For each piece, its coefficients. The very first has no place, and `forms` ignores it."""
+        first = np.arange(self.pieces) * (self.degree - self.continuity)
+        return np.asarray(np.maximum(first[:, None] + np.arange(-1, self.degree), 0))
+
+    @cached_property
+    def forms(self) -> Floats:
+        """For each piece, the matrix from its coefficients to its Bernstein form."""
+        forms = -np.diff(self._climbs, axis=2, prepend=1.0, append=0.0)
+        forms[0, :, 0] = 0.0
+        return forms
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """For each piece, the matrix from its parameters to the Bernstein form of du/dt."""
+        return self.degree * np.diff(self.forms if self.is_free else self._climbs, axis=1)
+
+    def shares(self, values: Floats) -> tuple[Ints, Floats]:
+        """For each value, a few coefficients and the share that each has in the marginal there."""
+        piece, t = locate(self.breaks, values)
+        shares = np.einsum("nk,nki->ni", basis_at(self.degree, t), self.forms[piece])
+        if self.criterion.direction is not Direction.DECREASING:
+            return self.reach[piece], shares
+        last = np.full(len(values), self.size - 1)
+        return np.column_stack([self.reach[piece], last]), np.c_[-shares, np.ones(len(values))]
+
+    def features(self, values: Floats) -> Floats:
+        """For each value, the row that gives the marginal there from the parameters."""
+        if not self.size:
+            return np.zeros((len(values), 0))
+        if self.is_free:
+            return spread(*self.shares(values), self.size)
+        piece, t = locate(self.breaks, values)
+        local = self.local[piece]
+        features = (np.arange(self.size) < local[:, :1]).astype(np.float64)
+        within = np.einsum("nk,nki->ni", basis_at(self.degree, t), self._climbs[piece])
+        np.put_along_axis(features, local, within, axis=1)
+        return 1.0 - features if self.criterion.direction is Direction.DECREASING else features
+
+    def marginal(self, parameters: Floats) -> tuple[Piece, ...]:
+        if not self.size:
+            return (Piece(self.criterion.low, self.criterion.high, (0.0,)),)
+        increments = np.diff(parameters, prepend=0.0) if self.is_free else parameters
+        climbs = np.einsum("pki,pi->pk", self._climbs, increments[self.reach[:, 1:]])
+        powers = climbs @ bernstein_to_powers(self.degree)
+        totals = np.concatenate([[0.0], np.cumsum(increments)])
+        powers[:, 0] += totals[self.reach[:, 1]]
+        if self.criterion.direction is Direction.DECREASING:
+            powers = 0.0 - powers
+            powers[:, 0] += totals[-1]
+        ends = self.breaks.tolist()
+        return tuple(Piece(ends[k], ends[k + 1], tuple(r)) for k, r in enumerate(powers.tolist()))
+
+    def energies(self, widths: Floats) -> Floats:
+        """For each piece, at these widths, the matrix of the integral of its squared slope."""
+        products = bernstein_products(self.degree - 1)
+        return np.asarray(self.slopes.mT @ products @ self.slopes / widths[:, None, None])
+
+    @cached_property
+    def widths(self) -> Floats:
+        """Each piece's share of the range."""
+        widths = np.diff(self.breaks / 2)
+        return np.asarray(widths / widths.sum())
+
+    def shape(self, given: Shape) -> Shape:
+        """Options that leave nothing to choose. Even knots stay so, since floats only near them."""
+        if given.pieces and given.knots in (None, "even"):
+            return given
+        knots = tuple(self.breaks[1:-1].tolist())
+        return Shape(len(knots) + 1, knots or None, self.degree, self.continuity)
+
+    def labels(self) -> list[str]:
+        name, show = self.criterion.name, self.criterion.show
+        if self.degree > 1:
+            return [f"{name} {k + 1}" for k in range(self.size)]
+        if self.is_free:
+            return [f"{name} at {show(end)}" for end in self.breaks[1:]]
+        return [
+            f"{name} {show(self.breaks[k])}..{show(self.breaks[k + 1])}" for k in range(self.size)
+        ]
+
+    @cached_property
+    def _climbs(self) -> Floats:
+        """Entry [piece, k, i] is Bernstein coefficient k of the piece's i-th feature.
+
+        That is the spline's blossom at k right ends and degree - k left ends, by de Boor's rule.
+        """
+        degree = self.degree
+        ends = self.breaks / 2  # halved, so that no difference overflows
+        repeats = np.full(len(ends), degree - self.continuity)
+        repeats[[0, -1]] = degree
+        knots = np.repeat(ends, repeats)[self.reach[:, 1:2] + np.arange(2 * degree)]
+        points = np.tri(degree + 1, degree, -1)[None, None]
+        for step in range(degree):
+            at = np.where(np.arange(degree + 1) > step, ends[1:, None], ends[:-1, None])
+            left, right = knots[:, None, step:degree], knots[:, None, degree : 2 * degree - step]
+            share = ((at[:, :, None] - left) / (right - left))[..., None]
+            points = points[:, :, :-1] + share * (points[:, :, 1:] - points[:, :, :-1])
+        return np.asarray(points[:, :, 0])
+
+
+def locate(breaks: Floats, values: Floats) -> tuple[Ints, Floats]:
+    """The piece that holds each value, and its place t within the piece."""
+    piece = np.searchsorted(breaks[1:-1], values, side="right")
+    start, end = breaks[piece] / 2, breaks[piece + 1] / 2
+    return piece, (values / 2 - start) / (end - start)
+
+
+def spline_of(criterion: Criterion, shape: Shape, values: Floats) -> Spline:
+    """What is not given is one even piece of degree 1. Quantiles are those of `values`."""
+    low, high = criterion.low, criterion.high
+    if criterion.levels:
+        return Spline(criterion, np.arange(float(len(criterion.levels))))
+    shares = np.arange(1, shape.pieces or 1) / (shape.pieces or 1)
+    if isinstance(shape.knots, tuple):
+        inner = np.array(shape.knots, dtype=np.float64)
+    elif shape.knots == "quantile" and len(values):
+        inner = _quantiles(values / 2, shares) * 2
+    else:
+        inner = (low / 2 + shares * (high / 2 - low / 2)) * 2
+    inner = inner[(inner > low) & (inner < high)]
+    degree = shape.degree or 1
+    continuity = degree - 1 if shape.continuity is None else min(shape.continuity, degree - 1)
+    return Spline(criterion, np.array(sorted({low, *inner.tolist(), high})), degree, continuity)
+
+
+def _quantiles(values: Floats, shares: Floats) -> Floats:
+    # Rounded, so that a quantile that falls on a value is that value and makes no sliver.
+    places = np.round(shares * (len(values) - 1), 9)
+    return np.asarray(np.interp(places, np.arange(len(values)), np.sort(values)))

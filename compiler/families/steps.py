@@ -1,0 +1,180 @@
+"""Features where every value is a knot, held as each point's knots and not as a dense table."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.families.features import Features, Function, Integers
+from prefdsl.compiler.numerics.exact.numbers import EPSILON, signs_of
+from prefdsl.compiler.statements.rows import Rows
+from prefdsl.ir.arrays import Floats, Ints, Objects
+from prefdsl.ir.statements import NONE
+
+_ROOMY = 2**56
+"""A few sums of this size fit a machine integer."""
+_LARGEST = 2**40
+_NOISE = 1e-7
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StepFeatures(Features):
+    """Knots are numbered chain by chain. A column is the step from a knot to the next."""
+
+    knots: Ints
+    """Each point's knot in each chain. A chain is a criterion or a threshold."""
+    lengths: Ints
+    """The number of steps in each chain."""
+
+    @staticmethod
+    def of(codes: Ints, lengths: Ints, owners: Ints, signs: Ints, zero: bool) -> "StepFeatures":
+        """`codes` counts the steps below each point; `zero` admits the zero function."""
+
+        def cells(chosen: Ints | slice) -> Integers:
+            chains = zip(codes[chosen].T, lengths.tolist(), strict=True)
+            return np.hstack([code[:, None] > np.arange(n) for code, n in chains]).view(np.int8)
+
+        return StepFeatures(
+            exact=lambda chosen: (cells(chosen), 1),
+            scales=[1] * len(owners),
+            rough=lambda: cells(slice(None)).astype(np.float64),
+            error=EPSILON,
+            owners=owners,
+            directions=signs,
+            equalities=np.zeros((0, len(owners)), dtype=object),
+            admits_zero=zero,
+            knots=codes + np.cumsum(lengths + 1) - (lengths + 1),
+            lengths=lengths,
+        )
+
+    @cached_property
+    def chain(self) -> Ints:
+        """Each knot's chain."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths + 1)
+
+    @cached_property
+    def firsts(self) -> Ints:
+        return np.cumsum(self.lengths + 1) - (self.lengths + 1)
+
+    @cached_property
+    def tops(self) -> Ints:
+        """The knot that each step leads to."""
+        return np.flatnonzero(np.diff(self.chain) == 0) + 1
+
+    @cached_property
+    def chain_signs(self) -> Ints:
+        signs = np.zeros(len(self.lengths), dtype=np.int64)
+        signs[self.chain[self.tops]] = self.directions
+        return signs
+
+    @cached_property
+    def sided_chains(self) -> tuple[Ints, Ints]:
+        """Each chain with each way that its steps may go: up (1) or down (-1)."""
+        sides = np.array([1, -1])
+        side, chains = np.nonzero(sides[:, None] * self.chain_signs >= 0)
+        return chains, sides[side]
+
+    @cached_property
+    def units(self) -> Objects:
+        return np.ones(self.width, dtype=object)
+
+    def with_thresholds(self, count: int) -> "StepFeatures":
+        if not count:
+            return self
+        codes = np.pad(self.knots - self.firsts, (0, count))
+        codes[-count:, -count:] = np.eye(count)
+        lengths = np.pad(self.lengths, (0, count), constant_values=1)
+        owners = np.pad(self.owners, (0, count), constant_values=NONE)
+        signs = np.pad(self.directions, (0, count))
+        return StepFeatures.of(codes, lengths, owners, signs, self.admits_zero)
+
+    def marginals(self, function: Function) -> Integers:
+        """The exact value at each knot, but for a constant in each chain."""
+        used = np.flatnonzero(function.exact)
+        steps = function.exact[used]
+        is_small = np.abs(steps).sum() * len(self.lengths) < _ROOMY
+        rises = np.zeros(len(self.chain), dtype=np.int64 if is_small else object)
+        rises[self.tops[used]] = steps
+        return np.cumsum(rises)
+
+    def slacks(self, rows: Rows, function: Function) -> tuple[Ints, Floats]:
+        scores = self.marginals(function)[self.knots].sum(axis=1)
+        slacks = (scores[rows.points] * rows.signs).sum(axis=1)
+        return signs_of(slacks), (slacks / np.abs(slacks).max(initial=1)).astype(np.float64)
+
+    def ranks(self, points: Ints, function: Function) -> Ints:
+        losses = -self.marginals(function)[self.knots[points]].sum(axis=1)
+        return np.asarray(np.searchsorted(np.sort(losses), losses) + 1)
+
+    def gains(self, rows: Rows, multipliers: Ints) -> Ints:
+        """What a mix of the rows gains from each step."""
+        loads = np.zeros(len(self.chain), dtype=np.int64)
+        np.add.at(loads, self.knots[rows.points], (rows.signs * multipliers[:, None])[:, :, None])
+        # A row's signs sum to 0, so a step gains what the knots below it lose.
+        return -np.cumsum(loads)[self.tops - 1]
+
+    def is_never_positive(self, rows: Rows, multipliers: Ints) -> bool:
+        gains = self.gains(rows, multipliers)
+        return bool(np.where(self.directions, gains * self.directions <= 0, gains == 0).all())
+
+    def knots_of(self, rows: Rows) -> Ints:
+        return np.unique(self.knots[rows.points[rows.signs != 0]])
+
+    def useful_steps(self, *parts: Rows) -> tuple[Ints, Ints]:
+        """The knots that steps lead to, and whether each goes up (1) or down (-1).
+
+        A step up is worth having only from a knot that some row wants low to the next that some
+        row wants high. Any other could move on to such a place and do no row any harm.
+        """
+        wanted = np.zeros((2, len(self.chain)), dtype=bool)
+        for rows in parts:
+            wanted[0, self.knots[rows.points[rows.signs > 0]]] = True
+            wanted[1, self.knots[rows.points[rows.signs < 0]]] = True
+        used = np.flatnonzero(wanted.any(axis=0))
+        before, top = used[:-1], used[1:]
+        chain, sides = self.chain[top], np.array([1, -1])
+        is_useful = wanted[:, top] & wanted[::-1, before] & (chain == self.chain[before])
+        side, place = np.nonzero(is_useful & (sides[:, None] * self.chain_signs[chain] >= 0))
+        return top[place], sides[side]
+
+    def steps_beside(self, high: Ints, low: Ints) -> tuple[Ints, Ints]:
+        """For each pair of points' knots, the steps that wanting one high and one low makes useful.
+
+        A step past the end of a chain goes neither way.
+        """
+        chains, sides = self.sided_chains
+        high, low = high[:, chains], low[:, chains]
+        tops = np.hstack([np.where(sides > 0, high, low), np.where(sides > 0, low, high) + 1])
+        firsts, lengths = np.tile(self.firsts[chains], 2), np.tile(self.lengths[chains], 2)
+        is_real = (tops > firsts) & (tops <= firsts + lengths)
+        return tops * is_real, np.tile(sides, 2) * is_real
+
+    def cells(self, rows: Rows, tops: Ints, sides: Ints) -> Integers:
+        """What each row gains from each of these steps."""
+        cells, chains = np.zeros((len(rows), len(tops)), dtype=np.int8), self.chain[tops]
+        for points, signs in zip(rows.points.T, rows.signs.T.astype(np.int8), strict=True):
+            if signs.any():
+                cells += signs[:, None] * (self.knots[points][:, chains] >= tops)
+        return cells * sides.astype(np.int8)
+
+
+def whole_multiple(values: Floats) -> Ints:
+    """Integers in proportion: exactly, if the values are near fractions of few digits."""
+    largest = np.abs(values).max(initial=0) or 1.0
+    scale = 1.0
+    while scale * largest < 1e6:
+        errors = np.abs(values * scale - np.rint(values * scale))
+        if errors.max(initial=0) <= _NOISE * max(1, scale * largest / 100):
+            return np.rint(values * scale).astype(np.int64)
+        fraction = Fraction(values[errors.argmax()] * scale).limit_denominator(10**5)
+        scale *= max(fraction.denominator, 2)
+    return np.rint(values * (_LARGEST / largest)).astype(np.int64)
+
+
+def scores_at(knots: Ints, marginals: Ints) -> Ints:
+    """A row for each row of knots, and a column for each function."""
+    scores = marginals[knots[:, 0]]
+    for column in knots.T[1:]:
+        scores += marginals[column]
+    return scores

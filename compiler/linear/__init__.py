@@ -1,1 +1,0 @@
-"""Linear value functions, and the one of maximum margin."""

@@ -1,0 +1,72 @@
+"""What every model kind offers to the queries."""
+
+import pkgutil
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.order import with_canonical_order
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import ModelDeclaration, Query
+from prefdsl.ir.spec import Spec
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import VerdictMatrix
+
+
+class Model(ABC):
+    """A model of one group's statements. Making one is cheap; work is done once, on first need."""
+
+    def __init__(self, spec: Spec, declaration: ModelDeclaration, settings: Settings) -> None:
+        self.spec = spec
+        self.declaration = declaration
+        self.settings = settings
+
+    @abstractmethod
+    def compare(self, operands: Points) -> Comparison:
+        """The verdict, with evidence, on A and B, or on A - B and C - D."""
+
+    @abstractmethod
+    def verdicts(self, points: Points) -> VerdictMatrix:
+        """The verdict on every pair; those that the time limit cuts off are unknown."""
+
+    @abstractmethod
+    def fit(self, *, ranges: bool) -> Fit:
+        """What was learnt; `ranges` asks for weight ranges even where they are costly."""
+
+    @abstractmethod
+    def conflicts(self) -> Conflicts:
+        """The statements that contradict each other under this kind of function."""
+
+    @abstractmethod
+    def program(self, query: Query | None) -> Program:
+        """The program that a query, or else the model itself, compiles to."""
+
+    def annotate(self, answer: Answer) -> Answer:
+        """Add what every answer of this model must carry: statements dropped, defaults chosen."""
+        return answer
+
+    def could_give(self, answer: Answer) -> bool:
+        return answer._origin in (None, self.fingerprint)
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Of its name and data, so that it is the same in another process."""
+        points, statements = self.spec.points, self.spec.statements
+        found = zlib.crc32(ascii((self.declaration.name, self.declaration.kind)).encode())
+        for array in points.values, statements.points, statements.relation, statements.classes:
+            found = zlib.crc32(array.tobytes(), found)
+        return found
+
+
+def compile_model(spec: Spec, declaration: ModelDeclaration, settings: Settings) -> Model:
+    kind: Callable[[Spec, ModelDeclaration, Settings], Model] = pkgutil.resolve_name(
+        MODEL_KINDS[declaration.kind].implementation
+    )
+    return kind(with_canonical_order(spec, declaration.shapes), declaration, settings)

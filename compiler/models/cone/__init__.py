@@ -1,0 +1,1 @@
+"""Every linear function that agrees with the statements."""

@@ -1,0 +1,121 @@
+"""`cone`: every linear function that agrees with the statements.
+
+Its weights are those under which each strict statement holds by 1 or more.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.families.features import Function
+from prefdsl.compiler.families.linear import LinearFamily
+from prefdsl.compiler.models.cone.membership import why_not
+from prefdsl.compiler.models.feasibility.system import System
+from prefdsl.compiler.models.ordinal.field import Field
+from prefdsl.compiler.models.ordinal.model import OrdinalModel
+from prefdsl.compiler.models.ordinal.trials import Compiled, RegionTrials, Trials
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
+from prefdsl.compiler.statements.operands import operand_signs
+from prefdsl.ir.arrays import Objects
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.statements import NONE
+from prefdsl.results.comparison import Admission, Witness
+from prefdsl.results.fit import Fit, WeightRanges
+
+_COMPILED_CELLS = 100_000
+"""With more statements times columns, it is quicker to take only the statements that bind."""
+_SHORT = 10**6
+_CLEARANCE = Fraction(10**9 + 1, 10**9)
+"""Keeps a rounded weight vector on the right side of the strict statements."""
+
+
+class ConeModel(OrdinalModel):
+    @cached_property
+    def family(self) -> LinearFamily:
+        return LinearFamily(self.spec.criteria)
+
+    def admits(self, weights: Sequence[Fraction]) -> Admission:
+        fault = why_not(self.kept, self.family.linear, weights)
+        named = self.family.linear.named(np.array(weights, dtype=np.float64))
+        return Admission(admitted=fault is None, weights=named, why_not=fault)
+
+    def trials(self, operands: Points) -> Trials:
+        if self._compiled is None:
+            return super().trials(operands)
+        return RegionTrials(self._compiled, self._gains(operands)[0])
+
+    def witness(self, operands: Points, function: Function) -> Witness:
+        system = (self._compiled or self.field(operands)).system
+        weights = _at_unit_margin(system, function)
+        gains, denominator = self._gains(operands)
+        parts = gains * np.array(weights[: len(gains)], dtype=object) / denominator
+        by_criterion = (
+            (criterion.name, float(parts[system.features.owners[: len(gains)] == index].sum()))
+            for index, criterion in enumerate(self.spec.criteria)
+        )
+        return Witness(float(parts.sum()), self._named(weights), contributions=dict(by_criterion))
+
+    @cached_property
+    def _compiled(self) -> Compiled | None:
+        system = self.judge.kept_system
+        is_small = len(system.rows) * system.features.width <= _COMPILED_CELLS
+        return Compiled(system) if is_small else None
+
+    def _gains(self, operands: Points) -> tuple[Objects, int]:
+        """The left side's lead in each column, over a denominator."""
+        cells, denominator = self.family.linear.exact(operands)
+        return integers(operand_signs(operands)) @ cells[:, self.family.order], denominator
+
+    def fit(self, *, ranges: bool) -> Fit:
+        field = self.field(self.spec.points.take(slice(0)))
+        function = field.typical_function()
+        if field.system.features.broken(field.system.rows, function).any():
+            function = field.any_function
+        return Fit(
+            weights=self._named(_at_unit_margin(field.system, function)),
+            ranges=self._ranges(field),
+            notes=("The weights are one choice of many that agree with the statements.",),
+        )
+
+    def _ranges(self, field: Field) -> WeightRanges:
+        """Admitted weights stay admitted when scaled up, so only the end nearer 0 can be finite."""
+        system = field.system
+        rows, denominator = system.features.exact_rows(system.rows)
+        bounds = integers(system.rows.strict * 1) * denominator
+        admitted = Polyhedron(rows, bounds, system.features.signs)
+
+        def end(column: int, side: int) -> float | None:
+            axis = 1 * (np.arange(system.features.width) == column)
+            if system.can_be_positive(side * axis):
+                return None
+            nearest = admitted.cheapest(integers(axis))
+            assert isinstance(nearest, Feasible), "the statements are consistent"
+            return float(nearest.point.fractions()[column])
+
+        columns = zip(self.family.linear.names, np.argsort(self.family.order).tolist(), strict=True)
+        return {name: (end(column, -1), end(column, 1)) for name, column in columns}
+
+    def _named(self, weights: list[Fraction]) -> dict[str, float]:
+        floats = np.array(weights, dtype=np.float64)
+        return self.family.linear.named(floats[np.argsort(self.family.order)])
+
+
+def _at_unit_margin(system: System, function: Function) -> list[Fraction]:
+    """The multiple of the function that is a point of the model, and stays one when printed."""
+    features, rows = system.features, system.rows
+    strict = rows.take(rows.strict)
+    margin = Fraction(np.abs(function.exact[features.owners != NONE]).max(initial=0) or 1)
+    if len(strict):
+        slacks = features.slacks(strict, function)[1]
+        closest = strict.take(slacks <= slacks.min() + 8 * features.doubt * features.width)
+        exact, denominator = features.exact_rows(closest)
+        margin = Fraction((exact @ function.exact).min(), denominator)
+    weights = [weight / margin for weight in function.exact.tolist()]
+    if all(Fraction(repr(float(weight))) == weight for weight in weights):
+        return weights
+    whole = Vector.of(weights)
+    factor = whole.denominator if np.abs(whole.numerators).max() < _SHORT else _CLEARANCE
+    return [weight * factor for weight in weights]

@@ -1,0 +1,1 @@
+"""Whether some function of a family meets given rows, decided exactly."""

@@ -1,0 +1,98 @@
+"""Turns what the sparse program proposes into exact functions and cores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from prefdsl.compiler.families.features import Core, Function
+from prefdsl.compiler.families.steps import StepFeatures, whole_multiple
+from prefdsl.compiler.models.feasibility.step_program import StepProgram
+from prefdsl.compiler.numerics.exact.numbers import integers
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.rows import Rows
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.statements import NONE
+
+Exactly = Callable[[Rows, Bools, Ints | None], Function | Ints]
+"""Solves in integers from some working rows, and with only some columns if they are given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    features: StepFeatures
+    program: Callable[[], StepProgram]
+    knots: Ints
+    """Those of the statements' points."""
+    rows: Rows
+    kept: Bools
+
+    @staticmethod
+    def of(features: StepFeatures, rows: Rows, settings: Settings, like: "Guide | None") -> "Guide":
+        program = (
+            like.program
+            if like
+            else cache(lambda: StepProgram(features, rows, _first_bounds(rows), settings))
+        )
+        return Guide(
+            features, program, features.knots_of(rows), rows, np.ones(len(rows), dtype=bool)
+        )
+
+    def keeping(self, chosen: Bools, settings: Settings) -> "Guide":
+        kept = self.kept.copy()
+        kept[kept] = chosen
+        if 2 * kept.sum() < len(kept):
+            return Guide.of(self.features, self.rows.take(kept), settings, None)
+        return replace(self, kept=kept)
+
+    def solve(self, rows: Rows, conditions: Rows, exactly: Exactly) -> Function | Core | None:
+        """`rows` are the kept ones and then the conditions. None if no proposal passes its check.
+
+        Weak rows that are no statements are first asked as strict ones. A function then survives
+        rounding and tells more, and a core with any strict row in it holds for the weak ones too.
+        """
+        is_on = np.append(self.kept, np.ones(len(conditions), dtype=bool))
+        bounds = np.full(len(is_on), -np.inf)
+        for wanted in _first_bounds(rows), 1.0 * rows.strict:
+            bounds[is_on] = wanted
+            found = self.program().propose(
+                self.features, self.knots, self.rows, conditions, bounds.copy()
+            )
+            if found.steps is not None:
+                return self._function(rows, found.steps, exactly)
+            if found.multipliers is None:
+                break
+            mix = found.multipliers[is_on]
+            used = np.flatnonzero(mix > 1e-9 * mix.max(initial=0))
+            if rows.strict[used].any():
+                return self._core(rows, used, mix[used], exactly)
+        return None
+
+    def _function(self, rows: Rows, steps: Floats, exactly: Exactly) -> Function | None:
+        features = self.features
+        used = np.flatnonzero((steps != 0) & (steps * features.directions >= 0))
+        exact = np.zeros(features.width, dtype=object)
+        exact[used] = integers(whole_multiple(steps[used]))
+        function = features.function(exact)
+        signs, slacks = features.slacks(rows, function)
+        if (signs < rows.strict).any():
+            tight = slacks <= slacks[rows.strict].min(initial=1) + 1e-6
+            if not isinstance(mended := exactly(rows, tight, used), Function):
+                return None
+            function = mended
+        is_zero = not function.exact[used[features.owners[used] != NONE]].any()
+        return None if is_zero and not features.admits_zero else function
+
+    def _core(self, rows: Rows, used: Ints, mix: Floats, exactly: Exactly) -> Core | None:
+        multipliers, core = whole_multiple(mix / mix.max()), rows.take(used)
+        if multipliers[core.strict].any() and self.features.is_never_positive(core, multipliers):
+            return Core.of(used, int(self.kept.sum()))
+        outcome = exactly(core, np.ones(len(used), dtype=bool), None)
+        return (
+            None if isinstance(outcome, Function) else Core.of(used[outcome], int(self.kept.sum()))
+        )
+
+
+def _first_bounds(rows: Rows) -> Floats:
+    return np.where(rows.strict | (rows.statement == NONE), 1.0, 0.0)

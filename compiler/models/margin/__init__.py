@@ -1,0 +1,1 @@
+"""The one linear function of maximum margin."""

@@ -1,0 +1,150 @@
+"""The vertices of the closure of the rescale-optimal set, as far as they have been walked."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from prefdsl.compiler.models.rescale.corners import Corners
+from prefdsl.compiler.models.rescale.pivoting import Pivoting
+from prefdsl.compiler.numerics.exact.numbers import UNDERFLOW, Vector, integers, rounding, signs_of
+from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
+from prefdsl.compiler.numerics.exact.simplex import batches
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+
+_CELLS_A_STEP = 600_000
+_CLIMBERS = 6
+_KEPT = 500
+
+
+class Frontier:
+    def __init__(self, polyhedron: Polyhedron) -> None:
+        self.polyhedron = polyhedron
+        self._pivoting = Pivoting(polyhedron)
+        self._planes = self._pivoting.planes
+        self._start()
+
+    def _start(self) -> None:
+        first = self._pivoting.first()
+        self._waiting = deque([first])
+        self._seen = set(first.keys())
+        self._walked = first.take(slice(0))
+        self._errors = np.zeros(0)
+        self._exact: dict[int, Vector] = {}
+        self._is_torn = False
+        """Ctrl-C struck in mid-step, so vertices may be lost."""
+
+    def __len__(self) -> int:
+        return len(self._walked)
+
+    @property
+    def is_complete(self) -> bool:
+        return not self._waiting and not self._is_torn
+
+    @property
+    def in_sight(self) -> int:
+        """The vertices that are known of, but not yet walked."""
+        return len(self._seen) - len(self)
+
+    @property
+    def points(self) -> Floats:
+        """In the user's units. A degenerate vertex may come more than once."""
+        return self._walked.points * self._planes.units
+
+    @property
+    def errors(self) -> Floats:
+        return self._errors[:, None] * self._planes.units
+
+    def walk(self, budget: int, report: Callable[[int], None]) -> None:
+        """Go on until the frontier ends or holds `budget` vertices. `report` may raise to stop."""
+        if self._is_torn:
+            self._start()
+        size = max(1, _CELLS_A_STEP // self._planes.normals.size)
+        walked, errors, count = [self._walked], [self._errors], len(self)
+        is_between_steps = self._is_torn = True
+        try:
+            while self._waiting and count < budget:
+                report(count)
+                is_between_steps = False
+                batch = self._next(min(size, budget - count))
+                points, error, neighbours = self._pivoting.expand(batch, self._seen)
+                if len(neighbours):
+                    self._waiting.append(neighbours)
+                walked.append(Corners(batch.planes, batch.signs, points))
+                errors.append(error)
+                count += len(batch)
+                is_between_steps = True
+        finally:
+            if is_between_steps:
+                if len(walked) > 1:
+                    self._walked, self._errors = Corners.joined(walked), np.concatenate(errors)
+                self._is_torn = False
+
+    def _next(self, size: int) -> Corners:
+        parts = [self._waiting.popleft()]
+        while self._waiting and sum(map(len, parts)) < size:
+            parts.append(self._waiting.popleft())
+        joined = Corners.joined(parts)
+        if len(joined) > size:
+            self._waiting.appendleft(joined.take(slice(size, None)))
+        return joined.take(slice(size))
+
+    def climb(self, conditions: Polyhedron) -> Iterator[Vector | None]:
+        """Walk toward the conditions, best first. Each step gives None, or a likely vertex."""
+        rows, bounds, _ = conditions.balanced
+
+        def slacks(corners: Corners) -> Floats:
+            return corners.points @ rows.T - bounds
+
+        waiting, seen = self._walked, set[bytes]()
+        while len(waiting):
+            # Plain slack and slack for its size get stuck in different places.
+            plain = slacks(waiting)
+            relative = plain / (np.abs(waiting.points) @ np.abs(rows).T + UNDERFLOW)
+            orders = [np.argsort(-slack.min(axis=1)) for slack in (plain, relative)]
+            leading = np.union1d(*(order[:_CLIMBERS] for order in orders))
+            kept = np.setdiff1d(np.union1d(*(order[:_KEPT] for order in orders)), leading)
+            leaders = waiting.take(leading)
+            seen.update(leaders.keys())
+            least = slacks(leaders).min(axis=1)
+            yield self._planes.vertex(leaders.planes[least.argmax()]) if least.max() > 0 else None
+            waiting = Corners.joined([waiting.take(kept), self._pivoting.expand(leaders, seen)[2]])
+
+    def vertex(self, index: int) -> Vector:
+        if index not in self._exact:
+            self._exact[index] = self._planes.vertex(self._walked.planes[index])
+        return self._exact[index]
+
+    def homogeneous(self, vertices: Ints) -> Objects:
+        """A row for each vertex: its numerators, then its denominator."""
+        corners = map(self.vertex, vertices.tolist())
+        return integers([[*corner.numerators.tolist(), corner.denominator] for corner in corners])
+
+    def values(self, conditions: Polyhedron, vertices: Ints) -> tuple[Floats, Floats]:
+        """rows·v − bounds, in balanced units, for each row and vertex; and bounds on the errors."""
+        rows, bounds, _ = conditions.balanced
+        points = self._walked.points[vertices]
+        errors = self._errors[vertices] + rounding(rows.shape[1]) * np.abs(points).max(axis=1)
+        slack = np.outer(np.abs(rows).sum(axis=1), errors) + rounding(0) * np.abs(bounds)[:, None]
+        return rows @ points.T - bounds[:, None], slack + UNDERFLOW
+
+    def signs(self, conditions: Polyhedron, vertices: Ints) -> Ints:
+        """The exact signs of `values`."""
+        values, errors = self.values(conditions, vertices)
+        signs = np.sign(values).astype(np.int64)
+        doubtful = ~(np.abs(values) > errors)
+        rows, columns = np.flatnonzero(doubtful.any(axis=1)), np.flatnonzero(doubtful.any(axis=0))
+        if len(rows):
+            asked = conditions.homogeneous[rows]
+            row, column = np.nonzero(doubtful[np.ix_(rows, columns)])
+            exact = (asked[row] * self.homogeneous(vertices[columns])[column]).sum(axis=1)
+            signs[rows[row], columns[column]] = signs_of(exact)
+        return signs
+
+    def rows_in_reach(self, vertices: Ints) -> Bools:
+        """The polyhedron's rows that may be tight at one of the vertices."""
+        tight = np.zeros(len(self.polyhedron), dtype=bool)
+        for batch in batches(len(vertices), len(tight)):
+            values, errors = self.values(self.polyhedron, vertices[batch])
+            tight |= (values <= errors).any(axis=1)
+        return tight

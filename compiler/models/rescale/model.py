@@ -1,0 +1,156 @@
+"""`rescale`: the queries, in the user's names."""
+
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
+from prefdsl.compiler.models.linear.problem import MaximumMargin
+from prefdsl.compiler.models.linear.ranks import Field
+from prefdsl.compiler.models.rescale import ranges as weight_ranges
+from prefdsl.compiler.models.rescale.comparing import Judge
+from prefdsl.compiler.models.rescale.conditions import Conditions
+from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
+from prefdsl.compiler.models.rescale.program import paper_model
+from prefdsl.compiler.models.rescale.ranks import FaceRanks
+from prefdsl.compiler.models.rescale.relation import Relation
+from prefdsl.compiler.models.rescale.scaling import mildest_scaling, multipliers
+from prefdsl.compiler.models.search.ranks import RankRanges
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.statements.operands import sides
+from prefdsl.compiler.statements.rows import Rows
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
+from prefdsl.ir.requests import Query
+from prefdsl.results.comparison import Admission, Comparison
+from prefdsl.results.fit import Fit
+from prefdsl.results.order import VerdictMatrix
+
+MOST_WEIGHTS = 100
+_QUESTIONS_IN_A_FIT = 250
+_FACES_A_POINT = 5_000
+_MOST_SCORES = 10_000_000
+"""Vertices times points, for ranks face by face."""
+
+
+class RescaleModel(MaximumMargin, FunctionSet):
+    _last_field: Field | None = None
+
+    @cached_property
+    def optimal(self) -> OptimalSet:
+        if (count := len(self.features.names)) > MOST_WEIGHTS:
+            message = f"`rescale` takes at most {MOST_WEIGHTS} weights, and this model has {count}"
+            hint = "each step of `levels` counts as one; `cone` and `margin` take more"
+            raise InputError(Diagnostic("too-large", message, self.declaration.span, hint))
+        optimal = OptimalSet(self.solved, self.declaration.within, self.settings)
+        optimal.expect(1)
+        return optimal
+
+    @cached_property
+    def _asked(self) -> dict[Points, Vector]:
+        """The differences in this model's own `compare` and `expect` lines."""
+        return {
+            query.operands: self.difference(query.operands)
+            for query in self.spec.queries
+            if query.model == self.declaration.name and query.operands and len(query.operands) > 1
+        }
+
+    @cached_property
+    def _judge(self) -> Judge:
+        judge = Judge(self.optimal, self.solved.constraints)
+        judge.prepare(list(self._asked.values()))
+        return judge
+
+    def compare(self, operands: Points) -> Comparison:
+        judge, difference = self._judge, self._asked.get(operands)
+        if difference is None:
+            difference = self.difference(operands)
+            self.optimal.expect(1)
+        verdict, witnesses, reason = judge.judge(difference)
+        left, right = sides(operands)
+        return Comparison(
+            left=left, right=right, verdict=verdict, witnesses=witnesses, reason=reason
+        )
+
+    def verdicts(self, points: Points) -> VerdictMatrix:
+        return Relation(self.optimal, self._field(points)).verdicts()
+
+    def find(self, points: Points, conditions: Rows) -> Found | Refuted:
+        field, bounds = self._field(points), integers([0] * len(conditions))
+        outcome = self.optimal.find(
+            Conditions(conditions.over(field.exact), bounds, conditions.strict)
+        )
+        point = point_of(outcome)
+        return Found(field.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
+
+    def rank_ranges(self, points: Points) -> RankRanges:
+        with suppress(TimeLimitError):
+            self.optimal.expect(len(points))
+            frontier = self.optimal.frontier
+            is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
+            if is_small and self.declaration.within is None:
+                faces = self.optimal.faces
+                if (largest := faces.largest(_FACES_A_POINT * len(points))) is not None:
+                    return FaceRanks(self, self._field(points), faces, largest).run()
+        return super().rank_ranges(points)
+
+    def sample_scores(self, points: Points) -> Floats:
+        weights = self.optimal.refits.pool[1]
+        if self.declaration.within is None:
+            # The walk gets this far whatever was asked before.
+            weights = np.vstack([weights, self.optimal.frontier.points[: self.optimal.share]])
+        weights = weights[np.isfinite(weights).all(axis=1)]
+        if not len(weights):
+            weights = self.optimal.refits.unscaled.point.floats()[None]
+        return np.asarray(weights @ self._field(points).floats.T)
+
+    def fit(self, *, ranges: bool) -> Fit:
+        optimal, named = self.optimal, self.features.named
+        if weight_ranges.is_unique(optimal):
+            weights = named(self.solved.nearest.point.floats())
+            bounds = {name: (weight, weight) for name, weight in weights.items()}
+            return Fit(unique=True, weights=weights, ranges=dict(bounds))
+        optimal.expect(_QUESTIONS_IN_A_FIT)
+        frontier = optimal.frontier
+        # Earlier queries may have walked further, and must not change this answer.
+        is_small = frontier.is_complete and len(frontier) <= _QUESTIONS_IN_A_FIT * optimal.share
+        if is_small and optimal.within is None:
+            low, high = weight_ranges.from_frontier(optimal)
+        elif is_small or ranges:
+            low, high = weight_ranges.by_search(optimal)
+        else:
+            note = (
+                "The weights' ranges take a long search at this size: ask with `query fit ranges`."
+            )
+            return Fit(unique=False, notes=(note,))
+        ends = zip(named(low).values(), named(high).values(), strict=True)
+        return Fit(unique=False, ranges=dict(zip(named(low), ends, strict=True)))
+
+    def admits(self, weights: tuple[Fraction, ...]) -> Admission:
+        point, within = self.features.in_columns(weights), self.declaration.within
+        named, system = self.features.named, self.covering(point)
+        why_not = self.fault(point, system)
+        if why_not is None and (scaling := mildest_scaling(system.polyhedron, point, within)):
+            factors = multipliers([factor / min(scaling.stretch) for factor in scaling.stretch])
+            return Admission(admitted=True, weights=named(point.floats()), scaling=named(factors))
+        if why_not is None and within and (scaling := mildest_scaling(system.polyhedron, point)):
+            needed = multipliers([max(scaling.stretch) / min(scaling.stretch)])[0]
+            why_not = f"the mildest rescaling that gives them needs within = {needed:.6g}"
+        why_not = why_not or "they fit the statements, but no rescaling gives them maximum margin"
+        return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
+
+    def program(self, query: Query | None) -> Program:
+        operands = query.operands if query else None
+        if operands is None or len(operands) == 1:
+            return paper_model(self.optimal, self.solved.constraints, None, ("", ""))
+        difference = self.difference(operands)
+        return paper_model(self.optimal, self.solved.constraints, difference, sides(operands))
+
+    def _field(self, points: Points) -> Field:
+        if self._last_field is None or self._last_field.points is not points:
+            self._last_field = Field(points, self.features)
+        return self._last_field

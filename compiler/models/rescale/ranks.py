@@ -1,0 +1,76 @@
+"""Rank ranges face by face. The set is not convex, but a face is, and few rivals cross it."""
+
+from functools import partial
+
+import numpy as np
+
+from prefdsl.compiler.models.linear.ranks import Field
+from prefdsl.compiler.models.rescale.descent import Descent
+from prefdsl.compiler.models.rescale.faces import Faces
+from prefdsl.compiler.models.rescale.vertices import Vertices
+from prefdsl.compiler.models.search.finder import Finder
+from prefdsl.compiler.models.search.ranks import End, Part, RankSearch
+from prefdsl.compiler.numerics.exact import games
+from prefdsl.compiler.numerics.exact.numbers import rounding
+from prefdsl.compiler.numerics.exact.simplex import batches
+from prefdsl.compiler.numerics.hitting_sets import Check, Held
+from prefdsl.ir.arrays import Bools, Ints
+
+
+class FaceRanks(RankSearch):
+    def __init__(self, model: Finder, field: Field, faces: Faces, largest: Bools) -> None:
+        super().__init__(model, field.points)
+        self._field, self._faces, self._members = field, faces, largest.astype(np.float32)
+        frontier = faces.frontier
+        ranks, scores, errors = [], [], []
+        for index, (point, error) in enumerate(zip(frontier.points, frontier.errors, strict=True)):
+            model.settings.step("vertices", index, len(frontier))
+            ranks.append(field.ranks_near(point, error, partial(frontier.vertex, index)))
+            # Admitted functions come as near as we like to a vertex, and may part its ties.
+            self.reached(ranks[-1], np.searchsorted(np.sort(ranks[-1]), ranks[-1], side="right"))
+            scores.append(field.floats @ point)
+            errors.append(field.tolerance(point, error))
+        sizes = np.ptp(scores, axis=1) + errors
+        self._ranks = np.array(ranks, dtype=np.int32)
+        self._scores, self._errors = scores / sizes[:, None], 2 * np.array(errors) / sizes
+
+    def parts(self, end: End, rivals: Ints) -> list[Part]:
+        signs = np.sign(self._ranks[:, rivals] - self._ranks[:, [end.point]]) * end.side
+        # A strict condition that is nowhere negative, and somewhere positive, holds inside a face.
+        can_meet = self._members @ (signs >= (not end.upward)).astype(np.float32) > 0
+        can_break = self._members @ (signs < 0).astype(np.float32) > 0
+        lost, crosses = (~can_meet).sum(axis=1), can_meet & can_break
+
+        def others(face: int) -> tuple[Check, Bools]:
+            members, crossing = self._members[face] > 0, rivals[crosses[face]]
+            ranks = self._ranks[np.ix_(members, crossing)]
+            not_below = np.ones((len(crossing), len(crossing)), dtype=bool)
+            for batch in batches(len(ranks), not_below.size + 1):
+                self.model.settings.check_time()
+                not_below &= (ranks[batch, :, None] <= ranks[batch, None]).all(axis=0)
+            return self._face_checker(members, end, crossing), not_below
+
+        order = np.argsort(lost, kind="stable").tolist()
+        return [Part(int(lost[face]), partial(others, face)) for face in order]
+
+    def _face_checker(self, face: Bools, end: End, crossing: Ints) -> Check:
+        scores, errors = self._scores[face].T, self._errors[face] + rounding(int(face.sum()))
+        leads = (scores[end.point] - scores[crossing]) * end.side
+
+        def check(kept: Ints) -> Held | Ints:
+            if not len(kept):
+                return Held(np.ones(len(crossing), dtype=bool))
+            (mix,), (is_blamed,) = games.play(leads[None, kept] + errors, np.ones(len(kept), bool))
+            if is_blamed.any():
+                return kept[np.flatnonzero(is_blamed)]
+            if (is_met := (leads - errors) @ mix > 0)[kept].all():
+                return Held(~is_met)
+            exact, frontier = self._field.exact, self._faces.frontier
+            rows = (exact[end.point] - exact[crossing[kept]]) * end.side
+            strict = np.full(len(kept), not end.upward)
+            vertices = Vertices(frontier, frontier.polyhedron.alike(rows), strict, face)
+            if (found := Descent(self._faces, vertices).find(face)) is None:
+                return kept[np.flatnonzero(vertices.blamed)]
+            return self.held(self._field.ranks(found), end.conditions(crossing))
+
+        return check

@@ -1,0 +1,179 @@
+"""Maximum-margin fits under many rescalings: a pool to pick examples from, and milder scalings."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.models.rescale.conditions import Conditions
+from prefdsl.compiler.numerics.exact.least_norm import LeastNorm, Nearest
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
+from prefdsl.compiler.numerics.exact.simplex import batches
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Floats
+
+_ALONE = (1.5, 2, 3, 5, 10, 100)
+_TOGETHER = (1.5, 2, 3, 5, 10, 100, 10_000)
+_CLIMBS = 4
+_CLEAR = 0.01
+"""A difference that a reader can see, as a share of its terms."""
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """A rescale-optimal point, with the squared column multipliers that give it maximum margin."""
+
+    point: Vector
+    stretch: tuple[Fraction, ...]
+
+
+class Refits:
+    def __init__(
+        self,
+        polyhedron: Polyhedron,
+        within: Fraction | None,
+        near: Nearest | None,
+        settings: Settings,
+    ) -> None:
+        self._solver, self._within = LeastNorm(polyhedron), within
+        self._settings = settings
+        self._width = len(polyhedron.signs)
+        nearest = near or self._solver.exact(integers([1] * self._width))
+        assert nearest is not None
+        self._near = nearest
+        self.unscaled = Refit(nearest.point, (Fraction(1),) * self._width)
+        self._fits = {self.unscaled.stretch: self.unscaled}
+
+    def exact(self, stretch: tuple[Fraction, ...]) -> Refit:
+        if stretch not in self._fits:
+            nearest = self._solver.exact(Vector.of(stretch).numerators, self._near)
+            assert nearest is not None
+            self._fits[stretch] = Refit(nearest.point, stretch)
+        return self._fits[stretch]
+
+    def rounded(self, stretch: tuple[Fraction, ...], conditions: Conditions) -> Refit:
+        """Multipliers of few digits are quicker to fit, and do if they meet the conditions."""
+        return self._typed(_logs(stretch), conditions) or self.exact(stretch)
+
+    @cached_property
+    def pool(self) -> tuple[Floats, Floats]:
+        """Logarithms of multipliers, mildest first, and the rough point of each."""
+        random, axes = np.random.default_rng(0), np.eye(self._width)
+        alone = [
+            side * axes * np.log(factor)
+            for factor in _ALONE[:: 1 + self._width // 25]
+            for side in (1, -1)
+        ]
+        together = [
+            (random.random((min(2 * self._width, 40), self._width)) < 0.5) * np.log(factor)
+            for factor in _TOGETHER
+        ]
+        logs = np.vstack([np.zeros(self._width), *alone, *together])
+        if self._within is not None:
+            logs = np.clip(logs, -math.log(self._within), math.log(self._within))
+        logs = logs[np.argsort(_harshness(logs), kind="stable")]
+        return logs, self._rough(logs)
+
+    def from_pool(self, conditions: Conditions) -> Refit | None:
+        if conditions.hold(self.unscaled.point):
+            return self.unscaled
+        logs, points = self.pool
+        room = conditions.room(points)
+        clear = np.flatnonzero(room >= max(min(_CLEAR, room.max() / 2), -1e-12))
+        return self._typed(logs[clear[0]], conditions) if len(clear) else None
+
+    def climb(self, conditions: Conditions) -> Iterator[Refit | None]:
+        """Under `within`, move one multiplier at a time to a bound. A step gives None, or a fit."""
+        assert self._within is not None
+        axes, widest = np.eye(self._width, dtype=bool), math.log(self._within)
+        starts, points = self.pool
+        for logs in starts[np.argsort(-conditions.room(points))[:_CLIMBS]]:
+            logs, best = logs - logs.min(), -np.inf
+            while True:
+                trials = np.vstack([np.where(axes, bound, logs) for bound in (0, widest)])
+                rooms = conditions.room(self._rough(trials))
+                if rooms.max() <= best + 1e-9:
+                    break
+                logs, best = trials[rooms.argmax()], rooms.max()
+                yield self._typed(logs, conditions) if best > 0 else None
+
+    def milder(self, fit: Refit, conditions: Conditions) -> Refit:
+        """A fit that also meets the conditions, with fewer, smaller and rounder multipliers."""
+        if fit is self.unscaled:
+            return fit
+        logs = _centred(_logs(fit.stretch))
+        room = conditions.room(fit.point.floats()[None])[0]
+        if conditions.strict.all() and room < _CLEAR / 10:
+            bolder = self._bolder(logs)
+            rooms = conditions.room(self._rough(bolder))
+            logs, room = bolder[rooms.argmax()], rooms.max()
+        # One multiplier from the pool is as mild as its neighbours there allow.
+        is_plain = np.count_nonzero(logs) == 1 and np.abs(logs).max() < math.log(_ALONE[-2]) + 1e-9
+        for _ in range(0 if is_plain else 3):
+            trials = _simpler(logs)
+            fitting = conditions.room(self._rough(trials)) >= min(_CLEAR, room * 0.9) - 1e-12
+            if not fitting.any():
+                break
+            logs = trials[np.where(fitting, _harshness(trials), np.inf).argmin()]
+        return (
+            self._typed(logs, conditions)
+            or self._typed(_centred(_logs(fit.stretch)), conditions)
+            or fit
+        )
+
+    def _bolder(self, logs: Floats) -> Floats:
+        steps = np.vstack([logs * 0, logs, np.eye(self._width), -np.eye(self._width)])
+        trials = logs + np.vstack([steps * size for size in (0.1, 0.5)])
+        reach = np.inf if self._within is None else math.log(self._within)
+        return np.asarray(np.minimum(trials, trials.min(axis=1, keepdims=True) + reach))
+
+    def _rough(self, logs: Floats) -> Floats:
+        stretches = np.exp(2 * np.maximum(logs - logs.max(axis=1, keepdims=True), -300))
+        points = []
+        for batch in batches(len(logs), self._width**2):
+            self._settings.check_time()
+            points.append(self._solver.rough(stretches[batch], self._near))
+        return np.vstack(points)
+
+    def _typed(self, logs: Floats, conditions: Conditions) -> Refit | None:
+        """The exact fit for multipliers of few digits, if it meets the conditions."""
+        for digits in 2, 4, 12:
+            factors = [Fraction(f"{factor:.{digits}g}") for factor in np.exp(_centred(logs))]
+            if self._within is None or max(factors) <= self._within * min(factors):
+                fit = self.exact(tuple(factor * factor for factor in factors))
+                if conditions.hold(fit.point):
+                    return fit
+        return None
+
+
+def _logs(stretch: tuple[Fraction, ...]) -> Floats:
+    """The natural logarithms of the multipliers."""
+    return np.array([math.log(s.numerator) / 2 - math.log(s.denominator) / 2 for s in stretch])
+
+
+def _centred(logs: Floats) -> Floats:
+    """Only ratios matter, so leave as many columns as possible unscaled, or else the least."""
+    alike = (np.abs(logs[:, None] - logs) < 1e-9).sum(axis=1)
+    return np.asarray(np.clip(logs - logs[alike == alike.max()].min(), -600, 600))
+
+
+def _harshness(logs: Floats) -> Floats:
+    """The widest ratio, counted more the more columns it takes to tell."""
+    changed = np.count_nonzero(logs, axis=1)
+    return np.asarray(np.ptp(logs, axis=1) * (1 + np.log(np.maximum(changed, 1))))
+
+
+def _simpler(logs: Floats) -> Floats:
+    """Milder scalings: shrunk, capped, or with columns left as they are."""
+    shares = np.linspace(0.1, 0.9, 9)[:, None]
+    largest, changed = np.abs(logs).max(), np.flatnonzero(logs)
+    alone = np.eye(len(logs))[changed]
+    strongest = np.abs(logs) >= np.abs(logs[changed, None])
+    capped = np.clip(logs, -shares * largest, shares * largest)
+    return np.vstack(
+        [logs * shares, capped, logs * (1 - alone), logs * alone, logs * strongest, logs]
+    )

@@ -1,0 +1,1 @@
+"""Every additive function that agrees with the statements."""

@@ -1,0 +1,85 @@
+"""`robust`: every additive function that agrees with the statements, but for the zero function."""
+
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.families.additive import AdditiveFamily
+from prefdsl.compiler.families.features import Function
+from prefdsl.compiler.families.splines.ranges import refuse_outside
+from prefdsl.compiler.models.ordinal.field import Field
+from prefdsl.compiler.models.ordinal.model import OrdinalModel
+from prefdsl.compiler.models.ordinal.steps import queries as step_queries
+from prefdsl.compiler.models.robust.shares import Shares
+from prefdsl.compiler.models.search.classes import ClassTable
+from prefdsl.compiler.models.search.winners import Winners
+from prefdsl.compiler.numerics.exact.numbers import integers
+from prefdsl.compiler.statements.operands import lead
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Points
+from prefdsl.results.comparison import Witness
+from prefdsl.results.fit import Fit, WeightRanges
+
+
+class RobustModel(OrdinalModel):
+    @cached_property
+    def family(self) -> AdditiveFamily:
+        return AdditiveFamily(self.spec, self.declaration.shapes, self.declaration.span)
+
+    def field(self, points: Points) -> Field:
+        if self._last_field is None or self._last_field.points is not points:
+            refuse_outside(self.spec.criteria, points)
+        return super().field(points)
+
+    def winners(self, points: Points) -> Winners:
+        if self.family.knots:
+            return super().winners(points)
+        return step_queries.winners(self.field, points, self.spec.criteria)
+
+    def possible_classes(self, points: Points) -> ClassTable:
+        if self.family.knots:
+            return super().possible_classes(points)
+        refuse_outside(self.spec.criteria, points)
+        return step_queries.classes(self.family, self.judge.kept, self.settings, points)
+
+    def witness(self, operands: Points, function: Function) -> Witness:
+        features = self.field(operands).system.features
+        spans = self.family.spans(features, function.floats)
+        total = spans.sum() or 1.0
+        gains = integers(features.exact_rows(lead(operands))[0][0]) * function.exact
+        size = np.abs(function.exact * integers(features.scales)).max(initial=1)
+        parts = [gains[features.owners == index].sum() / size for index in range(len(spans))]
+        return Witness(
+            difference=float(gains.sum() / size / total),
+            weights=self._named(spans / total),
+            contributions=self._named(np.array(parts) / total),
+        )
+
+    def fit(self, *, ranges: bool) -> Fit:
+        field = self.field(self.spec.points.take(slice(0)))
+        spans = self.family.spans(field.system.features, field.typical_function().floats)
+        notes = ["The weights are those of one function of many that agree with the statements."]
+        ranges_found, loose = self._ranges(field) if spans.any() else (None, [])
+        if loose:
+            notes.append(f"The true range of {', '.join(loose)} may be narrower than that shown.")
+        return Fit(
+            weights=self._named(spans / (spans.sum() or 1.0)),
+            ranges=ranges_found,
+            notes=tuple(notes),
+        )
+
+    def _ranges(self, field: Field) -> tuple[WeightRanges, list[str]]:
+        """An end may be a limit that no function reaches. Those named may be mere bounds."""
+        shares, loose = Shares(self.family, field), []
+        found: WeightRanges = {}
+        for index, criterion in enumerate(self.spec.criteria):
+            self.settings.step("weight ranges", index, len(self.spec.criteria))
+            low, high, is_tight = shares.range(index)
+            found[criterion.name] = low, high
+            if low < high and not is_tight:
+                loose.append(criterion.name)
+        return found, loose
+
+    def _named(self, values: Floats) -> dict[str, float]:
+        names = (criterion.name for criterion in self.spec.criteria)
+        return dict(zip(names, (values + 0.0).tolist(), strict=True))

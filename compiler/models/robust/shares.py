@@ -1,0 +1,94 @@
+"""The least and the greatest share of the total weight that each criterion can have.
+
+A weight is the distance from a marginal's lowest value to its highest. That is convex in the
+function, so the functions of total weight at most 1 form one linear program. The greatest weight
+of some criteria is then the best over each choice of a peak and a trough for the free ones.
+"""
+
+from collections.abc import Sequence
+from itertools import islice, permutations, product
+from math import prod
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import each, numbers
+from prefdsl.compiler.families.additive import AdditiveFamily
+from prefdsl.compiler.models.ordinal import program as programs
+from prefdsl.compiler.models.ordinal.field import Field
+from prefdsl.compiler.models.robust.ranges import Extremes
+from prefdsl.ir.arrays import Ints
+
+MOST_CHOICES = 400
+_GUESSES = 8
+"""Past `MOST_CHOICES`, this many are tried, as a share of 1 needs no further proof."""
+_WHOLE = 1 - 1e-9
+
+Weight = tuple[Ints, Ints]
+"""Variables and their coefficients."""
+
+
+class Shares:
+    def __init__(self, family: AdditiveFamily, field: Field) -> None:
+        self._field, criteria = field, family.spec.criteria
+        made = programs.draft("ranges", family, field.content, field.points, gap=0, balanced=True)
+        self._builder = made.builder
+        self._choices: list[list[Weight] | None] = []
+        """None for a criterion that can take all the weight at a value that no row minds."""
+        self._is_exact = True
+        parts = []
+        for index, criterion in enumerate(criteria):
+            own = np.flatnonzero(made.owners == index)
+            if criterion.direction or not len(own):
+                parts.append((made.weights[own], made.directions[own]))
+                self._choices.append(parts[-1:])
+            else:
+                parts.append(self._add_free(own, made.weights[own], family.degree(index)))
+        total = 0, *_summed(parts)
+        made.builder.constraints("normalisation", 1, lambda: ["weights"], total, upper=1)
+        self._extremes = Extremes(made.builder.build(), len(field.content.rows), field.settings)
+
+    def range(self, index: int) -> tuple[float, float, bool]:
+        """Bounds on the share, and whether both are surely approached."""
+        others, is_low_tight = self._most(self._choices[:index] + self._choices[index + 1 :])
+        own, is_high_tight = self._most([self._choices[index]])
+        return round(1 - others, 9) + 0.0, round(own, 9) + 0.0, is_low_tight and is_high_tight
+
+    def _most(self, criteria: list[list[Weight] | None]) -> tuple[float, bool]:
+        choices = [own for own in criteria if own is not None]
+        if len(choices) < len(criteria):
+            return 1.0, True
+        is_complete, most = prod(map(len, choices)) <= MOST_CHOICES, 0.0
+        for chosen in islice(product(*choices), None if is_complete else _GUESSES):
+            if chosen and most < _WHOLE:
+                variables, signs = _summed(chosen)
+                costs = -signs.astype(np.float64)
+                most = max(most, -self._extremes.least(variables, costs, floor=-1))
+        if is_complete or most >= _WHOLE:
+            return most, self._is_exact
+        return 1.0, False
+
+    def _add_free(self, columns: Ints, steps: Ints, degree: int) -> Weight:
+        """A curve's weight is at least its knots' spread, and at most its coefficients'."""
+        self._is_exact &= degree == 1
+        builder, system, name = self._builder, self._field.system, f"free {columns[0]}"
+        levels = builder.variables(f"{name} level", len(steps) + 1, numbers(len(steps) + 1))
+        ends, signs = builder.variables(f"{name} end", 2, numbers(2)), np.array([1, -1])
+        rises = each(levels[1:]), each(levels[:-1], -1), each(steps, -1)
+        builder.constraints(name, len(steps), numbers(len(steps)), *rises, lower=0, upper=0)
+        knots = levels[::degree]
+        for end, side in zip(ends, signs, strict=True):
+            terms = each(np.full(len(knots), end), side), each(knots, -side)
+            builder.constraints(f"{name} {side}", len(knots), numbers(len(knots)), *terms, lower=0)
+        # A level that few statements mind is the likeliest to go far.
+        cells = system.rows.over(system.features.floats[:, columns])
+        minded = np.count_nonzero(np.diff(cells, prepend=0, append=0), axis=0)
+        likely = levels[np.argsort(minded, kind="stable")]
+        pairs = islice(permutations(likely.tolist(), 2), MOST_CHOICES + 1)
+        can_spike = degree == 1 and not minded.all()
+        self._choices.append(None if can_spike else [(np.array(pair), signs) for pair in pairs])
+        return ends, signs
+
+
+def _summed(weights: Sequence[Weight]) -> Weight:
+    variables, signs = zip(*weights, strict=True)
+    return np.concatenate(variables), np.concatenate(signs)

@@ -1,0 +1,39 @@
+"""Models that admit exactly one value function."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from prefdsl.compiler.models.base import Model
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import Verdict
+from prefdsl.results.order import CODE, VerdictMatrix
+
+
+class SingleFunction(Model):
+    @abstractmethod
+    def contributions(self, points: Points) -> Floats:
+        """Each point's score, split into a column for each criterion."""
+
+    @abstractmethod
+    def ranks(self, points: Points) -> Ints:
+        """1 for the best; ties share the better rank."""
+
+    @abstractmethod
+    def thresholds(self) -> dict[str, float]:
+        """The least score of each class but the worst."""
+
+    @abstractmethod
+    def classes(self, points: Points) -> Ints:
+        """The index of each point's class."""
+
+    def scores(self, points: Points) -> Floats:
+        return np.asarray(self.contributions(points).sum(axis=1))
+
+    def verdicts(self, points: Points) -> VerdictMatrix:
+        ranks = self.ranks(points)
+        matrix = np.full((len(ranks), len(ranks)), CODE[Verdict.EQUAL], dtype=np.int8)
+        matrix[ranks[:, None] < ranks] = CODE[Verdict.BETTER]
+        matrix[ranks[:, None] > ranks] = CODE[Verdict.WORSE]
+        return matrix

@@ -1,0 +1,89 @@
+"""How far a function agrees with statements."""
+
+import math
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction, ranks_of
+from prefdsl.compiler.models.uta.evidence import Evidence
+from prefdsl.compiler.statements.rows import Rows
+from prefdsl.ir.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts that add up over sets of statements. A ranking counts with all its pairs."""
+
+    lead: int = 0
+    """Pairs in the stated order, less those in the opposite one."""
+    stated_apart: int = 0
+    scored_apart: int = 0
+    assigned: int = 0
+    misplaced: int = 0
+
+    def plus(self, other: "Tally", times: int = 1) -> "Tally":
+        return Tally(*(a + times * b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def kendall_tau(self) -> float | None:
+        """Kendall's τ-b."""
+        if not self.stated_apart:
+            return None
+        return self.lead / math.sqrt(self.stated_apart * max(self.scored_apart, 1))
+
+    @property
+    def accuracy(self) -> float | None:
+        return 1 - self.misplaced / self.assigned if self.assigned else None
+
+
+def row_values(rows: Rows, scores: Floats, cuts: tuple[float, ...]) -> Floats:
+    # A row without a threshold has the index -1, which finds the 0.
+    thresholds = np.append(cuts, 0.0)[rows.threshold]
+    return np.asarray(rows.over(scores[:, None])[:, 0] - rows.signs[:, 0] * thresholds)
+
+
+def broken(rows: Rows, values: Floats) -> Bools:
+    return np.where(rows.strict, values <= TIE, values < -TIE)
+
+
+def tally(evidence: Evidence, function: AdditiveFunction) -> Tally:
+    scores = function.scores(evidence.spec.points.take(evidence.source))
+    others = evidence.others
+    values = row_values(others, scores, function.cuts)
+    assigned = others.statement[others.assigns]
+    misplaced = others.statement[others.assigns & broken(others, values)]
+    signs = np.sign(values) * (np.abs(values) > TIE)
+    strict = others.strict & ~others.assigns
+
+    chains = evidence.chains
+    ranks = ranks_of(scores)[chains.point]
+    keys = chains.chain * (len(scores) + 1) + ranks
+    pairs, same_level, same_score = map(_equal_pairs, (chains.chain, chains.level, keys))
+    same_both = _equal_pairs(chains.level * (len(scores) + 1) + ranks)
+    opposite = _inversions(keys[np.lexsort((ranks, chains.level))])
+    lead = pairs - same_level - same_score + same_both - 2 * opposite
+    return Tally(
+        lead + int(signs[strict].sum()),
+        pairs - same_level + int(strict.sum()),
+        pairs - same_score + int(np.count_nonzero(signs[strict | others.tie])),
+        int(np.count_nonzero(np.bincount(assigned))),
+        int(np.count_nonzero(np.bincount(misplaced))),
+    )
+
+
+def _equal_pairs(keys: Ints) -> int:
+    counts = np.unique(keys, return_counts=True)[1]
+    return int(counts @ (counts - 1)) // 2
+
+
+def _inversions(keys: Ints) -> int:
+    """Pairs in descending order, each counted at the highest bit in which its keys differ."""
+    keys = np.unique(keys, return_inverse=True)[1]
+    total = 0
+    for bit in reversed(range(int(keys.max(initial=0)).bit_length())):
+        ones, prefix = (keys >> bit) & 1, keys >> (bit + 1)
+        before = np.cumsum(ones) - ones
+        total += int((before - before[np.searchsorted(prefix, prefix)])[ones == 0].sum())
+        keys = keys[np.argsort(keys >> bit, kind="stable")]
+    return total

@@ -1,0 +1,190 @@
+"""The `uta` model: one fitted additive function."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
+from prefdsl.compiler.models.conflicts.cycles import refuse_cycles
+from prefdsl.compiler.models.robust.model import RobustModel
+from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.models.uta.agreement import broken, row_values, tally
+from prefdsl.compiler.models.uta.classic.fit import Classic
+from prefdsl.compiler.models.uta.classic.weight_ranges import weight_ranges
+from prefdsl.compiler.models.uta.evidence import Evidence, evidence_of
+from prefdsl.compiler.models.uta.notes import shape_notes
+from prefdsl.compiler.models.uta.optimum import numerical_doubt
+from prefdsl.compiler.models.uta.predict.fit import fit_to_predict
+from prefdsl.compiler.models.uta.space import Fitted, Space
+from prefdsl.compiler.statements.operands import operand_signs, sides
+from prefdsl.compiler.statements.rows import statement_rows
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.criteria import Direction, Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
+from prefdsl.ir.requests import Query, Shape, Verdict
+from prefdsl.results.base import Answer
+from prefdsl.results.comparison import Comparison
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.fit import AdditiveFit, WeightRanges
+
+
+class UtaModel(SingleFunction):
+    @property
+    def function(self) -> AdditiveFunction:
+        return self._fitted.function
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        evidence = evidence_of(self.spec)
+        if not len(evidence.stated):
+            message = f"model {self.declaration.name} has no statement to learn from"
+            hint = "add a statement such as `prefer A > B` or `assign A to CLASS`"
+            raise InputError(Diagnostic("nothing-to-fit", message, self.declaration.span, hint))
+        return evidence
+
+    def contributions(self, points: Points) -> Floats:
+        return self.function.contributions(points)
+
+    def ranks(self, points: Points) -> Ints:
+        return self.function.ranks(points)
+
+    def thresholds(self) -> dict[str, float]:
+        return self._sorter.thresholds()
+
+    def classes(self, points: Points) -> Ints:
+        return self._sorter.classes(points)
+
+    def compare(self, operands: Points) -> Comparison:
+        parts = np.array(operand_signs(operands)) @ self.contributions(operands)
+        difference = float(parts.sum()) if abs(parts.sum()) > TIE else 0.0
+        verdict = (Verdict.WORSE, Verdict.EQUAL, Verdict.BETTER)[int(np.sign(difference)) + 1]
+        left, right = sides(operands)
+        return Comparison(
+            left=left,
+            right=right,
+            verdict=verdict,
+            difference=difference,
+            contributions=dict(zip(self._names, parts.tolist(), strict=True)),
+        )
+
+    def fit(self, *, ranges: bool) -> AdditiveFit:
+        fitted, function = self._fitted, self.function
+        rows = statement_rows(self.spec)
+        values = row_values(rows, function.scores(self.spec.points), function.cuts)
+        is_broken = broken(rows, values)
+        violated = np.flatnonzero(np.bincount(rows.statement[is_broken])).tolist()
+        counts = tally(self.evidence, function)
+        shortfall = float(np.abs(values[is_broken]).sum())
+        return AdditiveFit(
+            weights=function.weights(),
+            ranges=self._ranges[0] if ranges else None,
+            thresholds=function.thresholds() or None,
+            objective=self.declaration.objective,
+            error=shortfall if fitted.error is None else fitted.error,
+            gap=float(values[rows.strict].min()) if rows.strict.any() else None,
+            violated=tuple(sorted(map(self.spec.quote, violated), key=lambda q: (q.file, q.line))),
+            marginals=dict(zip(self._names, function.marginals, strict=True)),
+            kendall_tau=counts.kendall_tau,
+            accuracy=counts.accuracy,
+            epsilon=None if self._predicts else self._classic.epsilon,
+            notes=self._ranges[1] if ranges else None,
+        )
+
+    def program(self, query: Query | None) -> Program:
+        objective = self.declaration.objective
+        title = f"model {self.declaration.name}: uta with objective {objective}"
+        comments = [
+            "A value is the sum of the increments, each times a spline that climbs from 0 to 1.",
+            "A class's threshold is the sum of the threshold steps up to that class.",
+        ]
+        if any(criterion.direction is Direction.FREE for criterion in self.spec.criteria):
+            comments.append("A free criterion has B-spline coefficients in place of increments.")
+        if self._predicts:
+            comments.append("Divide the solution by its total weight for scores from 0 to 1.")
+            return self._fitted.problem.program(title, *comments)
+        comments.append("This is the first stage; prefdsl then picks one of its optima.")
+        return self._classic.problem.program(title, *comments, maximise=objective == "gap")
+
+    def annotate(self, answer: Answer) -> Answer:
+        if "_fitted" not in vars(self) or isinstance(answer, Conflicts):
+            return answer
+        notes = (*self._fitted.notes, *shape_notes(self._fitted.space), *(answer.notes or ()))
+        return replace(answer, notes=notes)
+
+    def conflicts(self) -> Conflicts:
+        return self._robust().conflicts()
+
+    def refitted(self, evidence: Evidence) -> AdditiveFunction:
+        """The whole fit again, choice of shape included, on part of the evidence."""
+        if self._predicts:
+            return fit_to_predict(evidence, self._given_shapes, self.settings).function
+        fitted = Classic(evidence, self.declaration, self.settings).fit()
+        return (fitted or self._explain()).function
+
+    @property
+    def _sorter(self) -> AdditiveFunction:
+        if self.spec.classes and not self.evidence.classes:
+            message = "no example shows where the classes begin"
+            hint = "add examples, such as `assign A to CLASS`"
+            raise InputError(Diagnostic("no-examples", message, self.declaration.span, hint))
+        return self.function
+
+    @property
+    def _predicts(self) -> bool:
+        return self.declaration.objective == "predict"
+
+    @property
+    def _names(self) -> list[str]:
+        return [criterion.name for criterion in self.spec.criteria]
+
+    @property
+    def _given_shapes(self) -> tuple[Shape, ...]:
+        return self.declaration.shapes or (Shape(),) * len(self.spec.criteria)
+
+    @cached_property
+    def _classic(self) -> Classic:
+        stated = self.evidence.stated
+        if self.evidence.depth is None or not (stated.has_margin | stated.tie).all():
+            refuse_cycles(self.spec)
+        return Classic(self.evidence, self.declaration, self.settings)
+
+    @cached_property
+    def _fitted(self) -> Fitted:
+        if self._predicts:
+            fitted = fit_to_predict(self.evidence, self._given_shapes, self.settings)
+        else:
+            fitted = self._classic.fit() or self._explain()
+        if fault := fitted.function.fault():
+            raise numerical_doubt(fault)
+        return fitted
+
+    @cached_property
+    def _ranges(self) -> tuple[WeightRanges, tuple[str, ...] | None]:
+        """With their notes."""
+        if self._predicts:
+            note = "predict has one optimum; `robust` ranges over all functions that agree"
+            return {name: (one, one) for name, one in self.function.weights().items()}, (note,)
+        ranges, loose = weight_ranges(self._classic, self._fitted)
+        note = (
+            f"the ranges of {', '.join(loose)} hold every optimal fit but may be wider than that "
+            "needs, as the peaks of free criteria can lie in too many ways"
+        )
+        return ranges, (note,) if loose else None
+
+    def _robust(self) -> RobustModel:
+        """All functions of this shape; any monotone function where `predict` would choose one."""
+        shapes = self._given_shapes
+        if not self._predicts and len(statement_rows(self.spec)):
+            splines = Space.of(self.evidence, shapes).splines_in_spec_order()
+            shapes = tuple(one.shape(given) for one, given in zip(splines, shapes, strict=True))
+        declaration = replace(self.declaration, kind="robust", shapes=shapes, conflicts="refuse")
+        return RobustModel(self.spec, declaration, self.settings)
+
+    def _explain(self) -> NoReturn:
+        _ = self._robust().kept
+        message = f"no certain fit: the widest gap is below {TIE:g}, at which scores count as tied"
+        hint = "spread skewed values out, as logarithms do, or use `objective = error`"
+        raise UncertainError(Diagnostic("fit-uncertain", message, self.declaration.span, hint))

@@ -1,0 +1,105 @@
+"""The point of a polyhedron that minimises Σ x_j² / stretch_j.
+
+Lawson and Hanson's method: with S = diag(stretch) and the signs written as rows, find y ≥ 0 that
+minimises ½ yᵀ(A S Aᵀ + b bᵀ) y − b·y. Then x = S Aᵀ y / (1 − b·y), and if b·y = 1 there is no x.
+Floats solve many stretches at once and propose the rows that hold the point; integers finish.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers, solve, unit_rows
+from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
+from prefdsl.ir.arrays import Floats, Ints, Objects
+
+_EMPTY = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    point: Vector
+    support: Ints
+    """The rows that hold it, where the signs count as rows after the polyhedron's own."""
+
+
+class LeastNorm:
+    def __init__(self, polyhedron: Polyhedron) -> None:
+        sign_rows = np.diag(polyhedron.signs)[polyhedron.signs != 0]
+        self._whole = polyhedron + polyhedron.alike(integers(sign_rows))
+
+    def exact(self, stretch: Objects, near: Nearest | None = None) -> Nearest | None:
+        """The point for positive integer stretches; None if the polyhedron is empty."""
+        proposed = self._propose(unit_rows(stretch)[None], near)[1][0]
+        support = proposed[proposed != _EMPTY]
+        held = integers([Fraction(0)] * len(support))
+        while True:
+            rows, bounds = self._whole.rows[support], self._whole.bounds[support]
+            target = solve((rows * stretch) @ rows.T + np.outer(bounds, bounds), bounds)
+            if target is None:  # only a proposal can be dependent
+                support, held = support[:0], held[:0]
+            elif (target.numerators <= 0).any():
+                support, held = _step_back(support, held, integers(target.fractions()))
+            elif (scale := target.denominator - bounds @ target.numerators) == 0:
+                return None
+            else:
+                point = Vector(stretch * (target.numerators @ rows), scale).reduced()
+                signs, slacks = self._whole.slacks(point)
+                if (signs >= 0).all():
+                    return Nearest(point, support)
+                support = np.append(support, np.where(signs < 0, slacks, np.inf).argmin())
+                held = integers([*target.fractions(), Fraction(0)])
+
+    def rough(self, stretches: Floats, near: Nearest) -> Floats:
+        """Unchecked points for many stretches."""
+        return self._propose(stretches, near)[0]
+
+    @np.errstate(all="ignore")
+    def _propose(self, stretches: Floats, near: Nearest | None) -> tuple[Floats, Ints]:
+        rows, bounds, units = self._whole.balanced
+        count, width = stretches.shape
+        stretches = stretches / units**2
+        # The method is most accurate when the answer's norm is about 1.
+        size = np.ones(width) if near is None else near.point.floats() / units
+        stretches *= (size**2 / stretches).sum(axis=1, keepdims=True)
+        metric = np.pad(stretches, [(0, 0), (0, 1)], constant_values=1)
+        table = np.pad(np.column_stack([rows, bounds]), [(0, 1), (0, 0)])  # ends in _EMPTY's row
+        slots = np.full((count, width + 1), _EMPTY)
+        if near is not None:
+            slots[:, : len(near.support)] = near.support
+        held, points = np.zeros(slots.shape), np.zeros((count, width))
+        live, diagonal = np.arange(count), np.arange(width + 1)
+        for _ in range(10 * width + 20):
+            chosen, empty = table[slots[live]], slots[live] == _EMPTY
+            gram = (chosen * metric[live, None]) @ chosen.transpose(0, 2, 1)
+            gram[:, diagonal, diagonal] += empty + 1e-14 * gram[:, diagonal, diagonal] + 1e-300
+            target = np.linalg.solve(gram, chosen[:, :, -1:])[:, :, 0]
+
+            before = held[live]
+            room = np.where((target <= 0) & ~empty, before / (before - target + 1e-300), np.inf)
+            step = np.minimum(room.min(axis=1, keepdims=True), 1)
+            held[live] = before + step * (target - before)
+            blocked = np.isfinite(room).any(axis=1)
+            slots[live[blocked], room[blocked].argmin(axis=1)] = _EMPTY
+
+            sums = (target[:, None] @ chosen)[:, 0] * metric[live]
+            points[live] = sums[:, :-1] / (1 - sums[:, -1:])
+            slacks = points[live] @ rows.T - bounds
+            scale = np.abs(points[live]).max(axis=1)
+            grows = ~blocked & empty.any(axis=1) & (slacks.min(axis=1) < -1e-9 * scale)
+            slots[live[grows], empty[grows].argmax(axis=1)] = slacks[grows].argmin(axis=1)
+            live = live[blocked | grows]
+            if not len(live):
+                break
+        return points * units, slots
+
+
+def _step_back(support: Ints, held: Objects, target: Objects) -> tuple[Ints, Objects]:
+    """Move toward the target until a multiplier reaches 0, and let that row go."""
+    room = {
+        index: held[index] / (held[index] - target[index]) if held[index] else 0
+        for index in np.flatnonzero(target <= 0)
+    }
+    first = min(room, key=room.__getitem__)
+    return np.delete(support, first), np.delete(held + room[first] * (target - held), first)

@@ -1,1 +1,0 @@
-"""The kinds of function that `cone` and `robust` choose from, as features of points."""

@@ -1,5 +1,0 @@
-"""Solvers for a Program, each behind the same checks."""
-
-from prefdsl.compiler.solvers.choice import SolverInfo, check_solver, installed_solvers, solve
-
-__all__ = ["SolverInfo", "check_solver", "installed_solvers", "solve"]

@@ -1,0 +1,72 @@
+"""The statements by what they say, in an order that no line or row order changes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.statements.codes import distinct_rows, order_codes
+from prefdsl.compiler.statements.rows import Rows, statement_rows
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.spec import Quote, Spec
+from prefdsl.ir.statements import NONE, Form, Relation
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    source: Spec
+    distinct: Spec
+    """Each statement once, over the distinct points that they mention; both are sorted."""
+    place: Ints
+    """For each statement of the source, its place among the distinct ones."""
+
+    @staticmethod
+    def of(spec: Spec, point_keys: Ints | None = None) -> "Content":
+        """Points are the same if their keys are, and by default if their values are."""
+        statements = spec.statements
+        used = np.unique(statements.points[statements.points != NONE])
+        if point_keys is None:
+            first, ids = distinct_rows(order_codes(spec.points.take(used), spec.criteria))
+        else:
+            first, ids = distinct_rows(point_keys[used])
+        renamed = np.full(len(spec.points) + 1, NONE)
+        renamed[used] = ids
+        points = renamed[statements.points]
+        is_tie = (statements.form == Form.COMPARISON) & (statements.relation == Relation.TIE)
+        points[is_tie, :2] = np.sort(points[is_tie, :2], axis=1)
+        key = np.column_stack([statements.form, points, statements.relation, statements.classes])
+        chosen, place = distinct_rows(key)
+        distinct = replace(statements, points=points).take(chosen)
+        return Content(
+            spec, replace(spec, points=spec.points.take(used[first]), statements=distinct), place
+        )
+
+    def __len__(self) -> int:
+        return len(self.distinct.statements)
+
+    @property
+    def points(self) -> Points:
+        return self.distinct.points
+
+    @cached_property
+    def rows(self) -> Rows:
+        return statement_rows(self.distinct)
+
+    def copies(self, chosen: Ints) -> Bools:
+        """The source's statements that say what the chosen distinct ones do."""
+        return np.isin(self.place, chosen)
+
+    def originals(self, chosen: Ints) -> Ints:
+        """One statement of the source for each of the chosen."""
+        copies = np.flatnonzero(self.copies(chosen)).tolist()
+        copies.sort(key=lambda copy: (self.source.statement_text(copy), self.source.quote(copy)))
+        return np.array(copies, dtype=np.int64)[np.unique(self.place[copies], return_index=True)[1]]
+
+
+def quotes(spec: Spec, statements: Ints) -> tuple[Quote, ...]:
+    return tuple(spec.quote(index) for index in in_source_order(spec, statements))
+
+
+def in_source_order(spec: Spec, statements: Ints) -> list[int]:
+    return sorted(statements.tolist(), key=lambda index: (spec.statements.span(index), index))

@@ -1,0 +1,26 @@
+"""The two sides of a comparison: A against B, or A - B against C - D."""
+
+import numpy as np
+
+from prefdsl.compiler.statements.rows import Rows
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.statements import NONE
+
+
+def sides(operands: Points) -> tuple[str, str]:
+    """The names of the two sides of a comparison."""
+    half = len(operands) // 2
+    return " - ".join(operands.names[:half]), " - ".join(operands.names[half:])
+
+
+def operand_signs(operands: Points) -> tuple[int, ...]:
+    """The sign of each operand in the left side minus the right."""
+    return (1, -1) if len(operands) == 2 else (1, -1, -1, 1)
+
+
+def lead(operands: Points, side: int = 1, *, strict: bool = True) -> Rows:
+    """The condition that the left side (1) or the right (-1) is ahead, or at least level."""
+    points, signs = np.full((1, 4), NONE), np.zeros((1, 4), dtype=np.int64)
+    points[0, : len(operands)] = np.arange(len(operands))
+    signs[0, : len(operands)] = operand_signs(operands)
+    return Rows(points, side * signs, np.array([strict]), np.array([NONE]), np.array([NONE]))

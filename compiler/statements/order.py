@@ -1,0 +1,86 @@
+"""The canonical order of the criteria, which follows from the spec's content.
+
+Every choice among equals is made in this order, so names, units, queries and the order of lines
+decide nothing. Criteria go by their mean value's place in their range, and then by colour
+refinement. Where that ties too, swapping them maps the spec onto itself, and the name picks one of
+the equal forms.
+"""
+
+import zlib
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.colours import Colours, grid_places, hashed, refined
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.requests import Shape
+from prefdsl.ir.spec import Spec
+from prefdsl.ir.statements import NONE, Form, Relation, Statements
+
+_MOST_SYMMETRIES = 8
+
+
+def with_canonical_order(spec: Spec, shapes: tuple[Shape, ...] = ()) -> Spec:
+    """The spec with each criterion's `position` set. A part of such a spec keeps its order."""
+    if all(criterion.position is not None for criterion in spec.criteria):
+        return spec
+    places = grid_places(spec.points.values)
+    totals, colours = places.sum(axis=0), _declared_colours(spec, shapes)
+    names = np.argsort(np.argsort(np.array([each.name for each in spec.criteria], dtype=object)))
+    if len(set(zip(totals.tolist(), colours.tolist(), strict=True))) < len(colours):
+        colours = _told_apart(spec, places, colours, names)
+    positions = np.argsort(np.lexsort((names, colours, totals))).tolist()
+    pairs = zip(spec.criteria, positions, strict=True)
+    return replace(spec, criteria=tuple(replace(each, position=at) for each, at in pairs))
+
+
+def canonical_order(criteria: tuple[Criterion, ...]) -> list[int]:
+    return sorted(range(len(criteria)), key=lambda index: criteria[index].position or 0)
+
+
+def point_colours(spec: Spec) -> Colours:
+    """They tell points of equal values apart by what is said of them."""
+    columns = hashed([criterion.position or 0 for criterion in spec.criteria])
+    return _refined(spec, grid_places(spec.points.values), columns)[0]
+
+
+def _declared_colours(spec: Spec, shapes: tuple[Shape, ...]) -> Colours:
+    def declared(criterion: Criterion, shape: Shape, values: Floats) -> int:
+        listed = shape.knots if isinstance(shape.knots, tuple) else ()
+        marks = np.array([criterion.low, criterion.high, *listed])
+        if criterion.declared_range and len(values):
+            marks = np.append(marks, [values.min(), values.max()])
+        options = replace(shape, knots=None) if listed else shape
+        facts = int(criterion.direction), len(criterion.levels), options
+        return zlib.crc32(repr(facts).encode() + grid_places(marks[:, None]).tobytes())
+
+    shapes = shapes or (Shape(),) * len(spec.criteria)
+    return hashed(list(map(declared, spec.criteria, shapes, spec.points.values.T)))
+
+
+def _told_apart(spec: Spec, places: Floats, colours: Colours, names: Ints) -> Colours:
+    """Singling out one of some equal columns can tell others apart, so they go one at a time."""
+    for _ in range(_MOST_SYMMETRIES):
+        colours = _refined(spec, places, colours)[1]
+        order = np.lexsort((names, colours))
+        if not len(tied := order[:-1][np.diff(colours[order]) == 0]):
+            break
+        colours[tied[:1]] = hashed(colours[tied[:1]])
+    return colours
+
+
+def _refined(spec: Spec, places: Floats, columns: Colours) -> tuple[Colours, Colours]:
+    is_named = np.arange(len(places)) < len(spec.points.names)
+    return refined(places, hashed(is_named), columns, partial(_linked, spec.statements))
+
+
+def _linked(statements: Statements, points: Colours) -> Colours:
+    is_tie = (statements.form == Form.COMPARISON) & (statements.relation == Relation.TIE)
+    roles, used = np.arange(4) * ~is_tie[:, None], statements.points != NONE
+    members = hashed(np.append(points, np.uint64(0))[statements.points], roles) * used
+    said = hashed(statements.form, statements.relation, *statements.classes.T, members.sum(axis=1))
+    colours = hashed(points)
+    np.add.at(colours, statements.points[used], hashed(said[:, None], roles)[used])
+    return colours

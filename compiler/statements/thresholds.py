@@ -1,0 +1,35 @@
+"""Class thresholds as further points, which turns an assignment into comparisons."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from prefdsl.compiler.statements.content import Content
+from prefdsl.compiler.statements.rows import Rows, above, stacked
+from prefdsl.ir.statements import NONE, Form
+
+
+def lowered_rows(content: Content, offset: int, *, every: bool = False) -> tuple[int, Rows]:
+    """The number of thresholds, and the rows with each threshold as a point.
+
+    A threshold with no example on one of its sides can get out of the way, so it is left out
+    unless `every` one is wanted.
+    """
+    rows, statements = content.rows, content.distinct.statements
+    lowest, highest = statements.classes[statements.form == Form.ASSIGNMENT].T
+    first = int(highest.min()) if len(highest) else 0
+    count = max(int(lowest.max(initial=0)) - first, 0)
+    if every:
+        first, count = 0, len(content.source.classes) - 1
+    is_assignment = rows.threshold != NONE
+    rows = rows.take(
+        ~is_assignment | ((rows.threshold >= first) & (rows.threshold < first + count))
+    )
+    is_assignment = rows.threshold != NONE
+    base = offset + len(content.points)
+    points, signs = np.where(rows.signs != 0, rows.points + offset, NONE), rows.signs.copy()
+    points[is_assignment, 1] = base + rows.threshold[is_assignment] - first
+    signs[is_assignment, 1] = -signs[is_assignment, 0]
+    later = base + np.arange(1, count)
+    lowered = replace(rows, points=points, signs=signs)
+    return count, stacked(lowered, above(later, later - 1, strict=False))

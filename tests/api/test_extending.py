@@ -1,0 +1,101 @@
+"""A new model kind or query is one module and one entry in the catalog."""
+
+import pytest
+from shell_tools import BASE, python, write
+
+MODULE = """
+from dataclasses import dataclass
+
+import numpy as np
+
+from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, ModelKind, QueryKind
+from prefdsl.results.base import Answer
+from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.fit import Fit
+
+
+class Total(SingleFunction):
+    def contributions(self, points):
+        return points.values
+
+    def ranks(self, points):
+        scores = self.scores(points)
+        return 1 + (scores[:, None] < scores).sum(axis=1)
+
+    def fit(self, *, ranges):
+        return Fit(weights={criterion.name: 1.0 for criterion in self.spec.criteria})
+
+    def conflicts(self):
+        return Conflicts(consistent=True)
+
+    compare = program = thresholds = classes = None
+
+
+@dataclass(frozen=True)
+class Lag:
+    name: str
+    lag: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Last(Answer):
+    loser: str
+    lags: tuple[Lag, ...]
+
+
+def last(model, query):
+    points = model.spec.alternatives
+    scores = model.scores(points)
+    lags = tuple(map(Lag, points.names, (scores.max() - scores).tolist()))
+    return Last(loser=points.names[np.argmin(scores)], lags=lags)
+
+
+MODEL_KINDS["total"] = ModelKind("added:Total", "the plain sum", (), single_function=True)
+QUERY_KINDS["last"] = QueryKind("added:last", "who comes last", needs="alternatives")
+"""
+COMMAND = "import sys, prefdsl.cli; sys.exit(prefdsl.cli.main(sys.argv[1:]))"
+
+
+@pytest.fixture
+def extended(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "added.py", MODULE)
+    text = f"{BASE}model m = total\nquery last\n"
+    write(tmp_path / "old.pref", text)
+    write(tmp_path / "new.pref", text.replace("1  1", "5  5"))
+    opening = "import sys; sys.path.insert(0, '.'); import added, prefdsl\n"
+    return lambda code, *arguments: python(opening + code, *arguments)
+
+
+def test_text_json_and_csv(extended):
+    assert "Loser: C" in extended(COMMAND, "run", "old.pref").out
+    (result,) = extended(COMMAND, "run", "old.pref", "--json").json["results"]
+    assert [row["lag"] for row in result["lags"]] == [0, 0, 10, 0, 3]
+    assert "C,10.0" in extended(COMMAND, "run", "old.pref", "--csv", "-").out
+
+
+def test_diff(extended):
+    changes = extended(COMMAND, "diff", "old.pref", "new.pref").out
+    assert "loser: was C; now E" in changes
+    assert "lag C: was 10; now 2" in changes
+
+
+def test_method_score_and_report(extended):
+    code = """
+spec = prefdsl.load("old.pref")
+page = spec.report()[1]
+print(spec.model().last().loser, *spec.model().score([[2, 3]]), "Loser: C" in page, "<svg" in page)
+"""
+    assert extended(code).out.split() == ["C", "5.0", "True", "True"]
+
+
+def test_completion(extended):
+    code = """
+from prefdsl.frontend.loader import check_file
+from prefdsl.lsp.cursor import cursor_at
+from prefdsl.lsp.symbols import symbols_at
+for row in ("query ", "model m = "):
+    print(symbols_at(cursor_at([row], 0, len(row)), check_file("old.pref").scope)[-1].summary)
+"""
+    assert extended(code).out.splitlines() == ["who comes last", "the plain sum"]

@@ -1,0 +1,146 @@
+"""The same programs on every route, against answers found another way."""
+
+import itertools
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from report_specs import cars
+from scipy.optimize import nnls
+from solver_programs import (
+    bernstein,
+    lowest_point_program,
+    monotone_fit_program,
+    program_of,
+    require_ipopt,
+)
+
+import prefdsl
+from prefdsl.compiler.backends.solution import Status
+from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.catalog import SOLVERS
+from prefdsl.compiler.settings import Settings
+
+GRID = np.linspace(0, 1, 200_001)
+
+
+@pytest.fixture(params=["auto", *(name + "highs" * name.endswith(":") for name in SOLVERS)])
+def settings(request, capfd):
+    if request.param == "ipopt":
+        require_ipopt()
+    yield Settings(request.param)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_linear_optimum_and_duals(settings, sign):
+    program = program_of(
+        [3 * sign, 2 * sign],
+        [[1, 1], [1, 3]],
+        high=[4, 7],
+        lower=0,
+        upper=[3, 9],
+        maximise=sign > 0,
+    )
+    solution = solve(program, settings)
+    assert solution.status is Status.OPTIMAL
+    assert solution.values == pytest.approx([3, 1], abs=1e-7)
+    assert solution.objective == pytest.approx(11 * sign)
+    assert solution.duals == pytest.approx([2 * sign, 0], abs=1e-7)
+
+
+def test_every_kind_of_row_and_bound(settings):
+    rows = [[1, 1, 0, 0], [1, -1, 0, 0], [0, 0, 0, 0], [1, 1, 1, 0]]
+    program = program_of(
+        [1, 0, 1, 0],
+        rows,
+        [3, -1, -1, -np.inf],
+        [3, 2, 1, np.inf],
+        lower=[-np.inf, -np.inf, 5, 2],
+        upper=[np.inf, np.inf, 5, 4],
+    )
+    solution = solve(program, settings)
+    assert solution.values[:3] == pytest.approx([1, 2, 5], abs=1e-7)
+    assert 2 <= solution.values[3] <= 4
+
+
+def test_no_rows_and_no_variables(settings):
+    assert solve(program_of([1, -1], lower=2, upper=3), settings).objective == pytest.approx(-1)
+    assert solve(program_of([]), settings).objective == 0
+
+
+def test_infeasible_and_unbounded(settings):
+    clash = program_of([1, 1], [[1, 1], [1, 1]], [1, -9], [9, 0])
+    assert solve(clash, settings).status is Status.INFEASIBLE
+    assert solve(replace(clash, cost=np.array([1.0, 0])), settings).status is Status.INFEASIBLE
+    assert solve(program_of([1, 0], [[1, 1]], 1), settings).status is Status.UNBOUNDED
+
+
+def test_integers(settings):
+    random = np.random.default_rng(3)
+    worth, weights = random.integers(1, 30, 9), random.integers(1, 30, (2, 9))
+    choices = np.array(list(itertools.product([0, 1], repeat=9)))
+    best = (choices @ worth)[(choices @ weights.T <= 60).all(axis=1)].max()
+    program = program_of(worth, weights, high=60, lower=0, upper=1, integer=True, maximise=True)
+    assert solve(program, settings).objective == best
+    odd = program_of([1, 1], [[2, 2]], 3, 3, lower=0, upper=5, integer=True)
+    assert solve(odd, settings).status is Status.INFEASIBLE
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_least_norm_point_with_uneven_columns(settings, seed):
+    random = np.random.default_rng(seed)
+    rows = random.normal(size=(30, 5))
+    rows *= np.sign(rows @ random.normal(size=5))[:, None] * 10 ** random.uniform(-2, 2, 5)
+    # Lawson and Hanson's reduction finds the active rows.
+    active = nnls(np.vstack([rows.T, np.ones(30)]), np.eye(6)[5])[0] > 0
+    expected = np.linalg.lstsq(rows[active], np.ones(active.sum()))[0]
+    solution = solve(program_of(np.zeros(5), rows, 1, square=np.eye(5)), settings)
+    assert rows @ solution.values == pytest.approx(rows @ expected, rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("degree", range(9))
+def test_lowest_point_of_a_polynomial(settings, degree):
+    coefficients = np.random.default_rng(degree).normal(size=degree + 1)
+    coefficients[[0, -1]] += 2
+    expected = (bernstein(degree, GRID) @ coefficients).min()
+    solution = solve(lowest_point_program(coefficients), settings)
+    assert solution.objective == pytest.approx(expected, abs=1e-7)
+
+
+def test_polynomial_with_a_narrow_dip_is_infeasible(settings):
+    # (t − 0.3)² − 0.0001 is negative only between 0.29 and 0.31.
+    program = lowest_point_program(np.array([0.09, -0.21, 0.49]) - 1e-4)
+    program = replace(program, lower=np.array([0.0, 1.0]))
+    assert solve(program, settings).status is Status.INFEASIBLE
+
+
+@pytest.mark.parametrize("squared", [False, True])
+@pytest.mark.parametrize("degree", [3, 6, 9])
+def test_routes_agree_on_a_monotone_fit(settings, degree, squared):
+    program = monotone_fit_program(degree, seed=degree, squared=squared)
+    solution, reference = solve(program, settings), solve(program, Settings("clarabel"))
+    assert solution.objective == pytest.approx(reference.objective, rel=1e-7)
+    curve = bernstein(degree, GRID[::100]) @ solution.values[: degree + 1]
+    assert np.diff(curve).min() > -1e-10
+    if squared:
+        assert solution.values[degree + 1 :] == pytest.approx(
+            reference.values[degree + 1 :], abs=1e-5
+        )
+
+
+def test_past_the_deadline_there_is_no_answer(settings):
+    settings.deadline = time.monotonic()
+    for program in (program_of([1], [[1]], 1), monotone_fit_program(4, 0)):
+        solution = solve(program, settings)
+        assert (solution.status, solution.values) == (Status.TIME_LIMIT, None)
+
+
+def test_cuts_settle_when_many_fits_are_optimal(settings):
+    # Every monotone function that meets these few statements has error 0.
+    text = cars(
+        60, ["uta(degree = 7, pieces = 2, objective = single_error)"], ranked=20, noise=0.1, seed=15
+    )
+    program = prefdsl.loads(text).model().compiled().program(None)
+    assert solve(program, settings).objective == pytest.approx(0, abs=1e-7)

@@ -1,0 +1,132 @@
+"""Many parameters and many pairs: the same answers by other routes, in little memory."""
+
+import tracemalloc
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.optimize import nnls
+from uta_cases import Case, optimum, random_case, scores
+
+import prefdsl
+from prefdsl.compiler.backends.interior import web, wide
+from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.models.uta import matrix as matrices
+from prefdsl.compiler.models.uta.predict import hinge
+from prefdsl.compiler.statements.chains import implied
+from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.ir.diagnostics import InputError
+
+
+@pytest.mark.parametrize("few_rows", [0, 1000])
+@pytest.mark.parametrize("shape", ["pieces = 3", "pieces = 2, degree = 3"])
+@pytest.mark.parametrize(
+    ("objective", "kind", "noise", "is_free"),
+    [
+        ("predict", "mixed", 0.1, False),
+        ("predict", "ranking", 0, True),
+        ("error", "mixed", 0.1, False),
+        ("error", "sorting", 0, True),
+        ("single_error", "ranking", 0.1, False),
+        ("gap", "pairs", 0, True),
+    ],
+)
+def test_factored_rows_give_the_dense_fit(
+    objective, kind, noise, is_free, shape, few_rows, monkeypatch
+):
+    case = random_case(np.random.default_rng(1), 20, 3, kind, noise)
+    case.directions[0] *= not is_free
+    options = f"objective = {objective}, {shape}"
+    dense = scores(case.model(options))
+    monkeypatch.setattr(matrices, "_MOST_DENSE_COLUMNS", 0)
+    monkeypatch.setattr(wide, "_FEW_ROWS", few_rows)
+    assert scores(case.model(options)) == pytest.approx(dense, abs=1e-5)
+
+
+def test_a_wide_fit_and_its_export_have_the_optimum():
+    case = random_case(np.random.default_rng(2), 30, 3, "mixed", 0.3)
+    model = case.model("objective = error, pieces = 90")
+    best, compiled = optimum(case, "error", 90), model.compiled()
+    assert best > 1e-3
+    assert model.fit().error == pytest.approx(best, rel=1e-4)
+    assert solve(compiled.program(None), compiled.settings).objective == pytest.approx(best)
+
+
+def test_errors_may_pile_up_along_a_long_ranking():
+    case = random_case(np.random.default_rng(0), 3000, 3, "ranking", 0.05)
+    model = case.model("objective = single_error, pieces = 4, epsilon = 0.001")
+    compiled = model.compiled()
+    best = solve(compiled.program(None), compiled.settings).objective
+    assert model.fit().error == pytest.approx(best, rel=1e-4)
+
+
+def test_a_wide_prediction_solves_its_exported_program():
+    model = random_case(np.random.default_rng(3), 20, 3, "mixed", 0.2).model("pieces = 300")
+    compiled = model.compiled()
+    weights = solve(compiled.program(None), compiled.settings).values[:900].reshape(3, -1).sum(1)
+    weights = weights[[criterion.position for criterion in compiled.spec.criteria]]
+    assert list(model.fit().weights.values()) == pytest.approx(weights / weights.sum(), abs=1e-5)
+
+
+@pytest.mark.parametrize("objective", ["predict", "error"])
+def test_the_most_pieces_need_no_square_matrix(objective):
+    model = random_case(np.random.default_rng(4), 12, 5, "ranking", 0).model(
+        f"objective = {objective}, pieces = 1000"
+    )
+    tracemalloc.start()
+    try:
+        assert model.fit().violated == ()
+        assert tracemalloc.get_traced_memory()[1] < 5000**2
+    finally:
+        tracemalloc.stop()
+
+
+def test_too_many_levels_in_all_are_refused():
+    levels = " < ".join(f"v{level}" for level in range(1000))
+    lines = [f"criterion c{j} increasing levels {levels}" for j in range(7)]
+    lines += [f"prefer ({', '.join(['v1'] * 7)}) > ({', '.join(['v0'] * 7)})", "model m = uta"]
+    with pytest.raises(InputError, match="6,993 parameters"):
+        prefdsl.loads("\n".join(lines)).model().fit()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_bounded_newton_step_is_the_least_squares_solution(seed):
+    rng = np.random.default_rng(seed)
+    rows, wanted = np.vstack([rng.normal(size=(30, 60)), 0.01 * np.eye(60)]), rng.normal(size=90)
+    start = np.maximum(rng.normal(size=60), 0) * (seed % 2)
+    found = hinge._least(rows.T @ rows, wanted @ rows, np.ones(60, dtype=bool), start)
+    assert found == pytest.approx(nnls(rows, wanted)[0], abs=1e-6)
+
+
+@pytest.mark.parametrize("columns", [0, 250])
+@pytest.mark.parametrize(("objective", "kind"), [("error", "pairs"), ("single_error", "mixed")])
+def test_a_web_with_cut_rows_has_the_optimum(objective, kind, columns, monkeypatch):
+    case = random_case(np.random.default_rng(5), 130, 3, kind, 0.1)
+    options = f"objective = {objective}, pieces = 2, epsilon = 0.001"
+    whole = scores(case.model(options))
+    monkeypatch.setattr(web, "_MOST_UNCUT", 0)
+    monkeypatch.setattr(wide, "_FEW_ROWS", 0)
+    monkeypatch.setattr(matrices, "_MOST_DENSE_COLUMNS", columns)
+    model = case.model(options)
+    assert model.fit().error == pytest.approx(optimum(case, objective, 2), rel=1e-4)
+    assert scores(model) == pytest.approx(whole, abs=1e-5)
+
+
+def test_all_pairs_of_a_ranking_fit_as_the_ranking():
+    ranking = random_case(np.random.default_rng(6), 40, 3, "ranking", 0.1)
+    order = [points[0] for _, points in ranking.links] + [ranking.links[-1][1][1]]
+    pairs = Case(ranking.values, ranking.directions, [(">", two) for two in combinations(order, 2)])
+    model = pairs.model("objective = error, pieces = 2")
+    assert model.fit().error == pytest.approx(optimum(pairs, "error", 2), rel=1e-4)
+    assert model.compiled().program(None).constraints[0].size == 39
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_implied_links_are_those_with_a_longer_way_round(seed):
+    rng = np.random.default_rng(seed)
+    links = np.triu(rng.random((25, 25)) < 0.2, 1)
+    longer = sum(np.linalg.matrix_power(links.astype(float), steps) for steps in range(2, 25))
+    better, worse = np.nonzero(links)
+    names = rng.permutation(25)
+    found = implied(Conditions.of_pairs(names[better], names[worse]))
+    assert found.tolist() == (longer[better, worse] > 0).tolist()

@@ -1,0 +1,153 @@
+"""The default objective, and the measures of agreement."""
+
+import numpy as np
+import pytest
+from scipy.stats import kendalltau
+from uta_cases import Case, random_case, scores
+
+import prefdsl
+from prefdsl.compiler.backends.solvers import solve
+from prefdsl.ir.diagnostics import InputError
+
+KINDS = ["ranking", "pairs", "sorting", "mixed"]
+HEAD = """
+criterion x increasing in 0..1
+criterion y increasing in 0..1
+alternatives from "table"
+model m = uta
+"""
+
+
+def from_table(statements, values, swap=False, **columns):
+    head = HEAD.strip().splitlines()
+    head[:2] = head[1::-1] if swap else head[:2]
+    table = {"x": values[:, 0], "y": values[:, 1], **columns}
+    return prefdsl.loads("\n".join([*head, statements]), tables={"table": table}).model()
+
+
+@pytest.mark.parametrize("shape", ["pieces = 1, degree = 2", "pieces = 2, degree = 3"])
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("grid", [None, 3])
+def test_every_statement_is_reproduced_when_the_shape_can(kind, shape, grid):
+    case = random_case(np.random.default_rng(0), 40, 3, kind, 0, grid)
+    assert case.model(shape).fit().violated == ()
+
+
+def test_ties_and_weak_statements_are_reproduced_exactly():
+    values = np.array([[1, 0.1], [0.2, 0.7], [0.6, 0.2], [0.1, 0.5], [0, 0]])
+    case = Case(values, [1, 1], [("~", (0, 1)), (">=", (3, 2)), (">", (2, 4))])
+    model = case.model()
+    assert model.fit().violated == ()
+    assert model.compare("a0", "a1").verdict == "~"
+
+
+def test_a_few_statements_get_a_shape_fine_enough_for_them():
+    values = np.array([[0.5, 0], [0.4, 0.9], [1, 0], [0.5, 0.1], [0, 1]])
+    case = Case(values, [1, 1], [(">", (0, 1)), (">", (3, 2))])
+    assert case.model("pieces = 1, degree = 2").fit().violated
+    assert case.model().fit().violated == ()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_choice_of_shape_ignores_order(kind):
+    rng = np.random.default_rng(1)
+    case = random_case(rng, 60, 3, kind, 0.1, grid=5)
+    assert scores(case.model(shuffle=rng)) == pytest.approx(scores(case.model()), abs=1e-9)
+
+
+def test_a_ranked_column_with_ties_ignores_the_order_of_criteria():
+    values = np.random.default_rng(2).random((40, 2))
+    worth = np.round(4 * values.sum(axis=1))
+    first, second = (from_table("prefer highest w", values, swap, w=worth) for swap in (0, 1))
+    table = {"x": values[:, 0], "y": values[:, 1]}
+    assert first.score(table) == pytest.approx(second.score(table), abs=1e-9)
+
+
+def test_a_chain_a_column_and_separate_links_fit_alike():
+    rng = np.random.default_rng(3)
+    values, worth = rng.random((20, 2)), rng.random(20)
+    names = [str(row + 1) for row in np.argsort(-worth)]
+    links = "\n".join(f"prefer {names[k]} > {names[k + 1]}" for k in rng.permutation(19))
+    forms = ["prefer highest w", "prefer " + " > ".join(names), links]
+    found = [from_table(form, values, w=worth).score(values) for form in forms]
+    assert found[0] == pytest.approx(found[1]) and found[0] == pytest.approx(found[2])
+
+
+@pytest.mark.parametrize("shape", ["", "degree = 3"])
+def test_a_bare_cycle_still_gives_a_function_and_names_what_it_breaks(shape):
+    case = Case(np.array([[1, 0.7], [0.6, 0.8], [0.7, 0.5]]), [1, 1])
+    case.links = [(">", (0, 1)), (">", (1, 2)), (">", (2, 0))]
+    fit = case.model(shape).fit()
+    assert sum(fit.weights.values()) == pytest.approx(1)
+    assert 1 <= len(fit.violated) <= 2
+
+
+def test_one_wild_statement_does_not_spoil_a_ranking():
+    rng = np.random.default_rng(4)
+    values = rng.random((100, 2))
+    truth = 0.7 * values[:, 0] ** 2 + 0.3 * np.sqrt(values[:, 1])
+    worth = truth + 0.05 * rng.normal(size=100)
+    wild = f"prefer {worth.argmin() + 1} > {worth.argmax() + 1}"
+    model = from_table(f"prefer highest w\n{wild}", values, w=worth)
+    assert kendalltau(model.score(values), truth).statistic > 0.9
+
+
+def test_the_data_can_overrule_the_presumed_shape():
+    values = np.random.default_rng(5).random((150, 2))
+    worth = np.tanh(30 * (values[:, 0] - 0.5)) + values[:, 1]
+    assert len(from_table("prefer highest w", values, w=worth).fit().marginals["x"]) >= 8
+
+
+def test_the_exported_program_has_the_fit_as_its_solution():
+    model = random_case(np.random.default_rng(6), 25, 3, "mixed", 0.1).model("pieces = 2")
+    compiled = model.compiled()
+    increments = solve(compiled.program(None), compiled.settings).values[:6].reshape(3, 2)
+    increments = increments[[criterion.position for criterion in compiled.spec.criteria]]
+    expected = increments.sum(axis=1) / increments.sum()
+    assert list(model.fit().weights.values()) == pytest.approx(expected, abs=1e-6)
+
+
+def test_tau_is_scipys_with_ties_on_both_sides():
+    rng = np.random.default_rng(7)
+    values = rng.integers(0, 4, (70, 2)) / 3
+    worth = np.round(3 * values.sum(axis=1) + rng.normal(size=70))
+    model = from_table("prefer highest w", values, w=worth)
+    expected = kendalltau(worth, model.score(values).round(9)).statistic
+    assert model.fit().kendall_tau == pytest.approx(expected)
+
+
+def test_accuracy_and_violations_count_the_misplaced_examples():
+    rng = np.random.default_rng(8)
+    values = rng.random((60, 2))
+    stated = np.array(list("abc"))[
+        np.searchsorted([0.8, 1.2], values.sum(1) + rng.normal(0, 0.2, 60))
+    ]
+    model = from_table("classes a < b < c\nassign by k", values, k=stated)
+    wrong = np.array(model.classify(values)) != stated
+    fit = model.fit()
+    assert wrong.any() and len(fit.violated) == wrong.sum()
+    assert fit.accuracy == pytest.approx(1 - wrong.mean())
+
+
+def test_cross_validation_is_not_fooled_by_a_shape_that_memorises():
+    rng = np.random.default_rng(9)
+    case = Case(rng.random((40, 6)), [0] * 6, classes=2)
+    case.assigned = [(a, a % 2, a % 2) for a in range(40)]
+    model = case.model("pieces = 10")
+    assert model.fit().accuracy == 1
+    assert model.accuracy().accuracy < 0.7
+
+
+@pytest.mark.parametrize("objective", ["predict", "error"])
+def test_cross_validation_prefers_the_true_shape(objective):
+    values = np.random.default_rng(10).random((40, 2))
+    worth = np.minimum(values[:, 0], 0.5) + np.maximum(values[:, 1], 0.5) + 0.05 * values.sum(1)
+    order = np.argsort(-worth).tolist()
+    case = Case(values, [1, 1], [(">", (order[k], order[k + 1])) for k in range(39)])
+    stiff, true = (case.model(f"pieces = {k}, objective = {objective}").accuracy() for k in (1, 2))
+    assert stiff.kendall_tau < 0.85 < 0.95 < true.kendall_tau
+
+
+def test_one_statement_is_too_few_to_cross_validate():
+    with pytest.raises(InputError, match="too few"):
+        Case(np.eye(2), [1, 1], [(">", (0, 1))]).model().accuracy()
