@@ -38,6 +38,19 @@ class NonNegativePolynomial:
 
 
 @dataclass(frozen=True, eq=False)
+class Sos1Sets:
+    """Special ordered sets of type 1: at most one variable in each row of `members` is not 0.
+
+    Members are non-negative. A set of two states complementarity.
+    """
+
+    block: Block
+    members: Ints
+    big_m: Floats
+    """For each member, an upper bound to assume where the sets must be written with binaries."""
+
+
+@dataclass(frozen=True, eq=False)
 class Program:
     """Optimise cost·x + ½ xᵀ quadratic x, with row_lower ≤ matrix x ≤ row_upper."""
 
@@ -58,6 +71,7 @@ class Program:
     polynomials: tuple[NonNegativePolynomial, ...] = ()
     semidefinite: tuple[Ints, ...] = ()
     """Symmetric matrices of variable indices, each of which must be positive semidefinite."""
+    sos1: tuple[Sos1Sets, ...] = ()
 
     def objective(self, values: Floats) -> float:
         curved = 0.0 if self.quadratic is None else values @ (self.quadratic @ values) / 2
@@ -81,6 +95,7 @@ class ProgramBuilder:
         self.title = title
         self.comments = list(comments)
         self.polynomials: list[NonNegativePolynomial] = []
+        self._sos1: list[Sos1Sets] = []
         self._variables: list[Block] = []
         self._constraints: list[Block] = []
         self._variable_facts = [np.empty((4, 0))]
@@ -89,9 +104,10 @@ class ProgramBuilder:
 
     @staticmethod
     def extending(program: Program) -> "ProgramBuilder":
-        """A builder that starts with the program's variables, costs, rows and polynomials."""
+        """A builder that starts with the program's variables, costs, rows, polynomials and sets."""
         builder = ProgramBuilder(program.title, *program.comments)
         builder.polynomials.extend(program.polynomials)
+        builder._sos1.extend(program.sos1)
         builder._variables.extend(program.variables)
         builder._constraints.extend(program.constraints)
         facts = (program.lower, program.upper, program.cost, program.integer)
@@ -138,6 +154,15 @@ class ProgramBuilder:
             self._entries.append((rows[used] + first, columns[used], values[used]))
         return np.arange(first, first + size)
 
+    def sos1(self, name: str, labels: Labels, *members: Ints, big_m: ArrayLike = np.inf) -> None:
+        """Add a block of SOS1 sets. Set i holds entry i of each array of non-negative variables.
+
+        `big_m` is broadcast to (sets, members). A member with no upper bound of its own needs it.
+        """
+        if len(sets := np.column_stack(members)):
+            bounds = np.broadcast_to(np.asarray(big_m, dtype=np.float64), sets.shape)
+            self._sos1.append(Sos1Sets(Block(name, len(sets), labels), sets, bounds))
+
     def defined(self, name: str, size: int, term: Term) -> Ints:
         """Add a block of variables, each equal to its row of the term."""
         labels = numbers(size)
@@ -166,6 +191,7 @@ class ProgramBuilder:
             maximise=maximise,
             quadratic=Sparse.from_entries(*quadratic, (width, width)) if quadratic else None,
             polynomials=tuple(self.polynomials),
+            sos1=tuple(self._sos1),
         )
 
 

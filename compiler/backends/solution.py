@@ -26,6 +26,10 @@ class Solution:
     """No point does better than this."""
     duals: Floats | None = None
     """The objective's rate of change in each row's bound, where the solver gives it."""
+    within_big_m: bool = False
+    """The status and the bound hold only among the points within the SOS1 sets' assumed bounds."""
+    solver: str = ""
+    """Who solved it, as `--solver` names them."""
 
 
 def solver_failure(solver: str, cause: str) -> UncertainError:

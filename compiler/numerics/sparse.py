@@ -65,6 +65,11 @@ class Sparse:
             max(self.width, other.width),
         )
 
+    def padded(self, height: int, width: int) -> "Sparse":
+        """With empty rows and columns after its own."""
+        starts = np.pad(self.starts, (0, height - self.height), mode="edge")
+        return Sparse(starts, self.columns, self.values, width)
+
     def listed(self) -> list[tuple[list[int], list[float]]]:
         """Each row's columns and values."""
         starts, columns, values = self.starts.tolist(), self.columns.tolist(), self.values.tolist()

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from prefdsl.compiler.backends.export.names import number
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, numbers
+from prefdsl.compiler.backends.reformulations.big_m import with_binaries
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
 
 
 def writable(program: Program) -> Program:
     """With straight polynomials as rows, and with a variable, since every format needs one."""
     if len(program.cost):
-        return with_linear_ends(program)
+        return with_binaries(with_linear_ends(program))
     builder = ProgramBuilder.extending(program)
     builder.variables("nothing", 1, numbers(1), lower=0.0, upper=0.0)
     return builder.build(maximise=program.maximise)

@@ -39,7 +39,7 @@ def export(program: Program, format: str) -> str:
     if format not in FORMATS:
         hint = f"the formats are ir, {', '.join(FORMATS)}"
         raise InputError(Diagnostic("unknown-format", f"there is no format `{format}`", hint=hint))
-    needed = needs(program)
+    needed = needs(program := writable(program))
     if lacking := needed & ~FORMATS[format].abilities:
         features = " and ".join(_IN_WORDS[ability] for ability in lacking)
         able = [f"--to {name}" for name, other in FORMATS.items() if needed in other.abilities]
@@ -48,4 +48,4 @@ def export(program: Program, format: str) -> str:
             Diagnostic("format-cannot-hold", message, hint=f"use {listed(able, 'or')}")
         )
     write: Callable[[Program], str] = pkgutil.resolve_name(FORMATS[format].writer)
-    return write(writable(program))
+    return write(program)

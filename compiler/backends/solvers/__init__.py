@@ -2,9 +2,10 @@
 
 from prefdsl.compiler.backends.solvers.choice import (
     SolverInfo,
+    can_solve,
     check_solver,
     installed_solvers,
     solve,
 )
 
-__all__ = ["SolverInfo", "check_solver", "installed_solvers", "solve"]
+__all__ = ["SolverInfo", "can_solve", "check_solver", "installed_solvers", "solve"]

@@ -13,6 +13,7 @@ class Ability(Flag):
     INTEGER = auto()
     QUADRATIC = auto()
     SEMIDEFINITE = auto()
+    SOS1 = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,5 +78,6 @@ def needs(program: Program) -> Ability:
         Ability.INTEGER: program.integer.any(),
         Ability.QUADRATIC: program.quadratic is not None and len(program.quadratic.values),
         Ability.SEMIDEFINITE: program.semidefinite,
+        Ability.SOS1: program.sos1,
     }
     return Ability(sum(ability.value for ability, present in held.items() if present))

@@ -8,6 +8,7 @@ from importlib import import_module
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.reformulations.big_m import is_restriction, with_binaries
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
 from prefdsl.compiler.backends.solvers.catalog import PYOMO_PREFIX, SOLVERS, SolverKind, needs
@@ -36,16 +37,22 @@ def solve(program: Program, settings: Settings) -> Solution:
     """
     if not len(program.cost):
         return _without_variables(program)
-    lowered = with_linear_ends(program)
-    solution = _by_chosen(lowered, settings)
+    lowered = with_binaries(with_linear_ends(program))
+    solution = replace(_by_chosen(lowered, settings), within_big_m=is_restriction(program))
     if solution.values is None:
         return solution
     # Leave out the variables and rows that reformulations added.
     point = solution.values[: len(program.cost)]
-    if lowered.polynomials:
+    if lowered.polynomials or program.sos1:
         point = verified_point("the solver", program, point)
     duals = None if solution.duals is None else solution.duals[: program.matrix.height]
     return replace(solution, values=point, duals=duals)
+
+
+def can_solve(name: str, program: Program) -> bool:
+    """False if `solve` would have to hand the program to a built-in solver in this one's place."""
+    is_discrete = program.sos1 or program.integer.any()
+    return not (is_discrete and name in ("clarabel", "ipopt"))
 
 
 def check_solver(name: str) -> None:
@@ -111,7 +118,7 @@ def _by_built_in(program: Program, settings: Settings) -> Solution:
 
 def _by(name: str, program: Program, settings: Settings) -> Solution:
     solution: Solution = import_module(_kind(name).module).solve(program, settings)
-    return solution
+    return replace(solution, solver=name)
 
 
 def _without_variables(program: Program) -> Solution:

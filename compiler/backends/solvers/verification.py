@@ -1,5 +1,7 @@
 """Checks of a solver's answer that use the program alone."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program
@@ -30,11 +32,24 @@ def verified_point(solver: str, program: Program, values: Floats) -> Floats:
     point, tolerance = values, FEASIBILITY
     if program.integer.any():
         point, tolerance = np.where(program.integer, np.round(values), values), INTEGER_FEASIBILITY
-    point = np.minimum(np.maximum(point, program.lower), program.upper)
+    upper = program.upper
+    if program.sos1:
+        upper, tolerance = on_support(program, values).upper, INTEGER_FEASIBILITY
+    point = np.minimum(np.maximum(point, program.lower), upper)
     moved = (np.abs(point - values) / (1 + np.abs(values))).max(initial=0.0)
-    if (miss := max(moved, infeasibility(program, point))) > tolerance:
+    below = (program.lower - point).max(initial=0.0)
+    if (miss := max(moved, below, infeasibility(program, point))) > tolerance:
         raise solver_failure(solver, f"its answer breaks a constraint by {miss:.1e}")
     return point
+
+
+def on_support(program: Program, values: Floats) -> Program:
+    """Without SOS1 sets: in each, all but the member that is largest at the point are fixed at 0."""
+    upper = program.upper.copy()
+    for sets in program.sos1:
+        order = np.argsort(-values[sets.members], axis=1, kind="stable")
+        upper[np.take_along_axis(sets.members, order[:, 1:], axis=1)] = 0.0
+    return replace(program, upper=upper, sos1=())
 
 
 def infeasibility(program: Program, point: Floats) -> float:
