@@ -3,7 +3,7 @@
 import numpy as np
 
 from prefdsl.compiler.families import marginals
-from prefdsl.compiler.families.features import Family, Features
+from prefdsl.compiler.families.features import Family, Features, Slope
 from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.numerics.bernstein import turning_points
 from prefdsl.compiler.numerics.exact.numbers import EPSILON, integers
@@ -20,6 +20,7 @@ MOST_CELLS = 50_000_000
 
 class AdditiveFamily(Family):
     def __init__(self, spec: Spec, shapes: tuple[Shape, ...], span: Span) -> None:
+        super().__init__(spec.criteria)
         self.spec, self.span = spec, span
         self.shapes = shapes or (Shape(),) * len(spec.criteria)
         sample = spec.alternatives if len(spec.alternatives) else spec.points
@@ -34,8 +35,6 @@ class AdditiveFamily(Family):
             if not marginals.has_any_shape(criterion, shape)
         }
         self.noun = "additive function of this shape" if self.knots else "additive function"
-        # If no criterion varies, there is no other function.
-        self.admits_zero = all(criterion.low == criterion.high for criterion in spec.criteria)
 
     def written(self, points: Points) -> tuple[Floats, list[str]]:
         parts = self._columns(points)
@@ -56,7 +55,12 @@ class AdditiveFamily(Family):
                 equalities.append(np.zeros(len(owners), dtype=object))
                 equalities[-1][columns[list(entries)]] = integers(list(entries.values()))
             if part.degree > 2 and self.spec.criteria[index].direction:
-                curves += list(columns.reshape(-1, part.degree))
+                signs = np.eye(part.degree, dtype=np.int64) * int(directions[columns[0]])
+                names = part.names(self.spec.criteria[index])[:: part.degree]
+                curves += [
+                    Slope(f"slope {name.removesuffix(' 1')}", own, 1.0 * signs, integers(signs))
+                    for name, own in zip(names, columns.reshape(-1, part.degree), strict=True)
+                ]
         return Features(
             exact=lambda chosen: (cells[chosen], 1),
             scales=[scale for part in parts.values() for scale in part.scales],
@@ -65,8 +69,8 @@ class AdditiveFamily(Family):
             owners=owners,
             directions=directions,
             equalities=integers(equalities).reshape(len(equalities), len(owners)),
-            curves=tuple(curves),
-            admits_zero=self.admits_zero or not len(owners),
+            slopes=tuple(curves),
+            on_range=np.full(len(owners), not self.admits_zero),
         )
 
     def degree(self, index: int) -> int:
@@ -90,7 +94,9 @@ class AdditiveFamily(Family):
         lengths = np.array([len(coded[index][1]) - 1 for index in order])
         owners = np.repeat(order, lengths)
         signs = np.array([criterion.direction for criterion in self.spec.criteria])[owners]
-        return StepFeatures.of(codes, lengths, owners, signs, self.admits_zero or not len(owners))
+        return StepFeatures.of(
+            codes, lengths, owners, signs, np.full(len(owners), not self.admits_zero)
+        )
 
     def _coded(self, points: Points) -> dict[int, tuple[Ints, list[float]]]:
         criteria = self.spec.criteria

@@ -14,7 +14,7 @@ from prefdsl.compiler.numerics.exact.numbers import EPSILON, Vector, integers, s
 from prefdsl.compiler.numerics.exact.ranks import exact_ranks
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.statements import NONE
 
 Integers = NDArray[Any]
@@ -43,6 +43,18 @@ class Core:
 
 
 @dataclass(frozen=True, eq=False)
+class Slope:
+    """A polynomial that must be at least 0 on [0, 1]: a piece's slope, times its direction."""
+
+    name: str
+    columns: Ints
+    floats: Floats
+    """Its Bernstein coefficients are floats @ x[columns], for the x of the float features."""
+    exact: Objects
+    """The same for the exact features, as integers, but for one positive factor."""
+
+
+@dataclass(frozen=True, eq=False)
 class Features:
     exact: Callable[[Ints], tuple[Integers, int]]
     """The features of some points, as integers over one denominator."""
@@ -52,15 +64,29 @@ class Features:
     owners: Ints
     """Each column's criterion; NONE for a threshold."""
     directions: Ints
+    on_range: Bools
+    """The columns that vary on the criteria's ranges. An admitted x is not 0 on all of them."""
     equalities: Objects
     """Rows that x must make 0."""
-    curves: tuple[Ints, ...] = ()
-    """Columns that hold the Bernstein form of a slope. The slope has a sign; they need not."""
-    admits_zero: bool = True
+    slopes: tuple[Slope, ...] = ()
+    """They give their columns a direction, in place of a sign for each."""
 
     @property
     def width(self) -> int:
         return len(self.owners)
+
+    @property
+    def curves(self) -> tuple[Ints, ...]:
+        return tuple(slope.columns for slope in self.slopes)
+
+    @property
+    def admits_zero(self) -> bool:
+        """If no criterion varies, there is no other function."""
+        return not self.on_range.any()
+
+    def is_left_out(self, function: Function) -> bool:
+        """Is it 0 all over the ranges, though some function of the family is not?"""
+        return not (self.admits_zero or function.exact[self.on_range].any())
 
     @cached_property
     def floats(self) -> Floats:
@@ -70,8 +96,8 @@ class Features:
     @cached_property
     def signs(self) -> Ints:
         signs = self.directions.copy()
-        for curve in self.curves:
-            signs[curve] = 0
+        for slope in self.slopes:
+            signs[slope.columns] = 0
         return signs
 
     @cached_property
@@ -125,8 +151,8 @@ class Features:
     def freed(self, criteria: Sequence[int]) -> "Features":
         """The family in which these criteria have no direction."""
         directions = np.where(np.isin(self.owners, criteria), 0, self.directions)
-        curves = tuple(curve for curve in self.curves if directions[curve[0]])
-        return replace(self, directions=directions, curves=curves)
+        slopes = tuple(slope for slope in self.slopes if directions[slope.columns[0]])
+        return replace(self, directions=directions, slopes=slopes)
 
     def with_thresholds(self, count: int) -> "Features":
         """Each threshold becomes one more point, whose value is a free column of its own."""
@@ -152,6 +178,7 @@ class Features:
             rough=lambda: floats,
             owners=np.pad(self.owners, (0, count), constant_values=NONE),
             directions=np.pad(self.directions, (0, count)),
+            on_range=np.pad(self.on_range, (0, count)),
             equalities=np.hstack([self.equalities, padding]),
         )
 
@@ -169,7 +196,10 @@ class Family(ABC):
 
     noun: str
     """As in "no … agrees with the statements"."""
-    admits_zero: bool
+
+    def __init__(self, criteria: tuple[Criterion, ...]) -> None:
+        self.criteria = criteria
+        self.admits_zero = all(criterion.low == criterion.high for criterion in criteria)
 
     @abstractmethod
     def features(self, points: Points) -> Features: ...

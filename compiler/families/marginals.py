@@ -8,7 +8,7 @@ from math import comb, gcd, lcm
 import numpy as np
 
 from prefdsl.compiler.families.features import Integers
-from prefdsl.compiler.numerics.exact.numbers import decimal_values, integers
+from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.codes import column_codes
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Criterion, Points
@@ -91,7 +91,7 @@ def spline(column: Points, knots: list[Fraction], shape: Shape) -> Columns:
     """A piece's weights are the steps between its Bernstein coefficients."""
     degree = shape.degree or 1
     continuity = degree - 1 if shape.continuity is None else min(shape.continuity, degree - 1)
-    numerators, denominator = decimal_values(column)
+    numerators, denominator = column.integers()
     unit = lcm(denominator, *(knot.denominator for knot in knots))
     values = numerators[:, 0] * (unit // denominator)
     ends = [int(knot * unit) for knot in knots]

@@ -9,7 +9,7 @@ import numpy as np
 from prefdsl.compiler.families.features import Features, Function, Integers
 from prefdsl.compiler.numerics.exact.numbers import EPSILON, signs_of
 from prefdsl.compiler.statements.rows import Rows
-from prefdsl.ir.arrays import Floats, Ints, Objects
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 from prefdsl.ir.statements import NONE
 
 _ROOMY = 2**56
@@ -28,8 +28,10 @@ class StepFeatures(Features):
     """The number of steps in each chain."""
 
     @staticmethod
-    def of(codes: Ints, lengths: Ints, owners: Ints, signs: Ints, zero: bool) -> "StepFeatures":
-        """`codes` counts the steps below each point; `zero` admits the zero function."""
+    def of(
+        codes: Ints, lengths: Ints, owners: Ints, signs: Ints, on_range: Bools
+    ) -> "StepFeatures":
+        """`codes` counts the steps below each point."""
 
         def cells(chosen: Ints | slice) -> Integers:
             chains = zip(codes[chosen].T, lengths.tolist(), strict=True)
@@ -43,7 +45,7 @@ class StepFeatures(Features):
             owners=owners,
             directions=signs,
             equalities=np.zeros((0, len(owners)), dtype=object),
-            admits_zero=zero,
+            on_range=on_range,
             knots=codes + np.cumsum(lengths + 1) - (lengths + 1),
             lengths=lengths,
         )
@@ -87,7 +89,7 @@ class StepFeatures(Features):
         lengths = np.pad(self.lengths, (0, count), constant_values=1)
         owners = np.pad(self.owners, (0, count), constant_values=NONE)
         signs = np.pad(self.directions, (0, count))
-        return StepFeatures.of(codes, lengths, owners, signs, self.admits_zero)
+        return StepFeatures.of(codes, lengths, owners, signs, np.pad(self.on_range, (0, count)))
 
     def marginals(self, function: Function) -> Integers:
         """The exact value at each knot, but for a constant in each chain."""

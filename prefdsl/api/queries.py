@@ -7,7 +7,7 @@ from numbers import Number
 from typing import Any
 
 from prefdsl.api.arguments import wrong_call
-from prefdsl.compiler.families.linear_columns import LinearFeatures
+from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.base import Model
 from prefdsl.frontend.points import operands
 from prefdsl.frontend.tables.frames import by_label
@@ -49,7 +49,7 @@ def query(
 
 
 def _weights(model: Model, weights: Any) -> tuple[Fraction, ...]:
-    names = LinearFeatures(model.spec.criteria).names
+    names = LinearFamily(model.spec.criteria).declared_names
     hint = f"give one finite number for each of {listed(names)}"
     weights = by_label(weights, names) or weights
     is_misnamed = isinstance(weights, Mapping) and set(weights) != set(names)

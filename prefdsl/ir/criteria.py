@@ -1,15 +1,20 @@
 """Criteria, and points in the space that they span."""
 
+import math
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
-from prefdsl.ir.arrays import Floats, Ints, frozen
+from prefdsl.ir.arrays import Floats, Ints, Objects, frozen
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.wording import shortest
+
+_FLOAT_DIGITS = 15
+"""A float tells all decimals of this many digits apart."""
 
 
 class Direction(IntEnum):
@@ -70,6 +75,24 @@ class Points:
     def exact(self, row: int) -> list[Fraction]:
         """The numbers that the row's cells spell: 0.1 is one tenth."""
         return [Fraction(self.decimal(row, column)) for column in range(self.values.shape[1])]
+
+    def integers(self) -> tuple[Objects, int]:
+        """The numbers that all the cells spell, as Python integers over one denominator."""
+        values = self.values
+        if self.spelled is None:
+            largest = float(np.abs(values).max(initial=1))
+            for places in range(_FLOAT_DIGITS - math.floor(math.log10(largest))):
+                scaled = np.rint(values * 10.0**places)
+                if (scaled / 10.0**places == values).all():
+                    return scaled.astype(np.int64).astype(object), 10**places
+        spelled = [b""] * values.size if self.spelled is None else self.spelled.ravel().tolist()
+        ratios = [
+            Decimal(text.decode() if text else repr(value)).as_integer_ratio()
+            for text, value in zip(spelled, values.ravel().tolist(), strict=True)
+        ]
+        common = math.lcm(*{denominator for _, denominator in ratios})
+        cells = [numerator * (common // denominator) for numerator, denominator in ratios]
+        return np.array(cells, dtype=object).reshape(values.shape), common
 
     def label(self, row: int, criteria: tuple[Criterion, ...]) -> str:
         if row < len(self.names):

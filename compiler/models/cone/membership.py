@@ -5,15 +5,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.families.linear_columns import LinearFeatures
-from prefdsl.compiler.numerics.exact.numbers import Vector
+from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 
 
-def why_not(spec: Spec, linear: LinearFeatures, weights: Sequence[Fraction]) -> str | None:
-    vector = Vector.of(weights)
+def why_not(spec: Spec, linear: LinearFamily, weights: Sequence[Fraction]) -> str | None:
+    vector = linear.in_columns(weights)
     for column in np.flatnonzero(vector.signs() * linear.signs < 0).tolist():
         direction = linear.criteria[linear.criterion[column]].direction.name.lower()
         return f"the weight of {linear.names[column]} has the wrong sign: it is {direction}"

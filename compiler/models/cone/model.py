@@ -38,8 +38,8 @@ class ConeModel(OrdinalModel):
         return LinearFamily(self.spec.criteria)
 
     def admits(self, weights: Sequence[Fraction]) -> Admission:
-        fault = why_not(self.kept, self.family.linear, weights)
-        named = self.family.linear.named(np.array(weights, dtype=np.float64))
+        fault = why_not(self.kept, self.family, weights)
+        named = self.family.named(self.family.in_columns(weights).floats())
         return Admission(admitted=fault is None, weights=named, why_not=fault)
 
     def trials(self, operands: Points) -> Trials:
@@ -66,8 +66,8 @@ class ConeModel(OrdinalModel):
 
     def _gains(self, operands: Points) -> tuple[Objects, int]:
         """The left side's lead in each column, over a denominator."""
-        cells, denominator = self.family.linear.exact(operands)
-        return integers(operand_signs(operands)) @ cells[:, self.family.order], denominator
+        cells, denominator = self.family.exact(operands)
+        return integers(operand_signs(operands)) @ cells, denominator
 
     def fit(self, *, ranges: bool) -> Fit:
         field = self.field(self.spec.points.take(slice(0)))
@@ -95,12 +95,12 @@ class ConeModel(OrdinalModel):
             assert isinstance(nearest, Feasible), "the statements are consistent"
             return float(nearest.point.fractions()[column])
 
-        columns = zip(self.family.linear.names, np.argsort(self.family.order).tolist(), strict=True)
-        return {name: (end(column, -1), end(column, 1)) for name, column in columns}
+        columns = {name: self.family.names.index(name) for name in self.family.declared_names}
+        return {name: (end(column, -1), end(column, 1)) for name, column in columns.items()}
 
     def _named(self, weights: list[Fraction]) -> dict[str, float]:
         floats = np.array(weights, dtype=np.float64)
-        return self.family.linear.named(floats[np.argsort(self.family.order)])
+        return self.family.named(floats)
 
 
 def _at_unit_margin(system: System, function: Function) -> list[Fraction]:

@@ -77,7 +77,8 @@ def _fails_for_any_values(system: System, points: int) -> bool:
     """Is there a conflict even if each point and threshold may have any value at all?"""
     count = max(points, int(system.rows.points.max()) + 1)
     free = np.zeros(count - 1, dtype=np.int64)
-    features = StepFeatures.of(np.arange(count)[:, None], np.array([count - 1]), free, free, True)
+    codes, lengths = np.arange(count)[:, None], np.array([count - 1])
+    features = StepFeatures.of(codes, lengths, free, free, on_range=free > 0)
     return isinstance(System(features, system.rows, system.settings).solve(), Core)
 
 

@@ -102,9 +102,7 @@ class System:
     def _solve_non_zero(self, rows: Rows, working: Bools) -> Function | Ints:
         features = self.features
         outcome = self._solve_curved(rows, working, np.zeros((0, features.width), dtype=object))
-        if features.admits_zero or not isinstance(outcome, Function):
-            return outcome
-        if outcome.exact[features.owners != NONE].any():
+        if not isinstance(outcome, Function) or not features.is_left_out(outcome):
             return outcome
         cores = []
         for positive in _ways_to_be_non_zero(features):
@@ -184,10 +182,10 @@ def _rounded_point(polyhedron: Polyhedron) -> Objects | None:
 
 
 def _ways_to_be_non_zero(features: Features) -> Iterator[Objects]:
-    """Rows of which every function but the zero function makes one positive."""
-    if features.directions.any():
-        yield features.units * integers(features.directions)
-    for column in np.flatnonzero((features.directions == 0) & (features.owners != NONE)):
+    """Rows of which every function that is not 0 on the ranges makes one positive."""
+    if (directions := features.directions * features.on_range).any():
+        yield features.units * integers(directions)
+    for column in np.flatnonzero((features.directions == 0) & features.on_range):
         for sign in (1, -1):
             yield integers(sign * (np.arange(features.width) == column))
 

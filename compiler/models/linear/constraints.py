@@ -12,7 +12,7 @@ from itertools import product
 
 import numpy as np
 
-from prefdsl.compiler.families.linear_columns import LinearFeatures
+from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.numerics.exact.numbers import integers, rounding
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.compiler.numerics.exact.simplex import batches
@@ -40,7 +40,7 @@ class System:
 
 
 class Constraints:
-    def __init__(self, spec: Spec, features: LinearFeatures) -> None:
+    def __init__(self, spec: Spec, features: LinearFamily) -> None:
         self.spec, self.features = spec, features
         self.rows = rows = statement_rows(spec)
         self._plain = np.flatnonzero(rows.threshold == NONE)
@@ -156,7 +156,7 @@ def _nearest_pairs(above: Ints, below: Ints, slack: Floats, known: set[Member]) 
     return set(product(uppers, lowers)) - known
 
 
-def exact_rows(rows: Rows, points: Points, features: LinearFeatures) -> tuple[Objects, int]:
+def exact_rows(rows: Rows, points: Points, features: LinearFamily) -> tuple[Objects, int]:
     """Rows as integers over one denominator. Only the points that they name are converted."""
     named, places = np.unique(np.maximum(rows.points, 0), return_inverse=True)
     values, denominator = features.exact(points.take(named))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.families.linear_columns import LinearFeatures
+from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.base import Model, compile_model
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.linear.constraints import Constraints, System
@@ -30,8 +30,8 @@ class Solved:
 
 class MaximumMargin(Model):
     @cached_property
-    def features(self) -> LinearFeatures:
-        return LinearFeatures(self.spec.criteria, canonical=True)
+    def features(self) -> LinearFamily:
+        return LinearFamily(self.spec.criteria)
 
     @cached_property
     def cone(self) -> FunctionSet:

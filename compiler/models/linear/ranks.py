@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.families.linear_columns import LinearFeatures
+from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.numerics.exact.numbers import UNDERFLOW, Vector, rounding
 from prefdsl.compiler.numerics.exact.ranks import exact_ranks
 from prefdsl.ir.arrays import Floats, Ints, Objects
@@ -13,7 +13,7 @@ from prefdsl.ir.criteria import Points
 
 
 class Field:
-    def __init__(self, points: Points, features: LinearFeatures) -> None:
+    def __init__(self, points: Points, features: LinearFamily) -> None:
         self.points, self._features = points, features
         self.floats = features.floats(points)
         self._largest = np.abs(self.floats).max(axis=0, initial=0)
