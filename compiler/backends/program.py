@@ -23,6 +23,8 @@ class Block:
     name: str
     size: int
     labels: Labels
+    elastic: bool = False
+    """Variables that only relax a few rows each. A hint: a solver may eliminate them first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +130,11 @@ class ProgramBuilder:
         upper: ArrayLike = np.inf,
         cost: ArrayLike = 0.0,
         integer: bool = False,
+        elastic: bool = False,
     ) -> Ints:
         """Add a block of variables and return their indices."""
         first = _total(self._variables)
-        self._variables.append(Block(name, size, labels))
+        self._variables.append(Block(name, size, labels, elastic))
         self._variable_facts.append(_spread(size, lower, upper, cost, integer))
         return np.arange(first, first + size)
 

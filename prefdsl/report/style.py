@@ -8,7 +8,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from prefdsl.compiler.backends.export.names import printable
+from prefdsl.compiler.backends.translation.names import printable
 
 INK, GREY, PALE = "#1f2933", "#7b8794", "#e4e7eb"
 BLUE, LIGHT_BLUE, ORANGE, RED = "#3b6ea5", "#b9d0ea", "#e08a2e", "#cf222e"

@@ -4,9 +4,9 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from prefdsl.compiler.backends.export.algebra import writable
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solvers.catalog import Ability, needs
+from prefdsl.compiler.backends.translation.algebra import writable
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.wording import listed
 

@@ -2,10 +2,10 @@
 
 import math
 
-from prefdsl.compiler.backends.export import algebra
-from prefdsl.compiler.backends.export.names import Names, comment_lines, number, symbols
 from prefdsl.compiler.backends.export.relaxation import with_converged_cuts
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.translation import algebra
+from prefdsl.compiler.backends.translation.names import Names, comment_lines, number, symbols
 
 
 def write(program: Program) -> str:

@@ -4,9 +4,9 @@ import io
 
 from pyomo.repn.plugins.nl_writer import NLWriter
 
-from prefdsl.compiler.backends.export.names import printable
 from prefdsl.compiler.backends.export.pyomo_model import to_pyomo
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.translation.names import printable
 
 _LONGEST_COMMENT = 200
 

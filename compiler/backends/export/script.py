@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 
-from prefdsl.compiler.backends.export import algebra
-from prefdsl.compiler.backends.export.names import Family, Names, comment_lines, number
 from prefdsl.compiler.backends.export.relaxation import with_converged_cuts
 from prefdsl.compiler.backends.export.script_frame import framed
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solvers.catalog import Ability, needs
+from prefdsl.compiler.backends.translation import algebra
+from prefdsl.compiler.backends.translation.names import Family, Names, comment_lines, number
 
 _WIDTH = 100
 

@@ -5,10 +5,10 @@ Linear rows and bounds make up one diagonal block, in which an equation takes tw
 
 import math
 
-from prefdsl.compiler.backends.export import algebra
-from prefdsl.compiler.backends.export.names import Names, comment_lines, number
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
+from prefdsl.compiler.backends.translation import algebra
+from prefdsl.compiler.backends.translation.names import Names, comment_lines, number
 
 _NEGATED = "The model maximises and SDPA minimises: the optimum here is minus the model's."
 

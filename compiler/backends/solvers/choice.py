@@ -12,7 +12,7 @@ from prefdsl.compiler.backends.reformulations.big_m import is_restriction, with_
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
 from prefdsl.compiler.backends.solvers.catalog import PYOMO_PREFIX, SOLVERS, SolverKind, needs
-from prefdsl.compiler.backends.solvers.verification import verified_point
+from prefdsl.compiler.backends.verification import verified_point
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 

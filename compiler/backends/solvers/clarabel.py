@@ -16,7 +16,7 @@ from prefdsl.compiler.backends.reformulations.cutting_planes import solve_by_cut
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
 from prefdsl.compiler.backends.solvers.interrupts import deferred_interrupt
-from prefdsl.compiler.backends.solvers.verification import verified_optimum
+from prefdsl.compiler.backends.verification import verified_optimum
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats, Ints

@@ -16,7 +16,7 @@ from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_end
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
 from prefdsl.compiler.backends.solvers.catalog import HIGHS_OPTIONS, most_pivots
 from prefdsl.compiler.backends.solvers.interrupts import deferred_interrupt
-from prefdsl.compiler.backends.solvers.verification import verified_optimum, verified_point
+from prefdsl.compiler.backends.verification import verified_optimum, verified_point
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats, Ints

@@ -13,13 +13,13 @@ import pyomo.environ as pyo
 from pyomo.common.log import LoggingIntercept
 from pyomo.common.tee import capture_output
 
-from prefdsl.compiler.backends.export.pyomo_model import Translation, translate
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.cutting_planes import solve_by_cuts
 from prefdsl.compiler.backends.solution import Solution, Status, missing_solver, solver_failure
 from prefdsl.compiler.backends.solvers.catalog import HIGHS_OPTIONS, PYOMO_PREFIX
 from prefdsl.compiler.backends.solvers.interrupts import remembered_interrupt
-from prefdsl.compiler.backends.solvers.verification import OPTIMALITY, verified_optimum
+from prefdsl.compiler.backends.translation.pyomo_model import Translation, translate
+from prefdsl.compiler.backends.verification import OPTIMALITY, verified_optimum
 from prefdsl.compiler.settings import Settings
 
 _STATUSES = {

@@ -20,7 +20,7 @@ from solver_programs import (
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
 from prefdsl.compiler.backends.solution import Status, solver_failure
 from prefdsl.compiler.backends.solvers import check_solver, clarabel, installed_solvers, solve
-from prefdsl.compiler.backends.solvers.verification import verified_optimum, verified_point
+from prefdsl.compiler.backends.verification import verified_optimum, verified_point
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import InputError, UncertainError
 

@@ -44,7 +44,7 @@ def verified_point(solver: str, program: Program, values: Floats) -> Floats:
 
 
 def on_support(program: Program, values: Floats) -> Program:
-    """Without SOS1 sets: in each, all but the member that is largest at the point are fixed at 0."""
+    """Without SOS1 sets: in each, all members but the largest at the point are fixed at 0."""
     upper = program.upper.copy()
     for sets in program.sos1:
         order = np.argsort(-values[sets.members], axis=1, kind="stable")

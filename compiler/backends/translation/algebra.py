@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from prefdsl.compiler.backends.export.names import number
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, numbers
 from prefdsl.compiler.backends.reformulations.big_m import with_binaries
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
+from prefdsl.compiler.backends.translation.names import number
 
 
 def writable(program: Program) -> Program:
