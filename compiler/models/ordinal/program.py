@@ -64,12 +64,8 @@ def draft(
         numbers = [str(row + 1) for row in range(count)]
         builder.constraints("continuity", count, lambda: numbers, term, lower=0, upper=0)
     builder.polynomials += [
-        NonNegativePolynomial(
-            f"slope {names[curve[0]].removesuffix(' 1')}",
-            weights[curve],
-            np.diag(features.directions[curve].astype(np.float64)),
-        )
-        for curve in features.curves
+        NonNegativePolynomial(slope.name, weights[slope.columns], slope.floats)
+        for slope in features.slopes
     ]
     return Draft(builder, weights, features.owners, features.directions, values[: len(points)])
 
