@@ -2,8 +2,7 @@
 
 Every choice among equals is made in this order, so names, units, queries and the order of lines
 decide nothing. Criteria go by their mean value's place in their range, and then by colour
-refinement. Where that ties too, swapping them maps the spec onto itself, and the name picks one of
-the equal forms.
+refinement. Where that ties too, swapping them maps the spec onto itself, and they stay as declared.
 """
 
 import zlib
@@ -28,10 +27,9 @@ def with_canonical_order(spec: Spec, shapes: tuple[Shape, ...] = ()) -> Spec:
         return spec
     places = grid_places(spec.points.values)
     totals, colours = places.sum(axis=0), _declared_colours(spec, shapes)
-    names = np.argsort(np.argsort(np.array([each.name for each in spec.criteria], dtype=object)))
     if len(set(zip(totals.tolist(), colours.tolist(), strict=True))) < len(colours):
-        colours = _told_apart(spec, places, colours, names)
-    positions = np.argsort(np.lexsort((names, colours, totals))).tolist()
+        colours = _told_apart(spec, places, colours)
+    positions = np.argsort(np.lexsort((colours, totals))).tolist()
     pairs = zip(spec.criteria, positions, strict=True)
     return replace(spec, criteria=tuple(replace(each, position=at) for each, at in pairs))
 
@@ -60,11 +58,11 @@ def _declared_colours(spec: Spec, shapes: tuple[Shape, ...]) -> Colours:
     return hashed(list(map(declared, spec.criteria, shapes, spec.points.values.T)))
 
 
-def _told_apart(spec: Spec, places: Floats, colours: Colours, names: Ints) -> Colours:
+def _told_apart(spec: Spec, places: Floats, colours: Colours) -> Colours:
     """Singling out one of some equal columns can tell others apart, so they go one at a time."""
     for _ in range(_MOST_SYMMETRIES):
         colours = _refined(spec, places, colours)[1]
-        order = np.lexsort((names, colours))
+        order = np.argsort(colours, kind="stable")
         if not len(tied := order[:-1][np.diff(colours[order]) == 0]):
             break
         colours[tied[:1]] = hashed(colours[tied[:1]])

@@ -38,7 +38,7 @@ def rank_by_column(
 
 
 def _best_first(scope: Scope, alternatives: Points, rows: Ints, ranks: Floats) -> Ints:
-    """Content decides which alternatives of a tie are neighbours, and names only among equals."""
+    """Content decides which alternatives of a tie are neighbours, and names only among twins."""
     distinct, levels = np.unique(ranks, return_inverse=True)
     if len(distinct) == len(ranks):
         return np.argsort(ranks)
@@ -48,7 +48,7 @@ def _best_first(scope: Scope, alternatives: Points, rows: Ints, ranks: Floats) -
     names = np.array(alternatives.names, dtype=object)[rows]
     # By plain totals first, so that a new row leaves the others' links as they were.
     totals = places.sum(axis=1), -places @ directions
-    return np.lexsort((np.argsort(np.argsort(names)), colours, *totals, levels))
+    return np.lexsort((np.argsort(np.argsort(names)), *places.T, colours, *totals, levels))
 
 
 def assign_by_column(scope: Scope, line: Line[AssignByNode], statements: StatementList) -> None:
