@@ -76,10 +76,6 @@ class Features:
         return len(self.owners)
 
     @property
-    def curves(self) -> tuple[Ints, ...]:
-        return tuple(slope.columns for slope in self.slopes)
-
-    @property
     def admits_zero(self) -> bool:
         """If no criterion varies, there is no other function."""
         return not self.on_range.any()

@@ -12,16 +12,19 @@ from itertools import pairwise
 import numpy as np
 
 from prefdsl.compiler.families.features import Features, Function
-from prefdsl.compiler.numerics.bernstein import turning_points
+from prefdsl.compiler.numerics.bernstein import subdivision, turning_points
 from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.ir.arrays import Objects
+
+_NEAR_ZERO = 1e-3
+"""A slope's trough gets a grid point if it is below this share of the largest coefficient."""
 
 
 class Grid:
     def __init__(self, features: Features, intervals: int) -> None:
         self._features = features
         places = [Fraction(k, intervals) for k in range(intervals + 1)]
-        self._places = [places[:] for _ in features.curves]
+        self._places = [places[:] for _ in features.slopes]
 
     def necessary(self) -> Objects:
         return self._rows([[(t, t) for t in places] for places in self._places], slice(1))
@@ -32,30 +35,25 @@ class Grid:
 
     def refine(self, function: Function, fineness: int) -> None:
         """Add a grid point near each place where the function's slope turns the wrong way."""
-        for curve, places in zip(self._features.curves, self._places, strict=True):
-            coefficients = function.floats[curve] * self._features.directions[curve]
+        for slope, places in zip(self._features.slopes, self._places, strict=True):
+            coefficients = slope.floats @ function.floats[slope.columns]
             at, values = turning_points(coefficients)
-            lowest = at[values <= 1e-3 * np.abs(coefficients).max()].tolist()
+            lowest = at[values <= _NEAR_ZERO * np.abs(coefficients).max()].tolist()
             places[:] = sorted(
                 {*places, *(Fraction(t).limit_denominator(fineness) for t in lowest)}
             )
 
     def _rows(self, intervals: list[list[tuple[Fraction, Fraction]]], part: slice) -> Objects:
         blocks = [np.zeros((0, self._features.width), dtype=object)]
-        for curve, own in zip(self._features.curves, intervals, strict=True):
-            local = np.vstack([_restricted(len(curve) - 1, *ends)[part] for ends in own])
+        for slope, own in zip(self._features.slopes, intervals, strict=True):
+            local = np.vstack([_restricted(len(slope.exact) - 1, *ends)[part] for ends in own])
             blocks.append(np.zeros((len(local), self._features.width), dtype=object))
-            blocks[-1][:, curve] = local * int(self._features.directions[curve[0]])
+            blocks[-1][:, slope.columns] = local @ slope.exact
         return np.vstack(blocks)
 
 
 @lru_cache(maxsize=4096)
 def _restricted(degree: int, start: Fraction, end: Fraction) -> Objects:
     """Row k gives a positive multiple of Bernstein coefficient k on [start, end]."""
-    rows = []
-    for k in range(degree + 1):
-        row = integers([1])
-        for t in [start] * (degree - k) + [end] * k:
-            row = np.convolve(row, integers([t.denominator - t.numerator, t.numerator]))
-        rows.append(row)
-    return np.array(rows)
+    pairs = integers([[t.denominator - t.numerator, t.numerator] for t in (start, end)])
+    return np.asarray(subdivision(degree, pairs[:1], pairs[1:])[0])

@@ -9,6 +9,7 @@ from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.results.base import values_outside
 from prefdsl.results.scores import Score, Scores
 
 SCORING_KINDS = tuple(name for name, kind in MODEL_KINDS.items() if kind.single_function)
@@ -57,7 +58,7 @@ class Scorer(ABC):
         named_by: str | None = None,
         sources: dict[str, str] | None = None,
     ) -> Scores:
-        """Each row's name, score, rank and, if the model sorts, class.
+        """Each row's name, score, rank and, if the model sorts, class; and the values past a range.
 
         `sheet`, `decimal` and `named_by` are the clauses of a spec. A file's text is put into
         `sources`, for quoting the line of an error.
@@ -68,4 +69,5 @@ class Scorer(ABC):
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])
         thresholds = function.thresholds() if class_names else None
-        return Scores(scores=tuple(map(Score, *columns)), thresholds=thresholds)
+        outside = values_outside(self._criteria, points)
+        return Scores(scores=tuple(map(Score, *columns)), thresholds=thresholds, outside=outside)

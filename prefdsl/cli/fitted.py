@@ -12,6 +12,7 @@ from prefdsl.cli.effort import ProgressDisplay
 from prefdsl.cli.output import Output
 from prefdsl.cli.workspace import STANDARD_OUTPUT, Workspace, sole_model
 from prefdsl.ir.diagnostics import Diagnostic
+from prefdsl.render.outside import outside_blocks
 from prefdsl.render.present import present
 
 
@@ -80,5 +81,7 @@ def score(
     else:
         if csv != STANDARD_OUTPUT:
             output.show(present(scores))
+        else:
+            output.aside(outside_blocks(scores.outside))
         output.diagnostics(warnings)
     return 0

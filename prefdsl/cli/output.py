@@ -21,8 +21,11 @@ class Output:
 
     def show(self, blocks: Iterable[Block]) -> None:
         self.has_begun = True
-        is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
-        _write(sys.stdout, text_lines(blocks, ascii_only=not is_unicode))
+        _show(sys.stdout, blocks)
+
+    def aside(self, blocks: Iterable[Block]) -> None:
+        """For the reader, when standard output is for another program."""
+        _show(sys.stderr, blocks)
 
     def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
         _write(sys.stderr, diagnostic_lines(diagnostics, self.sources))
@@ -44,6 +47,11 @@ class Output:
             self.json([], diagnostics)
         else:
             self.diagnostics(diagnostics)
+
+
+def _show(stream: TextIO, blocks: Iterable[Block]) -> None:
+    is_unicode = (stream.encoding or "").lower().startswith("utf")
+    _write(stream, text_lines(blocks, ascii_only=not is_unicode))
 
 
 def _write_all(data: bytes) -> None:

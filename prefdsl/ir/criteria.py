@@ -1,7 +1,7 @@
 """Criteria, and points in the space that they span."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
@@ -31,7 +31,7 @@ class Criterion:
     direction: Direction
     low: float
     high: float
-    """The declared range, else that of the values in the spec. Levels count 0, 1, 2, …."""
+    """The declared range, else that of the alternatives and statements. Levels count from 0."""
     span: Span
     declared_range: bool = False
     levels: tuple[str, ...] = ()
@@ -103,3 +103,13 @@ class Points:
     def take(self, rows: Ints | list[int] | slice, names: tuple[str, ...] = ()) -> "Points":
         spelled = None if self.spelled is None else self.spelled[rows]
         return Points(self.values[rows], names, spelled)
+
+
+def with_observed_ranges(criteria: tuple[Criterion, ...], points: Points) -> tuple[Criterion, ...]:
+    """Each range that is not declared comes to span the points; with none, it is 0..0."""
+    values = points.values if len(points) else np.zeros((1, len(criteria)))
+    ends = zip(criteria, values.min(axis=0).tolist(), values.max(axis=0).tolist(), strict=True)
+    return tuple(
+        each if each.declared_range or each.levels else replace(each, low=low, high=high)
+        for each, low, high in ends
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion, Points, with_observed_ranges
 from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.statements import NONE, Form, Relation, Statements
 
@@ -49,18 +49,28 @@ class Spec:
         return replace(self, statements=self.statements.take(statements))
 
     def of_group(self, group: int) -> "Spec":
-        """The spec that one value of the `per` column answers from, less the others' profiles."""
+        """The spec that one value of the `per` column answers from, with its own ranges."""
         shared, own = self._statements_by_group[0], self._statements_by_group[group + 1]
         statements = self.statements.take(np.sort(np.concatenate([shared, own])))
         used, names = statements.points, self.points.names
         kept = np.union1d(np.arange(len(names)), used[used != NONE])
         renumbered = np.where(used == NONE, NONE, np.searchsorted(kept, used))
+        points = self.points.take(kept, names)
         return replace(
             self,
-            points=self.points.take(kept, names),
+            criteria=with_observed_ranges(self.criteria, points),
+            points=points,
             statements=replace(statements, points=renumbered),
             groups=(),
         )
+
+    def seen_by(self, model: str, group: str | None) -> "Spec":
+        """The spec that a model answers from for one group, by their names."""
+        return self if group is None else self.of_group(self._group_numbers[group])
+
+    @cached_property
+    def _group_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.groups)}
 
     @cached_property
     def _statements_by_group(self) -> list[Ints]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_text, number, some
 from prefdsl.render.columns import columns_of, labelled, stacked
+from prefdsl.render.outside import groups_outside
 from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
@@ -30,6 +31,7 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
         blocks.append(Sentence(first.text))
     blocks.append(Table.of(table))
     blocks += [_tally(name, table[name]) for name in _TALLIED if name in table][:1]
+    blocks += groups_outside([str(group) for group, answer in answers if answer.outside])
     notes = Counter(note for _, answer in answers for note in answer.notes or ())
     blocks += [
         Sentence(f"Note for {counted(count, 'group')}: {note}", "aside")

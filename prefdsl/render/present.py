@@ -8,6 +8,7 @@ from prefdsl.ir.wording import counted
 from prefdsl.render import comparisons, fits, orders
 from prefdsl.render.blocks import Block, Sentence
 from prefdsl.render.generic import generic_blocks
+from prefdsl.render.outside import outside_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
@@ -46,7 +47,7 @@ def answer_blocks(answer: Answer, spec: Spec | None = None, model: str = "") -> 
 
 
 def caveat_blocks(answer: Answer) -> list[Block]:
-    """The statements that were set aside, and the notes."""
+    """The values past a range, the statements that were set aside, and the notes."""
     lead = f"Set aside to mend conflicts, {counted(len(answer.dropped or ()), 'statement')}:"
     notes = [Sentence(f"Note: {fits.as_sentence(note)}", "aside") for note in answer.notes or ()]
-    return [*quoted(lead, answer.dropped, "doubt"), *notes]
+    return [*outside_blocks(answer.outside), *quoted(lead, answer.dropped, "doubt"), *notes]

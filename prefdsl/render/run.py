@@ -13,6 +13,7 @@ from prefdsl.render.present import answer_blocks, caveat_blocks, present
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Expectation
 from prefdsl.results.envelope import GroupDiagnostic
+from prefdsl.results.fit import Fit
 from prefdsl.results.run import Result, Run
 
 GROUPS_IN_FULL = 3
@@ -57,7 +58,9 @@ def run_blocks(run: Run) -> Iterator[Block]:
             if isinstance(answer, Expectation) and passed:
                 yield Sentence(f"Passed: {answer.text}  ({aside})", "good")
             elif answer:
-                yield from answer_blocks(answer, run.spec, result.model)
+                is_fit = isinstance(answer, Fit)
+                spec = run.spec.seen_by(result.model, result.group) if is_fit else None
+                yield from answer_blocks(answer, spec, result.model)
             yield from _new_caveats(result, answer, told) if answer else [no_answer(result)]
     if totals := list(summary(run, in_full)):
         yield Heading("summary")
@@ -111,9 +114,12 @@ def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[
 
     notes = tuple(filter(is_new, answer.notes or ()))
     if not answer.dropped or is_new(answer.dropped):
-        return caveat_blocks(Answer(dropped=answer.dropped, notes=notes))
+        return caveat_blocks(Answer(dropped=answer.dropped, notes=notes, outside=answer.outside))
     reminder = f"Without the {counted(len(answer.dropped), 'statement')} set aside above."
-    return [Sentence(reminder, "aside"), *caveat_blocks(Answer(notes=notes))]
+    return [
+        Sentence(reminder, "aside"),
+        *caveat_blocks(Answer(notes=notes, outside=answer.outside)),
+    ]
 
 
 def summary(run: Run, in_full: bool) -> Iterator[Sentence]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Sentence
 from prefdsl.render.groups import group_blocks
@@ -17,7 +18,7 @@ from prefdsl.results.run import Result
 
 
 def add_groups(
-    page: Markup, spans: dict[str, float], results: Sequence[Result], overview: Sequence[Result]
+    page: Markup, spec: Spec, results: Sequence[Result], overview: Sequence[Result]
 ) -> None:
     """`overview` has the answers that the page needs and the spec does not ask for."""
     known = [*results, *overview]
@@ -33,11 +34,16 @@ def add_groups(
         Sentence(f"In {counted(count, 'group')} it was stopped by the error [{code}].", "doubt")
         for code, count in causes.most_common()
     )
-    if weights := [typical for fit in learnt if (typical := _typical_weights(fit))]:
+    weighed = [
+        (typical, spec.seen_by(fit.model, fit.group).weight_spans(fit.model))
+        for fit in fits
+        if isinstance(fit.answer, Fit) and (typical := _typical_weights(fit.answer))
+    ]
+    if weighed:
         title = (
             "Weights" if all(fit.weights for fit in learnt) else "The middle of each weight's range"
         )
-        page.figures({title: group_weights_figure(weights, spans)})
+        page.figures({title: group_weights_figure(weighed)})
     if tops := Counter(name for best in bests if isinstance(best, Best) for name in best.possible):
         page.figures(
             {"Who can be on top": tally_figure(tops, "groups in which it can be the best")}

@@ -39,7 +39,7 @@ def report_html(
         page.heading(2, name, f"{declaration.kind}: {MODEL_KINDS[declaration.kind].summary}")
         if len(groups) > GROUPS_IN_FULL:
             own = [result for result in overview if result.model == name]
-            add_groups(page, spec.weight_spans(name), results, own)
+            add_groups(page, spec, results, own)
         else:
             for group in [*groups] if groups else (None,):
                 if group is not None:
@@ -98,7 +98,8 @@ def _add_inputs(page: Markup, spec: Spec) -> None:
         )
         for each in spec.criteria
     ]
-    page.blocks([Table(("criterion", "direction", "range"), criteria)])
+    extent = "range over all groups" if spec.groups else "range"
+    page.blocks([Table(("criterion", "direction", extent), criteria)])
     if names := spec.points.names:
         rows = [
             (name, *(each.show(value) for each, value in zip(spec.criteria, row, strict=True)))

@@ -97,7 +97,7 @@ def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plo
         page.blocks(words)
         page.figures(figures)
         page.blocks(tables, fold=bool(figures))
-    page.blocks(caveat_blocks(Answer(dropped=dropped, notes=notes)))
+    page.blocks(caveat_blocks(Answer(dropped=dropped, notes=notes, outside=answer.outside)))
 
 
 def _split_table(model: SingleFunction) -> Table:

@@ -88,11 +88,11 @@ def difference_figure(comparison: Comparison) -> Figure:
 
 @style.styled
 def group_weights_figure(
-    weights: Sequence[Mapping[str, float]], spans: Mapping[str, float]
+    weighed: Sequence[tuple[Mapping[str, float], Mapping[str, float]]],
 ) -> Figure:
-    """A dot for each group, and a bar at the median."""
-    names = list(weights[0])
-    shares = np.array([list(_shares(each, spans).values()) for each in weights])
+    """A dot for each group, given as its weights and its ranges' widths; a bar at the median."""
+    names = list(weighed[0][0])
+    shares = np.array([list(_shares(*each).values()) for each in weighed])
     figure, axes = style.named_rows(names, 0.15 * len(names))
     rows = np.arange(len(names))
     lanes = rows + spread(len(shares))[:, None]

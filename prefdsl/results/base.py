@@ -1,6 +1,7 @@
 """What all answers share."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from enum import Enum
 from functools import cache
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic
 from prefdsl.ir.spec import Quote
 from prefdsl.results.display import Displayable
@@ -17,11 +19,25 @@ _AS_THEY_ARE = frozenset({str, int, bool, type(None)})
 
 @dataclass(frozen=True, slots=True)
 class Outside:
+    """One alternative's value on a criterion, and the range that it lies beyond."""
+
     name: str
     criterion: str
     value: float
     low: float
     high: float
+
+
+def values_outside(criteria: Sequence[Criterion], points: Points) -> tuple[Outside, ...] | None:
+    """Of named points, row by row. A point that is given twice is listed once."""
+    lows, highs = np.array([(each.low, each.high) for each in criteria]).T
+    rows, columns = np.nonzero((points.values < lows) | (points.values > highs))
+    cells = zip(rows.tolist(), columns.tolist(), points.values[rows, columns].tolist(), strict=True)
+    found = (
+        Outside(points.names[row], criteria[at].name, value, criteria[at].low, criteria[at].high)
+        for row, at, value in cells
+    )
+    return tuple(dict.fromkeys(found)) or None
 
 
 @dataclass(frozen=True, kw_only=True)

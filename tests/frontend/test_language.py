@@ -120,9 +120,9 @@ def test_a_criterions_own_shape_goes_over_the_models():
     )
 
 
-def test_query_profiles_count_toward_an_undeclared_range():
+def test_query_profiles_do_not_count_toward_an_undeclared_range():
     spec = spec_of("criterion x free\nprefer (1) > (2)\nmodel m = uta\nquery compare (-3), (7)")
-    assert (spec.criteria[0].low, spec.criteria[0].high) == (-3, 7)
+    assert (spec.criteria[0].low, spec.criteria[0].high) == (1, 2)
 
 
 def test_typed_decimals_stay_exact():

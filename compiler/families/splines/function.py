@@ -5,10 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.families.splines.ranges import refuse_outside
 from prefdsl.compiler.families.splines.spline import locate
-from prefdsl.compiler.numerics.bernstein import turning_points
-from prefdsl.compiler.numerics.polynomials import powers_to_bernstein
+from prefdsl.compiler.numerics.bernstein import powers_to_bernstein, turning_points
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.results.fit import Piece
@@ -18,6 +16,10 @@ TIE = 1e-9
 
 _SLACK = 1e-7
 """What rounding may leave of a fault in normalisation, continuity or monotonicity."""
+
+_LEAST_END_SLOPE = 0.1
+"""As a share of the end piece's mean slope. A curve that levels off just at the end of its range
+would else tie all values beyond it, however bad."""
 
 Marginal = tuple[Piece, ...]
 
@@ -32,10 +34,12 @@ class AdditiveFunction:
     """The least score of each class but the worst."""
 
     def contributions(self, points: Points) -> Floats:
-        """Each point's score, split into a column for each criterion."""
-        refuse_outside(self.criteria, points)
-        columns = zip(self.marginals, points.values.T, strict=True)
-        return np.column_stack([_values(marginal, values) for marginal, values in columns])
+        """Each point's score, split into a column for each criterion.
+
+        Past its range a marginal goes on in a straight line.
+        """
+        columns = zip(self.criteria, self.marginals, points.values.T, strict=True)
+        return np.column_stack([_extended(*column) for column in columns])
 
     def scores(self, points: Points) -> Floats:
         return np.asarray(self.contributions(points).sum(axis=1))
@@ -102,10 +106,31 @@ def outline(marginal: Marginal) -> tuple[Floats, Floats]:
     return np.concatenate(places), np.concatenate(values)
 
 
+def _extended(criterion: Criterion, marginal: Marginal, values: Floats) -> Floats:
+    low, high = marginal[0].from_, marginal[-1].to
+    if low == high:
+        return np.full(len(values), marginal[0].coefficients[0])
+    nearest = np.clip(values, low, high)
+    total = _values(marginal, nearest)
+    for piece, t, is_past in (marginal[0], 0, values < low), (marginal[-1], 1, values > high):
+        if is_past.any():
+            slope = _end_slope(piece, t, criterion.direction) / (piece.to - piece.from_)
+            total[is_past] += (values - nearest)[is_past] * slope
+    return total
+
+
+def _end_slope(piece: Piece, t: int, direction: int) -> float:
+    """du/dt with which the marginal leaves the piece at t = 0 or t = 1."""
+    rises = piece.coefficients[1:]
+    slope = sum(order * rise * t ** (order - 1) for order, rise in enumerate(rises, start=1))
+    if direction:
+        slope = direction * max(direction * slope, direction * sum(rises) * _LEAST_END_SLOPE, 0)
+    # What a solver leaves of 0 must not grow into a preference.
+    return float(slope) if abs(slope) > TIE else 0.0
+
+
 def _values(marginal: Marginal, values: Floats) -> Floats:
     powers = np.array([piece.coefficients for piece in marginal]).T
-    if marginal[0].from_ == marginal[-1].to:
-        return np.full(len(values), powers[0, 0])
     piece, t = locate(np.array([marginal[0].from_, *(each.to for each in marginal)]), values)
     total = np.zeros(len(values))
     for coefficients in powers[::-1]:

@@ -16,8 +16,16 @@ from prefdsl.results.fit import Piece
 FORMAT = "prefdsl additive function"
 VERSION = 1
 
+_DECLARED = "declared_range"
+"""A criterion without this field refuses values outside its range, as does a reader without it."""
 _MOST_COEFFICIENTS = 10
-_KINDS = {str: "text", list: "a list", dict: "an object", int: "a whole number"}
+_KINDS = {
+    str: "text",
+    list: "a list",
+    dict: "an object",
+    int: "a whole number",
+    bool: "true or false",
+}
 _Kind = TypeVar("_Kind")
 
 
@@ -33,6 +41,7 @@ def to_json(function: AdditiveFunction) -> str:
             "levels": criterion.levels,
             "unit": criterion.unit,
             "marginal": plain(marginal),
+            **({} if criterion.declared_range or criterion.levels else {_DECLARED: False}),
         }
         for criterion, marginal in zip(function.criteria, function.marginals, strict=True)
     ]
@@ -105,7 +114,8 @@ def _criterion(entry: Any, span: Span) -> tuple[Criterion, Marginal]:
     if levels and (low, high) != (0, len(levels) - 1):
         raise _Malformed(f"the pieces of {name} must run from its first level to its last")
     unit = _field(entry, "unit", str)
-    return Criterion(name, direction, low, high, span, True, levels, unit), marginal
+    is_declared = _DECLARED not in entry or _field(entry, _DECLARED, bool)
+    return Criterion(name, direction, low, high, span, is_declared, levels, unit), marginal
 
 
 def _field(entry: Any, key: str, kind: type[_Kind]) -> _Kind:

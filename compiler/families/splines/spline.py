@@ -1,4 +1,4 @@
-"""The shapes that one criterion's marginal can take.
+"""The shapes that one criterion's marginal can take: I-splines, from de Boor's algorithm.
 
 The parameters are the increments between neighbouring B-spline coefficients. Each multiplies a
 feature that climbs from 0 at the worst value to 1 at the best. So continuity at the knots and the
@@ -9,17 +9,16 @@ first, which is 0.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from prefdsl.compiler.numerics.bernstein import basis_at
-from prefdsl.compiler.numerics.polynomials import (
-    bernstein_products,
-    bernstein_to_powers,
-)
+from prefdsl.compiler.families.splines.knots import place_knots
+from prefdsl.compiler.numerics.bernstein import basis_at, bernstein_products, bernstein_to_powers
 from prefdsl.compiler.numerics.sparse import spread
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Direction
+from prefdsl.ir.criteria import Criterion, Direction, Points
 from prefdsl.ir.requests import Shape
 from prefdsl.results.fit import Piece
 
@@ -63,14 +62,14 @@ class Spline:
     @cached_property
     def forms(self) -> Floats:
         """For each piece, the matrix from its coefficients to its Bernstein form."""
-        forms = -np.diff(self._climbs, axis=2, prepend=1.0, append=0.0)
+        forms = -np.diff(self.climbs, axis=2, prepend=1.0, append=0.0)
         forms[0, :, 0] = 0.0
         return forms
 
     @cached_property
     def slopes(self) -> Floats:
         """For each piece, the matrix from its parameters to the Bernstein form of du/dt."""
-        return self.degree * np.diff(self.forms if self.is_free else self._climbs, axis=1)
+        return self.degree * np.diff(self.forms if self.is_free else self.climbs, axis=1)
 
     def shares(self, values: Floats) -> tuple[Ints, Floats]:
         """For each value, a few coefficients and the share that each has in the marginal there."""
@@ -88,23 +87,26 @@ class Spline:
         if self.is_free:
             return spread(*self.shares(values), self.size)
         piece, t = locate(self.breaks, values)
-        local = self.local[piece]
-        features = (np.arange(self.size) < local[:, :1]).astype(np.float64)
-        within = np.einsum("nk,nki->ni", basis_at(self.degree, t), self._climbs[piece])
-        np.put_along_axis(features, local, within, axis=1)
+        within = np.einsum("nk,nki->ni", basis_at(self.degree, t), self.climbs[piece])
+        features = self._rows(piece, within, np.ones(self.size))
         return 1.0 - features if self.criterion.direction is Direction.DECREASING else features
+
+    def coefficients(self, increments: Floats) -> Floats:
+        """For each piece, the Bernstein form of the spline that rises so from 0."""
+        rises = np.einsum("pki,pi->pk", self.climbs, increments[self.reach[:, 1:]])
+        return np.asarray(rises + np.append(0.0, np.cumsum(increments))[self.reach[:, 1:2]])
 
     def marginal(self, parameters: Floats) -> tuple[Piece, ...]:
         if not self.size:
             return (Piece(self.criterion.low, self.criterion.high, (0.0,)),)
         increments = np.diff(parameters, prepend=0.0) if self.is_free else parameters
-        climbs = np.einsum("pki,pi->pk", self._climbs, increments[self.reach[:, 1:]])
-        powers = climbs @ bernstein_to_powers(self.degree)
-        totals = np.concatenate([[0.0], np.cumsum(increments)])
-        powers[:, 0] += totals[self.reach[:, 1]]
+        coefficients = self.coefficients(increments)
+        # From each piece's start, as a large constant would leave its rounding in every power.
+        powers = (coefficients - coefficients[:, :1]) @ bernstein_to_powers(self.degree)
+        powers[:, 0] = coefficients[:, 0]
         if self.criterion.direction is Direction.DECREASING:
             powers = 0.0 - powers
-            powers[:, 0] += totals[-1]
+            powers[:, 0] += coefficients[-1, -1]
         ends = self.breaks.tolist()
         return tuple(Piece(ends[k], ends[k + 1], tuple(r)) for k, r in enumerate(powers.tolist()))
 
@@ -137,17 +139,24 @@ class Spline:
         ]
 
     @cached_property
-    def _climbs(self) -> Floats:
-        """Entry [piece, k, i] is Bernstein coefficient k of the piece's i-th feature.
+    def climbs(self) -> Floats:
+        """Entry [piece, k, i] is Bernstein coefficient k of the piece's i-th feature."""
+        return self._blossoms(self.breaks / 2)  # halved, so that no difference overflows
 
-        That is the spline's blossom at k right ends and degree - k left ends, by de Boor's rule.
-        """
+    def _rows(self, piece: Ints, within: NDArray[Any], tops: NDArray[Any]) -> NDArray[Any]:
+        """Features before those of a value's piece are at their tops, and those after it at 0."""
+        local = self.reach[piece, 1:]
+        features = np.where(np.arange(self.size) < local[:, :1], tops, 0)
+        np.put_along_axis(features, local, within, axis=1)
+        return features
+
+    def _blossoms(self, ends: NDArray[Any]) -> NDArray[Any]:
+        """`climbs` in floats or rationals: blossoms at k right ends and degree - k left ends."""
         degree = self.degree
-        ends = self.breaks / 2  # halved, so that no difference overflows
         repeats = np.full(len(ends), degree - self.continuity)
         repeats[[0, -1]] = degree
         knots = np.repeat(ends, repeats)[self.reach[:, 1:2] + np.arange(2 * degree)]
-        points = np.tri(degree + 1, degree, -1)[None, None]
+        points = np.tri(degree + 1, degree, -1, dtype=np.int64)[None, None]
         for step in range(degree):
             at = np.where(np.arange(degree + 1) > step, ends[1:, None], ends[:-1, None])
             left, right = knots[:, None, step:degree], knots[:, None, degree : 2 * degree - step]
@@ -165,23 +174,11 @@ def locate(breaks: Floats, values: Floats) -> tuple[Ints, Floats]:
 
 def spline_of(criterion: Criterion, shape: Shape, values: Floats) -> Spline:
     """What is not given is one even piece of degree 1. Quantiles are those of `values`."""
-    low, high = criterion.low, criterion.high
-    if criterion.levels:
-        return Spline(criterion, np.arange(float(len(criterion.levels))))
-    shares = np.arange(1, shape.pieces or 1) / (shape.pieces or 1)
-    if isinstance(shape.knots, tuple):
-        inner = np.array(shape.knots, dtype=np.float64)
-    elif shape.knots == "quantile" and len(values):
-        inner = _quantiles(values / 2, shares) * 2
-    else:
-        inner = (low / 2 + shares * (high / 2 - low / 2)) * 2
-    inner = inner[(inner > low) & (inner < high)]
-    degree = shape.degree or 1
-    continuity = degree - 1 if shape.continuity is None else min(shape.continuity, degree - 1)
-    return Spline(criterion, np.array(sorted({low, *inner.tolist(), high})), degree, continuity)
+    knots = place_knots(criterion, shape, Points(values[:, None]))
+    breaks = np.array(sorted(set(map(float, knots))))
+    return Spline(criterion, breaks, *degree_and_continuity(criterion, shape))
 
 
-def _quantiles(values: Floats, shares: Floats) -> Floats:
-    # Rounded, so that a quantile that falls on a value is that value and makes no sliver.
-    places = np.round(shares * (len(values) - 1), 9)
-    return np.asarray(np.interp(places, np.arange(len(values)), np.sort(values)))
+def degree_and_continuity(criterion: Criterion, shape: Shape) -> tuple[int, int]:
+    degree = 1 if criterion.levels else shape.degree or 1
+    return degree, degree - 1 if shape.continuity is None else min(shape.continuity, degree - 1)

@@ -6,7 +6,6 @@ import numpy as np
 
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.families.features import Function
-from prefdsl.compiler.families.splines.ranges import refuse_outside
 from prefdsl.compiler.models.ordinal.field import Field
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
 from prefdsl.compiler.models.ordinal.steps import queries as step_queries
@@ -26,11 +25,6 @@ class RobustModel(OrdinalModel):
     def family(self) -> AdditiveFamily:
         return AdditiveFamily(self.spec, self.declaration.shapes, self.declaration.span)
 
-    def field(self, points: Points) -> Field:
-        if self._last_field is None or self._last_field.points is not points:
-            refuse_outside(self.spec.criteria, points)
-        return super().field(points)
-
     def winners(self, points: Points) -> Winners:
         if self.family.knots:
             return super().winners(points)
@@ -39,7 +33,6 @@ class RobustModel(OrdinalModel):
     def possible_classes(self, points: Points) -> ClassTable:
         if self.family.knots:
             return super().possible_classes(points)
-        refuse_outside(self.spec.criteria, points)
         return step_queries.classes(self.family, self.judge.kept, self.settings, points)
 
     def witness(self, operands: Points, function: Function) -> Witness:

@@ -13,6 +13,7 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import each, numbers
 from prefdsl.compiler.families.additive import AdditiveFamily
+from prefdsl.compiler.families.splines.spline import Spline
 from prefdsl.compiler.models.ordinal import program as programs
 from prefdsl.compiler.models.ordinal.field import Field
 from prefdsl.compiler.models.robust.ranges import Extremes
@@ -42,7 +43,7 @@ class Shares:
                 parts.append((made.weights[own], made.directions[own]))
                 self._choices.append(parts[-1:])
             else:
-                parts.append(self._add_free(own, made.weights[own], family.degree(index)))
+                parts.append(self._add_free(own, made.weights[own], family.splines.get(index)))
         total = 0, *_summed(parts)
         made.builder.constraints("normalisation", 1, lambda: ["weights"], total, upper=1)
         self._extremes = Extremes(made.builder.build(), len(field.content.rows), field.settings)
@@ -67,14 +68,24 @@ class Shares:
             return most, self._is_exact
         return 1.0, False
 
-    def _add_free(self, columns: Ints, steps: Ints, degree: int) -> Weight:
-        """A curve's weight is at least its knots' spread, and at most its coefficients'."""
+    def _add_free(self, columns: Ints, steps: Ints, spline: Spline | None) -> Weight:
+        """The levels are Bernstein coefficients.
+
+        A curve's weight is at least the spread of those at its knots, and at most that of all.
+        """
+        degree = spline.degree if spline else 1
+        count = spline.pieces * degree if spline else len(steps)
+        gains = each(steps, -1)
+        if spline:
+            rows, local = np.arange(count).reshape(-1, degree, 1), spline.reach[:, None, 1:]
+            entries = np.broadcast_arrays(rows, steps[local], -np.diff(spline.climbs, axis=1))
+            gains = entries[0].ravel(), entries[1].ravel(), entries[2].ravel()
         self._is_exact &= degree == 1
         builder, system, name = self._builder, self._field.system, f"free {columns[0]}"
-        levels = builder.variables(f"{name} level", len(steps) + 1, numbers(len(steps) + 1))
+        levels = builder.variables(f"{name} level", count + 1, numbers(count + 1))
         ends, signs = builder.variables(f"{name} end", 2, numbers(2)), np.array([1, -1])
-        rises = each(levels[1:]), each(levels[:-1], -1), each(steps, -1)
-        builder.constraints(name, len(steps), numbers(len(steps)), *rises, lower=0, upper=0)
+        rises = each(levels[1:]), each(levels[:-1], -1), gains
+        builder.constraints(name, count, numbers(count), *rises, lower=0, upper=0)
         knots = levels[::degree]
         for end, side in zip(ends, signs, strict=True):
             terms = each(np.full(len(knots), end), side), each(knots, -side)
@@ -82,7 +93,9 @@ class Shares:
         # A level that few statements mind is the likeliest to go far.
         cells = system.rows.over(system.features.floats[:, columns])
         minded = np.count_nonzero(np.diff(cells, prepend=0, append=0), axis=0)
-        likely = levels[np.argsort(minded, kind="stable")]
+        likely = levels[
+            np.argsort(minded[np.arange(count + 1) * len(steps) // count], kind="stable")
+        ]
         pairs = islice(permutations(likely.tolist(), 2), MOST_CHOICES + 1)
         can_spike = degree == 1 and not minded.all()
         self._choices.append(None if can_spike else [(np.array(pair), signs) for pair in pairs])

@@ -1,16 +1,13 @@
 """`criterion` lines."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
 
 from prefdsl.frontend.checks.scope import Scope, declare, declare_order
 from prefdsl.frontend.names import read_name, shown
 from prefdsl.frontend.numerals import exact_number
 from prefdsl.frontend.syntax import CriterionNode, Line
 from prefdsl.ir import limits
-from prefdsl.ir.criteria import Criterion, Direction, Points
+from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.diagnostics import Diagnostic, Span
 
 
@@ -28,18 +25,6 @@ def declare_criteria(scope: Scope, lines: Sequence[Line[CriterionNode]], file: s
     declared: dict[str, Span] = {}
     criteria = scope.log.each(lambda line: _criterion(line, declared), lines, "criterion")
     scope.criteria = tuple(criteria)
-
-
-def with_observed_ranges(criteria: Sequence[Criterion], *points: Points) -> tuple[Criterion, ...]:
-    blocks = [block.values for block in points if len(block)]
-    if not blocks:
-        return tuple(criteria)
-    lows = np.min([block.min(axis=0) for block in blocks], axis=0).tolist()
-    highs = np.max([block.max(axis=0) for block in blocks], axis=0).tolist()
-    return tuple(
-        each if each.declared_range or each.levels else replace(each, low=low, high=high)
-        for each, low, high in zip(criteria, lows, highs, strict=True)
-    )
 
 
 def _criterion(line: Line[CriterionNode], declared: dict[str, Span]) -> Criterion:

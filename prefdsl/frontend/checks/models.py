@@ -1,4 +1,4 @@
-"""`model` lines. Names come first, for the queries; options last, when every range is known."""
+"""`model` lines. Names come first, for the queries; options last."""
 
 from collections.abc import Sequence
 
@@ -33,14 +33,11 @@ def declare_models(scope: Scope, lines: Sequence[Line[ModelNode]]) -> list[Line[
 
 
 def check_models(scope: Scope, lines: Sequence[Line[ModelNode]]) -> tuple[ModelDeclaration, ...]:
-    ranges_known = not scope.log.failed
     declared = zip(lines, scope.models.names, scope.model_kinds, strict=True)
-    return tuple(scope.log.each(lambda each: _model(scope, *each, ranges_known), declared))
+    return tuple(scope.log.each(lambda each: _model(scope, *each), declared))
 
 
-def _model(
-    scope: Scope, line: Line[ModelNode], name: str, kind: str, ranges_known: bool
-) -> ModelDeclaration:
+def _model(scope: Scope, line: Line[ModelNode], name: str, kind: str) -> ModelDeclaration:
     criteria = Names(criterion.name for criterion in scope.criteria)
     shared: Options = {}
     own: list[Options] = [{} for _ in scope.criteria]
@@ -57,9 +54,7 @@ def _model(
                 given = {}
         if key in given:
             raise line.error(option.name, "duplicate-name", f"`{key}` is given twice", "remove one")
-        value = option_value(line, key, option)
-        if ranges_known or not isinstance(value, tuple):
-            given[key] = Given(option, value)
+        given[key] = Given(option, option_value(line, key, option))
 
     all_sound = len(scope.log.each(add, line.node.options)) == len(line.node.options)
     shape = {key: shared.pop(key) for key in SHAPE_OPTIONS if key in shared}

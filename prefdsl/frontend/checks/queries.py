@@ -30,8 +30,7 @@ Draft = tuple[dict[str, Any], list[int]]
 
 def check_queries(
     scope: Scope, lines: Sequence[Line[Any]], alternatives: Points
-) -> tuple[tuple[Query, ...], Points]:
-    """The queries, and all their operands."""
+) -> tuple[Query, ...]:
     pool = PointPool(scope)
 
     def check(line: Line[Any]) -> Draft:
@@ -40,7 +39,7 @@ def check_queries(
     drafts = scope.log.each(check, lines)
     blocks = pool.blocks()
     if scope.log.failed:
-        return (), joined([], len(scope.criteria))
+        return ()
     points = joined([alternatives, *blocks], len(scope.criteria), alternatives.names)
     rows = [row for _, operand_rows in drafts for row in operand_rows]
     names = tuple(points.label(row, scope.criteria) for row in rows)
@@ -51,7 +50,7 @@ def check_queries(
         queries.append(
             Query(**fields, operands=operands.take(own, names[own]) if operand_rows else None)
         )
-    return tuple(queries), operands
+    return tuple(queries)
 
 
 def most_alternatives(scope: Scope, lines: Sequence[Line[QueryNode]]) -> int | None:

@@ -1,5 +1,6 @@
 """Shape options, checked against each other and against each criterion's range."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -71,11 +72,9 @@ def _check_knots(line: Line[object], criterion: Criterion, knots: Given) -> None
     if len(knots.value) >= limits.PIECES:
         message = f"these knots make more than {limits.PIECES:,} pieces"
         raise line.error(knots.option.name, "too-large", message, "list fewer")
-    if (
-        any(a >= b for a, b in pairwise([criterion.low, *knots.value, criterion.high]))
-        and knots.value
-    ):
-        span = criterion.show_range()
-        message = f"the knots of {shown(criterion.name)} must rise, strictly inside {span}"
+    ends = (criterion.low, criterion.high) if criterion.declared_range else (-math.inf, math.inf)
+    if any(a >= b for a, b in pairwise([ends[0], *knots.value, ends[1]])):
+        inside = f", strictly inside {criterion.show_range()}" * criterion.declared_range
+        message = f"the knots of {shown(criterion.name)} must rise{inside}"
         hint = "list the inner knots only, lowest first"
         raise line.error(knots.option.name, "option-value", message, hint)

@@ -6,7 +6,7 @@ from typing import Any
 from prefdsl.frontend import syntax
 from prefdsl.frontend.checks.alternatives import declare_alternatives
 from prefdsl.frontend.checks.classes import declare_classes
-from prefdsl.frontend.checks.criteria import declare_criteria, with_observed_ranges
+from prefdsl.frontend.checks.criteria import declare_criteria
 from prefdsl.frontend.checks.models import check_models, declare_models
 from prefdsl.frontend.checks.preferences import check_preferences
 from prefdsl.frontend.checks.profiles import PointPool
@@ -14,6 +14,7 @@ from prefdsl.frontend.checks.queries import check_queries, most_alternatives
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.warnings import warn_about
 from prefdsl.frontend.tables.values import joined
+from prefdsl.ir.criteria import with_observed_ranges
 from prefdsl.ir.spec import Spec
 
 
@@ -31,9 +32,9 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
     stated = of(syntax.PreferNode, syntax.PreferByNode, syntax.AssignNode, syntax.AssignByNode)
     statement_list = check_preferences(scope, stated, alternatives, pool)
     points = joined([alternatives, *pool.blocks()], len(scope.criteria), alternatives.names)
-    queries, operands = check_queries(scope, of(syntax.QueryNode, syntax.ExpectNode), alternatives)
+    queries = check_queries(scope, of(syntax.QueryNode, syntax.ExpectNode), alternatives)
 
-    scope.criteria = with_observed_ranges(scope.criteria, points, operands)
+    scope.criteria = with_observed_ranges(scope.criteria, points)
     models = check_models(scope, model_lines)
     if scope.log.failed:
         return None

@@ -4,14 +4,19 @@ import numpy as np
 
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.names import shown
+from prefdsl.ir.arrays import Bools
+from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.spec import Spec
-from prefdsl.ir.statements import Form
+from prefdsl.ir.statements import NONE, Form
+from prefdsl.ir.wording import counted
+
+_GROUPS_NAMED = 3
 
 
 def warn_about(spec: Spec, scope: Scope) -> None:
-    if len(spec.points) > 1:
-        _constant_columns(spec, scope)
+    _constant_columns(spec, scope)
+    _idle_knots(spec, scope)
     if spec.queries and not len(spec.statements):
         message = "the spec has no `prefer` or `assign` statement to learn from"
         hint = "add one; until then only `cone` and `robust` answer, from the directions alone"
@@ -31,13 +36,55 @@ def warn_about(spec: Spec, scope: Scope) -> None:
 
 
 def _constant_columns(spec: Spec, scope: Scope) -> None:
-    values, spelled = spec.points.values, spec.points.spelled
-    is_constant = np.all(values == values[0], axis=0)
-    if spelled is not None:
-        is_constant &= np.all(spelled == spelled[0], axis=0)
-    for column in np.flatnonzero(is_constant).tolist():
-        criterion = spec.criteria[column]
-        value = shown(criterion.show(values[0, column]))
-        message = f"{shown(criterion.name)} is constant, always {value}"
-        hint = "the statements say nothing of its weight; remove it, or add an example that differs"
+    if len(spec.points) < 2:
+        return
+    hint = "the statements say nothing of its weight; remove it, or add an example that differs"
+    is_constant = _are_constant(spec.points)
+    for column, criterion in enumerate(spec.criteria):
+        if is_constant[column]:
+            how = f", always {shown(criterion.show(spec.points.values[0, column]))}"
+        elif groups := _constant_for(spec, column):
+            names = ", ".join(map(shown, groups[:_GROUPS_NAMED]))
+            how = f" for {counted(len(groups), 'group')}: {names}"
+            how += ", …" * (len(groups) > _GROUPS_NAMED)
+        else:
+            continue
+        message = f"{shown(criterion.name)} is constant{how}"
         scope.log.warn("constant-criterion", message, criterion.span, hint)
+
+
+def _are_constant(points: Points) -> Bools:
+    is_constant = np.all(points.values == points.values[0], axis=0)
+    if points.spelled is not None:
+        is_constant &= np.all(points.spelled == points.spelled[0], axis=0)
+    return np.asarray(is_constant)
+
+
+def _constant_for(spec: Spec, column: int) -> list[str]:
+    """The groups that see one value only, in the alternatives and in their statements."""
+    values, statements = spec.points.values[:, column], spec.statements
+    listed = values[: len(spec.points.names)]
+    if not spec.groups or (listed != listed[:1]).any():
+        return []
+    rows, places = np.nonzero(statements.points != NONE)
+    seen, groups = values[statements.points[rows, places]], statements.group[rows]
+    # The last entry is for what every group shares, as NONE is -1.
+    lows = np.full(len(spec.groups) + 1, listed.min(initial=np.inf))
+    highs = np.full(len(spec.groups) + 1, listed.max(initial=-np.inf))
+    np.minimum.at(lows, groups, seen)
+    np.maximum.at(highs, groups, seen)
+    is_constant = np.minimum(lows[:-1], lows[-1]) == np.maximum(highs[:-1], highs[-1])
+    return [spec.groups[group] for group in np.flatnonzero(is_constant)]
+
+
+def _idle_knots(spec: Spec, scope: Scope) -> None:
+    for model in spec.models:
+        for criterion, shape in zip(spec.criteria, model.shapes, strict=False):
+            knots = shape.knots if isinstance(shape.knots, tuple) and not criterion.levels else ()
+            if idle := [knot for knot in knots if not criterion.low < knot < criterion.high]:
+                message = (
+                    f"the knot {criterion.show(idle[0])} does nothing, as the values of "
+                    f"{shown(criterion.name)} span {criterion.show_range()}"
+                )
+                hint = "list inner knots only, or declare a wider range with `in LOW..HIGH`"
+                scope.log.warn("unused-option", message, model.span, hint)

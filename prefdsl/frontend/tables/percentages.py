@@ -29,7 +29,7 @@ def in_criterion_units(
         raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
     if criterion is None or "%" in criterion.unit + criterion.name:
         return plain
-    if criterion.declared_range:
+    if _has_range(criterion):
         reach = _reach(criterion)
         if reach >= _TOO_LARGE_FOR_A_FRACTION:
             return plain
@@ -46,7 +46,7 @@ def refuse_stored_fractions(
     values: Floats, criterion: Criterion, table: Table, column: int
 ) -> None:
     """A workbook stores the 12% that it shows as 0.12, which must not pass for 0.12%."""
-    is_narrow = criterion.declared_range and _reach(criterion) < _TOO_LARGE_FOR_A_FRACTION
+    is_narrow = _has_range(criterion) and _reach(criterion) < _TOO_LARGE_FOR_A_FRACTION
     sizes = np.abs(values)
     if "%" in criterion.unit and not is_narrow and 0 < sizes.max(initial=0) <= 1:
         row = int(sizes.argmax())
@@ -58,6 +58,11 @@ def refuse_stored_fractions(
             "save the sheet as CSV, which keeps any `%`, or give the criterion the range `in 0..1`"
         )
         raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
+
+
+def _has_range(criterion: Criterion) -> bool:
+    """While a spec is read only a declared one is known; a model that scores knows the others."""
+    return criterion.low < criterion.high
 
 
 def _reach(criterion: Criterion) -> float:

@@ -115,7 +115,7 @@ def _outside_range(
     declared = f"the range {criterion.show_range()} of {shown(criterion.name)}"
     hint = "correct the value, or widen the range"
     if not criterion.span.line:  # It comes from a saved model.
-        hint += " with `in LOW..HIGH` in the spec, and save the model again"
+        hint += " in the spec or leave it undeclared, and save the model again"
     return [
         Diagnostic(
             "out-of-range",

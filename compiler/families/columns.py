@@ -1,0 +1,101 @@
+"""One criterion's columns in an additive function: steps, or a spline with steps past its range.
+
+Past the range a marginal need only keep its direction. So each value out there is one more knot,
+with a step of its own, and no function on the range is gained or lost.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from prefdsl.compiler.families.features import Integers, Slope
+from prefdsl.compiler.families.splines.exact import ExactSpline
+from prefdsl.compiler.numerics.exact.numbers import integers
+from prefdsl.compiler.statements.codes import column_codes
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+from prefdsl.ir.criteria import Criterion, Points
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Each column rises from 0 to its scale, so its weight is an increment of the marginal."""
+
+    cells: Integers
+    scales: Objects
+    on_range: Bools
+    names: Callable[[], list[str]]
+    slopes: tuple[Slope, ...] = ()
+
+    def floats(self) -> Floats:
+        scaled = self.cells / self.scales if self.cells.dtype == object else self.cells
+        return scaled.astype(np.float64)
+
+
+def step_codes(criterion: Criterion, column: Points, more: list[float]) -> tuple[Ints, Floats]:
+    """Each point's place among the knots, which are its column's values, the ends and `more`."""
+    values = column.values[:, 0]
+    further = np.setdiff1d([criterion.low, criterion.high, *more], values)
+    every = np.concatenate([values, further])[:, None]
+    spelled = column.spelled
+    if spelled is not None:
+        spelled = np.vstack([spelled, np.zeros((len(further), 1), dtype=spelled.dtype)])
+    codes = column_codes(Points(every, (), spelled), 0)
+    knots = np.empty(codes.max() + 1)
+    knots[codes] = every[:, 0]
+    return codes[: len(values)], knots
+
+
+def steps_on_range(criterion: Criterion, knots: Floats) -> Bools:
+    is_inside = (knots[:-1] >= criterion.low) & (knots[1:] <= criterion.high)
+    return np.asarray(is_inside & (criterion.low < criterion.high))
+
+
+def step_columns(criterion: Criterion, codes: Ints, knots: Floats) -> Columns:
+    cells = (codes[:, None] > np.arange(len(knots) - 1)).astype(np.int8)
+    scales, on_range = np.ones(len(knots) - 1, dtype=object), steps_on_range(criterion, knots)
+    return Columns(cells, scales, on_range, lambda: _step_names(criterion, knots))
+
+
+def spline_columns(spline: ExactSpline, column: Points) -> Columns:
+    criterion, (values, ends) = spline.criterion, spline.in_one_unit(column)
+    cells, scales = spline.exact_features(values, ends)
+    below, above = (_distinct(values, beyond) for beyond in (values < ends[0], values > ends[-1]))
+    under, over = values[:, None] > values[below], values[:, None] >= values[above]
+
+    def names() -> list[str]:
+        own = _step_names(criterion, spline.breaks) if spline.degree == 1 else spline.labels()
+        first = _step_names(criterion, np.append(column.values[below], criterion.low))
+        last = _step_names(criterion, np.append(criterion.high, column.values[above]))
+        return first + own + last
+
+    return Columns(
+        np.hstack([under.view(np.int8), cells, over.view(np.int8)]),
+        np.concatenate([integers([1] * len(below)), scales, integers([1] * len(above))]),
+        np.repeat(
+            [False, criterion.low < criterion.high, False], [len(below), spline.size, len(above)]
+        ),
+        names,
+        _slopes(spline, scales, len(below)) if spline.needs_polynomials and spline.size else (),
+    )
+
+
+def _distinct(values: Objects, chosen: Bools) -> Ints:
+    """A row for each of the chosen values, lowest first."""
+    rows = np.flatnonzero(chosen)
+    return rows[np.unique(values[rows], return_index=True)[1]] if len(rows) else rows
+
+
+def _slopes(spline: ExactSpline, scales: Objects, first: int) -> tuple[Slope, ...]:
+    sign, exact = int(spline.criterion.direction), spline.exact_slopes(scales)
+    names = _step_names(spline.criterion, spline.breaks)
+    return tuple(
+        Slope(f"slope {name}", first + spline.local[at], sign * spline.slopes[at], sign * exact[at])
+        for at, name in enumerate(names)
+    )
+
+
+def _step_names(criterion: Criterion, knots: Floats) -> list[str]:
+    show = criterion.show
+    return [f"{criterion.name} {show(low)}..{show(high)}" for low, high in pairwise(knots)]

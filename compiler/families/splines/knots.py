@@ -1,0 +1,43 @@
+"""Where a marginal's pieces meet: evenly, at quantiles or as listed, in exact rationals."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from prefdsl.ir.arrays import Ints
+from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.requests import Shape
+
+
+def place_knots(criterion: Criterion, shape: Shape, column: Points) -> list[Fraction]:
+    """Ascending, with the ends of the range. A `levels` criterion has a knot at each level.
+
+    `column` has the criterion's values. Quantiles are those of its named rows, if it has any.
+    """
+    if criterion.levels:
+        return list(map(Fraction, range(len(criterion.levels))))
+    low, high = _exact_range(criterion, column)
+    pieces = shape.pieces or 1
+    shares = [Fraction(piece, pieces) for piece in range(1, pieces)]
+    if isinstance(shape.knots, tuple):
+        inner = [Fraction(repr(float(knot))) for knot in shape.knots]
+    elif shape.knots == "quantile" and len(column):
+        order = np.argsort(column.values[: len(column.names) or None, 0])
+        inner = [_quantile(column, order, share * (len(order) - 1)) for share in shares]
+    else:
+        inner = [low + share * (high - low) for share in shares]
+    return sorted({low, high, *(knot for knot in inner if low < knot < high)})
+
+
+def _exact_range(criterion: Criterion, column: Points) -> tuple[Fraction, Fraction]:
+    """A cell with more digits than a float holds may lie just outside the float range."""
+    ends = [Fraction(repr(float(end))) for end in (criterion.low, criterion.high)]
+    if column.spelled is not None:
+        at_an_end = np.isin(column.values[:, 0], (criterion.low, criterion.high))
+        ends += [column.exact(row)[0] for row in np.flatnonzero(at_an_end).tolist()]
+    return min(ends), max(ends)
+
+
+def _quantile(column: Points, order: Ints, place: Fraction) -> Fraction:
+    before, after = (column.exact(order[min(int(place) + k, len(order) - 1)])[0] for k in (0, 1))
+    return before + (place % 1) * (after - before)
