@@ -130,7 +130,7 @@ class Case:
         feasible = eliminate if len(signs) <= 3 else by_linprog
         if not feasible(rows):
             return False
-        if self.kind == "cone" or any(strict and not row[-2:].any() for row, strict in rows):
+        if any(strict and not row[-2:].any() for row, strict in rows):
             return True
         ways = [unit[j] * side for j, s in enumerate(signs) for side in ((s,) if s else (1, -1))]
         return any(feasible([*rows, (way, True)]) for way in ways)

@@ -14,7 +14,6 @@ from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer
-from prefdsl.results.comparison import Comparison
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import VerdictMatrix
@@ -27,10 +26,6 @@ class Model(ABC):
         self.spec = spec
         self.declaration = declaration
         self.settings = settings
-
-    @abstractmethod
-    def compare(self, operands: Points) -> Comparison:
-        """The verdict, with evidence, on A and B, or on A - B and C - D."""
 
     @abstractmethod
     def verdicts(self, points: Points) -> VerdictMatrix:

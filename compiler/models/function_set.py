@@ -1,11 +1,15 @@
 """Models that admit many value functions."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 
-from prefdsl.compiler.models.base import Model
+import numpy as np
+
+from prefdsl.compiler.models.comparing import Comparing, Lead
 from prefdsl.compiler.models.search import classes, ranks, winners
 from prefdsl.compiler.models.search.finder import Found, Refuted
+from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
@@ -16,7 +20,7 @@ from prefdsl.results.order import CODE, VerdictMatrix
 __all__ = ["Found", "FunctionSet", "Refuted"]
 
 
-class FunctionSet(Model):
+class FunctionSet(Comparing):
     """A kind supplies the abstract methods, and may replace the others by quicker routes."""
 
     @property
@@ -65,3 +69,21 @@ class FunctionSet(Model):
     def possible_classes(self, points: Points) -> classes.ClassTable:
         """The classes that each point can be in."""
         return classes.search(self, points)
+
+    @property
+    def parts(self) -> Sequence["FunctionSet"]:
+        """Connected sets of admitted functions: one for each known repair of the statements."""
+        return (self,)
+
+    @property
+    def hull(self) -> "FunctionSet | None":
+        """A convex set that holds every admitted function, if the parts are several or not all."""
+        return None
+
+    def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
+        found = self.find(operands, lead(operands, side, strict=strict))
+        if isinstance(found, Refuted):
+            return None
+        if len(operands) == 2:
+            return Lead(int(np.sign(found.ranks[1] - found.ranks[0])))
+        return Lead(side) if strict else self.find_lead(operands, side, strict=True) or Lead(0)

@@ -8,10 +8,15 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Verdict
+from prefdsl.results.comparison import Comparison
 from prefdsl.results.order import CODE, VerdictMatrix
 
 
 class SingleFunction(Model):
+    @abstractmethod
+    def compare(self, operands: Points) -> Comparison:
+        """The verdict on A and B, or on A - B and C - D, with the difference by criterion."""
+
     @abstractmethod
     def contributions(self, points: Points) -> Floats:
         """Each point's score, split into a column for each criterion."""

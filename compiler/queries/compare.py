@@ -1,10 +1,78 @@
-"""`query compare`: the verdict on two alternatives, or on two differences."""
+"""`query compare`: the verdict on two alternatives, or on two differences, with its evidence."""
 
-from prefdsl.compiler.models.base import Model
-from prefdsl.ir.requests import Query
+from contextlib import suppress
+
+from prefdsl.compiler.models.comparing import Claim, Lead
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries.reasons import reasons
+from prefdsl.compiler.statements.operands import sides
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import UncertainError
+from prefdsl.ir.requests import Query, Verdict
 from prefdsl.results.comparison import Comparison
+from prefdsl.results.order import verdict_of
 
 
-def answer(model: Model, query: Query) -> Comparison:
+def answer(model: SingleFunction | FunctionSet, query: Query) -> Comparison:
     assert query.operands is not None
-    return model.compare(query.operands)
+    return comparison(model, query.operands)
+
+
+def comparison(model: SingleFunction | FunctionSet, operands: Points) -> Comparison:
+    if isinstance(model, SingleFunction):
+        return model.compare(operands)
+    try:
+        return _of_own_lines(model).get(operands) or _comparisons(model, [operands])[0]
+    except UncertainError as error:
+        left, right = sides(operands)
+        notes = (error.diagnostics[0].message,)
+        return Comparison(left=left, right=right, verdict=Verdict.UNKNOWN, notes=notes)
+
+
+def _of_own_lines(model: FunctionSet) -> dict[Points, Comparison]:
+    """The easy ones among the spec's lines go first, so a time limit cuts off only the hard."""
+    if model.compared is None:
+        model.compared = {}
+        lines = (query for query in model.spec.queries if query.model == model.declaration.name)
+        asked = [line.operands for line in lines if line.operands and len(line.operands) > 1]
+        with suppress(UncertainError):
+            for batch in model.easy_comparisons(asked) if len(asked) > 1 else ():
+                model.compared.update(zip(batch, _comparisons(model, batch), strict=True))
+    return model.compared
+
+
+def _comparisons(model: FunctionSet, batch: list[Points]) -> list[Comparison]:
+    searched = [_leads(model, operands) for operands in batch]
+    explained = iter(reasons(model, [claim for _, claim in searched if claim.ruled_out]))
+    found = []
+    for leads, claim in searched:
+        left, right = sides(claim.operands)
+        shown = [leads[side].witness for side in sorted(leads, reverse=True) if len(leads) > 1]
+        found.append(
+            Comparison(
+                left=left,
+                right=right,
+                verdict=verdict_of(higher=1 in leads, lower=-1 in leads, level=0 in leads),
+                witnesses=tuple(witness() for witness in shown if witness) or None,
+                reason=next(explained) if claim.ruled_out else None,
+            )
+        )
+    return found
+
+
+def _leads(model: FunctionSet, operands: Points) -> tuple[dict[int, Lead], Claim]:
+    """A function for each sign that the difference takes; 0 is left out between 1 and -1."""
+    leads: dict[int, Lead] = {}
+    # A proof that a side is never level saves the one that it is never ahead.
+    for side in 1, -1:
+        if 0 not in leads:
+            if (lead := model.find_lead(operands, side, strict=False)) is None:
+                return {-side: Lead(-side)}, Claim(operands, ((side, False),))
+            leads[lead.side] = lead
+    for side in 1, -1:
+        if side not in leads and (lead := model.find_lead(operands, side, strict=True)):
+            leads[side] = lead
+    ruled_out = tuple((side, True) for side in (1, -1) if side not in leads)
+    shown = {side: lead for side, lead in leads.items() if side or ruled_out}
+    return shown, Claim(operands, ruled_out)

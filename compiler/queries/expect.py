@@ -2,9 +2,9 @@
 
 from itertools import compress
 
-from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries import compare
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.results.comparison import Expectation
@@ -23,8 +23,10 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Expectation:
     return _of_verdict(model, query.operands, query.expected_verdict)
 
 
-def _of_verdict(model: Model, operands: Points, expected: Verdict) -> Expectation:
-    comparison = model.compare(operands)
+def _of_verdict(
+    model: SingleFunction | FunctionSet, operands: Points, expected: Verdict
+) -> Expectation:
+    comparison = compare.comparison(model, operands)
     passed = comparison.verdict in (expected, *_ALSO_PASSING.get(expected, ()))
     return Expectation(
         text=f"{comparison.left} {expected} {comparison.right}",

@@ -1,7 +1,8 @@
 """The statements by what they say, in an order that no line or row order changes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.compiler.statements.rows import Rows, statement_rows
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 
@@ -20,6 +22,7 @@ class Content:
     """Each statement once, over the distinct points that they mention; both are sorted."""
     place: Ints
     """For each statement of the source, its place among the distinct ones."""
+    _originals: dict[int, tuple[Quote, Span, int]] = field(default_factory=dict, repr=False)
 
     @staticmethod
     def of(spec: Spec, point_keys: Ints | None = None) -> "Content":
@@ -59,9 +62,28 @@ class Content:
 
     def originals(self, chosen: Ints) -> Ints:
         """One statement of the source for each of the chosen."""
-        copies = np.flatnonzero(self.copies(chosen)).tolist()
-        copies.sort(key=lambda copy: (self.source.statement_text(copy), self.source.quote(copy)))
-        return np.array(copies, dtype=np.int64)[np.unique(self.place[copies], return_index=True)[1]]
+        return np.array([self._original(each)[2] for each in np.sort(chosen).tolist()], np.int64)
+
+    def quotes(self, chosen: Ints) -> tuple[Quote, ...]:
+        """Of the originals, in source order."""
+        found = (self._original(each) for each in chosen.tolist())
+        return tuple(quote for quote, *_ in sorted(found, key=itemgetter(1, 2)))
+
+    @cached_property
+    def _copies(self) -> tuple[Ints, Ints]:
+        """The source's statements by their places, and where each place starts."""
+        order = np.argsort(self.place)
+        return order, np.searchsorted(self.place[order], np.arange(len(self) + 1))
+
+    def _original(self, statement: int) -> tuple[Quote, Span, int]:
+        """Of the copies, the text picks one, as no order of lines changes that."""
+        if statement not in self._originals:
+            order, starts = self._copies
+            copies = order[starts[statement] : starts[statement + 1]].tolist()
+            quoted = ((self.source.quote(copy), copy) for copy in copies)
+            quote, copy = min(quoted, key=lambda each: (each[0].text, each))
+            self._originals[statement] = quote, self.source.statements.span(copy), copy
+        return self._originals[statement]
 
 
 def quotes(spec: Spec, statements: Ints) -> tuple[Quote, ...]:

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.colours import Colours, grid_places, hashed, refined
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.requests import Shape

@@ -3,30 +3,31 @@
 Its weights are those under which each strict statement holds by 1 or more.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from prefdsl.compiler.families.features import Function
 from prefdsl.compiler.families.linear import LinearFamily
+from prefdsl.compiler.models.comparing import Claim, Lead
+from prefdsl.compiler.models.cone.batches import ComparisonBatches
 from prefdsl.compiler.models.cone.membership import why_not
 from prefdsl.compiler.models.feasibility.system import System
 from prefdsl.compiler.models.ordinal.field import Field
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
-from prefdsl.compiler.models.ordinal.trials import Compiled, RegionTrials, Trials
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.arrays import Objects
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
 from prefdsl.results.comparison import Admission, Witness
 from prefdsl.results.fit import Fit, WeightRanges
 
-_COMPILED_CELLS = 100_000
-"""With more statements times columns, it is quicker to take only the statements that bind."""
 _SHORT = 10**6
 _CLEARANCE = Fraction(10**9 + 1, 10**9)
 """Keeps a rounded weight vector on the right side of the strict statements."""
@@ -42,15 +43,36 @@ class ConeModel(OrdinalModel):
         named = self.family.named(self.family.in_columns(weights).floats())
         return Admission(admitted=fault is None, weights=named, why_not=fault)
 
-    def trials(self, operands: Points) -> Trials:
-        if self._compiled is None:
-            return super().trials(operands)
-        return RegionTrials(self._compiled, self._gains(operands)[0])
+    def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
+        if self._batches is None:
+            return super().find_lead(operands, side, strict=strict)
+        gains = self.gains(operands)[0]
+        (function,) = self._batches.solve(side * gains[None], np.array([strict]))
+        if not isinstance(function, Function):
+            return None
+        sign = int(np.sign(gains @ function.exact[: len(gains)]))
+        return Lead(sign, partial(self.witness, operands, function))
+
+    def easy_comparisons(self, asked: list[Points]) -> Iterator[list[Points]]:
+        yield asked
+
+    def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
+        plain = [claim for claim in claims if len(claim.ruled_out) == 1]
+        if not plain or self._batches is None:
+            return super().implying(claims)
+        sides, is_strict = np.array([claim.ruled_out[0] for claim in plain]).T
+        leads = integers([self.gains(claim.operands)[0] for claim in plain]) * integers(
+            sides[:, None]
+        )
+        cores = self._batches.minimal_cores(leads, is_strict > 0)
+        quotes = self.judge.kept.quotes
+        found = {plain[index]: quotes(core) for index, core in cores.items()}
+        return found | super().implying([claim for claim in claims if len(claim.ruled_out) > 1])
 
     def witness(self, operands: Points, function: Function) -> Witness:
-        system = (self._compiled or self.field(operands)).system
+        system = self.judge.kept_system if self._batches else self.field(operands).system
         weights = _at_unit_margin(system, function)
-        gains, denominator = self._gains(operands)
+        gains, denominator = self.gains(operands)
         parts = gains * np.array(weights[: len(gains)], dtype=object) / denominator
         by_criterion = (
             (criterion.name, float(parts[system.features.owners[: len(gains)] == index].sum()))
@@ -59,15 +81,26 @@ class ConeModel(OrdinalModel):
         return Witness(float(parts.sum()), self._named(weights), contributions=dict(by_criterion))
 
     @cached_property
-    def _compiled(self) -> Compiled | None:
+    def _batches(self) -> ComparisonBatches | None:
+        """None where leaving out the zero function leaves a set that is not convex."""
         system = self.judge.kept_system
-        is_small = len(system.rows) * system.features.width <= _COMPILED_CELLS
-        return Compiled(system) if is_small else None
+        features = system.features
+        total = integers(features.directions * features.on_range)[None]
+        if not features.admits_zero and features.directions[features.on_range].all():
+            return ComparisonBatches(system, total)
+        is_convex = features.admits_zero or system.rows.strict.any()
+        return ComparisonBatches(system, total[:0]) if is_convex else None
 
-    def _gains(self, operands: Points) -> tuple[Objects, int]:
+    def gains(self, operands: Points) -> tuple[Objects, int]:
         """The left side's lead in each column, over a denominator."""
-        cells, denominator = self.family.exact(operands)
-        return integers(operand_signs(operands)) @ cells, denominator
+        if operands not in self._gains:
+            cells, denominator = self.family.exact(operands)
+            self._gains[operands] = integers(operand_signs(operands)) @ cells, denominator
+        return self._gains[operands]
+
+    @cached_property
+    def _gains(self) -> WeakKeyDictionary[Points, tuple[Objects, int]]:
+        return WeakKeyDictionary()
 
     def fit(self, *, ranges: bool) -> Fit:
         field = self.field(self.spec.points.take(slice(0)))

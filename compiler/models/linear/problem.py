@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.families.linear import LinearFamily
-from prefdsl.compiler.models.base import Model, compile_model
-from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.cone.model import ConeModel
 from prefdsl.compiler.models.linear.constraints import Constraints, System
 from prefdsl.compiler.numerics.exact.least_norm import LeastNorm, Nearest
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
-from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.spec import Spec
@@ -34,11 +33,9 @@ class MaximumMargin(Model):
         return LinearFamily(self.spec.criteria)
 
     @cached_property
-    def cone(self) -> FunctionSet:
+    def cone(self) -> ConeModel:
         """The same statements conflict under every linear model, so `cone` explains and mends."""
-        cone = compile_model(self.spec, replace(self.declaration, kind="cone"), self.settings)
-        assert isinstance(cone, FunctionSet)
-        return cone
+        return ConeModel(self.spec, replace(self.declaration, kind="cone"), self.settings)
 
     @cached_property
     def solved(self) -> Solved:
@@ -58,8 +55,7 @@ class MaximumMargin(Model):
 
     def difference(self, operands: Points) -> Vector:
         """The features of the left side minus those of the right."""
-        values, denominator = self.features.exact(operands)
-        return Vector(integers(operand_signs(operands)) @ values, denominator)
+        return Vector(*self.cone.gains(operands))
 
     def covering(self, weights: Vector) -> System:
         """A system with every constraint that the weights break or touch."""

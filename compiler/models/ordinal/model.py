@@ -8,25 +8,25 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.features import Family, Function
+from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.conflicts.judge import Judge
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
-from prefdsl.compiler.models.ordinal import evidence
 from prefdsl.compiler.models.ordinal import program as programs
 from prefdsl.compiler.models.ordinal.field import Field
 from prefdsl.compiler.models.ordinal.games.pairs import Pairs
 from prefdsl.compiler.models.ordinal.ranks import RankGames, RankSteps
 from prefdsl.compiler.models.ordinal.steps import queries as step_queries
-from prefdsl.compiler.models.ordinal.trials import SystemTrials, Trials
 from prefdsl.compiler.models.search.ranks import RankRanges
-from prefdsl.compiler.statements.operands import sides
+from prefdsl.compiler.numerics.minimal_cores import minimal
+from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
-from prefdsl.ir.requests import Query, Verdict
-from prefdsl.ir.spec import Spec
+from prefdsl.ir.diagnostics import TimeLimitError
+from prefdsl.ir.requests import Query
+from prefdsl.ir.spec import Quote, Spec
 from prefdsl.results.base import Answer
-from prefdsl.results.comparison import Comparison, Witness
+from prefdsl.results.comparison import Witness
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.order import VerdictMatrix, unknown_verdicts
 
@@ -40,10 +40,7 @@ class OrdinalModel(FunctionSet):
 
     @abstractmethod
     def witness(self, operands: Points, function: Function) -> Witness:
-        """A function from `trials` in the user's terms."""
-
-    def trials(self, operands: Points) -> Trials:
-        return SystemTrials(self.field(operands).system, operands)
+        """A function from `find_lead` in the user's terms."""
 
     @cached_property
     def judge(self) -> Judge:
@@ -87,14 +84,31 @@ class OrdinalModel(FunctionSet):
         except TimeLimitError:
             return unknown_verdicts(len(points))
 
-    def compare(self, operands: Points) -> Comparison:
-        try:
-            witness = partial(self.witness, operands)
-            return evidence.compare(self.trials(operands), self.judge.kept, operands, witness)
-        except UncertainError as error:
-            left, right = sides(operands)
-            notes = (error.diagnostics[0].message,)
-            return Comparison(left=left, right=right, verdict=Verdict.UNKNOWN, notes=notes)
+    def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
+        system = self.field(operands).system
+        function = system.solve(lead(operands, side, strict=strict))
+        if not isinstance(function, Function):
+            return None
+        sign = int(system.features.slacks(lead(operands), function)[0][0])
+        return Lead(sign, partial(self.witness, operands, function))
+
+    def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
+        found = {}
+        for claim in claims:
+            if (core := self._core(claim)) is not None:
+                found[claim] = self.judge.kept.quotes(minimal(core, partial(self._core, claim)))
+        return found
+
+    def _core(self, claim: Claim, among: Ints | None = None) -> Ints | None:
+        system, cores = self.field(claim.operands).system, []
+        if among is not None:
+            system = system.keeping(among)
+        for side, strict in claim.ruled_out:
+            outcome = system.solve(lead(claim.operands, side, strict=strict))
+            if isinstance(outcome, Function):
+                return None
+            cores.append(system.statements(outcome))
+        return np.unique(np.concatenate(cores))
 
     def rank_ranges(self, points: Points) -> RankRanges:
         try:

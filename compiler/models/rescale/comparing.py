@@ -1,105 +1,84 @@
-"""The verdict on one difference, with its witnesses or its reason."""
+"""Comparisons under `rescale`: a rescale-optimal function for a side, with a mild scaling."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from prefdsl.compiler.models.linear.constraints import Constraints
+from prefdsl.compiler.families.linear import LinearFamily
+from prefdsl.compiler.models.comparing import Lead
 from prefdsl.compiler.models.rescale.conditions import Conditions
 from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError
-from prefdsl.compiler.models.rescale.reasons import reasons
 from prefdsl.compiler.models.rescale.refits import Refit
 from prefdsl.compiler.models.rescale.scaling import multipliers
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
-from prefdsl.ir.diagnostics import TimeLimitError
-from prefdsl.ir.requests import Verdict
-from prefdsl.results.comparison import Reason, Witness
-from prefdsl.results.order import verdict_of
-
-Judgement = tuple[Verdict, tuple[Witness, ...] | None, Reason | None]
+from prefdsl.ir.criteria import Points
+from prefdsl.results.comparison import Witness
 
 _QUESTIONS_AT_FIRST = 5
 
 
-class Judge:
-    def __init__(self, optimal: OptimalSet, constraints: Constraints) -> None:
-        self._optimal, self._constraints = optimal, constraints
-        self._judged: dict[tuple[int, ...], Judgement] = {}
+class Leads:
+    def __init__(
+        self, optimal: OptimalSet, family: LinearFamily, difference: Callable[[Points], Vector]
+    ) -> None:
+        self._optimal, self._family, self._difference = optimal, family, difference
+        self._known: dict[tuple[Points, int, bool], Lead | None] = {}
 
-    def prepare(self, differences: Sequence[Vector]) -> None:
-        """Settle all but the hard ones, whose turn comes when they are asked for."""
-        left = list(differences)
-        with suppress(TimeLimitError):
-            for nodes in EFFORTS[:-1]:
-                self._optimal.expect(min(len(left), _QUESTIONS_AT_FIRST * int(nodes)))
-                self._at_a_glance(left)
-                for done, difference in enumerate(left):
-                    if _key(difference) not in self._judged:
-                        self._optimal.settings.step("comparisons", done, len(left))
-                        with suppress(TooHardError):
-                            self.judge(difference, nodes)
-                left = [difference for difference in left if _key(difference) not in self._judged]
+    def find(
+        self, operands: Points, side: int, strict: bool, nodes: float = math.inf
+    ) -> Lead | None:
+        if (operands, side, strict) in self._known:
+            return self._known[operands, side, strict]
+        if nodes == math.inf and side > 0 and not strict:
+            self._optimal.expect(1)  # a new comparison
+        difference = self._difference(operands)
+        conditions = Conditions.on_sign(difference.numerators * side, strict=strict)
+        found = self._optimal.find(conditions, nodes)
+        if isinstance(found, np.ndarray):
+            return None
+        point = found.point if isinstance(found, Refit) else found
+        sign = int(np.sign(difference.numerators @ point.numerators))
+        return Lead(sign, partial(self._witness, difference, sign, found))
 
-    def _at_a_glance(self, differences: list[Vector]) -> None:
-        """The strict verdicts that a whole frontier shows, with their reasons in one batch."""
+    def easy_batches(self, asked: list[Points]) -> Iterator[list[Points]]:
+        """In rounds of growing effort. The hard ones wait until they are asked for."""
         optimal = self._optimal
-        if not differences or not optimal.frontier.is_complete:
-            return
-        rows = integers([difference.numerators for difference in differences])
-        asked = optimal.system.polyhedron.alike(rows)
-        signs = optimal.frontier.signs(asked, np.arange(len(optimal.frontier)))
-        strict = np.flatnonzero(np.abs(signs.sum(axis=1)) == signs.shape[1])
-        sides = signs[strict, 0]
-        explained = reasons(self._constraints, optimal.system, rows[strict] * sides[:, None])
-        for index, side, reason in zip(strict.tolist(), sides.tolist(), explained, strict=True):
-            self._judged[_key(differences[index])] = _verdict({side}), None, reason
+        for nodes in EFFORTS[:-1]:
+            optimal.expect(min(len(asked), _QUESTIONS_AT_FIRST * int(nodes)))
+            if asked and optimal.frontier.is_complete:
+                yield (decided := self._decided_by_vertices(asked))
+                asked = _without(asked, decided)
+            easy = []
+            for done, operands in enumerate(asked):
+                optimal.settings.step("comparisons", done, len(asked))
+                with suppress(TooHardError):
+                    for side in 1, -1:
+                        self._known[operands, side, False] = self.find(operands, side, False, nodes)
+                    easy.append(operands)
+                    yield [operands]
+            asked = _without(asked, easy)
 
-    def judge(self, difference: Vector, nodes: float = math.inf) -> Judgement:
-        key = _key(difference)
-        if key not in self._judged:
-            self._judged[key] = self._described(difference, self._sides(difference, nodes))
-        return self._judged[key]
+    def _decided_by_vertices(self, asked: list[Points]) -> list[Points]:
+        """Those in which one side leads at every vertex of the whole frontier."""
+        frontier = self._optimal.frontier
+        rows = integers([self._difference(operands).numerators for operands in asked])
+        signs = frontier.signs(frontier.polyhedron.alike(rows), np.arange(len(frontier)))
+        decided = np.flatnonzero(np.abs(signs.sum(axis=1)) == len(frontier)).tolist()
+        for index, side in zip(decided, signs[decided, 0].tolist(), strict=True):
+            self._known[asked[index], side, False] = Lead(side)
+            self._known[asked[index], -side, False] = None
+        return [asked[index] for index in decided]
 
-    def _sides(self, difference: Vector, nodes: float) -> dict[int, Refit]:
-        """A fit for each sign that the difference takes; 0 is left out between 1 and -1."""
-        optimal = self._optimal
-        side = _sign(difference, optimal.refits.unscaled)
-        fits = {side: optimal.refits.unscaled}
-
-        def reaches(wanted: int, *, strict: bool) -> bool:
-            conditions = Conditions.on_sign(difference.numerators * wanted, strict=strict)
-            found = optimal.find(conditions, nodes)
-            if isinstance(found, np.ndarray):
-                return False
-            fit = optimal.refit(found)
-            fits[_sign(difference, fit)] = fit
-            return True
-
-        # A proof of "never at or below" saves the one of "never below".
-        if side == 0 or reaches(-side, strict=False):
-            for wanted in 1, -1:
-                if wanted not in fits:
-                    reaches(wanted, strict=True)
-        return {sign: fit for sign, fit in fits.items() if sign or len(fits) < 3}
-
-    def _described(self, difference: Vector, fits: dict[int, Refit]) -> Judgement:
-        verdict, signs = _verdict(fits), sorted(fits, reverse=True)
-        if len(signs) == 2:
-            return verdict, tuple(self._witness(difference, s, fits[s]) for s in signs), None
-        if signs == [0]:
-            return verdict, None, None
-        lead = difference.numerators[None] * signs[0]
-        return verdict, None, reasons(self._constraints, self._optimal.system, lead)[0]
-
-    def _witness(self, difference: Vector, side: int, fit: Refit) -> Witness:
+    def _witness(self, difference: Vector, side: int, found: Refit | Vector) -> Witness:
         row = difference.numerators
         shown = Conditions.on_sign(row * side, strict=True)
         if side == 0:
             shown = Conditions(np.vstack([row, -row]), integers([0, 0]), np.zeros(2, dtype=bool))
-        fit = self._optimal.refits.milder(fit, shown)
-        named = self._constraints.features.named
+        fit = self._optimal.refits.milder(self._optimal.refit(found), shown)
+        named = self._family.named
         return Witness(
             float(difference @ fit.point),
             named(fit.point.floats()),
@@ -107,14 +86,6 @@ class Judge:
         )
 
 
-def _verdict(signs: Container[int]) -> Verdict:
-    return verdict_of(higher=1 in signs, lower=-1 in signs, level=0 in signs)
-
-
-def _sign(difference: Vector, fit: Refit) -> int:
-    product = difference.numerators @ fit.point.numerators
-    return int(product > 0) - int(product < 0)
-
-
-def _key(difference: Vector) -> tuple[int, ...]:
-    return difference.denominator, *difference.numerators
+def _without(asked: list[Points], done: list[Points]) -> list[Points]:
+    gone = set(done)
+    return [operands for operands in asked if operands not in gone]

@@ -1,5 +1,6 @@
 """`rescale`: the queries, in the user's names."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -7,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
 from prefdsl.compiler.models.linear.problem import MaximumMargin
 from prefdsl.compiler.models.linear.ranks import Field
 from prefdsl.compiler.models.rescale import ranges as weight_ranges
-from prefdsl.compiler.models.rescale.comparing import Judge
+from prefdsl.compiler.models.rescale.comparing import Leads
 from prefdsl.compiler.models.rescale.conditions import Conditions
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
 from prefdsl.compiler.models.rescale.program import paper_model
@@ -19,14 +21,15 @@ from prefdsl.compiler.models.rescale.ranks import FaceRanks
 from prefdsl.compiler.models.rescale.relation import Relation
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling, multipliers
 from prefdsl.compiler.models.search.ranks import RankRanges
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.operands import sides
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
 from prefdsl.ir.requests import Query
-from prefdsl.results.comparison import Admission, Comparison
+from prefdsl.ir.spec import Quote
+from prefdsl.results.comparison import Admission
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import VerdictMatrix
 
@@ -51,30 +54,17 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return optimal
 
     @cached_property
-    def _asked(self) -> dict[Points, Vector]:
-        """The differences in this model's own `compare` and `expect` lines."""
-        return {
-            query.operands: self.difference(query.operands)
-            for query in self.spec.queries
-            if query.model == self.declaration.name and query.operands and len(query.operands) > 1
-        }
+    def _leads(self) -> Leads:
+        return Leads(self.optimal, self.features, self.difference)
 
-    @cached_property
-    def _judge(self) -> Judge:
-        judge = Judge(self.optimal, self.solved.constraints)
-        judge.prepare(list(self._asked.values()))
-        return judge
+    def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
+        return self._leads.find(operands, side, strict)
 
-    def compare(self, operands: Points) -> Comparison:
-        judge, difference = self._judge, self._asked.get(operands)
-        if difference is None:
-            difference = self.difference(operands)
-            self.optimal.expect(1)
-        verdict, witnesses, reason = judge.judge(difference)
-        left, right = sides(operands)
-        return Comparison(
-            left=left, right=right, verdict=verdict, witnesses=witnesses, reason=reason
-        )
+    def easy_comparisons(self, asked: list[Points]) -> Iterator[list[Points]]:
+        return self._leads.easy_batches(asked)
+
+    def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
+        return self.cone.implying(claims)
 
     def verdicts(self, points: Points) -> VerdictMatrix:
         return Relation(self.optimal, self._field(points)).verdicts()

@@ -47,13 +47,13 @@ def proposals(tableaus: Tableaus) -> tuple[Floats, Floats]:
 def play(matrices: Floats, needed: Bools) -> tuple[Floats, Bools]:
     """For each game, a mix that may win it, and the rows of a sure refutation, if any.
 
-    The other rows must be at least 0.
+    The other rows must be at least 0. `needed` is one row of flags, or one for each game.
     """
     tableaus = Tableaus.of(favoured(matrices), needed * 1.0, 1)
     mixes, refutations = proposals(tableaus)
     shares = cleaned(refutations)
-    highs = matrices + rounding(len(needed)) * np.abs(matrices)
-    is_sure = np.all(shares[:, None] @ highs <= 0, axis=2) & (shares @ needed > 0)[:, None]
+    highs = matrices + rounding(matrices.shape[1]) * np.abs(matrices)
+    is_sure = np.all(shares[:, None] @ highs <= 0, axis=2) & (shares * needed).any(axis=1)[:, None]
     return cleaned(mixes), (shares > 0) & is_sure
 
 

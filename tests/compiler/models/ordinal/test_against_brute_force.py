@@ -8,7 +8,6 @@ import pytest
 from ordinal_oracle import DIRECTIONS, random_case
 
 import prefdsl
-from prefdsl.compiler.models.cone import model as cone
 from prefdsl.compiler.models.feasibility import system
 
 SEEDS = range(int(os.environ.get("ORDINAL_SEEDS", "12")))
@@ -20,7 +19,6 @@ def route(request, monkeypatch):
     if request.param == "large":
         monkeypatch.setattr(system, "_NARROW", 0)
         monkeypatch.setattr(system, "_FEW_ROWS", 0)
-        monkeypatch.setattr(cone, "_COMPILED_CELLS", -1)
 
 
 def results(case, queries, **options):

@@ -1,0 +1,46 @@
+"""Why a verdict holds: Pareto dominance, some statements, or else only maximum margin."""
+
+import numpy as np
+
+from prefdsl.compiler.models.comparing import Claim
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.statements.codes import order_codes, pareto
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.spec import Quote
+from prefdsl.results.comparison import Reason
+
+
+def reasons(model: FunctionSet, claims: list[Claim]) -> list[Reason]:
+    is_pareto = {claim: _is_pareto(claim, model.spec.criteria) for claim in claims}
+    # Pareto dominance rules out a lead, but it takes statements to rule out a tie.
+    needy = [c for c in claims if not (is_pareto[c] and all(strict for _, strict in c.ruled_out))]
+    implying = _implying(model, needy)
+    return [
+        Reason("pareto", implying.get(claim) or None)
+        if is_pareto[claim]
+        else Reason("statements" if claim in implying else "margin", implying.get(claim))
+        for claim in claims
+    ]
+
+
+def _implying(model: FunctionSet, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
+    """Among repairs: statements that none of them drops if those will do, or else some of each."""
+    found = model.hull.implying(claims) if model.hull else {}
+    if left := [claim for claim in claims if claim not in found]:
+        by_part = [part.implying(left) for part in model.parts]
+        for claim in left:
+            if all(claim in own for own in by_part):
+                each = dict.fromkeys(quote for own in by_part for quote in own[claim])
+                found[claim] = tuple(sorted(each, key=lambda quote: (quote.file, quote.line)))
+    return found
+
+
+def _is_pareto(claim: Claim, criteria: tuple[Criterion, ...]) -> bool:
+    if len(claim.operands) != 2:
+        return False
+    directions = [criterion.direction for criterion in criteria]
+    gains = (claim.operands.values[0] - claim.operands.values[1]) * directions
+    if any((side * gains > 0).any() for side, _ in claim.ruled_out):
+        return False  # the usual case, seen without exact codes
+    codes, ends = order_codes(claim.operands, criteria), np.array([[0], [1]])
+    return all(pareto(codes, criteria, *ends[::-side])[0] for side, _ in claim.ruled_out)
