@@ -58,7 +58,9 @@ class ConeModel(OrdinalModel):
 
     def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
         plain = [claim for claim in claims if len(claim.ruled_out) == 1]
-        if not plain or self._batches is None:
+        # Weak statements alone may rule out all but the zero function, which batches cannot see.
+        is_seen = self._is_monotone or self.judge.kept_system.rows.strict.all()
+        if not (plain and self._batches and is_seen):
             return super().implying(claims)
         sides, is_strict = np.array([claim.ruled_out[0] for claim in plain]).T
         leads = integers([self.gains(claim.operands)[0] for claim in plain]) * integers(
@@ -86,10 +88,14 @@ class ConeModel(OrdinalModel):
         system = self.judge.kept_system
         features = system.features
         total = integers(features.directions * features.on_range)[None]
-        if not features.admits_zero and features.directions[features.on_range].all():
+        if self._is_monotone and not features.admits_zero:
             return ComparisonBatches(system, total)
         is_convex = features.admits_zero or system.rows.strict.any()
         return ComparisonBatches(system, total[:0]) if is_convex else None
+
+    @property
+    def _is_monotone(self) -> bool:
+        return all(each.direction or each.low == each.high for each in self.spec.criteria)
 
     def gains(self, operands: Points) -> tuple[Objects, int]:
         """The left side's lead in each column, over a denominator."""
