@@ -19,7 +19,8 @@ from prefdsl.ir.arrays import Bools, Ints, Objects
 from prefdsl.ir.statements import NONE
 
 _FIRST_ROWS = 200
-_NOISE = 1e-10
+_NOISE = 1e-7
+"""Above what the perturbation of a game leaves of a tight row."""
 
 
 class ComparisonBatches:
@@ -55,6 +56,8 @@ class ComparisonBatches:
         outcomes = enumerate(self.solve(leads, strict))
         cores = {row: found for row, found in outcomes if not isinstance(found, Function)}
         relaxation, rows = self._relaxation, list(cores)
+        if relaxation.gives_minimal_cores:
+            return cores
         trials = relaxation.trials(_widened(leads[rows], self._system.features.width), strict[rows])
         shrunk = minimal_cores(
             list(cores.values()),
@@ -70,6 +73,12 @@ class _Relaxation:
         bounds = integers(np.append(rows.strict, [True] * len(non_zero)).astype(np.int64))
         self._polyhedron = Polyhedron(matrix, bounds, self._features.signs)
         self._statements = np.append(rows.statement, np.full(len(non_zero), NONE))
+
+    @property
+    def gives_minimal_cores(self) -> bool:
+        """A basis's certificate has no spare row (Gleeson and Ryan), counting signs as rows."""
+        is_one_to_one = len(np.setdiff1d(self._statements, [NONE])) == len(self._statements)
+        return is_one_to_one and not self._polyhedron.signs.any()
 
     def trials(self, leads: Objects, strict: Bools) -> Polyhedron:
         return self._polyhedron.alike(leads, integers(strict.astype(np.int64)))
@@ -100,7 +109,7 @@ class _Relaxation:
         mixes, blamed = games.play(matrices, needed)
         # A false "feasible" would only leave a spare statement in a reason, so floats may say it.
         slacks = (matrices @ mixes[:, :, None])[:, :, 0]
-        is_feasible = (slacks > np.where(needed, _NOISE, -_NOISE)).all(axis=1)
+        is_feasible = (slacks > np.where(needed, 0, -_NOISE)).all(axis=1)
         for game in np.flatnonzero(~is_feasible & ~blamed.any(axis=1)).tolist():
             there = np.flatnonzero(is_there[game])
             if isinstance(found := whole.take(places[game, there]).find(), Infeasible):
