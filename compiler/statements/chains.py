@@ -1,7 +1,13 @@
-"""The rankings within a set of comparisons, however they were written."""
+"""The rankings within a set of comparisons, however they were written.
+
+Tied points are merged into levels, and the strict links between levels are a directed graph. Its
+longest paths are the chains. Where two paths are equally long the chain ends, since to follow
+either would favour some point over its equal.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
@@ -9,7 +15,8 @@ from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.arrays import Bools, Ints
 
 Chain = list[list[int]]
-"""Groups of tied points, best first."""
+"""Levels of tied points, best first."""
+Graph = dict[int, list[int]]
 
 _HORIZON = 1 << 14
 """Links between points further apart than this are not followed, which keeps the work linear."""
@@ -67,35 +74,56 @@ class Chains:
 class Decomposition:
     chains: list[Chain]
     others: list[tuple[int, int]]
-    """The strict links that no chain holds."""
+    """The strict links that no chain holds, between the first points of their levels."""
     depth: int
     """The most strict links in a row."""
 
 
-def decompose(strict: list[list[int]], ties: list[list[int]]) -> Decomposition | None:
-    """Longest chains first. None if the strict links and ties hold a cycle."""
-    groups = _tied_groups(ties)
-    leader = {point: group[0] for group in groups.values() for point in group}
-    below: defaultdict[int, list[int]] = defaultdict(list, {point: [] for point in groups})
-    for better, worse in strict:
-        below[leader.get(better, better)].append(leader.get(worse, worse))
-    height = _heights(below)
-    if height is None:
+def decompose(strict: Ints, ties: Ints) -> Decomposition | None:
+    """Both have a pair of points in each row, the better first. None if they hold a cycle."""
+    points, ends = np.unique(np.vstack([strict, ties]), return_inverse=True)
+    ends = ends.reshape(-1, 2)
+    leaders = points[components(len(points), ends[len(strict) :])]
+    levels: Graph = defaultdict(list)
+    for point, leader in zip(points.tolist(), leaders.tolist(), strict=True):
+        levels[leader].append(point)
+    below: Graph = {leader: [] for leader in levels}
+    above: Graph = {leader: [] for leader in levels}
+    for better, worse in leaders[ends[: len(strict)]].tolist():
+        below[better].append(worse)
+        above[worse].append(better)
+    if (order := _worst_first(below)) is None:
         return None
+    height, depth = _longest_paths(order, below), _longest_paths(order[::-1], above)
+    suitors: Graph = defaultdict(list)
+    for level, lower in below.items():
+        if (worse := _sole_greatest(lower, height)) is not None:
+            suitors[worse].append(level)
+    following = {_sole_greatest(upper, depth): worse for worse, upper in suitors.items()}
     chains, placed = [], set()
-    for top in sorted(height, key=lambda point: (-height[point], point)):
-        chain, point = [], top
-        while point not in placed:
-            placed.add(point)
-            chain.append(groups.get(point, [point]))
-            if free := [(-height[lower], lower) for lower in below[point] if lower not in placed]:
-                _, lower = min(free)
-                below[point].remove(lower)
-                point = lower
-        if chain:
-            chains.append(chain)
+    for level in reversed(order):
+        if level not in placed:
+            chain = [level]
+            while chain[-1] in following:
+                below[chain[-1]].remove(following[chain[-1]])
+                chain.append(following[chain[-1]])
+            placed.update(chain)
+            chains.append([levels[each] for each in chain])
     others = [(better, worse) for better, lower in below.items() for worse in lower]
     return Decomposition(chains, others, max(height.values(), default=0))
+
+
+def components(count: int, edges: Ints) -> Ints:
+    """For each point, the least one that it is connected to, by hooking and pointer jumping.
+
+    SciPy has this too, but takes as long to load as a usual command takes to run.
+    """
+    least = np.arange(count)
+    while np.diff(ends := least[edges]).any():
+        np.minimum.at(least, ends.max(axis=1), ends.min(axis=1))
+        while (least != least[least]).any():
+            least = least[least]
+    return least
 
 
 def implied(conditions: Conditions) -> Bools:
@@ -106,8 +134,7 @@ def implied(conditions: Conditions) -> Bools:
     for row, (better, worse) in zip(np.flatnonzero(is_link).tolist(), links, strict=True):
         rows[better].append(row)
         below[better].append(worse)
-    height = _heights(below) or {}
-    place = {point: index for index, point in enumerate(sorted(height, key=height.__getitem__))}
+    place = {point: index for index, point in enumerate(_worst_first(below) or ())}
     # Bit d of a point's mask says that it is above the point d places lower.
     masks: dict[int, int] = {}
     found, horizon = np.zeros(len(conditions), dtype=bool), (1 << _HORIZON) - 1
@@ -124,37 +151,24 @@ def implied(conditions: Conditions) -> Bools:
     return found
 
 
-def _tied_groups(ties: list[list[int]]) -> dict[int, list[int]]:
-    """Each group in ascending order, by its first point."""
-    neighbours = defaultdict(list)
-    for left, right in ties:
-        neighbours[left].append(right)
-        neighbours[right].append(left)
-    groups = {}
-    for first in sorted(neighbours):
-        group, waiting = [], [first]
-        while waiting:
-            if (point := waiting.pop()) in neighbours:
-                group.append(point)
-                waiting += neighbours.pop(point)
-        if group:
-            groups[first] = sorted(group)
-    return groups
+def _worst_first(below: Graph) -> list[int] | None:
+    try:
+        return list(TopologicalSorter(below).static_order())
+    except CycleError:
+        return None
 
 
-def _heights(below: dict[int, list[int]]) -> dict[int, int] | None:
-    """The longest way down from each point."""
-    above = defaultdict(list)
-    for better, lower in below.items():
-        for worse in lower:
-            above[worse].append(better)
-    open_links = {point: len(below.get(point, ())) for point in {*below, *above}}
-    height = dict.fromkeys(open_links, 0)
-    done = [point for point, count in open_links.items() if not count]
-    for point in done:
-        for better in above[point]:
-            height[better] = max(height[better], height[point] + 1)
-            open_links[better] -= 1
-            if not open_links[better]:
-                done.append(better)
-    return height if len(done) == len(height) else None
+def _longest_paths(order: list[int], following: Graph) -> dict[int, int]:
+    """From each level. In `order`, a level comes after those that follow it."""
+    length: dict[int, int] = {}
+    for level in order:
+        length[level] = 1 + max(map(length.__getitem__, following[level]), default=-1)
+    return length
+
+
+def _sole_greatest(levels: list[int], length: dict[int, int]) -> int | None:
+    if len(levels) < 2:
+        return levels[0] if levels else None
+    most = max(map(length.__getitem__, levels))
+    greatest = {level for level in levels if length[level] == most}
+    return greatest.pop() if len(greatest) == 1 else None

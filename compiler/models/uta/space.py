@@ -53,6 +53,10 @@ class Space:
         return Space(evidence, basis)
 
     @property
+    def training(self) -> Evidence:
+        return self.evidence
+
+    @property
     def size(self) -> int:
         return self.basis.size + self.evidence.thresholds
 

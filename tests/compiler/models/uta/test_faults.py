@@ -121,10 +121,11 @@ def test_the_callers_arrays_are_not_changed():
     )
 
 
-def test_a_value_beyond_the_range_is_refused_with_the_value_and_the_range():
-    head = HEAD.replace(" in 0..10", "")
-    with pytest.raises(InputError, match=r"12.*1\.\.9"):
-        model("prefer a > b", head=head).score(np.array([[12, 3]]))
+def test_a_value_beyond_an_undeclared_range_still_counts_and_is_listed():
+    fitted = model("prefer a > b", head=HEAD.replace(" in 0..10", ""))
+    found = fitted.compare((12, 3), "a")
+    assert found.verdict == ">"
+    assert [(each.value, each.low, each.high) for each in found.outside] == [(12, 1, 9)]
 
 
 @each_objective

@@ -1,0 +1,156 @@
+"""What a fit learns from: the judged points, and the statements as rankings and other rows.
+
+Both are in the order of their content, so no name and no order of rows or lines changes a fit.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.statements.chains import Chain, Chains, decompose
+from prefdsl.compiler.statements.codes import distinct_rows, order_codes
+from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.compiler.statements.content import Content
+from prefdsl.compiler.statements.order import canonical_order, point_colours
+from prefdsl.compiler.statements.rows import statement_rows
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.colours import hashed
+from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.spec import Spec
+from prefdsl.ir.statements import NONE, Form, Relation, Statements
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    spec: Spec
+    columns: Ints
+    """The spec's criteria in canonical order."""
+    source: Ints
+    """For each point here, its row in the spec's points."""
+    chains: Chains
+    others: Conditions
+    """The statements that no chain holds."""
+    depth: int | None
+    """The most strict links in a row; None if they form a cycle."""
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        return tuple(self.spec.criteria[column] for column in self.columns)
+
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.spec.points.values[self.source][:, self.columns])
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """None without an example, since any thresholds would then be made up."""
+        return self.spec.classes if (self.spec.statements.form == Form.ASSIGNMENT).any() else ()
+
+    @property
+    def thresholds(self) -> int:
+        return max(len(self.classes) - 1, 0)
+
+    @cached_property
+    def stated(self) -> Conditions:
+        """Conditions that hold exactly when all the statements do."""
+        return self.chains.links() + self.others
+
+    def keeping(self, points: Bools) -> "TrainingSet":
+        """What is known of some points; rankings close up over the others."""
+        chains, others = self.chains.keeping(points), self.others
+        others = others.take(~others.touching(~points))
+        number = np.append(np.cumsum(points) - 1, NONE)
+        return replace(
+            self,
+            source=self.source[points],
+            chains=replace(chains, point=number[chains.point]),
+            others=replace(others, points=number[others.points]),
+        )
+
+    def folds(self, count: int) -> Ints:
+        """A fold for each point, with each class spread evenly over the folds."""
+        assigned = self.others.take(self.others.assigns)
+        stratum = np.bincount(assigned.points[:, 0], assigned.threshold + 1, len(self.source))
+        order = np.lexsort((scrambled(len(self.source)), stratum))
+        return np.argsort(order) % count
+
+    def name(self, point: int) -> str:
+        return self.spec.points.label(int(self.source[point]), self.spec.criteria)
+
+    def labels(self, conditions: Conditions) -> list[str]:
+        return [self._label(conditions, row) for row in range(len(conditions))]
+
+    def _label(self, conditions: Conditions, row: int) -> str:
+        names = [self.name(point) for point in conditions.points[row] if point != NONE]
+        strict = conditions.strict[row]
+        if (threshold := conditions.threshold[row]) != NONE:
+            return (
+                f"{names[0]} {'below' if strict else 'reaches'} {self.spec.classes[threshold + 1]}"
+            )
+        symbol, half = ">" if strict else "~" if conditions.tie[row] else ">=", len(names) // 2
+        return f"{' - '.join(names[:half])} {symbol} {' - '.join(names[half:])}"
+
+
+def training_set(spec: Spec) -> TrainingSet:
+    source, number = _judged_points(spec)
+    content = Content.of(spec, number[:, None])
+    # A statement that is made twice counts twice, so the copies are put back.
+    statements = replace(spec.statements, points=content.distinct.statements.points[content.place])
+    statements = statements.take(np.argsort(content.place))
+    rows = statement_rows(replace(spec, statements=statements))
+    tie = (statements.relation == Relation.TIE) & (statements.form != Form.ASSIGNMENT)
+    stated = Conditions(**vars(rows), tie=tie[rows.statement])
+    stated = stated.take(~stated.tie | (stated.signs[:, 0] > 0))
+    columns = np.array(canonical_order(spec.criteria))
+    return TrainingSet(spec, columns, source, *_chained(stated, statements))
+
+
+def scrambled(count: int) -> Ints:
+    """A fixed order with no pattern."""
+    return np.argsort(hashed(np.arange(count)))
+
+
+def _chained(stated: Conditions, statements: Statements) -> tuple[Chains, Conditions, int | None]:
+    """The rankings, the other rows, and the depth."""
+    chains: list[Chain] = []
+    loose: list[tuple[int, int]] = []
+    taken = np.zeros(len(stated), dtype=bool)
+
+    def take_chains(links: Ints) -> int | None:
+        pairs, is_tie = stated.points[links, :2], stated.tie[links]
+        if not (found := decompose(pairs[~is_tie], pairs[is_tie])):
+            return None
+        chains.extend(found.chains)
+        loose.extend(found.others)
+        taken[links] = True
+        return found.depth
+
+    is_link = (statements.form[stated.statement] == Form.COMPARISON) & (stated.strict | stated.tie)
+    links = np.flatnonzero(is_link)
+    if (depth := take_chains(links)) is None:
+        # Taken together they go round in a circle, but each ranking may still be sound.
+        origin = statements.origin[stated.statement[links]]
+        for index in np.flatnonzero(np.bincount(origin) > 1):
+            if statements.origins[index].is_ranking:
+                take_chains(links[origin == index])
+    pairs = np.array(sorted(loose), np.int64).reshape(-1, 2)
+    return Chains.of(sorted(chains)), stated.take(~taken) + Conditions.of_pairs(*pairs.T), depth
+
+
+def _judged_points(spec: Spec) -> tuple[Ints, Ints]:
+    """The rows that statements speak of, sorted by content, and each row's number among them.
+
+    Alternatives of equal values stay apart, since each has its own error, and go by what is said
+    of them. Equal profiles are one point, which is also their equal alternative if they have one.
+    """
+    rows = np.flatnonzero(np.bincount(spec.statements.points[spec.statements.points != NONE]))
+    first, place = distinct_rows(order_codes(spec.points.take(rows), spec.criteria))
+    is_named = rows < len(spec.points.names)
+    is_twin = is_named & (np.bincount(place, is_named)[place] > 1)
+    if is_twin.any():
+        colours = point_colours(spec)[rows].astype(np.int64)
+        first, place = distinct_rows(np.column_stack([place, colours * is_twin, ~rows * is_twin]))
+    number = np.full(len(spec.points), NONE)
+    number[rows] = place
+    return rows[first], number
