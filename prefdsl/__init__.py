@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from prefdsl.api.arrays import from_arrays
     from prefdsl.api.fitted import FittedModel, load_model
     from prefdsl.api.model import Model
     from prefdsl.api.spec import Spec, load, loads
@@ -31,12 +32,21 @@ __all__ = [
     "TimeLimitError",
     "UncertainError",
     "Verdict",
+    "from_arrays",
     "load",
     "load_model",
     "loads",
 ]
 
-_HOMES = ("ir.diagnostics", "ir.requests", "results.run", "api.model", "api.spec", "api.fitted")
+_HOMES = (
+    "ir.diagnostics",
+    "ir.requests",
+    "results.run",
+    "api.model",
+    "api.spec",
+    "api.fitted",
+    "api.arrays",
+)
 
 
 def __dir__() -> list[str]:

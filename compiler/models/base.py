@@ -5,6 +5,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
+from typing import ClassVar
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.settings import Settings
@@ -21,6 +22,9 @@ from prefdsl.results.order import VerdictMatrix
 
 class Model(ABC):
     """A model of one group's statements. Making one is cheap; work is done once, on first need."""
+
+    pickled: ClassVar[tuple[str, ...]] = ()
+    """The cached work that a pickled copy keeps. It does the rest again, as that holds solvers."""
 
     def __init__(self, spec: Spec, declaration: ModelDeclaration, settings: Settings) -> None:
         self.spec = spec
@@ -46,6 +50,20 @@ class Model(ABC):
     def annotate(self, answer: Answer) -> Answer:
         """Add what every answer of this model must carry: statements dropped, defaults chosen."""
         return answer
+
+    def of_group(self, group: int) -> "Model":
+        """A pooled kind is compiled once, with all groups, and gives here the model of one.
+
+        That model shares these `settings`, and is as cheap to make as any.
+        """
+        raise NotImplementedError
+
+    def __getstate__(self) -> dict[str, object]:
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name in self.pickled or not hasattr(type(self), name)
+        }
 
     def could_give(self, answer: Answer) -> bool:
         return answer._origin in (None, self.fingerprint)

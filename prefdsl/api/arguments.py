@@ -20,7 +20,7 @@ _Returned = TypeVar("_Returned")
 
 class Kind(NamedTuple):
     wanted: str
-    convert: Callable[[Any], object]
+    convert: Callable[[Any], Any]
     """What it cannot take raises TypeError, ValueError or ArithmeticError."""
 
 
@@ -142,6 +142,7 @@ _ANY = Kind("anything", lambda value: value)
 _ALTERNATIVE = Kind("an alternative's name, or its values in order or by criterion", _alternative)
 _PATH = Kind("a file's path", _path)
 _SWITCH = Kind("True or False", lambda value: bool(_only(value, value in (True, False))))
+COLUMN = Kind("a sequence or an array", _values)
 PAIR = Kind("two alternatives, such as (A, B)", _pair)
 QUERY_NAME = Kind('the name of a query, such as "rank"', _instance(str))
 

@@ -173,6 +173,10 @@ class Model(Scorer):
                 )
             return partial(self.ask, name)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A progress callback belongs to the process that gave it."""
+        return vars(self) | {"_progress": None}
+
     def __repr__(self) -> str:
         return f"<Model {self.name} = {self.kind}>"
 

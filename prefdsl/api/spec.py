@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -148,10 +149,6 @@ class Spec:
             raise InputError(Diagnostic("no-such-query", message, Span(self.ir.file), hint))
         return min(found, key=lambda query: query.span.file != self.ir.file)
 
-    def __getstate__(self) -> dict[str, object]:
-        """A copy for another process compiles anew, since solvers cannot be pickled."""
-        return self.__dict__ | {"_compiled": {}}
-
     def __repr__(self) -> str:
         sizes = f"{len(self.criteria)} criteria, {len(self.alternatives)} alternatives"
         return f"<Spec {self.ir.file}: {sizes}, {len(self.ir.statements)} statements>"
@@ -164,24 +161,37 @@ class Spec:
         executor: "Executor | None",
         most_kept: int = 1,
     ) -> dict[str | None, list[Outcome]]:
-        """Up to `most_kept` groups are answered here, and their compiled models kept."""
+        """Pooled models, and those of up to `most_kept` groups, answer here and are kept."""
+
+        def here(group: str | None, queries: Sequence[Query]) -> list[Outcome]:
+            ready = partial(self._ready, group=group, settings=settings)
+            return answer_queries(spec, queries, ready)
+
         names: list[str | None] = [self.groups[index] for index in chosen]
-        if len(chosen) > most_kept:
-            return dict(zip(names, answer_groups(spec, chosen, settings, executor), strict=True))
-        return {
-            group: answer_queries(
-                spec, spec.queries, partial(self._ready, group=group, settings=settings)
-            )
-            for group in names or [None]
-        }
+        if len(chosen) <= most_kept:
+            return {group: here(group, spec.queries) for group in names or [None]}
+        is_pooled = [spec.kind_of(query.model).pooled for query in spec.queries]
+        pooled = tuple(compress(spec.queries, is_pooled))
+        apart = replace(spec, queries=tuple(query for query in spec.queries if query not in pooled))
+        outcomes = {}
+        for group, own in zip(names, answer_groups(apart, chosen, settings, executor), strict=True):
+            parts = iter(own), iter(here(group, pooled))
+            outcomes[group] = [next(parts[side]) for side in is_pooled]
+        return outcomes
 
     def _compile(self, name: str, group: str | None, solver: str) -> compiler.Model:
         key = name, group, solver
-        if key not in self._compiled:
-            spec = self.ir if group is None else self.ir.of_group(self.groups.index(group))
-            declaration = spec.models[self.models.index(name)]
-            self._compiled[key] = compiler.compile_model(spec, declaration, Settings(solver))
-        return self._compiled[key]
+        if key in self._compiled:
+            return self._compiled[key]
+        if group is not None and self.ir.kind_of(name).pooled:
+            model = self._compile(name, None, solver).of_group(self.ir.group_numbers[group])
+        else:
+            spec, declaration = (
+                self.ir.seen_by(name, group),
+                self.ir.models[self.models.index(name)],
+            )
+            model = compiler.compile_model(spec, declaration, Settings(solver))
+        return self._compiled.setdefault(key, model)
 
     def _ready(self, name: str, group: str | None, settings: Settings) -> compiler.Model:
         model = self._compile(name, group, settings.solver)

@@ -19,6 +19,8 @@ class ModelKind:
     single_function: bool = False
     linear: bool = False
     """Each weight is per unit of its criterion, and not a share of the whole."""
+    pooled: bool = False
+    """Under `per` it learns from all groups at once, and `Model.of_group` answers for each."""
 
 
 @dataclass(frozen=True, slots=True)

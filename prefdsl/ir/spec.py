@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.catalog import MODEL_KINDS, ModelKind
 from prefdsl.ir.criteria import Criterion, Points, with_observed_ranges
 from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.statements import NONE, Form, Relation, Statements
@@ -39,10 +39,12 @@ class Spec:
     def alternatives(self) -> Points:
         return self.points.take(slice(len(self.points.names)), self.points.names)
 
+    def kind_of(self, model: str) -> ModelKind:
+        return next(MODEL_KINDS[each.kind] for each in self.models if each.name == model)
+
     def weight_spans(self, model: str) -> dict[str, float]:
         """The factors that make a linear model's weights comparable. A level's step needs none."""
-        kind = next(declaration.kind for declaration in self.models if declaration.name == model)
-        criteria = self.criteria if MODEL_KINDS[kind].linear else ()
+        criteria = self.criteria if self.kind_of(model).linear else ()
         return {each.name: each.high - each.low for each in criteria if not each.levels}
 
     def keeping(self, statements: Ints | Bools) -> "Spec":
@@ -66,10 +68,12 @@ class Spec:
 
     def seen_by(self, model: str, group: str | None) -> "Spec":
         """The spec that a model answers from for one group, by their names."""
-        return self if group is None else self.of_group(self._group_numbers[group])
+        if group is None or self.kind_of(model).pooled:
+            return self
+        return self.of_group(self.group_numbers[group])
 
     @cached_property
-    def _group_numbers(self) -> dict[str, int]:
+    def group_numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.groups)}
 
     @cached_property

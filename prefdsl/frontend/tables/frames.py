@@ -14,15 +14,19 @@ from prefdsl.ir.wording import counted
 
 
 def frame_table(frame: Any, file: str, criteria: Sequence[str]) -> Table:
+    table = whole_table(frame, file, criteria)
+    # A frame read from a spreadsheet keeps its empty rows; in an array, one is a fault.
+    return _without_empty_rows(table) if hasattr(frame, "columns") else table
+
+
+def whole_table(frame: Any, file: str, criteria: Sequence[str]) -> Table:
     """An array has no header, so its columns are the criteria in order. Lines count rows from 1."""
     titled = _titled_columns(frame, file, criteria)
     columns = [_column(cells, title, file) for title, cells in titled]
     if len({len(cells) for cells in columns}) > 1:
         raise _refusal("the table's columns differ in length", file)
     lines = np.arange(1, len(columns[0]) + 1 if columns else 1)
-    table = Table(file, [str(title) for title, _ in titled], columns, lines)
-    # A frame read from a spreadsheet keeps its empty rows; in an array, one is a fault.
-    return _without_empty_rows(table) if hasattr(frame, "columns") else table
+    return Table(file, [str(title) for title, _ in titled], columns, lines)
 
 
 def _without_empty_rows(table: Table) -> Table:

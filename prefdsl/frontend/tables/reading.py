@@ -21,6 +21,8 @@ def open_table(
     """An object from Python is in memory already, and comes with all its rows."""
     if isinstance(source, str | os.PathLike):
         table = _file_table(os.fspath(source), files, named_at, selection)
+    elif isinstance(source, Table):
+        table = source
     else:
         table = frame_table(source, title, selection.columns)
     if selection.decimal:

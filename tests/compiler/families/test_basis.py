@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.interpolate import BSpline
 
+from prefdsl.compiler.families.splines.exact import ExactSpline
 from prefdsl.compiler.families.splines.function import outline
 from prefdsl.compiler.families.splines.spline import spline_of
-from prefdsl.ir.criteria import Criterion, Direction
+from prefdsl.ir.criteria import Criterion, Direction, Points
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.requests import Shape
 from prefdsl.results.fit import Piece
@@ -26,6 +27,22 @@ def test_features_and_pieces_are_the_b_spline_of_the_summed_increments(degree, c
     for piece in spline.marginal(increments):
         expected = reference(piece.from_ + t * (piece.to - piece.from_))
         assert np.polyval(piece.coefficients[::-1], t) == pytest.approx(expected, abs=1e-10)
+
+
+@pytest.mark.parametrize(("degree", "continuity"), ORDERS[::4])
+def test_the_exact_features_are_the_same_b_splines(degree, continuity):
+    column = Points(np.array([[1], [1.3], [2.5], [4.99], [7]]))
+    spline = ExactSpline.of(RISING, Shape(None, (2.0, 2.5, 5.1), degree, continuity), column)
+    cells, scales = spline.exact_features(*spline.in_one_unit(column))
+    knots = np.repeat(spline.breaks, [degree + 1, *[degree - continuity] * 3, degree + 1])
+    reference = BSpline(knots, np.tri(spline.size + 1, spline.size, -1), degree)
+    assert {type(cell) for cell in cells.flat} == {int}
+    assert (cells / scales).astype(float) == pytest.approx(reference(column.values[:, 0]))
+    for rows, local, start in zip(
+        spline.exact_slopes(scales), spline.local, spline.breaks, strict=False
+    ):
+        slope, expected = (rows[0] / scales[local]).astype(float), reference(start, 1)[local]
+        assert slope / slope.max() == pytest.approx(expected / expected.max())
 
 
 def test_quantile_knots_that_coincide_make_one_knot():

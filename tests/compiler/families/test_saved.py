@@ -19,6 +19,11 @@ def test_a_version_1_file_still_scores_and_sorts():
     assert model.classify(table) == ["no", "yes", "no"]
 
 
+def test_a_file_that_does_not_say_which_ranges_were_declared_keeps_to_them_all():
+    with pytest.raises(InputError, match="outside the range 100..200"):
+        prefdsl.load_model(VERSION_1).score({"price": [201], "comfort": ["good"]})
+
+
 @pytest.mark.parametrize("shape", ["", "pieces = 2, degree = 9, objective = error"])
 def test_a_saved_model_gives_the_same_scores_and_classes(shape, tmp_path):
     rng = np.random.default_rng(0)
