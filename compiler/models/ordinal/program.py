@@ -12,10 +12,12 @@ from prefdsl.compiler.backends.program import (
     each,
 )
 from prefdsl.compiler.families.features import Family
-from prefdsl.compiler.numerics.exact.numbers import unit_rows
+from prefdsl.compiler.models.formulation import Formulation
+from prefdsl.compiler.models.programs import SetPrograms
+from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
-from prefdsl.compiler.statements.operands import operand_signs, sides
+from prefdsl.compiler.statements.operands import lead, operand_signs, sides
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import NONE
@@ -59,10 +61,6 @@ def draft(
     ascending = each(thresholds[1:]), each(thresholds[:-1], -1)
     builder.constraints("ascending", len(classes[2:]), lambda: classes[2:], *ascending, lower=0)
 
-    if count := len(features.equalities):
-        term = dense(unit_rows(features.equalities * features.inverse_units), weights)
-        numbers = [str(row + 1) for row in range(count)]
-        builder.constraints("continuity", count, lambda: numbers, term, lower=0, upper=0)
     builder.polynomials += [
         NonNegativePolynomial(slope.name, weights[slope.columns], slope.floats)
         for slope in features.slopes
@@ -107,3 +105,31 @@ def _statement_names(content: Content) -> list[str]:
         texts[statement] + ("" if first else " (other side)")
         for statement, first in zip(statements.tolist(), is_first.tolist(), strict=True)
     ]
+
+
+class OrdinalPrograms(SetPrograms):
+    exports_own_units = False
+
+    def formulation(self, points: Points) -> Formulation:
+        regression = Regression(self.family, self.model.kept, points)
+        return regression.admitted(self.title, unit_gaps=False)
+
+    def whole(self) -> Program:
+        return self._exported(None).program
+
+    def comparison(self, operands: Points) -> Program:
+        made, (left, right) = self._exported(operands), sides(operands)
+        builder, name = ProgramBuilder.extending(made.program), [f"{left} over {right}"]
+        builder.comments.append(
+            f"The optimum is above 0 if {left} always beats {right}, 0 if it can tie but never"
+            " lose, and -1 if it can lose."
+        )
+        difference = builder.variables("difference", 1, lambda: name, lower=-1, cost=1)
+        gains = dense(-made.conditions(lead(operands)).matrix, np.arange(made.features.width))
+        builder.constraints("comparison", 1, lambda: name, each(difference), gains, lower=0)
+        return builder.build()
+
+    def _exported(self, points: Points | None) -> Formulation:
+        own_units = self.exports_own_units
+        regression = Regression(self.family, self.model.kept, points, own_units=own_units)
+        return regression.admitted(self.title)

@@ -1,137 +1,130 @@
-"""Wilson and Montazery's mixed-integer model (section 5.2): a rescale-optimal counterexample.
+"""The rescale-optimal weights as a complementarity program (Wilson and Montazery, section 5.2).
 
-Its weights and multipliers form cones, so each can be scaled into a unit box, and every big-M
-follows from those boxes. The strict signs need a least size. That is set low enough for the
-counterexample, if the exact search finds one; if it proves that none exists, no size admits one.
+Weights w that meet the statements have maximum margin under some rescaling exactly when a
+non-negative combination θ of the tight statements has the sign of w in every coordinate. These are
+the Karush-Kuhn-Tucker conditions of the margin program, and SOS1 sets state their complementarity.
+The weights, with the gap of a strict statement, form a cone, and so do the multipliers. So "not 0"
+is written "at least 1".
 """
+
+from functools import cached_property
 
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, dense, each
-from prefdsl.compiler.models.linear.constraints import Constraints
-from prefdsl.compiler.models.rescale.conditions import Conditions
-from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
-from prefdsl.compiler.models.rescale.scaling import mildest_scaling
-from prefdsl.compiler.numerics.exact.numbers import Vector
-from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.compiler.families.linear import LinearFamily
+from prefdsl.compiler.models.formulation import BIG_M, Formulation
+from prefdsl.compiler.models.programs import Ranges, SetPrograms, Solve, extreme
+from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.statements.operands import lead, sides
+from prefdsl.ir.criteria import Points
 
-_LEAST_SIZE = 1e-3
+_SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
+_ACCURACY = 1e-3
+"""Of a range, relative to its larger end. Under `within` the exact route bisects to a tenth of it."""
 
 
-def paper_model(
-    optimal: OptimalSet, constraints: Constraints, difference: Vector | None, sides: tuple[str, str]
-) -> Program:
-    system, features = optimal.system, constraints.features
-    polyhedron = system.polyhedron
-    rows, bounds, units = polyhedron.balanced
-    example = optimal.refits.unscaled.point
-    if difference is not None:
-        reversal = Conditions.on_sign(-difference.numerators, strict=False)
-        example = point_of(optimal.find(reversal)) or example
-    weights, theta = _scaled_example(optimal, example)
-    size = np.abs(example.floats() / units).max()
-    least = min(
-        _LEAST_SIZE, *np.abs(np.concatenate([weights, theta])[np.tile(weights != 0, 2)]) / 2
-    )
+class RescalePrograms(SetPrograms):
+    @cached_property
+    def family(self) -> LinearFamily:
+        return LinearFamily(self.model.spec.criteria)
 
-    builder = ProgramBuilder(*_header(sides, difference, features.named(units * size), least))
-    height, width = rows.shape
+    def formulation(self, points: Points | None) -> Formulation:
+        regression = Regression(self.family, self.model.kept, points)
+        return Formulation(self._program(regression, closed=False), regression.features)
 
-    def criteria() -> tuple[str, ...]:
-        return features.names
+    def whole(self) -> Program:
+        return self.formulation(None).program
 
-    def statements() -> list[str]:
-        quoted = (constraints.quotes(system, [row]) for row in range(height))
-        return [" and ".join(quote.text for quote in quotes) for quotes in quoted]
-
-    def flags(name: str, allowed: Bools) -> Ints:
-        return builder.variables(name, width, criteria, lower=0, upper=allowed, integer=True)
-
-    def rule(name: str, *terms: Term, lower: float = -np.inf, upper: float = np.inf) -> None:
-        builder.constraints(name, width, criteria, *terms, lower=lower, upper=upper)
-
-    signs = features.signs
-    weight = builder.variables(
-        "weight", width, criteria, lower=-1.0 * (signs <= 0), upper=1.0 * (signs >= 0)
-    )
-    scale = builder.variables("scale", 1, lambda: ["weights"], lower=least, upper=1)
-    multiplier = builder.variables("multiplier", height, statements, lower=0, upper=1)
-    tight = builder.variables("tight", height, statements, lower=0, upper=1, integer=True)
-    reach = np.abs(rows).sum(axis=0)
-    mix = builder.variables("mix", width, criteria, lower=-reach, upper=reach)
-    positive, negative = (
-        flags("positive", signs >= 0),
-        flags("negative", signs <= 0),
-    )
-
-    slack = dense(rows, weight), dense(-bounds[:, None] / size, scale)
-    most_slack = np.abs(rows).sum(axis=1)
-    builder.constraints("statement", height, statements, *slack, lower=0)
-    builder.constraints(
-        "no_slack_if_tight", height, statements, *slack, each(tight, most_slack), upper=most_slack
-    )
-    builder.constraints(
-        "multiplier_only_if_tight", height, statements, each(multiplier), each(tight, -1), upper=0
-    )
-    rule("mix_of_statements", dense(rows.T, multiplier), each(mix, -1), lower=0, upper=0)
-    rule("one_sign", each(positive), each(negative), upper=1)
-    for side, name, same, other in (
-        (1, "positive", positive, negative),
-        (-1, "negative", negative, positive),
-    ):
-        rule(f"weight_{name}", each(weight, side), each(same, -least), each(other), lower=0)
-        # A direction holds a weight at 0 against a mix that points the other way.
-        held = reach * (signs == side)
-        terms = each(mix, side), each(same, -least - held), each(other, reach - held)
-        builder.constraints(f"mix_{name}", width, criteria, *terms, lower=-held)
-        if optimal.within is not None:
-            low, high = _ratio_bounds(float(optimal.within), weights, theta, units)
-            for end, ratio, way in ("least", low, 1), ("most", high, -1):
-                off = reach + ratio
-                terms = each(mix, way * side), each(weight, -way * side * ratio), each(same, -off)
-                builder.constraints(f"{end}_rescaling_{name}", width, criteria, *terms, lower=-off)
-    if difference is not None:
-        row = polyhedron.alike(difference.numerators[None]).balanced[0]
-        builder.constraints(
-            "not_better", 1, lambda: [" against ".join(sides)], dense(row, weight), upper=0
+    def comparison(self, operands: Points) -> Program:
+        made, (left, right) = self.formulation(operands), sides(operands)
+        builder = ProgramBuilder.extending(made.program)
+        builder.title = f"{self.title}: a counterexample to {left} > {right}"
+        builder.comments.insert(
+            0, f"It is infeasible exactly when {left} > {right} under every rescaling."
         )
-    return builder.build()
+        reversal = made.conditions(lead(operands, -1, strict=False)).balanced()
+        reversal.add_to(builder, "not_better", lambda: [f"{left} against {right}"])
+        return builder.build()
 
-
-def _scaled_example(optimal: OptimalSet, point: Vector) -> tuple[Floats, Floats]:
-    """A point's weights and mix θ in balanced units, well inside their unit boxes."""
-    polyhedron = optimal.system.polyhedron
-    units = polyhedron.balanced[2]
-    scaling = mildest_scaling(polyhedron, point, optimal.within)
-    assert scaling is not None
-    rows = polyhedron.rows[scaling.tight].astype(np.float64) * units
-    multipliers = scaling.mix * np.abs(rows).max(axis=1)
-    weights = point.floats() / units
-    return weights / np.abs(weights).max() / 2, scaling.mix @ rows / multipliers.max() / 2
-
-
-def _ratio_bounds(
-    within: float, weights: Floats, theta: Floats, units: Floats
-) -> tuple[Floats, Floats]:
-    """Bounds on θ_j / w_j in balanced units. In the user's they are c and K²·c, for one c."""
-    used = weights != 0
-    common = (theta[used] / weights[used] / units[used] ** 2).min()
-    return common * units**2, common * units**2 * within**2
-
-
-def _header(
-    sides: tuple[str, str], difference: Vector | None, units: dict[str, float], least: float
-) -> list[str]:
-    title, meaning = "rescale-optimal weights", "Every feasible point is rescale-optimal."
-    if difference is not None:
-        title = f"rescale: a counterexample to {sides[0]} > {sides[1]}"
-        meaning = (
-            f"The model is infeasible exactly when {sides[0]} > {sides[1]} under every rescaling."
+    def ranges(self, solve: Solve) -> Ranges:
+        regression = Regression(self.family, self.model.kept)
+        program, scales = self._program(regression, closed=True), regression.scales
+        ends = np.array(
+            [
+                [extreme(program, side * axis, solve)[column] for side in (1, -1)]
+                for column, axis in enumerate(np.eye(len(scales)))
+            ]
         )
-    return [
-        title,
-        meaning,
-        f"A weight or mix that is not 0 is at least {least:.3g} in size.",
-        "A criterion's weight in its own units is weight / scale, times:",
-        *(f"  {name}: {unit!r}" for name, unit in units.items()),
-    ]
+        sizes = np.maximum(np.abs(ends).max(axis=1), _ACCURACY * np.abs(ends).max())
+        return Ranges(regression.names, ends / scales[:, None], _ACCURACY * sizes / scales)
+
+    def _program(self, regression: Regression, *, closed: bool) -> Program:
+        """`closed` gives the closure of the set, with a gap of exactly 1."""
+        builder, scales = regression.functions(self.title), regression.scales
+        builder.comments += [
+            "Each feasible point is rescale-optimal. A weight in its criterion's own units is"
+            " weight / gap, divided by:",
+            *(
+                f"  {name}: {scale!r}"
+                for name, scale in zip(self.family.names, scales.tolist(), strict=True)
+            ),
+        ]
+        theta = _add_multipliers(builder, regression, closed=closed)
+        signs, names, within = self.family.signs, self.family.names, self.model.declaration.within
+
+        # Each weight and each entry of θ is a positive part less a negative part.
+        part, column = np.nonzero(_SIDES[:, None] * signs >= 0)
+        count, width = len(column), len(signs)
+
+        def labels() -> list[str]:
+            return [f"{names[at]} {_WORDS[way]}" for way, at in zip(part, column, strict=True)]
+
+        size = builder.variables("size", count, labels, lower=0)
+        parts = (column, size, _SIDES[part]), each(np.arange(width), -1)
+        builder.constraints("weight_is", width, lambda: names, *parts, lower=0, upper=0)
+        up, down = (
+            builder.variables(f"theta_{word}", width, lambda: names, lower=0) for word in _WORDS
+        )
+        terms = theta, each(up, -1), each(down)
+        builder.constraints("theta_is", width, lambda: names, *terms, lower=0, upper=0)
+        # A direction can hold a weight at 0 against a θ that points the other way.
+        along, against = np.array([up, down])[[part, 1 - part], column]
+        builder.sos1("same_sign", labels, size, against, big_m=BIG_M)
+
+        if within is not None:
+            # In the criteria's own units, θ / w lies between c and K²·c, for one c.
+            ratios = ((scales.min() / scales) ** 2)[column]
+            least, most = each(size, -ratios), each(size, -ratios * float(within) ** 2)
+            builder.constraints("least_rescaling", count, labels, each(along), least, lower=0)
+            builder.constraints("most_rescaling", count, labels, each(along), most, upper=0)
+            return builder.build()
+        unused = builder.variables("unused", count, labels, lower=0, upper=1)
+        builder.constraints("theta_if_used", count, labels, each(along), each(unused), lower=1)
+        builder.sos1("no_size_if_unused", labels, size, unused, big_m=BIG_M)
+        if not closed:
+            builder.constraints("size_if_used", count, labels, each(size), each(unused), lower=1)
+            builder.sos1("no_theta_if_unused", labels, along, unused, big_m=BIG_M)
+        return builder.build()
+
+
+def _add_multipliers(builder: ProgramBuilder, regression: Regression, *, closed: bool) -> Term:
+    """The statements, each with a slack and a multiplier of which one is 0. Returns θ."""
+    stated, ascending, classes = regression.statements, regression.ascending, regression.classes
+    matrix = np.vstack([stated.balanced().matrix, ascending.matrix])
+    count, width = len(matrix), regression.features.width
+
+    def labels() -> list[str]:
+        return [*regression.row_texts(), *(f"threshold of {name}" for name in classes[1:])]
+
+    gap = builder.variables("gap", 1, lambda: ["strict"], lower=1, upper=1 if closed else np.inf)
+    slack = builder.variables("slack", count, labels, lower=0)
+    multiplier = builder.variables("multiplier", count, labels, lower=0)
+    gaps = dense(-(stated.strict / stated.sizes)[:, None], gap)
+    terms = dense(matrix, np.arange(matrix.shape[1])), gaps, each(slack, -1)
+    builder.constraints("statement", count, labels, *terms, lower=0, upper=0)
+    builder.sos1("complementary", labels, slack, multiplier, big_m=BIG_M)
+    # A threshold has no part in the norm, so the multipliers on it cancel.
+    balance = dense(matrix[:, width:].T, multiplier)
+    builder.constraints("balance", len(classes), lambda: classes, balance, lower=0, upper=0)
+    return dense(matrix[:, :width].T, multiplier)

@@ -1,0 +1,70 @@
+"""The program of `margin`: the weights of least norm that meet each strict statement by 1."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.families.linear import LinearFamily
+from prefdsl.compiler.models.margin.model import MarginModel
+from prefdsl.compiler.models.programs import Estimate, FitPrograms, Solve, optimum
+from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.numerics.sparse import Sparse
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.statements import NONE
+
+_FAINTEST = 1e-4
+"""A weight with a smaller share in the norm than this is hard for a solver to see."""
+
+
+class MarginPrograms(FitPrograms):
+    model: MarginModel
+    accuracy = 1e-3
+
+    @cached_property
+    def family(self) -> LinearFamily:
+        return LinearFamily(self.model.spec.criteria)
+
+    @cached_property
+    def _regression(self) -> Regression:
+        return Regression(self.family, self.model.kept, own_units=True)
+
+    def whole(self) -> Program:
+        builder, weights = (
+            self._regression.consistent(self.title),
+            np.arange(len(self.family.names)),
+        )
+        builder.comments.append(
+            "The optimum is half the squared norm of the weights of maximum margin."
+        )
+        return builder.build(quadratic=(weights, weights, 1.0))
+
+    def estimates(self, solve: Solve) -> list[Estimate]:
+        """A criterion with large values has a weight too small to tell in the norm.
+
+        The nearby program makes every weight tell, which settles those that nothing else does.
+        """
+        program, scales = self.whole(), self._regression.scales
+        columns, square = np.arange(len(scales)), (len(program.cost),) * 2
+        found = [optimum(program, solve)[columns]]
+        norm, largest = np.linalg.norm(found[0]), np.abs(found[0] * scales).max()
+        if (floors := _FAINTEST * (norm * scales / largest) ** 2).max() > 1:
+            costs = Sparse.from_entries(columns, columns, np.maximum(floors, 1) / norm**2, square)
+            found.append(optimum(replace(program, quadratic=costs), solve)[columns])
+        return list(map(self._estimate, found))
+
+    def _estimate(self, weights: Floats) -> Estimate:
+        def scores(points: Points) -> Floats:
+            return np.asarray(self.family.floats(points) @ weights)
+
+        # A threshold lies midway between the examples on either side.
+        content, thresholds = self._regression.content, []
+        rows = content.rows.take(content.rows.threshold != NONE)
+        examples = scores(content.points)[rows.points[:, 0]]
+        for index in range(len(content.source.classes) - 1):
+            above = examples[~rows.strict & (rows.threshold >= index)].min(initial=np.inf)
+            below = examples[rows.strict & (rows.threshold <= index)].max(initial=-np.inf)
+            thresholds.append((float(above) + float(below)) / 2)
+        return Estimate(scores, self.family.named(weights), np.array(thresholds))

@@ -1,0 +1,101 @@
+"""What each model kind compiles to. Its `program.py` implements one of the two classes here.
+
+Programs are built from the statements. They take no row, tolerance or answer from the exact routes,
+so a solver that solves them checks those routes.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.solution import solver_failure
+from prefdsl.compiler.families.features import Family
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.formulation import Formulation
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Points
+
+Solve = Callable[[Program], Floats | None]
+"""Gives a verified optimum, or None if there is no feasible point. Doubt raises UncertainError."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    names: list[str]
+    ends: Floats
+    """A row for each weight: its least and greatest value, infinite where it has none."""
+    error: Floats | float
+    """A bound on the error of each weight."""
+    is_inner: bool = False
+    """The ends are reached, but the true ones may lie further out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A solver's optimum, read as a function. Its numbers are all in the units of a score."""
+
+    scores: Callable[[Points], Floats]
+    weights: dict[str, float]
+    thresholds: Floats
+    error: float | None = None
+    gap: float | None = None
+    """The optima of the classic UTA objectives."""
+
+
+class Programs(ABC):
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.title = f"{model.declaration.kind} model {model.declaration.name}"
+
+    @property
+    @abstractmethod
+    def family(self) -> Family:
+        """The functions among which the statements may conflict."""
+
+    @abstractmethod
+    def whole(self) -> Program:
+        """The model itself, as it is exported."""
+
+    def ranges(self, solve: Solve) -> Ranges | None:
+        return None
+
+
+class SetPrograms(Programs):
+    """Of a set of functions whose statements are consistent."""
+
+    model: FunctionSet
+
+    @abstractmethod
+    def formulation(self, points: Points) -> Formulation: ...
+
+    @abstractmethod
+    def comparison(self, operands: Points) -> Program:
+        """One program that shows whether the left side is always better, as it is exported."""
+
+
+class FitPrograms(Programs):
+    """Of a model with one function."""
+
+    accuracy: float
+    """Of a solver's scores, relative to their spread."""
+
+    @abstractmethod
+    def estimates(self, solve: Solve) -> list[Estimate]:
+        """The optimum. Where it is flat, also that of a nearby program, to show how flat."""
+
+
+def optimum(program: Program, solve: Solve) -> Floats:
+    """Of a program that has one."""
+    if (values := solve(program)) is None:
+        raise solver_failure("the solver", "it found no function, although there is one")
+    return values
+
+
+def extreme(program: Program, row: Floats, solve: Solve) -> Floats:
+    """A feasible point at which a bounded sum of the first variables is least."""
+    cost = np.pad(row, (0, len(program.cost) - len(row)))
+    return optimum(replace(program, cost=cost, maximise=False, quadratic=None), solve)

@@ -1,0 +1,143 @@
+"""Queries on a set of functions, by one program for each question.
+
+Pairs, winners and classes are feasibility programs. An extreme rank is the mixed-integer program of
+Kadziński, Greco and Słowiński (2012). The set is a union of parts, one for each repair.
+"""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+import numpy as np
+
+from prefdsl.compiler.models.formulation import Formulation
+from prefdsl.compiler.models.programs import SetPrograms, optimum
+from prefdsl.compiler.queries.by_solver.solver import Solver
+from prefdsl.compiler.statements.codes import joined
+from prefdsl.compiler.statements.operands import lead
+from prefdsl.compiler.statements.rows import Rows, above, stacked
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import Verdict
+from prefdsl.ir.statements import Form
+from prefdsl.results.order import CODE, verdict_of
+
+_CLEAR = 1e-5
+"""A lead that no row asked for counts if it is this share of the weights' total size."""
+
+
+class SetRoute:
+    def __init__(self, parts: Sequence[SetPrograms], solver: Solver) -> None:
+        self._parts, self._solver = parts, solver
+
+    def verdict(self, operands: Points) -> Ints:
+        search = _Search(self._parts, operands, self._solver)
+        higher, lower = (search.find(lead(operands, side)) for side in (1, -1))
+        level = higher != lower and search.find(lead(operands, -1 if higher else 1, strict=False))
+        return np.full(2, CODE[verdict_of(higher=higher, lower=lower, level=level)])
+
+    def verdicts(self, points: Points) -> Ints:
+        search, count = _Search(self._parts, points, self._solver), len(points)
+        search.find(above(0, np.arange(0), strict=False))
+        # Neighbours come first, as transitivity then settles the pairs that lie further apart.
+        upper, lower = np.triu_indices(count, 1)
+        pairs = search.best_first()[np.column_stack([upper, lower])[np.argsort(lower - upper)]]
+        codes = np.full((count, count), CODE[Verdict.EQUAL], dtype=np.int8)
+        for done, pair in enumerate(pairs.tolist()):
+            self._solver.step("pairs", done, len(pairs))
+            for a, b in permutations(pair):
+                higher, lower = search.can(a, b, strict=True), search.can(b, a, strict=True)
+                behind, ahead = (b, a) if higher else (a, b)
+                level = higher != lower and search.can(behind, ahead, strict=False)
+                codes[a, b] = CODE[verdict_of(higher=higher, lower=lower, level=level)]
+        return np.array([codes, codes])
+
+    def winners(self, points: Points) -> Bools:
+        search, count = _Search(self._parts, points, self._solver), len(points)
+        table = np.zeros((3, count), dtype=bool)
+        for a in range(count):
+            self._solver.step("winners", a, count)
+            rivals = [b for b in search.best_first().tolist() if b != a]
+            possible = search.find(above(a, rivals, strict=False))
+            necessary = possible and not any(search.can(b, a, strict=True) for b in rivals)
+            undominated = possible or all(search.can(a, b, strict=False) for b in rivals)
+            table[:, a] = possible, necessary, undominated
+        return np.array([table, table])
+
+    def ranks(self, points: Points) -> Ints:
+        search, count = _Search(self._parts, points, self._solver), len(points)
+        table = np.array([np.full(count, 1), np.full(count, count)])
+        for a in range(count):
+            self._solver.step("ranks", a, count)
+            rivals = np.delete(np.arange(count), a)
+            table[0, a] += search.fewest_broken(above(a, rivals, strict=False))
+            table[1, a] -= search.fewest_broken(above(rivals, a, strict=True))
+        return np.array([table, table])
+
+    def classes(self, points: Points) -> Bools:
+        """A point can be in a class if it can lie above all lower examples and below all higher."""
+        table = np.zeros((len(points), len(self._parts[0].model.spec.classes)), dtype=bool)
+        for part in self._parts:
+            spec = part.model.kept
+            assigned = spec.statements.take(spec.statements.form == Form.ASSIGNMENT)
+            examples = spec.points.take(assigned.points[:, 0])
+            search = _Search([part], joined(points, examples), self._solver)
+            for a, class_ in np.argwhere(~table).tolist():
+                self._solver.step("classes", a, len(points))
+                lower = len(points) + np.flatnonzero(assigned.classes[:, 1] < class_)
+                higher = len(points) + np.flatnonzero(assigned.classes[:, 0] > class_)
+                between = stacked(above(a, lower, strict=True), above(higher, a, strict=True))
+                table[a, class_] = search.find(between)
+        return np.array([table, table])
+
+
+class _Search:
+    """Questions on some points. What each answer shows of them saves later programs."""
+
+    def __init__(self, parts: Sequence[SetPrograms], points: Points, solver: Solver) -> None:
+        self._parts = [part.formulation(points) for part in parts]
+        self._solver, count = solver, len(points)
+        self._scores = np.zeros((0, count))
+        """Under each function found so far, in units of a clear lead."""
+        self._can = np.zeros((2, count, count), dtype=bool)
+        self._cannot = np.array([np.zeros((count, count), dtype=bool), np.eye(count, dtype=bool)])
+        """[0, a, b]: a is never level with or above b. [1, a, b]: it is never above."""
+
+    def best_first(self) -> Ints:
+        """By the functions found so far, which only orders the work."""
+        return np.argsort(-self._scores.sum(axis=0), kind="stable")
+
+    def has_shown(self, conditions: Rows) -> bool:
+        leads = (self._scores[:, conditions.points] * conditions.signs).sum(axis=2)
+        return bool((leads > 1).all(axis=1).any())
+
+    def find(self, conditions: Rows) -> bool:
+        """Does some admitted function meet the conditions?"""
+        if self.has_shown(conditions):
+            return True
+        for part in self._parts:
+            if (values := self._solver.feasible_point(part.meeting(conditions))) is not None:
+                self._note(part, values)
+                return True
+        return False
+
+    def can(self, upper: int, lower: int, *, strict: bool) -> bool:
+        """Can one point be above another, or without `strict` at least level?"""
+        place = int(strict), upper, lower
+        if not (self._can[place] or self._cannot[place]):
+            if self.find(above(upper, lower, strict=strict)):
+                self._can[: strict + 1, upper, lower] = True
+            else:
+                never_above = self._cannot[1]
+                self._cannot[int(strict) :] |= np.outer(never_above[:, upper], never_above[lower])
+        return bool(self._can[place])
+
+    def fewest_broken(self, conditions: Rows) -> int:
+        if self.has_shown(conditions):
+            return 0
+        programs = [part.breaking_fewest(conditions) for part in self._parts]
+        return min(round(one.objective(optimum(one, self._solver))) for one in programs)
+
+    def _note(self, part: Formulation, values: Floats) -> None:
+        weights, count = values[: part.features.width], self._scores.shape[1]
+        clear = (_CLEAR + 4 * part.features.error) * (1 + np.abs(weights).sum())
+        self._scores = np.vstack([self._scores, part.features.floats[:count] @ weights / clear])
