@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.program import Program, ProgramBuilder, dense, each
 from prefdsl.compiler.backends.solution import solver_failure
 from prefdsl.compiler.families.features import Family
 from prefdsl.compiler.models.base import Model
@@ -86,6 +86,21 @@ class FitPrograms(Programs):
     @abstractmethod
     def estimates(self, solve: Solve) -> list[Estimate]:
         """The optimum. Where it is flat, also that of a nearby program, to show how flat."""
+
+    @abstractmethod
+    def scoring(self, points: Points) -> Program:
+        """The program whose optimum is the function, with a variable for each point's score."""
+
+
+def with_scores(program: Program, points: Points, rows: Floats) -> Program:
+    """`rows` give the scores from the first variables."""
+    builder, count = ProgramBuilder.extending(program), len(points)
+    builder.comments.append("The query is answered by the variables `score` at the optimum.")
+    scores = builder.variables("score", count, lambda: points.names)
+    terms = dense(rows, np.arange(rows.shape[1])), each(scores, -1)
+    builder.constraints("score_is", count, lambda: points.names, *terms, lower=0, upper=0)
+    built, width = builder.build(), len(program.cost) + count
+    return replace(built, quadratic=program.quadratic and program.quadratic.padded(width, width))
 
 
 def optimum(program: Program, solve: Solve) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.margin.model import MarginModel
-from prefdsl.compiler.models.programs import Estimate, FitPrograms, Solve, optimum
+from prefdsl.compiler.models.programs import Estimate, FitPrograms, Solve, optimum, with_scores
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Floats
@@ -40,6 +40,9 @@ class MarginPrograms(FitPrograms):
             "The optimum is half the squared norm of the weights of maximum margin."
         )
         return builder.build(quadratic=(weights, weights, 1.0))
+
+    def scoring(self, points: Points) -> Program:
+        return with_scores(self.whole(), points, self.family.floats(points))
 
     def estimates(self, solve: Solve) -> list[Estimate]:
         """A criterion with large values has a weight too small to tell in the norm.

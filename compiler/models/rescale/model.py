@@ -16,13 +16,12 @@ from prefdsl.compiler.models.rescale import ranges as weight_ranges
 from prefdsl.compiler.models.rescale.comparing import Leads
 from prefdsl.compiler.models.rescale.conditions import Conditions
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
-from prefdsl.compiler.models.rescale.program import paper_model
+from prefdsl.compiler.models.rescale.program import RescalePrograms
 from prefdsl.compiler.models.rescale.ranks import FaceRanks
 from prefdsl.compiler.models.rescale.relation import Relation
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling, multipliers
 from prefdsl.compiler.models.search.ranks import RankRanges
 from prefdsl.compiler.numerics.exact.numbers import integers
-from prefdsl.compiler.statements.operands import sides
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
@@ -134,11 +133,9 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
 
     def program(self, query: Query | None) -> Program:
-        operands = query.operands if query else None
-        if operands is None or len(operands) == 1:
-            return paper_model(self.optimal, self.solved.constraints, None, ("", ""))
-        difference = self.difference(operands)
-        return paper_model(self.optimal, self.solved.constraints, difference, sides(operands))
+        programs = RescalePrograms(self)
+        is_pair = query and query.operands and len(query.operands) > 1
+        return programs.comparison(query.operands) if is_pair else programs.whole()  # type: ignore[union-attr,arg-type]
 
     def _field(self, points: Points) -> Field:
         if self._last_field is None or self._last_field.points is not points:

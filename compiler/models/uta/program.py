@@ -10,6 +10,7 @@ from prefdsl.compiler.families.splines.function import AdditiveFunction
 from prefdsl.compiler.models.programs import Estimate, FitPrograms, Ranges, Solve, extreme, optimum
 from prefdsl.compiler.models.uta.model import UtaModel
 from prefdsl.compiler.numerics.sparse import Sparse
+from prefdsl.ir.criteria import Points
 
 _ROOMS = (1e-7, 1e-9), (3e-5, 1e-7)
 """How far a fit's cost may pass the optimum, as a share and an amount: nearly none, and the most."""
@@ -25,6 +26,9 @@ class UtaPrograms(FitPrograms):
 
     def whole(self) -> Program:
         return self.model.program(None)
+
+    def scoring(self, points: Points) -> Program:
+        raise NotImplementedError
 
     def estimates(self, solve: Solve) -> list[Estimate]:
         model = self.model

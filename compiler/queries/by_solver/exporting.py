@@ -1,0 +1,60 @@
+"""The one program that a model or a query is written out as."""
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.programs import FitPrograms, SetPrograms
+from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.queries.by_solver.kinds import programs_of
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.requests import Query
+from prefdsl.ir.wording import listed
+
+_READ_FROM_SCORES = "compare", "expect", "dominance", "best", "rank", "sort"
+_LINES_SHOWN = 20
+
+
+def program_of(model: Model, query: Query | None) -> Program:
+    """Raises InputError for a query that takes many programs, or none."""
+    name, programs = model.declaration.name, programs_of(model)
+    if programs is None:
+        message = f"a `{model.declaration.kind}` model compiles to no program"
+        raise InputError(Diagnostic("no-single-program", message, model.declaration.span))
+    if query is None:
+        return programs.whole()
+    if not _compiles(model.declaration.kind, query):
+        word = "`expect` of a class" if query.kind == "expect" else f"`{query.kind}`"
+        message = f"{word} under model `{name}` has no single program to write"
+        raise InputError(Diagnostic("no-single-program", message, query.span, _remedy(model)))
+    if query.kind == "conflicts":
+        return Regression(programs.family, model.spec).smallest_drop(programs.title)
+    if isinstance(programs, SetPrograms):
+        assert query.operands is not None
+        return programs.comparison(query.operands)
+    assert isinstance(programs, FitPrograms)
+    if query.kind == "fit":
+        return programs.whole()
+    return programs.scoring(query.operands or model.spec.alternatives)
+
+
+def _compiles(model_kind: str, query: Query) -> bool:
+    if MODEL_KINDS[model_kind].single_function:
+        return query.kind in (*_READ_FROM_SCORES, "fit", "conflicts")
+    is_verdict = query.kind in ("compare", "expect") and query.expected_classes is None
+    return is_verdict or query.kind == "conflicts"
+
+
+def _remedy(model: Model) -> str:
+    spec, kinds = model.spec, {each.name: each.kind for each in model.spec.models}
+    lines = [
+        str(query.span.line) + ("" if query.span.file == spec.file else f" of {query.span.file}")
+        for query in spec.queries
+        if _compiles(kinds[query.model], query)
+    ]
+    able = "no line of this spec compiles, but a `compare` or `conflicts` line would"
+    if lines:
+        more = [f"{len(lines) - _LINES_SHOWN:,} more"] * (len(lines) > _LINES_SHOWN)
+        able = f"the lines that compile are {listed([*lines[:_LINES_SHOWN], *more])}"
+    return (
+        f"{able}; without --query the model itself is written, and `run --solver` solves this line"
+    )
