@@ -4,7 +4,8 @@ Pairs, winners and classes are feasibility programs. An extreme rank is the mixe
 Kadziński, Greco and Słowiński (2012). The set is a union of parts, one for each repair.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import permutations
 
 import numpy as np
@@ -31,9 +32,11 @@ class SetRoute:
 
     def verdict(self, operands: Points) -> Ints:
         search = _Search(self._parts, operands, self._solver)
-        higher, lower = (search.find(lead(operands, side)) for side in (1, -1))
-        level = higher != lower and search.find(lead(operands, -1 if higher else 1, strict=False))
-        return np.full(2, CODE[verdict_of(higher=higher, lower=lower, level=level)])
+
+        def can(side: int, *, strict: bool) -> bool:
+            return search.find(lead(operands, side, strict=strict))
+
+        return np.full(2, _code(partial(can, 1), partial(can, -1)))
 
     def verdicts(self, points: Points) -> Ints:
         search, count = _Search(self._parts, points, self._solver), len(points)
@@ -45,10 +48,7 @@ class SetRoute:
         for done, pair in enumerate(pairs.tolist()):
             self._solver.step("pairs", done, len(pairs))
             for a, b in permutations(pair):
-                higher, lower = search.can(a, b, strict=True), search.can(b, a, strict=True)
-                behind, ahead = (b, a) if higher else (a, b)
-                level = higher != lower and search.can(behind, ahead, strict=False)
-                codes[a, b] = CODE[verdict_of(higher=higher, lower=lower, level=level)]
+                codes[a, b] = _code(partial(search.can, a, b), partial(search.can, b, a))
         return np.array([codes, codes])
 
     def winners(self, points: Points) -> Bools:
@@ -88,6 +88,15 @@ class SetRoute:
                 between = stacked(above(a, lower, strict=True), above(higher, a, strict=True))
                 table[a, class_] = search.find(between)
         return np.array([table, table])
+
+
+def _code(left: Callable[..., bool], right: Callable[..., bool]) -> int:
+    """From whether each side can be ahead, if asked with `strict`, or else at least level."""
+    if not right(strict=False):
+        return CODE[Verdict.BETTER]
+    if not left(strict=False):
+        return CODE[Verdict.WORSE]
+    return CODE[verdict_of(higher=left(strict=True), lower=right(strict=True), level=True)]
 
 
 class _Search:
