@@ -1,5 +1,6 @@
 """The additive family: for each criterion, any function of its direction, or a given spline."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
@@ -37,16 +38,16 @@ class AdditiveFamily(Family):
         self._directions = np.array([criterion.direction for criterion in spec.criteria])
 
     def written(self, points: Points) -> tuple[Floats, list[str]]:
-        parts = self._columns(points)
+        parts = [part for _, part in self._columns(points)]
         names = [name for part in parts for name in part.names()]
         return np.hstack([part.floats() for part in parts]), names
 
     def features(self, points: Points) -> Features:
         if not self.splines:
             return self._step_features(points)
-        parts = self._columns(points)
+        indices, parts = zip(*self._columns(points), strict=True)
         cells, widths = np.hstack([part.cells for part in parts]), [len(p.scales) for p in parts]
-        owners = np.repeat(canonical_order(self.criteria), widths)
+        owners = np.repeat(indices, widths)
         return Features(
             exact=lambda chosen: (cells[chosen], 1),
             scales=[scale for part in parts for scale in part.scales],
@@ -96,14 +97,15 @@ class AdditiveFamily(Family):
         self._check_size(len(points), sum(len(knots) for _, knots in coded.values()))
         return coded
 
-    def _columns(self, points: Points) -> list[columns.Columns]:
+    def _columns(self, points: Points) -> Iterator[tuple[int, columns.Columns]]:
+        """Each run of columns, with its criterion."""
         coded = self._coded(points)
-        return [
-            columns.step_columns(self.criteria[index], *coded[index])
-            if index in coded
-            else columns.spline_columns(self.splines[index], _column(points, index))
-            for index in canonical_order(self.criteria)
-        ]
+        for index in canonical_order(self.criteria):
+            if index in coded:
+                yield index, columns.step_columns(self.criteria[index], *coded[index])
+            else:
+                for part in columns.spline_columns(self.splines[index], _column(points, index)):
+                    yield index, part
 
     def _observed(self, index: int) -> list[float]:
         """A free marginal can differ from 0 at one value alone, so it needs all of its knots."""

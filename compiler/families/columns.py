@@ -5,14 +5,14 @@ with a step of its own, and no function on the range is gained or lost.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from prefdsl.compiler.families.features import Integers, Slope
 from prefdsl.compiler.families.splines.exact import ExactSpline
-from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.codes import column_codes
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 from prefdsl.ir.criteria import Criterion, Points
@@ -58,40 +58,34 @@ def step_columns(criterion: Criterion, codes: Ints, knots: Floats) -> Columns:
     return Columns(cells, scales, on_range, lambda: _step_names(criterion, knots))
 
 
-def spline_columns(spline: ExactSpline, column: Points) -> Columns:
+def spline_columns(spline: ExactSpline, column: Points) -> list[Columns]:
+    """The steps below the range, the spline, and the steps above it."""
     criterion, (values, ends) = spline.criterion, spline.in_one_unit(column)
     cells, scales = spline.exact_features(values, ends)
-    below, above = (_distinct(values, beyond) for beyond in (values < ends[0], values > ends[-1]))
-    under, over = values[:, None] > values[below], values[:, None] >= values[above]
+    on_range = np.full(spline.size, criterion.low < criterion.high)
+    names = partial(_step_names, criterion, spline.breaks) if spline.degree == 1 else spline.labels
+    slopes = _slopes(spline, scales) if spline.needs_polynomials and spline.size else ()
+    parts = [Columns(cells, scales, on_range, names, slopes)]
 
-    def names() -> list[str]:
-        own = _step_names(criterion, spline.breaks) if spline.degree == 1 else spline.labels()
-        first = _step_names(criterion, np.append(column.values[below], criterion.low))
-        last = _step_names(criterion, np.append(criterion.high, column.values[above]))
-        return first + own + last
+    def steps_past(clamp: np.ufunc, end: slice) -> Columns:
+        places = clamp(np.concatenate([values, ends[end]]), ends[end])
+        _, rows, codes = np.unique(places, return_index=True, return_inverse=True)
+        knots = clamp(np.append(column.values, spline.breaks[end]), spline.breaks[end])[rows]
+        steps = step_columns(criterion, codes[:-1], knots)
+        return replace(steps, on_range=np.zeros_like(steps.on_range))
 
-    return Columns(
-        np.hstack([under.view(np.int8), cells, over.view(np.int8)]),
-        np.concatenate([integers([1] * len(below)), scales, integers([1] * len(above))]),
-        np.repeat(
-            [False, criterion.low < criterion.high, False], [len(below), spline.size, len(above)]
-        ),
-        names,
-        _slopes(spline, scales, len(below)) if spline.needs_polynomials and spline.size else (),
-    )
-
-
-def _distinct(values: Objects, chosen: Bools) -> Ints:
-    """A row for each of the chosen values, lowest first."""
-    rows = np.flatnonzero(chosen)
-    return rows[np.unique(values[rows], return_index=True)[1]] if len(rows) else rows
+    if min(values, default=ends[0]) < ends[0]:
+        parts.insert(0, steps_past(np.minimum, slice(1)))
+    if max(values, default=ends[-1]) > ends[-1]:
+        parts.append(steps_past(np.maximum, slice(-1, None)))
+    return parts
 
 
-def _slopes(spline: ExactSpline, scales: Objects, first: int) -> tuple[Slope, ...]:
+def _slopes(spline: ExactSpline, scales: Objects) -> tuple[Slope, ...]:
     sign, exact = int(spline.criterion.direction), spline.exact_slopes(scales)
     names = _step_names(spline.criterion, spline.breaks)
     return tuple(
-        Slope(f"slope {name}", first + spline.local[at], sign * spline.slopes[at], sign * exact[at])
+        Slope(f"slope {name}", spline.local[at], sign * spline.slopes[at], sign * exact[at])
         for at, name in enumerate(names)
     )
 

@@ -31,6 +31,7 @@ from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
 if TYPE_CHECKING:
     from prefdsl.api.fitted import FittedModel
     from prefdsl.api.plots import Plots
+    from prefdsl.compiler.backends.program import Program
 
 
 class Model(Scorer):
@@ -126,14 +127,14 @@ class Model(Scorer):
         """
         from prefdsl.compiler.backends.export.pyomo_model import to_pyomo  # slow to import
 
-        return to_pyomo(self.compiled().program(self._exported(compared, query)), smooth=smooth)
+        return to_pyomo(self._program(compared, query), smooth=smooth)
 
     @checked()
     def export(self, format: str, *compared: Alternative, query: Query | None = None) -> str:
         """The same program as text, in the format "pyomo", "lp", "mps", "nl" or "sdpa"."""
         from prefdsl.compiler.backends.export import export  # slow to import
 
-        return export(self.compiled().program(self._exported(compared, query)), format)
+        return export(self._program(compared, query), format)
 
     def fitted(self) -> "FittedModel":
         """The function that a `uta` model fitted, on its own."""
@@ -188,8 +189,11 @@ class Model(Scorer):
                 return answer
             raise
 
-    def _exported(self, compared: Sequence[Alternative], query: Query | None) -> Query | None:
-        return queries.query(self._compiled, "compare", compared) if compared else query
+    def _program(self, compared: Sequence[Alternative], query: Query | None) -> "Program":
+        from prefdsl.compiler.queries.by_solver.exporting import program_of  # slow to import
+
+        asked = queries.query(self._compiled, "compare", compared) if compared else query
+        return program_of(self.compiled(), asked)
 
     def _function(self) -> SingleFunction:
         model = self.compiled()

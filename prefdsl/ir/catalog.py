@@ -21,6 +21,8 @@ class ModelKind:
     """Each weight is per unit of its criterion, and not a share of the whole."""
     pooled: bool = False
     """Under `per` it learns from all groups at once, and `Model.of_group` answers for each."""
+    programs: str = ""
+    """The class that compiles it for solvers and exports, if any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ MODEL_KINDS = {
         ("admits",),
         linear=True,
         single_function=True,
+        programs="prefdsl.compiler.models.margin.program:MarginPrograms",
     ),
     "rescale": ModelKind(
         "prefdsl.compiler.models.rescale.model:RescaleModel",
@@ -52,6 +55,7 @@ MODEL_KINDS = {
         ("conflicts", "within"),
         ("admits", "question"),
         linear=True,
+        programs="prefdsl.compiler.models.rescale.program:RescalePrograms",
     ),
     "cone": ModelKind(
         "prefdsl.compiler.models.cone.model:ConeModel",
@@ -59,6 +63,7 @@ MODEL_KINDS = {
         ("conflicts",),
         ("admits", "question"),
         linear=True,
+        programs="prefdsl.compiler.models.cone.program:ConePrograms",
     ),
     "uta": ModelKind(
         "prefdsl.compiler.models.uta.model:UtaModel",
@@ -66,12 +71,14 @@ MODEL_KINDS = {
         (*SHAPE_OPTIONS, "objective", "epsilon"),
         ("accuracy", "question"),
         single_function=True,
+        programs="prefdsl.compiler.models.uta.program:UtaPrograms",
     ),
     "robust": ModelKind(
         "prefdsl.compiler.models.robust.model:RobustModel",
         "every additive function that agrees with the statements",
         ("conflicts", *SHAPE_OPTIONS),
         ("question",),
+        programs="prefdsl.compiler.models.robust.program:RobustPrograms",
     ),
 }
 

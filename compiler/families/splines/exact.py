@@ -4,7 +4,7 @@ Every parameter is an increment here, whatever the direction. Each feature is an
 from 0 to its scale.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import gcd, lcm
@@ -24,6 +24,7 @@ from prefdsl.ir.requests import Shape
 class ExactSpline(Spline):
     knots: list[Fraction]
     """`breaks` has their nearest floats."""
+    _by_width: dict[int, tuple[Objects, Objects]] = field(default_factory=dict)
 
     @staticmethod
     def of(criterion: Criterion, shape: Shape, column: Points) -> "ExactSpline":
@@ -49,12 +50,8 @@ class ExactSpline(Spline):
         """A row for each value, and each column's scale. Past the ends they change no more."""
         if not self.size:
             return np.zeros((len(values), 0), dtype=object), integers([])
-        (numerators, denominators), local = self._exact_climbs, self.reach[:, 1:]
-        denominators = denominators * np.diff(ends)[:, None] ** self.degree
-        scales = np.ones(self.size, dtype=object)
-        np.lcm.at(scales, local, denominators)
-        climbs = numerators * (scales[local] // denominators)[:, None]
-        values = np.clip(values, ends[:1], ends[-1:])
+        climbs, scales = self._scaled_climbs(ends)
+        values = np.minimum(np.maximum(values, ends[:1]), ends[-1:])
         piece = np.searchsorted(ends[1:-1], values, side="right")
         basis = basis_at_pairs(self.degree, ends[piece + 1] - values, values - ends[piece])
         return self._rows(piece, (basis[:, None] @ climbs[piece])[:, 0], scales), scales
@@ -64,6 +61,16 @@ class ExactSpline(Spline):
         numerators, denominators = self._exact_climbs
         slopes = np.diff(numerators, axis=1) * (scales[self.local] // denominators)[:, None]
         return np.asarray(slopes // np.gcd.reduce(slopes.reshape(self.pieces, -1, 1), 1)[:, None])
+
+    def _scaled_climbs(self, ends: Objects) -> tuple[Objects, Objects]:
+        """Whole multiples of `climbs`, and the scales. Most queries come in the same unit."""
+        if (width := ends[-1] - ends[0]) not in self._by_width:
+            (numerators, denominators), local = self._exact_climbs, self.reach[:, 1:]
+            denominators = denominators * np.diff(ends)[:, None] ** self.degree
+            scales = np.ones(self.size, dtype=object)
+            np.lcm.at(scales, local, denominators)
+            self._by_width[width] = numerators * (scales[local] // denominators)[:, None], scales
+        return self._by_width[width]
 
     @cached_property
     def _ends(self) -> Vector:

@@ -6,7 +6,6 @@ import numpy as np
 
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.families.features import Function
-from prefdsl.compiler.models.ordinal.field import Field
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
 from prefdsl.compiler.models.ordinal.steps import queries as step_queries
 from prefdsl.compiler.models.robust.shares import Shares
@@ -26,12 +25,12 @@ class RobustModel(OrdinalModel):
         return AdditiveFamily(self.spec, self.declaration.shapes, self.declaration.span)
 
     def winners(self, points: Points) -> Winners:
-        if self.family.knots:
+        if self.family.splines:
             return super().winners(points)
         return step_queries.winners(self.field, points, self.spec.criteria)
 
     def possible_classes(self, points: Points) -> ClassTable:
-        if self.family.knots:
+        if self.family.splines:
             return super().possible_classes(points)
         return step_queries.classes(self.family, self.judge.kept, self.settings, points)
 
@@ -52,7 +51,7 @@ class RobustModel(OrdinalModel):
         field = self.field(self.spec.points.take(slice(0)))
         spans = self.family.spans(field.system.features, field.typical_function().floats)
         notes = ["The weights are those of one function of many that agree with the statements."]
-        ranges_found, loose = self._ranges(field) if spans.any() else (None, [])
+        ranges_found, loose = self._ranges() if spans.any() else (None, [])
         if loose:
             notes.append(f"The true range of {', '.join(loose)} may be narrower than that shown.")
         return Fit(
@@ -61,9 +60,9 @@ class RobustModel(OrdinalModel):
             notes=tuple(notes),
         )
 
-    def _ranges(self, field: Field) -> tuple[WeightRanges, list[str]]:
+    def _ranges(self) -> tuple[WeightRanges, list[str]]:
         """An end may be a limit that no function reaches. Those named may be mere bounds."""
-        shares, loose = Shares(self.family, field), []
+        shares, loose = Shares(self.family, self.kept, self.settings), []
         found: WeightRanges = {}
         for index, criterion in enumerate(self.spec.criteria):
             self.settings.step("weight ranges", index, len(self.spec.criteria))

@@ -11,13 +11,14 @@ from math import prod
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import each, numbers
+from prefdsl.compiler.backends.program import dense, each, numbers
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.families.splines.spline import Spline
-from prefdsl.compiler.models.ordinal import program as programs
-from prefdsl.compiler.models.ordinal.field import Field
-from prefdsl.compiler.models.robust.ranges import Extremes
+from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.robust.extremes import Extremes
+from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Ints
+from prefdsl.ir.spec import Spec
 
 MOST_CHOICES = 400
 _GUESSES = 8
@@ -29,24 +30,28 @@ Weight = tuple[Ints, Ints]
 
 
 class Shares:
-    def __init__(self, family: AdditiveFamily, field: Field) -> None:
-        self._field, criteria = field, family.spec.criteria
-        made = programs.draft("ranges", family, field.content, field.points, gap=0, balanced=True)
-        self._builder = made.builder
+    def __init__(self, family: AdditiveFamily, kept: Spec, settings: Settings) -> None:
+        """Over the closure of the admitted functions, in which no statement is strict."""
+        regression = Regression(family, kept)
+        features, self._cells = regression.features, regression.statements.balanced().matrix
+        builder = self._builder = regression.functions("ranges")
+        count, width = self._cells.shape
+        term = dense(self._cells, np.arange(width))
+        stated = builder.constraints("statement", count, numbers(count), term, lower=0)
         self._choices: list[list[Weight] | None] = []
         """None for a criterion that can take all the weight at a value that no row minds."""
         self._is_exact = True
         parts = []
-        for index, criterion in enumerate(criteria):
-            own = np.flatnonzero(made.owners == index)
+        for index, criterion in enumerate(family.criteria):
+            own = np.flatnonzero(features.owners == index)
             if criterion.direction or not len(own):
-                parts.append((made.weights[own], made.directions[own]))
+                parts.append((own, features.directions[own]))
                 self._choices.append(parts[-1:])
             else:
-                parts.append(self._add_free(own, made.weights[own], family.splines.get(index)))
+                parts.append(self._add_free(own, family.splines.get(index)))
         total = 0, *_summed(parts)
-        made.builder.constraints("normalisation", 1, lambda: ["weights"], total, upper=1)
-        self._extremes = Extremes(made.builder.build(), len(field.content.rows), field.settings)
+        builder.constraints("normalisation", 1, lambda: ["weights"], total, upper=1)
+        self._extremes = Extremes(builder.build(), stated, settings)
 
     def range(self, index: int) -> tuple[float, float, bool]:
         """Bounds on the share, and whether both are surely approached."""
@@ -68,7 +73,7 @@ class Shares:
             return most, self._is_exact
         return 1.0, False
 
-    def _add_free(self, columns: Ints, steps: Ints, spline: Spline | None) -> Weight:
+    def _add_free(self, steps: Ints, spline: Spline | None) -> Weight:
         """The levels are Bernstein coefficients.
 
         A curve's weight is at least the spread of those at its knots, and at most that of all.
@@ -78,10 +83,9 @@ class Shares:
         gains = each(steps, -1)
         if spline:
             rows, local = np.arange(count).reshape(-1, degree, 1), spline.reach[:, None, 1:]
-            entries = np.broadcast_arrays(rows, steps[local], -np.diff(spline.climbs, axis=1))
-            gains = entries[0].ravel(), entries[1].ravel(), entries[2].ravel()
+            gains = rows, steps[local], -np.diff(spline.climbs, axis=1)
         self._is_exact &= degree == 1
-        builder, system, name = self._builder, self._field.system, f"free {columns[0]}"
+        builder, name = self._builder, f"free {steps[0]}"
         levels = builder.variables(f"{name} level", count + 1, numbers(count + 1))
         ends, signs = builder.variables(f"{name} end", 2, numbers(2)), np.array([1, -1])
         rises = each(levels[1:]), each(levels[:-1], -1), gains
@@ -91,8 +95,7 @@ class Shares:
             terms = each(np.full(len(knots), end), side), each(knots, -side)
             builder.constraints(f"{name} {side}", len(knots), numbers(len(knots)), *terms, lower=0)
         # A level that few statements mind is the likeliest to go far.
-        cells = system.rows.over(system.features.floats[:, columns])
-        minded = np.count_nonzero(np.diff(cells, prepend=0, append=0), axis=0)
+        minded = np.count_nonzero(np.diff(self._cells[:, steps], prepend=0, append=0), axis=0)
         likely = levels[
             np.argsort(minded[np.arange(count + 1) * len(steps) // count], kind="stable")
         ]

@@ -20,7 +20,7 @@ def test_a_version_1_file_still_scores_and_sorts():
 
 
 def test_a_file_that_does_not_say_which_ranges_were_declared_keeps_to_them_all():
-    with pytest.raises(InputError, match="outside the range 100..200"):
+    with pytest.raises(InputError, match=r"outside the range 100\.\.200"):
         prefdsl.load_model(VERSION_1).score({"price": [201], "comfort": ["good"]})
 
 

@@ -1,4 +1,4 @@
-"""Many linear objectives over one program, of whose rows few matter."""
+"""Row generation for many objectives over one linear program, of whose rows few matter."""
 
 from dataclasses import replace
 
@@ -17,11 +17,11 @@ _TOLERANCE = 1e-9
 
 
 class Extremes:
-    def __init__(self, program: Program, statements: int, settings: Settings) -> None:
-        """The program is feasible. Its first `statements` rows join only when they are broken."""
+    def __init__(self, program: Program, statements: Ints, settings: Settings) -> None:
+        """The program is feasible. The rows `statements` join only when they are broken."""
         self._program, self._settings = program, settings
-        rows = np.arange(program.matrix.height)
-        self._working = (rows >= statements) | evenly_spread(len(rows), _FIRST_ROWS)
+        self._working = np.ones(program.matrix.height, dtype=bool)
+        self._working[statements] = evenly_spread(len(statements), _FIRST_ROWS)
 
     def least(self, variables: Ints, coefficients: Floats, floor: float) -> float:
         """The minimum of the sum, which is known to be at least `floor`."""
