@@ -32,6 +32,8 @@ from prefdsl.results.fit import AdditiveFit, WeightRanges
 
 
 class UtaModel(SingleFunction):
+    pickled = ("_fitted",)
+
     @property
     def function(self) -> AdditiveFunction:
         return self._fitted.function
@@ -180,7 +182,7 @@ class UtaModel(SingleFunction):
         if not self._predicts and len(statement_rows(self.spec)):
             splines = Space.of(self.evidence, shapes).splines_in_spec_order()
             shapes = tuple(one.shape(given) for one, given in zip(splines, shapes, strict=True))
-        declaration = replace(self.declaration, kind="robust", shapes=shapes, conflicts="refuse")
+        declaration = replace(self.declaration, kind="robust", shapes=shapes)
         return RobustModel(self.spec, declaration, self.settings)
 
     def _explain(self) -> NoReturn:
