@@ -68,6 +68,7 @@ def spline_columns(spline: ExactSpline, column: Points) -> list[Columns]:
     parts = [Columns(cells, scales, on_range, names, slopes)]
 
     def steps_past(clamp: np.ufunc, end: slice) -> Columns:
+        """Every value that is not past this end counts as the end itself."""
         places = clamp(np.concatenate([values, ends[end]]), ends[end])
         _, rows, codes = np.unique(places, return_index=True, return_inverse=True)
         knots = clamp(np.append(column.values, spline.breaks[end]), spline.breaks[end])[rows]

@@ -149,6 +149,10 @@ class Spec:
             raise InputError(Diagnostic("no-such-query", message, Span(self.ir.file), hint))
         return min(found, key=lambda query: query.span.file != self.ir.file)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy is small: it compiles anew the models that it is asked for."""
+        return vars(self) | {"_compiled": {}}
+
     def __repr__(self) -> str:
         sizes = f"{len(self.criteria)} criteria, {len(self.alternatives)} alternatives"
         return f"<Spec {self.ir.file}: {sizes}, {len(self.ir.statements)} statements>"
@@ -186,10 +190,8 @@ class Spec:
         if group is not None and self.ir.kind_of(name).pooled:
             model = self._compile(name, None, solver).of_group(self.ir.group_numbers[group])
         else:
-            spec, declaration = (
-                self.ir.seen_by(name, group),
-                self.ir.models[self.models.index(name)],
-            )
+            spec = self.ir.seen_by(name, group)
+            declaration = spec.models[self.models.index(name)]
             model = compiler.compile_model(spec, declaration, Settings(solver))
         return self._compiled.setdefault(key, model)
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from fractions import Fraction
 
 from prefdsl.diff.changes import Change, side_by_side
 from prefdsl.diff.identity import query_keys, query_text, statement_keys
 from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.options import OPTIONS
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
@@ -55,12 +56,7 @@ def _models(spec: Spec) -> dict[str, str]:
 
 
 def _model_text(spec: Spec, model: ModelDeclaration) -> str:
-    options = {
-        field.name: getattr(model, field.name)
-        for field in fields(model)
-        if field.name not in ("name", "kind", "span", "shapes")
-        and getattr(model, field.name) != field.default
-    }
+    options = {name: one for name, one in model.options.items() if one != OPTIONS[name].default}
     shapes = [asdict(shape) for shape in model.shapes]
     for option in shapes[0] if shapes else ():
         if len({shape[option] for shape in shapes}) == 1:

@@ -6,7 +6,7 @@ Implementations are named and not imported, so checking a spec loads no solver.
 from dataclasses import dataclass
 from typing import Literal
 
-SHAPE_OPTIONS = ("pieces", "knots", "degree", "continuity")
+from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +14,7 @@ class ModelKind:
     implementation: str
     summary: str
     options: tuple[str, ...]
+    """Those that it shares with other kinds. An option of its own names it in OPTIONS."""
     queries: tuple[str, ...] = ()
     """The queries that it answers beyond those that every kind does."""
     single_function: bool = False
@@ -52,7 +53,7 @@ MODEL_KINDS = {
     "rescale": ModelKind(
         "prefdsl.compiler.models.rescale.model:RescaleModel",
         "every linear function that has maximum margin under some rescaling of the criteria",
-        ("conflicts", "within"),
+        ("conflicts",),
         ("admits", "question"),
         linear=True,
         programs="prefdsl.compiler.models.rescale.program:RescalePrograms",
@@ -68,7 +69,7 @@ MODEL_KINDS = {
     "uta": ModelKind(
         "prefdsl.compiler.models.uta.model:UtaModel",
         "one fitted additive function",
-        (*SHAPE_OPTIONS, "objective", "epsilon"),
+        SHAPE_OPTIONS,
         ("accuracy", "question"),
         single_function=True,
         programs="prefdsl.compiler.models.uta.program:UtaPrograms",
@@ -81,6 +82,12 @@ MODEL_KINDS = {
         programs="prefdsl.compiler.models.robust.program:RobustPrograms",
     ),
 }
+
+
+def options_of(kind: str) -> tuple[str, ...]:
+    own = (name for name, option in OPTIONS.items() if kind in option.kinds)
+    return *MODEL_KINDS[kind].options, *own
+
 
 _QUERIES = "prefdsl.compiler.queries"
 

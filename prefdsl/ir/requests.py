@@ -1,12 +1,14 @@
 """What a spec asks for: models, queries and expectations."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
 
 
 class Verdict(StrEnum):
@@ -38,10 +40,17 @@ class ModelDeclaration:
     span: Span
     shapes: tuple[Shape, ...] = ()
     """One for each criterion, if the kind takes shape options."""
-    conflicts: Literal["refuse", "drop"] = "refuse"
-    within: Fraction | None = None
-    objective: Literal["predict", "error", "single_error", "gap"] = "predict"
-    epsilon: float | None = None
+    options: Mapping[str, object] = field(default_factory=dict, hash=False)
+    """The other options that are given."""
+
+    def __getattr__(self, option: str) -> Any:
+        """Each option is an attribute, such as `conflicts`, at its default if it is not given."""
+        if option not in OPTIONS or option in SHAPE_OPTIONS:
+            raise AttributeError(option)
+        return self.options.get(option, OPTIONS[option].default)
+
+    def with_options(self, **changed: object) -> "ModelDeclaration":
+        return replace(self, options={**self.options, **changed})
 
 
 @dataclass(frozen=True, eq=False)

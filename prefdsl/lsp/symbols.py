@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prefdsl.frontend.checks.options import OPTIONS
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.names import Names, read_name
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, SHAPE_OPTIONS
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, options_of
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
 from prefdsl.lsp.cursor import Cursor
 
 
@@ -67,7 +67,7 @@ def _symbols(role: str, cursor: Cursor, scope: Scope) -> Iterator[Symbol]:
         case "flag" if words[0] == "query" and words[1] in QUERY_KINDS:
             yield from (Symbol(flag, role) for flag in QUERY_KINDS[words[1]].flags)
         case "option" if words[3] in MODEL_KINDS:
-            for name in MODEL_KINDS[words[3]].options:
+            for name in options_of(words[3]):
                 if words[-1] != "." or name in SHAPE_OPTIONS:
                     yield Symbol(name, role, OPTIONS[name].summary)
         case "value" if words[-2] in OPTIONS:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
+from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 
@@ -72,7 +74,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple | frozenset):
         return [_plain(item) for item in (value if isinstance(value, tuple) else sorted(value))]
     if is_dataclass(value):
-        items = ((field.name, getattr(value, field.name)) for field in fields(value))
+        names = [field.name for field in fields(value)]
+        if isinstance(value, ModelDeclaration):
+            names = [name for name in (*names, *OPTIONS) if name not in ("options", *SHAPE_OPTIONS)]
+        items = ((name, getattr(value, name)) for name in names)
         return {name: _plain(item) for name, item in items if item is not None}
     return value
 

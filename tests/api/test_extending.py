@@ -1,15 +1,17 @@
-"""A new model kind or query is one module and one entry in the catalog."""
+"""A new model kind, query or option is one entry in a catalog."""
 
 import pytest
 from shell_tools import BASE, python, write
 
 MODULE = """
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, ModelKind, QueryKind
+from prefdsl.ir.options import OPTIONS, OptionKind
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Fit
@@ -17,7 +19,7 @@ from prefdsl.results.fit import Fit
 
 class Total(SingleFunction):
     def contributions(self, points):
-        return points.values
+        return points.values * (-1 if self.declaration.counting == "down" else 1)
 
     def ranks(self, points):
         scores = self.scores(points)
@@ -30,6 +32,24 @@ class Total(SingleFunction):
         return Conflicts(consistent=True)
 
     compare = program = thresholds = classes = None
+
+
+class Share(Total):
+    '''Weighs each criterion by a group's share of all the statements.'''
+
+    compiled = 0
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        Share.compiled += 1
+
+    def of_group(self, group):
+        member = copy(self)
+        member.share = float(np.mean(self.spec.statements.group == group))
+        return member
+
+    def fit(self, *, ranges):
+        return Fit(weights={criterion.name: self.share for criterion in self.spec.criteria})
 
 
 @dataclass(frozen=True)
@@ -52,6 +72,8 @@ def last(model, query):
 
 
 MODEL_KINDS["total"] = ModelKind("added:Total", "the plain sum", (), single_function=True)
+MODEL_KINDS["share"] = ModelKind("added:Share", "a share", (), single_function=True, pooled=True)
+OPTIONS["counting"] = OptionKind("which way", ("up", "down"), default="up", kinds=("total",))
 QUERY_KINDS["last"] = QueryKind("added:last", "who comes last", needs="alternatives")
 """
 COMMAND = "import sys, prefdsl.cli; sys.exit(prefdsl.cli.main(sys.argv[1:]))"
@@ -98,4 +120,32 @@ from prefdsl.lsp.symbols import symbols_at
 for row in ("query ", "model m = "):
     print(symbols_at(cursor_at([row], 0, len(row)), check_file("old.pref").scope)[-1].summary)
 """
-    assert extended(code).out.splitlines() == ["who comes last", "the plain sum"]
+    assert extended(code).out.splitlines() == ["who comes last", "a share"]
+
+
+def test_an_option_is_checked_read_and_compared(extended, tmp_path):
+    text = (tmp_path / "old.pref").read_text()
+    write(tmp_path / "new.pref", text.replace("total", "total(counting = down)"))
+    assert "Loser: A" in extended(COMMAND, "run", "new.pref").out
+    assert "total(counting = down)" in extended(COMMAND, "diff", "old.pref", "new.pref").out
+    write(tmp_path / "new.pref", text.replace("total", "total(counting = dwn)"))
+    assert "did you mean `down`?" in extended(COMMAND, "check", "new.pref").err
+    write(tmp_path / "new.pref", text.replace("total", "cone(counting = up)"))
+    assert "it belongs to `total`" in extended(COMMAND, "check", "new.pref").err
+
+
+def test_a_pooled_kind_is_compiled_once_and_answers_for_each_group(extended, tmp_path):
+    write(tmp_path / "t.csv", "a,b,who\nA,C,p\nB,C,q\nD,C,q\nE,C,q\n")
+    head = BASE[: BASE.index("}") + 2] + 'prefer a > b from "t.csv" per who\n'
+    asked = "model s = share\nmodel t = total\nquery last using t\nquery fit using s\n"
+    write(tmp_path / "per.pref", head + asked)
+    code = """
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+spec = prefdsl.load("per.pref")
+for one in spec.run(executor=ThreadPoolExecutor(2)).results:
+    print(one.group, one.answer.loser if one.query == "last" else max(one.answer.weights.values()))
+print(max(pickle.loads(pickle.dumps(spec.model("s", group="q"))).fit().weights.values()))
+print(added.Share.compiled)
+"""
+    assert extended(code).out.splitlines() == ["p C", "q C", "p 0.25", "q 0.75", "0.75", "1"]

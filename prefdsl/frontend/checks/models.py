@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from prefdsl.frontend.checks.options import OPTIONS, option_value
+from prefdsl.frontend.checks.options import option_value
 from prefdsl.frontend.checks.scope import Scope, declare, look_up
 from prefdsl.frontend.checks.shapes import Given, Options, shapes_of
 from prefdsl.frontend.names import Names, read_name, shown, suggest
 from prefdsl.frontend.syntax import Line, ModelNode, Option
-from prefdsl.ir.catalog import MODEL_KINDS, SHAPE_OPTIONS
+from prefdsl.ir.catalog import MODEL_KINDS, options_of
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.wording import either
 
@@ -58,10 +59,10 @@ def _model(scope: Scope, line: Line[ModelNode], name: str, kind: str) -> ModelDe
 
     all_sound = len(scope.log.each(add, line.node.options)) == len(line.node.options)
     shape = {key: shared.pop(key) for key in SHAPE_OPTIONS if key in shared}
-    has_shape = all_sound and "pieces" in MODEL_KINDS[kind].options
+    has_shape = all_sound and "pieces" in options_of(kind)
     shapes = shapes_of(line, scope.criteria, shape, own) if has_shape else ()
     values = {key: given.value for key, given in shared.items()}
-    model = ModelDeclaration(name, kind, line.span, shapes, **values)
+    model = ModelDeclaration(name, kind, line.span, shapes, values)
     if all_sound and "epsilon" in shared and model.objective in ("predict", "gap"):
         message = f"`epsilon` does nothing under the objective `{model.objective}`"
         hint = "remove it, or set `objective = error`"
@@ -70,9 +71,9 @@ def _model(scope: Scope, line: Line[ModelNode], name: str, kind: str) -> ModelDe
 
 
 def _option_name(line: Line[ModelNode], kind: str, option: Option) -> str:
-    name, allowed = read_name(option.name).lower(), MODEL_KINDS[kind].options
+    name, allowed = read_name(option.name).lower(), options_of(kind)
     if name not in allowed:
-        takers = [f"`{other}`" for other, entry in MODEL_KINDS.items() if name in entry.options]
+        takers = [f"`{other}`" for other in MODEL_KINDS if name in options_of(other)]
         hint = (
             f"it belongs to {either(takers)}"
             if name in OPTIONS
