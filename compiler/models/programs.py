@@ -6,7 +6,7 @@ so a solver that solves them checks those routes.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,17 +33,36 @@ class Ranges:
     is_inner: bool = False
     """The ends are reached, but the true ones may lie further out."""
 
+    def joined(self, other: "Ranges") -> "Ranges":
+        """Those of the union of two sets."""
+        (lows, highs), error = (
+            np.array([self.ends, other.ends]).T,
+            np.maximum(self.error, other.error),
+        )
+        return replace(
+            self, ends=np.column_stack([lows.min(axis=1), highs.max(axis=1)]), error=error
+        )
+
+    def bounds(self) -> Floats:
+        """A lower and an upper bound on each true end."""
+        error = np.reshape(self.error, (-1, 1))
+        low, high = self.ends - error, self.ends + error
+        if self.is_inner:
+            low[:, 0], high[:, 1] = -np.inf, np.inf
+        return np.array([low, high])
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A solver's optimum, read as a function. Its numbers are all in the units of a score."""
+    """A solver's optimum, read as a function."""
 
     scores: Callable[[Points], Floats]
     weights: dict[str, float]
     thresholds: Floats
-    error: float | None = None
-    gap: float | None = None
-    """The optima of the classic UTA objectives."""
+    spread: float
+    """From the worst score that the criteria's ranges allow to the best."""
+    optima: dict[str, float] = field(default_factory=dict)
+    """The objective's value, by the field of the answer to `fit` that holds it."""
 
 
 class Programs(ABC):
@@ -79,9 +98,6 @@ class SetPrograms(Programs):
 
 class FitPrograms(Programs):
     """Of a model with one function."""
-
-    accuracy: float
-    """Of a solver's scores, relative to their spread."""
 
     @abstractmethod
     def estimates(self, solve: Solve) -> list[Estimate]:

@@ -21,7 +21,6 @@ _FAINTEST = 1e-4
 
 class MarginPrograms(FitPrograms):
     model: MarginModel
-    accuracy = 1e-3
 
     @cached_property
     def family(self) -> LinearFamily:
@@ -59,8 +58,10 @@ class MarginPrograms(FitPrograms):
         return list(map(self._estimate, found))
 
     def _estimate(self, weights: Floats) -> Estimate:
+        family = self.family
+
         def scores(points: Points) -> Floats:
-            return np.asarray(self.family.floats(points) @ weights)
+            return np.asarray(family.floats(points) @ weights)
 
         # A threshold lies midway between the examples on either side.
         content, thresholds = self._regression.content, []
@@ -70,4 +71,5 @@ class MarginPrograms(FitPrograms):
             above = examples[~rows.strict & (rows.threshold >= index)].min(initial=np.inf)
             below = examples[rows.strict & (rows.threshold <= index)].max(initial=-np.inf)
             thresholds.append((float(above) + float(below)) / 2)
-        return Estimate(scores, self.family.named(weights), np.array(thresholds))
+        spread = np.ptp(family.floats(content.source.points), axis=0) @ np.abs(weights)
+        return Estimate(scores, family.named(weights), np.array(thresholds), float(spread))

@@ -12,13 +12,13 @@ from prefdsl.compiler.models.uta.model import UtaModel
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.criteria import Points
 
+_ACCURACY = 1e-3
 _ROOMS = (1e-7, 1e-9), (3e-5, 1e-7)
 """How far a fit's cost may pass the optimum, as a share and an amount: nearly none, and the most."""
 
 
 class UtaPrograms(FitPrograms):
     model: UtaModel
-    accuracy = 1e-3
 
     @property
     def family(self) -> Family:
@@ -42,8 +42,8 @@ class UtaPrograms(FitPrograms):
         functions = [
             classic.space.function(optimum(_near(second, least, *room), solve)) for room in _ROOMS
         ]
-        found = {"gap": -least} if classic.objective == "gap" else {"error": least}
-        return [replace(_estimate(function), **found) for function in functions]
+        optima = {"gap": -least} if classic.objective == "gap" else {"error": least}
+        return [replace(_estimate(function), optima=optima) for function in functions]
 
     def ranges(self, solve: Solve) -> Ranges | None:
         """Over the optima of the first stage."""
@@ -60,7 +60,7 @@ class UtaPrograms(FitPrograms):
             ]
             for name, row in zip(names, classic.stage.weights, strict=True)
         ]
-        return Ranges(names, np.array(ends), self.accuracy, is_inner=classic.space.has_free)
+        return Ranges(names, np.array(ends), _ACCURACY, is_inner=classic.space.has_free)
 
 
 def _near(program: Program, least: float, share: float, amount: float) -> Program:
@@ -71,4 +71,4 @@ def _near(program: Program, least: float, share: float, amount: float) -> Progra
 
 
 def _estimate(function: AdditiveFunction) -> Estimate:
-    return Estimate(function.scores, function.weights(), np.array(function.cuts))
+    return Estimate(function.scores, function.weights(), np.array(function.cuts), spread=1.0)

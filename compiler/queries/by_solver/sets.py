@@ -5,13 +5,17 @@ Kadziński, Greco and Słowiński (2012). The set is a union of parts, one for e
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import permutations
+from typing import cast
 
 import numpy as np
 
+from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.formulation import Formulation
-from prefdsl.compiler.models.programs import SetPrograms, optimum
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.programs import Ranges, SetPrograms, optimum
+from prefdsl.compiler.queries.by_solver.kinds import programs_of
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.operands import lead
@@ -27,8 +31,10 @@ _CLEAR = 1e-5
 
 
 class SetRoute:
-    def __init__(self, parts: Sequence[SetPrograms], solver: Solver) -> None:
-        self._parts, self._solver = parts, solver
+    def __init__(self, model: Model, solver: Solver) -> None:
+        assert isinstance(model, FunctionSet)
+        self.spec, self._solver = model.spec, solver
+        self._parts = [cast(SetPrograms, programs_of(part)) for part in model.parts]
 
     def verdict(self, operands: Points) -> Ints:
         search = _Search(self._parts, operands, self._solver)
@@ -63,19 +69,23 @@ class SetRoute:
             table[:, a] = possible, necessary, undominated
         return np.array([table, table])
 
-    def ranks(self, points: Points) -> Ints:
+    def rank_ranges(self, points: Points) -> Ints:
         search, count = _Search(self._parts, points, self._solver), len(points)
-        table = np.array([np.full(count, 1), np.full(count, count)])
+        ends = []
         for a in range(count):
             self._solver.step("ranks", a, count)
             rivals = np.delete(np.arange(count), a)
-            table[0, a] += search.fewest_broken(above(a, rivals, strict=False))
-            table[1, a] -= search.fewest_broken(above(rivals, a, strict=True))
-        return np.array([table, table])
+            best = 1 + search.fewest_broken(above(a, rivals, strict=False))
+            ends.append((best, count - search.fewest_broken(above(rivals, a, strict=True))))
+        return np.array([ends, ends])
+
+    def ranges(self) -> Ranges | None:
+        found = [part.ranges(self._solver) for part in self._parts]
+        return reduce(Ranges.joined, filter(None, found)) if all(found) else None
 
     def classes(self, points: Points) -> Bools:
         """A point can be in a class if it can lie above all lower examples and below all higher."""
-        table = np.zeros((len(points), len(self._parts[0].model.spec.classes)), dtype=bool)
+        table = np.zeros((len(points), len(self.spec.classes)), dtype=bool)
         for part in self._parts:
             spec = part.model.kept
             assigned = spec.statements.take(spec.statements.form == Form.ASSIGNMENT)
