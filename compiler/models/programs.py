@@ -4,6 +4,7 @@ Programs are built from the statements. They take no row, tolerance or answer fr
 so a solver that solves them checks those routes.
 """
 
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.formulation import Formulation
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.ir.arrays import Floats
+from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Points
 
 Solve = Callable[[Program], Floats | None]
@@ -106,6 +108,12 @@ class FitPrograms(Programs):
     @abstractmethod
     def scoring(self, points: Points) -> Program:
         """The program whose optimum is the function, with a variable for each point's score."""
+
+
+def programs_of(model: Model) -> Programs | None:
+    """None for a kind that compiles to no program."""
+    name = MODEL_KINDS[model.declaration.kind].programs
+    return pkgutil.resolve_name(name)(model) if name else None
 
 
 def with_scores(program: Program, points: Points, rows: Floats) -> Program:

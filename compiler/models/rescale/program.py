@@ -21,7 +21,7 @@ from prefdsl.ir.criteria import Points
 
 _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
 _ACCURACY = 1e-3
-"""Of a range, relative to its larger end. Under `within` the exact route bisects to a tenth of it."""
+"""Of a range, relative to its larger end. Under `within`, bisection reaches a tenth of it."""
 
 
 class RescalePrograms(SetPrograms):

@@ -14,7 +14,7 @@ from prefdsl.ir.criteria import Points
 
 _ACCURACY = 1e-3
 _ROOMS = (1e-7, 1e-9), (3e-5, 1e-7)
-"""How far a fit's cost may pass the optimum, as a share and an amount: nearly none, and the most."""
+"""How far a cost may pass the optimum, as a share and an amount: the least and the most."""
 
 
 class UtaPrograms(FitPrograms):

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.programs import FitPrograms, Programs, optimum
+from prefdsl.compiler.models.programs import FitPrograms, Programs, optimum, programs_of
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.queries.by_solver import facts
 from prefdsl.compiler.queries.by_solver.facts import Facts
 from prefdsl.compiler.queries.by_solver.fits import FitRoute
-from prefdsl.compiler.queries.by_solver.kinds import programs_of
 from prefdsl.compiler.queries.by_solver.sets import SetRoute
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.ir.diagnostics import Diagnostic, TimeLimitError, UncertainError

@@ -2,9 +2,8 @@
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.programs import FitPrograms, SetPrograms
+from prefdsl.compiler.models.programs import FitPrograms, SetPrograms, programs_of
 from prefdsl.compiler.models.regression import Regression
-from prefdsl.compiler.queries.by_solver.kinds import programs_of
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Query

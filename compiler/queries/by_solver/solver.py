@@ -32,7 +32,7 @@ class Solver:
         return solution.values
 
     def feasible_point(self, program: Program) -> Floats | None:
-        """In an unbounded set, an interior-point method runs off unless the slacks cost something."""
+        """The slacks get a cost, or an interior-point method would run off along the cone."""
         if program.sos1:
             return self(program)
         matrix = program.matrix
