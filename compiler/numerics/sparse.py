@@ -19,6 +19,8 @@ class Sparse:
     values: Floats
     width: int
 
+    __array_ufunc__ = None  # makes NumPy leave `vector @ self` to this class
+
     @staticmethod
     def from_entries(
         rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int]
@@ -26,8 +28,10 @@ class Sparse:
         """The three arrays are broadcast together; repeated entries add up."""
         row, column, value = (part.ravel() for part in np.broadcast_arrays(rows, columns, values))
         height, width = shape
-        keys, place = np.unique(row.astype(np.int64) * width + column, return_inverse=True)
-        sums = np.bincount(place, weights=value, minlength=len(keys)).astype(np.float64)
+        # A stable sort takes linear time on entries that come as a few sorted runs, as most do.
+        order = np.argsort(keys := row.astype(np.int64) * width + column, kind="stable")
+        firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        keys, sums = keys[order[firsts]], np.add.reduceat(value[order].astype(np.float64), firsts)
         row, column = np.divmod(keys[sums != 0].astype(np.int64), max(width, 1))
         return Sparse(np.searchsorted(row, np.arange(height + 1)), column, sums[sums != 0], width)
 
@@ -48,6 +52,30 @@ class Sparse:
 
     def __matmul__(self, vector: Floats) -> Floats:
         return self.row_sums(self.values * vector[self.columns])
+
+    def __rmatmul__(self, vector: Floats) -> Floats:
+        return self.column_sums(self.values * vector[self.rows])
+
+    def take(self, rows: Ints, factors: ArrayLike = 1.0) -> "Sparse":
+        """Some rows, each times a factor."""
+        counts = np.diff(self.starts)[rows]
+        starts = np.append(0, np.cumsum(counts))
+        entries = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+        values = self.values[entries] * np.repeat(np.broadcast_to(factors, len(rows)), counts)
+        return Sparse(starts, self.columns[entries], values, self.width)
+
+    def take_columns(self, columns: Ints) -> "Sparse":
+        """Some columns, which must ascend."""
+        places = np.full(self.width, -1)
+        places[columns] = np.arange(len(columns))
+        kept = np.flatnonzero((places >= 0)[self.columns])
+        starts = np.searchsorted(kept, self.starts)
+        return Sparse(starts, places[self.columns[kept]], self.values[kept], len(columns))
+
+    def dense(self) -> Floats:
+        matrix = np.zeros((self.height, self.width))
+        matrix[self.rows, self.columns] = self.values
+        return matrix
 
     def row_sums(self, entries: Floats) -> Floats:
         """Add up a number for each entry, row by row."""
