@@ -10,6 +10,8 @@ from prefdsl.compiler.backends.program import NonNegativePolynomial, ProgramBuil
 from prefdsl.compiler.backends.solvers import check_solver
 from prefdsl.ir.diagnostics import InputError
 
+THROUGH_PYOMO = ["pyomo:highs", "pyomo:scip", "pyomo:cbc", "pyomo:glpk"]
+
 
 def numbered(count):
     return lambda: [str(index) for index in range(count)]
@@ -60,14 +62,14 @@ def monotone_fit_program(degree, seed, *, squared=False, count=25):
     return builder.build(quadratic=(errors, errors, 1.0) if squared else None)
 
 
-def require_ipopt():
-    """Skip without Ipopt, unless PREFDSL_REQUIRE_IPOPT says that it must be there."""
+def require_solver(name):
+    """Skip without the solver, unless PREFDSL_REQUIRE_SOLVERS says that it must be there."""
     try:
-        check_solver("ipopt")
+        check_solver(name)
     except InputError:
-        if os.environ.get("PREFDSL_REQUIRE_IPOPT"):
+        if os.environ.get("PREFDSL_REQUIRE_SOLVERS"):
             raise
-        pytest.skip("Ipopt is not installed")
+        pytest.skip(f"{name} is not installed")
 
 
 def market_split_program(rows=6):

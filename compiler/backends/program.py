@@ -75,6 +75,10 @@ class Program:
     """Symmetric matrices of variable indices, each of which must be positive semidefinite."""
     sos1: tuple[Sos1Sets, ...] = ()
 
+    @property
+    def is_discrete(self) -> bool:
+        return bool(self.sos1 or self.integer.any())
+
     def objective(self, values: Floats) -> float:
         curved = 0.0 if self.quadratic is None else values @ (self.quadratic @ values) / 2
         return float(self.cost @ values + curved)
@@ -206,6 +210,11 @@ def dense(coefficients: Floats, variables: Ints) -> Term:
 def each(variables: Ints, coefficients: ArrayLike = 1.0) -> Term:
     """The term that puts one variable in each row."""
     return np.arange(len(variables)), variables, coefficients
+
+
+def sparse(matrix: Sparse, variables: Ints) -> Term:
+    """The term `matrix @ x[variables]`."""
+    return matrix.rows, variables[matrix.columns], matrix.values
 
 
 def numbers(size: int) -> Labels:

@@ -8,7 +8,7 @@ from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 
 
 class Status(Enum):
-    """A solver failure is no status: it raises UncertainError."""
+    """A solver failure is no status: it raises SolverError."""
 
     OPTIMAL = "optimal"
     INFEASIBLE = "infeasible"
@@ -32,9 +32,16 @@ class Solution:
     """Who solved it, as `--solver` names them."""
 
 
-def solver_failure(solver: str, cause: str) -> UncertainError:
+class SolverError(UncertainError):
+    rejected: Floats | None = None
+    """A point that the solver called optimal, and that broke a constraint."""
+
+
+def solver_failure(solver: str, cause: str, rejected: Floats | None = None) -> SolverError:
     hint = "try another --solver; `prefdsl solvers` lists them"
-    return UncertainError(Diagnostic("solver-failed", f"{solver} failed: {cause}", hint=hint))
+    error = SolverError(Diagnostic("solver-failed", f"{solver} failed: {cause}", hint=hint))
+    error.rejected = rejected
+    return error
 
 
 def missing_solver(message: str, hint: str) -> InputError:

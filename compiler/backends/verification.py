@@ -1,4 +1,4 @@
-"""Checks of a solver's answer that use the program alone."""
+"""Checks of a solver's answer that use the program alone: feasibility and the KKT conditions."""
 
 from dataclasses import replace
 
@@ -39,7 +39,7 @@ def verified_point(solver: str, program: Program, values: Floats) -> Floats:
     moved = (np.abs(point - values) / (1 + np.abs(values))).max(initial=0.0)
     below = (program.lower - point).max(initial=0.0)
     if (miss := max(moved, below, infeasibility(program, point))) > tolerance:
-        raise solver_failure(solver, f"its answer breaks a constraint by {miss:.1e}")
+        raise solver_failure(solver, f"its answer breaks a constraint by {miss:.1e}", values)
     return point
 
 
@@ -52,13 +52,18 @@ def on_support(program: Program, values: Floats) -> Program:
     return replace(program, upper=upper, sos1=())
 
 
-def infeasibility(program: Program, point: Floats) -> float:
-    """The worst breach of a row, polynomial or matrix, relative to the size of its terms."""
+def row_slacks(program: Program, point: Floats) -> Floats:
+    """Each row's distance from its lower and from its upper bound, relative to its terms' size."""
     matrix = program.matrix
     terms = matrix.values * point[matrix.columns]
     activity = matrix.row_sums(terms)
-    breaches = np.maximum(program.row_lower - activity, activity - program.row_upper)
-    worst = float((breaches / (1 + matrix.row_sums(np.abs(terms)))).max(initial=0.0))
+    slacks = np.array([activity - program.row_lower, program.row_upper - activity])
+    return np.asarray(slacks / (1 + matrix.row_sums(np.abs(terms))))
+
+
+def infeasibility(program: Program, point: Floats) -> float:
+    """The worst breach of a row, polynomial or matrix, relative to the size of its terms."""
+    worst = float(-np.min(row_slacks(program, point), initial=0.0))
     for polynomial in program.polynomials:
         coefficients = polynomial.coefficients @ point[polynomial.variables]
         if coefficients.min() < 0:

@@ -18,7 +18,7 @@ class Format:
 
 
 _HERE = "prefdsl.compiler.backends.export"
-_ALGEBRAIC = Ability.INTEGER | Ability.QUADRATIC
+_ALGEBRAIC = Ability.INTEGER | Ability.POLYNOMIAL | Ability.QUADRATIC
 _IN_WORDS = {
     Ability.INTEGER: "integer variables",
     Ability.QUADRATIC: "a quadratic objective",
@@ -30,7 +30,7 @@ FORMATS = {
     "lp": Format(f"{_HERE}.lp:write", _ALGEBRAIC),
     "mps": Format(f"{_HERE}.mps:write", _ALGEBRAIC),
     "nl": Format(f"{_HERE}.nl:write", _ALGEBRAIC | Ability.SEMIDEFINITE),
-    "sdpa": Format(f"{_HERE}.sdpa:write", Ability.SEMIDEFINITE),
+    "sdpa": Format(f"{_HERE}.sdpa:write", Ability.POLYNOMIAL | Ability.SEMIDEFINITE),
 }
 
 

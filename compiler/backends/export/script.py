@@ -8,7 +8,7 @@ from prefdsl.compiler.backends.export.script_frame import framed
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solvers.catalog import Ability, needs
 from prefdsl.compiler.backends.translation import algebra
-from prefdsl.compiler.backends.translation.names import Family, Names, comment_lines, number
+from prefdsl.compiler.backends.translation.names import Component, Names, comment_lines, number
 
 _WIDTH = 100
 
@@ -37,7 +37,7 @@ def write(program: Program) -> str:
     return framed(comments, body, is_quadratic=needs(program) == Ability.QUADRATIC)
 
 
-def _declaration(program: Program, family: Family) -> list[str]:
+def _declaration(program: Program, family: Component) -> list[str]:
     """The bounds and domain that most members have, and then the exceptions."""
     parts = (
         part[family.members].tolist() for part in (program.lower, program.upper, program.integer)

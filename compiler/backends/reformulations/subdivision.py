@@ -11,7 +11,7 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Block, NonNegativePolynomial, numbers
 from prefdsl.compiler.backends.reformulations.point_rows import polynomial_rows
-from prefdsl.compiler.numerics.bernstein import basis_at, turning_points
+from prefdsl.compiler.numerics.bernstein import subdivision, turning_points
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Floats
 
@@ -28,9 +28,8 @@ def sufficient_rows(
         is_apart = np.abs(_EVEN_ENDS[:, None] - turns).min(axis=1) > 0.02
         ends = np.unique(np.concatenate([turns, _EVEN_ENDS[is_apart]]))
         degree = len(polynomial.coefficients) - 1
-        nodes = np.linspace(0, 1, degree + 1)
-        samples = basis_at(degree, ends[:-1, None] + np.diff(ends)[:, None] * nodes)
-        local = np.linalg.solve(basis_at(degree, nodes), samples)
+        pairs = np.column_stack([1 - ends, ends])
+        local = subdivision(degree, pairs[:-1], pairs[1:])
         # A subinterval's first coefficient is the last of the one before.
         parts.append(np.vstack([local[0, :1], *local[:, 1:]]) @ polynomial.coefficients)
     rows = polynomial_rows(polynomials, parts, len(near))

@@ -1,6 +1,5 @@
 """Which solver gets a program."""
 
-import difflib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -8,15 +7,24 @@ from importlib import import_module
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program
-from prefdsl.compiler.backends.reformulations.big_m import is_restriction, with_binaries
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
-from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
-from prefdsl.compiler.backends.solvers.catalog import PYOMO_PREFIX, SOLVERS, SolverKind, needs
+from prefdsl.compiler.backends.reformulations.scaling import Units, solve_scaled
+from prefdsl.compiler.backends.solution import Solution, SolverError, Status
+from prefdsl.compiler.backends.solvers.catalog import (
+    AUTO,
+    PYOMO_PREFIX,
+    PYOMO_SOLVERS,
+    SOLVERS,
+    Ability,
+    needs,
+    solver_kind,
+)
+from prefdsl.compiler.backends.solvers.route import Route
 from prefdsl.compiler.backends.verification import verified_point
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
+from prefdsl.ir.diagnostics import InputError
 
-AUTO = "auto"
+__all__ = ["AUTO"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,94 +39,67 @@ class SolverInfo:
 
 
 def solve(program: Program, settings: Settings) -> Solution:
-    """Solve with `settings.solver`, or with a built-in solver if that one cannot take the program.
+    """Solve with `settings.solver` alone, unless `can_solve` says that it cannot.
 
-    A point is returned only after it is checked. A failure raises UncertainError.
+    A point is returned only after it is checked. A failure raises SolverError.
     """
-    if not len(program.cost):
-        return _without_variables(program)
-    lowered = with_binaries(with_linear_ends(program))
-    solution = replace(_by_chosen(lowered, settings), within_big_m=is_restriction(program))
-    if solution.values is None:
-        return solution
-    # Leave out the variables and rows that reformulations added.
-    point = solution.values[: len(program.cost)]
-    if lowered.polynomials or program.sos1:
-        point = verified_point("the solver", program, point)
-    duals = None if solution.duals is None else solution.duals[: program.matrix.height]
-    return replace(solution, values=point, duals=duals)
+    return solve_with_units(program, settings)[0]
+
+
+def solve_with_units(program: Program, settings: Settings) -> tuple[Solution, Units]:
+    """Also gives the units in which the program was solved."""
+    return solve_scaled(program, lambda scaled: _by_chosen(scaled, settings))
 
 
 def can_solve(name: str, program: Program) -> bool:
-    """False if `solve` would have to hand the program to a built-in solver in this one's place."""
-    is_discrete = program.sos1 or program.integer.any()
-    return not (is_discrete and name in ("clarabel", "ipopt"))
+    """False for integers or SOS1 sets under a continuous solver. HiGHS then takes its place."""
+    return name == AUTO or not program.is_discrete or Ability.INTEGER in solver_kind(name).abilities
 
 
 def check_solver(name: str) -> None:
     """Raise InputError unless `name` is a solver that is installed."""
     if name != AUTO:
-        import_module(_kind(name).module).version(name)
+        import_module(solver_kind(name).module).version(name)
 
 
 def installed_solvers() -> tuple[SolverInfo, ...]:
     """Every solver of prefdsl's own, installed or not, and those of Pyomo's that are found."""
-    through_pyomo = import_module(SOLVERS[PYOMO_PREFIX].module).common_names()
-    own = [_info(name) for name in SOLVERS if name != PYOMO_PREFIX]
-    return (*own, *(info for info in map(_info, through_pyomo) if info.installed))
+    through_pyomo = (_info(PYOMO_PREFIX + name) for name in PYOMO_SOLVERS if name != "ipopt")
+    return (*map(_info, SOLVERS), *(info for info in through_pyomo if info.installed))
 
 
 def _info(name: str) -> SolverInfo:
-    kind = _kind(name)
+    kind = solver_kind(name)
     try:
         return SolverInfo(name, kind.summary, True, import_module(kind.module).version(name))
     except InputError as error:
         return SolverInfo(name, kind.summary, False, hint=error.diagnostics[0].hint)
 
 
-def _kind(name: str) -> SolverKind:
-    family, colon, member = name.partition(":")
-    if (kind := SOLVERS.get(family + colon)) and bool(colon) == bool(member):
-        return kind
-    names = [AUTO, *(f"{known}NAME" if known == PYOMO_PREFIX else known for known in SOLVERS)]
-    close = difflib.get_close_matches(name.lower(), names, 1)
-    hint = f"did you mean `{close[0]}`?" if close else f"the solvers are {', '.join(names)}"
-    raise InputError(Diagnostic("unknown-solver", f"there is no solver `{name}`", hint=hint))
-
-
 def _by_chosen(program: Program, settings: Settings) -> Solution:
-    name, needed = settings.solver, needs(program)
-    if name == AUTO or needed not in (kind := _kind(name)).abilities | kind.doubtful:
-        return _by_built_in(program, settings)
-    if kind.is_built_in:
-        return _by(name, program, settings)
-    failure = solver_failure(name, "it found no optimum, although there is one")
-    try:
-        if (solution := _by(name, program, settings)).status in (Status.OPTIMAL, Status.TIME_LIMIT):
-            return solution
-    except UncertainError as error:
-        failure = error
-    second = _by_built_in(program, settings)
-    if second.status is Status.OPTIMAL and needed in kind.abilities:
-        raise failure
-    return second
-
-
-def _by_built_in(program: Program, settings: Settings) -> Solution:
-    """The quickest that takes the program, and the other if that one fails."""
-    order = ("clarabel", "highs") if program.polynomials else ("highs", "clarabel")
-    able = [name for name in order if needs(program) in SOLVERS[name].abilities]
-    if not able:
-        raise solver_failure("solving", "no solver takes integers beside quadratic terms")
-    for name in able[:-1]:
-        with suppress(UncertainError):
-            return _by(name, program, settings)
-    return _by(able[-1], program, settings)
+    if settings.solver != AUTO and can_solve(settings.solver, program):
+        return _by(settings.solver, program, settings)
+    if program.is_discrete:
+        return _by("highs", program, settings)
+    # The quicker one for the program, and the other if that one fails.
+    is_linear = needs(with_linear_ends(program)) is Ability.NONE
+    first, second = ("highs", "clarabel") if is_linear else ("clarabel", "highs")
+    with suppress(SolverError):
+        return _by(first, program, settings)
+    return _by(second, program, settings)
 
 
 def _by(name: str, program: Program, settings: Settings) -> Solution:
-    solution: Solution = import_module(_kind(name).module).solve(program, settings)
-    return replace(solution, solver=name)
+    if not len(program.cost):
+        return replace(_without_variables(program), solver=name)
+    solution = Route(replace(settings, solver=name)).solve(with_linear_ends(program))
+    point, duals = solution.values, solution.duals
+    # Leave out the variables and rows that reformulations added.
+    point = None if point is None else point[: len(program.cost)]
+    duals = None if duals is None else duals[: program.matrix.height]
+    if point is not None and program.polynomials:
+        point = verified_point(name, program, point)
+    return replace(solution, values=point, duals=duals, solver=name)
 
 
 def _without_variables(program: Program) -> Solution:

@@ -3,24 +3,21 @@
 It minimises q·x + ½ xᵀPx with b − Ax in a product of cones.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import clarabel
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program
-from prefdsl.compiler.backends.reformulations.cutting_planes import solve_by_cuts
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
+from prefdsl.compiler.backends.solvers.catalog import Options
 from prefdsl.compiler.backends.solvers.interrupts import deferred_interrupt
 from prefdsl.compiler.backends.verification import verified_optimum
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.diagnostics import UncertainError
 
 _NAME = "Clarabel"
 _STATUSES = {
@@ -29,15 +26,6 @@ _STATUSES = {
     "MaxTime": Status.TIME_LIMIT,
 }
 """Under any other status, the checks decide whether the last point is an optimum."""
-
-_TIGHT = {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12, "tol_feas": 1e-11, "tol_ktratio": 1e-9}
-"""A point can be as far from the optimum as the square root of the gap."""
-_ATTEMPTS: tuple[dict[str, Any], ...] = (
-    _TIGHT,
-    {**_TIGHT, "static_regularization_constant": 1e-11, "max_step_fraction": 0.9},
-    {"equilibrate_enable": False},
-    {},
-)
 
 
 @dataclass(frozen=True)
@@ -61,14 +49,8 @@ def version(_name: str) -> str:
     return str(clarabel.__version__)
 
 
-def solve(program: Program, settings: Settings) -> Solution:
-    form = _ConicForm(as_semidefinite(program))
-    for options in _ATTEMPTS if program.polynomials else _ATTEMPTS[:-1]:
-        with suppress(UncertainError):
-            return form.solve(options, settings)
-    if program.polynomials:
-        return solve_by_cuts(program, partial(solve, settings=settings))[0]
-    return form.solve(_ATTEMPTS[-1], settings)
+def solve(program: Program, settings: Settings, options: Options) -> Solution:
+    return _ConicForm(as_semidefinite(program)).solve(options, settings)
 
 
 class _ConicForm:
@@ -91,7 +73,7 @@ class _ConicForm:
         upper = square.values * (square.rows <= square.columns)
         self.square = _Columns.of(square.rows, square.columns, upper, (width, width))
 
-    def solve(self, options: dict[str, Any], settings: Settings) -> Solution:
+    def solve(self, options: Options, settings: Settings) -> Solution:
         if settings.seconds_left() <= 0:
             return Solution(Status.TIME_LIMIT)
         chosen = clarabel.DefaultSettings()

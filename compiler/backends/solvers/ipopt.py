@@ -7,29 +7,20 @@ of the duals alone. Where they fail, Ipopt gets the convex programs of the cutti
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pyomo.environ as pyo
 
 from prefdsl.compiler.backends.program import Program
-from prefdsl.compiler.backends.reformulations.cutting_planes import solve_by_cuts
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
-from prefdsl.compiler.backends.solution import Solution, Status, missing_solver
-from prefdsl.compiler.backends.solvers.pyomo import IPOPT_OPTIONS, run
+from prefdsl.compiler.backends.solution import Solution, missing_solver
+from prefdsl.compiler.backends.solvers.catalog import Options
+from prefdsl.compiler.backends.solvers.pyomo import run
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.diagnostics import UncertainError
 
 _NAME = "Ipopt"
-_ATTEMPTS: tuple[dict[str, Any], ...] = (
-    IPOPT_OPTIONS,
-    {**IPOPT_OPTIONS, "mu_strategy": "monotone"},
-    {"tol": 1e-9, "bound_relax_factor": 1e-10, "mu_init": 1e-3},
-    # Many ties make more equations than variables, which Ipopt otherwise refuses.
-    {**IPOPT_OPTIONS, "dependency_detector": "mumps"},
-)
 _HINT = (
     "install prefdsl's `ipopt` extra and run `idaes get-extensions`, or put conda-forge's `ipopt` "
     "on the path"
@@ -41,16 +32,9 @@ def version(_name: str) -> str:
         return ".".join(map(str, (solver.version() or ())[:3]))
 
 
-def solve(program: Program, settings: Settings) -> Solution:
-    smooth = as_semidefinite(program)
+def solve(program: Program, settings: Settings, options: Options) -> Solution:
     with _ipopt() as solver:
-        for options in _ATTEMPTS:
-            with suppress(UncertainError):
-                solution = run(_NAME, solver, smooth, settings, options)
-                if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT):
-                    return solution
-        by_cuts = partial(run, _NAME, solver, settings=settings, options=_ATTEMPTS[1])
-        return solve_by_cuts(program, by_cuts)[0]
+        return run(_NAME, solver, as_semidefinite(program), settings, options)
 
 
 def idaes_folder() -> Path:

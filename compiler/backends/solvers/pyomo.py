@@ -1,4 +1,4 @@
-"""Any solver that Pyomo knows, as `pyomo:NAME`. Polynomials are met by cutting planes."""
+"""Any solver that Pyomo knows, as `pyomo:NAME`."""
 
 import io
 import logging
@@ -6,17 +6,18 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.log import LoggingIntercept
 from pyomo.common.tee import capture_output
+from pyomo.common.tempfiles import TempfileManager
 
-from prefdsl.compiler.backends.program import Program
-from prefdsl.compiler.backends.reformulations.cutting_planes import solve_by_cuts
+from prefdsl.compiler.backends.program import Block, Program, numbers
 from prefdsl.compiler.backends.solution import Solution, Status, missing_solver, solver_failure
-from prefdsl.compiler.backends.solvers.catalog import HIGHS_OPTIONS, PYOMO_PREFIX
+from prefdsl.compiler.backends.solvers.catalog import PYOMO_PREFIX, Options, solver_kind
 from prefdsl.compiler.backends.solvers.interrupts import remembered_interrupt
 from prefdsl.compiler.backends.translation.pyomo_model import Translation, translate
 from prefdsl.compiler.backends.verification import OPTIMALITY, verified_optimum
@@ -30,49 +31,41 @@ _STATUSES = {
     "unbounded": Status.UNBOUNDED,
     "maxTimeLimit": Status.TIME_LIMIT,
 }
-IPOPT_OPTIONS = {"tol": 1e-10, "bound_relax_factor": 0.0, "mu_strategy": "adaptive"}
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "highs": HIGHS_OPTIONS,
-    "appsi_highs": HIGHS_OPTIONS,
-    "ipopt": IPOPT_OPTIONS,
-}
 _MAGNIFICATION = 1024.0
-"""Where a solver's options are not known, larger rows make its usual tolerance of 1e-6 enough."""
-_COMMON = ("highs", "cbc", "glpk", "scip", "scip_direct", "gurobi", "cplex", "xpress", "mosek")
 
 
-def common_names() -> list[str]:
-    """Pyomo takes any program on the path for a solver, so there is no full list."""
-    return [PYOMO_PREFIX + name for name in _COMMON]
-
-
+@cache
 def version(name: str) -> str:
     solver = _solver(name)
     with _quiet():
         return ".".join(map(str, (solver.version() or ())[:3]))
 
 
-def solve(program: Program, settings: Settings) -> Solution:
+def solve(program: Program, settings: Settings, options: Options) -> Solution:
     name = settings.solver
-    options = _OPTIONS.get(name.removeprefix(PYOMO_PREFIX), {})
-    return solve_by_cuts(program, lambda rows: run(name, _solver(name), rows, settings, options))[0]
+    solver = _solver(name)
+    if name == f"{PYOMO_PREFIX}cbc":
+        # CBC reads SOS1 sets from an LP file, though Pyomo's interface does not say so.
+        solver._capabilities.sos1 = True
+        # Pyomo would start CBC a second time for each solve, to ask for its version.
+        solver.version = partial(tuple, [int(part) for part in version(name).split(".") if part])
+    return run(name, solver, program, settings, options)
 
 
-def run(
-    name: str, solver: Any, program: Program, settings: Settings, options: dict[str, Any]
-) -> Solution:
+def run(name: str, solver: Any, program: Program, settings: Settings, options: Options) -> Solution:
     """Solve a program without polynomials with a solver object of Pyomo's."""
-    factor = 1.0 if options else _MAGNIFICATION
-    translation = translate(_magnified(program, factor))
+    magnifies = solver_kind(settings.solver).has_fixed_tolerances and not program.is_discrete
+    factor = _MAGNIFICATION if magnifies else 1.0
+    translation = translate(_unnamed(_magnified(program, factor)))
     model = translation.model
-    if not program.integer.any():
+    if not program.is_discrete:
         model.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
     if (left := settings.seconds_left()) <= 0:
         return Solution(Status.TIME_LIMIT)
     # Several solvers take whole seconds only.
     limit = {"timelimit": math.ceil(left)} if math.isfinite(left) else {}
     try:
-        with remembered_interrupt(), _quiet():
+        with remembered_interrupt(), _quiet(), _temporary_files():
             results = _results(solver, model, load_solutions=False, options=dict(options), **limit)
             condition = str(results.solver.termination_condition)
             if (status := _STATUSES.get(condition)) is Status.OPTIMAL:
@@ -85,15 +78,34 @@ def run(
         raise solver_failure(name, condition)
     if status is not Status.OPTIMAL:
         return Solution(status)
-    solution = _read_optimum(name, program, translation, factor)
-    if program.integer.any():
+    solution = _read_optimum(name, program, translation)
+    if program.is_discrete:
         _require_closed_gap(name, results.problem)
     return solution
 
 
-def _magnified(program: Program, factor: float) -> Program:
+def _unnamed(program: Program) -> Program:
+    """The user's names take time to make, and a solver has no use for them."""
+    height, width = program.matrix.height, program.matrix.width
     return replace(
         program,
+        title="program",
+        variables=(Block("x", width, numbers(width)),),
+        constraints=(Block("row", height, numbers(height)),),
+        sos1=tuple(
+            replace(sets, block=Block("set", sets.block.size, numbers(sets.block.size)))
+            for sets in program.sos1
+        ),
+    )
+
+
+def _magnified(program: Program, factor: float) -> Program:
+    """The same point and duals are optimal."""
+    square = program.quadratic
+    return replace(
+        program,
+        cost=factor * program.cost,
+        quadratic=square and replace(square, values=factor * square.values),
         matrix=replace(program.matrix, values=factor * program.matrix.values),
         row_lower=factor * program.row_lower,
         row_upper=factor * program.row_upper,
@@ -108,7 +120,7 @@ def _results(solver: Any, model: Any, **arguments: Any) -> Any:
         return solver.solve(model, **arguments)
 
 
-def _read_optimum(name: str, program: Program, translation: Translation, factor: float) -> Solution:
+def _read_optimum(name: str, program: Program, translation: Translation) -> Solution:
     # A variable that appears in no row is not sent to the solver, and gets no value.
     resting = np.clip(0.0, program.lower, program.upper).tolist()
     values = [
@@ -119,7 +131,7 @@ def _read_optimum(name: str, program: Program, translation: Translation, factor:
     if found := translation.model.component("dual"):
         duals = np.zeros(program.matrix.height)
         for row, constraint in translation.constraints.items():
-            duals[row] = factor * found.get(constraint, 0.0)
+            duals[row] = found.get(constraint, 0.0)
     return verified_optimum(name, program, np.array(values, dtype=np.float64), duals)
 
 
@@ -147,3 +159,14 @@ def _quiet() -> Iterator[None]:
     """Pyomo logs to standard output, where the results go."""
     with capture_output(io.StringIO()), LoggingIntercept(io.StringIO(), "pyomo", logging.ERROR):
         yield
+
+
+@contextmanager
+def _temporary_files() -> Iterator[None]:
+    """Pyomo leaves its files behind when a solve is cut short."""
+    ours = TempfileManager.push()
+    try:
+        yield
+    finally:
+        while TempfileManager.pop() is not ours:
+            pass

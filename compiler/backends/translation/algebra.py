@@ -47,6 +47,11 @@ def rows(program: Program) -> Iterator[tuple[int, list[int], list[float], float,
             yield row, entries[0] or [0], entries[1] or [0.0], lower, upper
 
 
+def sets(program: Program) -> list[list[int]]:
+    """The members of each SOS1 set."""
+    return [members for each in program.sos1 for members in each.members.tolist()]
+
+
 def signed_terms(factors: Sequence[str], coefficients: Sequence[float], times: str) -> list[str]:
     """Terms such as `- 2 x`, to be joined by spaces."""
     return [

@@ -25,8 +25,8 @@ _LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
-class Family:
-    """The variables or rows of all the blocks of one name."""
+class Component:
+    """The variables, rows or sets of all the blocks of one name."""
 
     identifier: str
     members: list[int]
@@ -37,8 +37,9 @@ class Family:
 class Names:
     def __init__(self, program: Program) -> None:
         self._taken = set(_TAKEN)
-        self.variables = self._families(program.variables)
-        self.constraints = self._families(program.constraints)
+        self.variables = self._components(program.variables)
+        self.constraints = self._components(program.constraints)
+        self.sos1 = self._components(sets.block for sets in program.sos1)
 
     def identifier(self, name: str) -> str:
         """A Python name that is not yet in use."""
@@ -50,7 +51,7 @@ class Names:
         self._taken.add(identifier)
         return identifier
 
-    def _families(self, blocks: Iterable[Block]) -> list[Family]:
+    def _components(self, blocks: Iterable[Block]) -> list[Component]:
         members: dict[str, list[int]] = defaultdict(list)
         labels: dict[str, list[str]] = defaultdict(list)
         first = 0
@@ -60,12 +61,12 @@ class Names:
                 labels[block.name] += block.labels()
                 first += block.size
         return [
-            Family(self.identifier(name), members[name], _distinct(labels[name], " #"))
+            Component(self.identifier(name), members[name], _distinct(labels[name], " #"))
             for name in members
         ]
 
 
-def symbols(families: list[Family]) -> tuple[list[str], list[str]]:
+def symbols(families: list[Component]) -> tuple[list[str], list[str]]:
     """ASCII names in index order, and a legend for those from which the user's text is lost."""
     found: dict[int, str] = {}
     legend = []

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyomo.environ as pyo
@@ -39,6 +40,14 @@ def translate(program: Program) -> Translation:
                 ranged = (_finite(lower), total, _finite(upper))
                 component[label] = total == lower if lower == upper else ranged
                 constraints[member] = component[label]
+    sets = algebra.sets(program)
+    for family in names.sos1:
+        members = {
+            label: [variables[column] for column in sets[member]]
+            for member, label in zip(family.members, family.labels, strict=True)
+        }
+        rule = partial(_members, members)
+        model.add_component(family.identifier, pyo.SOSConstraint(family.labels, rule=rule, sos=1))
     if program.semidefinite:
         _add_factors(model, program, variables, names)
     squares = pyo.quicksum(
@@ -79,6 +88,10 @@ def _add_factors(model: Any, program: Program, variables: list[Any], names: Name
         factored[place] = variables[entry.variable] == pyo.quicksum(
             factor[index, *left] * factor[index, *right] for left, right in entry.products
         )
+
+
+def _members(members: dict[str, list[Any]], _model: Any, label: str) -> list[Any]:
+    return members[label]
 
 
 def _linear(variables: list[Any], columns: list[int], values: list[float]) -> Any:

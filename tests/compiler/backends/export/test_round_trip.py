@@ -13,7 +13,7 @@ import numpy as np
 import pyomo.environ as pyo
 import pytest
 from scipy import sparse
-from solver_programs import lowest_point_program, monotone_fit_program, program_of, require_ipopt
+from solver_programs import lowest_point_program, monotone_fit_program, program_of, require_solver
 
 from prefdsl.compiler.backends.export import FORMATS, export
 from prefdsl.compiler.backends.export.pyomo_model import to_pyomo
@@ -145,7 +145,7 @@ def test_names_stay_text():
 
 @pytest.mark.parametrize("case", LINEAR | QUADRATIC)
 def test_ipopt_reads_it_back(case, tmp_path):
-    require_ipopt()
+    require_solver("ipopt")
     folders = os.pathsep.join([str(idaes_folder()), os.environ["PATH"]])
     command = [shutil.which("ipopt", path=folders), written(case, "nl", tmp_path), "tol=1e-10"]
     log = subprocess.run([*command, "bound_relax_factor=0"], capture_output=True, text=True).stdout

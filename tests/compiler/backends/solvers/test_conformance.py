@@ -9,11 +9,12 @@ import pytest
 from report_specs import cars
 from scipy.optimize import nnls
 from solver_programs import (
+    THROUGH_PYOMO,
     bernstein,
     lowest_point_program,
     monotone_fit_program,
     program_of,
-    require_ipopt,
+    require_solver,
 )
 
 import prefdsl
@@ -25,10 +26,9 @@ from prefdsl.compiler.settings import Settings
 GRID = np.linspace(0, 1, 200_001)
 
 
-@pytest.fixture(params=["auto", *(name + "highs" * name.endswith(":") for name in SOLVERS)])
+@pytest.fixture(params=["auto", *SOLVERS, *THROUGH_PYOMO])
 def settings(request, capfd):
-    if request.param == "ipopt":
-        require_ipopt()
+    require_solver(request.param)
     yield Settings(request.param)
     assert capfd.readouterr() == ("", "")
 

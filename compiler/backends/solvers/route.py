@@ -1,0 +1,109 @@
+"""One solver, made to take any program: natively where it can, and else by reformulation.
+
+A program loses one feature at a time until the solver takes it: SOS1 sets become binaries,
+polynomials become cutting planes, and a quadratic objective becomes piecewise linear. A native
+answer that fails its checks goes the same way. No other solver is ever asked.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from importlib import import_module
+from time import monotonic
+
+from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.reformulations.big_m import is_restriction, with_binaries
+from prefdsl.compiler.backends.reformulations.branching import repaired
+from prefdsl.compiler.backends.reformulations.cutting_planes import solve_by_cuts
+from prefdsl.compiler.backends.reformulations.no_optimum import diagnosed
+from prefdsl.compiler.backends.reformulations.piecewise_linear import PiecewiseLinear
+from prefdsl.compiler.backends.solution import Solution, SolverError, Status, solver_failure
+from prefdsl.compiler.backends.solvers.catalog import Ability, Options, needs, solver_kind
+from prefdsl.compiler.backends.verification import verified_point
+from prefdsl.compiler.settings import Settings
+
+_CURVED = Ability.POLYNOMIAL | Ability.QUADRATIC
+_PATIENCE, _ENTRIES_TO_PATIENCE = 0.9, 20_000
+"""Seconds for a small linear program, and the size at which it has grown fourfold."""
+
+
+class Route:
+    def __init__(self, settings: Settings, options: Options | None = None) -> None:
+        self._settings, self._name = settings, settings.solver
+        self._kind = solver_kind(settings.solver)
+        self._options = options or {}
+
+    def solve(self, program: Program) -> Solution:
+        """The solution may have values and duals for variables and rows beyond the program's."""
+        if (program.lower > program.upper).any() or (program.row_lower > program.row_upper).any():
+            return Solution(Status.INFEASIBLE)
+        try:
+            return self._lowered(program)
+        except SolverError as error:
+            if program.is_discrete and error.rejected is not None:
+                point = error.rejected[: len(program.cost)]
+                if solution := repaired(program, point, self.solve):
+                    return solution
+            error.rejected = None
+            raise
+
+    def _lowered(self, program: Program) -> Solution:
+        needed, abilities = needs(program), self._kind.abilities
+        if needed in abilities:
+            try:
+                return self._natively(program)
+            except SolverError:
+                if not needed & _CURVED:
+                    raise
+        if Ability.SOS1 in needed & ~abilities:
+            solution = Route(self._settings, self._kind.big_m_options).solve(with_binaries(program))
+            if solution.values is not None:
+                point = solution.values[: len(program.cost)]
+                solution = replace(solution, values=verified_point(self._name, program, point))
+            return replace(solution, within_big_m=is_restriction(program))
+        if Ability.SEMIDEFINITE in needed or (Ability.QUADRATIC in needed and program.is_discrete):
+            raise solver_failure(self._name, "it cannot take a program of this kind")
+        if program.quadratic is None or (program.polynomials and Ability.QUADRATIC in abilities):
+            return solve_by_cuts(program, self.solve)[0]
+        return solve_by_cuts(program, PiecewiseLinear(program.quadratic, self.solve).solve)[0]
+
+    def _natively(self, program: Program, *, diagnose: bool = True) -> Solution:
+        kind = self._kind
+        failure = solver_failure(self._name, "it found no optimum, and could not show why")
+
+        @cache
+        def diagnosis() -> Solution | None:
+            if diagnose and not (program.polynomials or program.semidefinite):
+                with suppress(SolverError):
+                    return diagnosed(program, partial(self._natively, diagnose=False))
+            return None
+
+        attempts = (program.is_discrete and kind.discrete_attempts) or kind.attempts
+        for options in attempts:
+            try:
+                solution = self._attempt(program, options, is_last=options is attempts[-1])
+            except SolverError as error:
+                if program.is_discrete and error.rejected is not None:
+                    raise
+                failure = error
+                continue
+            if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT) or kind.certifies:
+                return solution
+            # Branch and bound leaves no short certificate, so there the solver's word must do.
+            if solution.status is Status.INFEASIBLE and program.is_discrete:
+                return solution
+            if diagnosis():
+                break
+        if shown := diagnosis():
+            return shown
+        raise failure
+
+    def _attempt(self, program: Program, options: Options, *, is_last: bool) -> Solution:
+        settings, options = self._settings, {**options, **self._options}
+        if self._kind.may_cycle and not is_last:
+            patience = _PATIENCE * (1 + len(program.matrix.values) / _ENTRIES_TO_PATIENCE) ** 2
+            settings = replace(settings, deadline=min(settings.deadline, monotonic() + patience))
+        solution: Solution = import_module(self._kind.module).solve(program, settings, options)
+        if solution.status is Status.TIME_LIMIT and settings.deadline < self._settings.deadline:
+            raise solver_failure(self._name, "it cycled")
+        return solution
