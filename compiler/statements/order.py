@@ -44,6 +44,11 @@ def point_colours(spec: Spec) -> Colours:
     return _refined(spec, grid_places(spec.points.values), columns)[0]
 
 
+def criterion_colours(spec: Spec, shapes: tuple[Shape, ...]) -> Colours:
+    """They are equal for criteria that the spec does not tell apart."""
+    return _refined(spec, grid_places(spec.points.values), _declared_colours(spec, shapes))[1]
+
+
 def _declared_colours(spec: Spec, shapes: tuple[Shape, ...]) -> Colours:
     def declared(criterion: Criterion, shape: Shape, values: Floats) -> int:
         listed = shape.knots if isinstance(shape.knots, tuple) else ()

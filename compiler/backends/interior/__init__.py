@@ -1,1 +1,1 @@
-"""An interior-point method that uses the structure of the UTA programs."""
+"""A primal-dual interior-point method for programs with few parameters and many elastic rows."""

@@ -1,12 +1,13 @@
-"""The rows' part of a Newton step, in time linear in the statements where their pattern allows.
+"""Block elimination of the rows and the elastic slacks from a Newton step.
 
 With B the matrix from shifts to rows, each step solves
 
     [ K    B    ] [ y ]   [ right ]
     [ Bᵀ  −W⁻¹  ] [ f ] = [   0   ]
 
-for diagonal K and W. Forming K + B W Bᵀ would cancel all digits near the optimum, unless each
-shift enters one row only. Otherwise the system is factored whole, with pivoting.
+for diagonal K and W. Its Schur complement K + B W Bᵀ would cancel all digits near the optimum,
+unless each shift enters one row only, as with assignments. Otherwise the system is factored whole,
+with pivoting. For rankings it is tridiagonal; for separate pairs see `pair_graph`.
 """
 
 from functools import cached_property
@@ -14,62 +15,64 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from prefdsl.compiler.backends.interior.problem import Errors
-from prefdsl.compiler.backends.interior.reduced import Factors, Push
+from prefdsl.compiler.backends.interior.factors import Factors, Force
+from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from prefdsl.compiler.backends.interior.web import Web
+    from prefdsl.compiler.backends.interior.pair_graph import PairGraph
 
 _LARGEST_DENSE = 200
 """Up to this size, dense algebra takes less time than importing scipy."""
 
 
 class Elimination:
-    def __init__(self, errors: Errors, height: int) -> None:
-        self.errors = errors
-        self.height = height
-        self.uses = np.bincount(errors.columns)
-        self.size = height + len(self.uses)
-        self.is_diagonal = bool((self.uses == 1).all())
-        self.places = None if self.is_diagonal else self._along_a_path()
-        self.is_linear = self.is_diagonal or self.places is not None
+    def __init__(self, b: Sparse) -> None:
+        self.b, self.height, self.size = b, b.height, b.height + b.width
+        self.uses = np.bincount(b.columns)
 
     def factor(self, k: Floats, w: Floats) -> Factors:
-        if self.is_diagonal:
+        if len(self.b.values) == self.b.width:
             return self._diagonal(k, w)
         if self.size <= _LARGEST_DENSE:
             return self._dense(np.append(k, -1 / w))
-        if self.places is not None:
-            return self._tridiagonal(k, w, self.places)
-        return self._web.factor(k, w)
+        if self._path is not None:
+            return self._tridiagonal(k, w, self._path)
+        return self._graph.factor(k, w)
 
-    def _along_a_path(self) -> Ints | None:
-        """An order in which the system is tridiagonal, as it is for rankings."""
-        errors = self.errors
-        beside = errors.rows - np.sign(errors.values) / 4
-        keys = np.append(np.arange(self.height), np.bincount(errors.columns, beside) / self.uses)
+    @cached_property
+    def _path(self) -> Ints | None:
+        """The place of each row and shift in an order that makes the system tridiagonal."""
+        b = self.b
+        beside = b.rows - np.sign(b.values) / 4
+        keys = np.append(np.arange(self.height), b.column_sums(beside) / self.uses)
         places = np.argsort(np.argsort(keys, kind="stable"))
-        apart = places[errors.rows] - places[self.height + errors.columns]
-        return places if (apart == errors.values).all() and (np.abs(apart) == 1).all() else None
+        apart = places[b.rows] - places[self.height + b.columns]
+        return places if (apart == b.values).all() and (np.abs(apart) == 1).all() else None
+
+    @cached_property
+    def _graph(self) -> "PairGraph":
+        from prefdsl.compiler.backends.interior.pair_graph import PairGraph  # loads scipy
+
+        return PairGraph(self.b)
 
     def _diagonal(self, k: Floats, w: Floats) -> Factors:
-        errors = self.errors
-        gains = w[errors.columns] * errors.values
-        inverse = 1 / (k + np.bincount(errors.rows, gains * errors.values, self.height))
+        b = self.b
+        gains = w[b.columns] * b.values
+        inverse = 1 / (k + b.row_sums(gains * b.values))
 
-        def solve(right: Floats, _push: Push = 0.0) -> tuple[Floats, Floats]:
+        def solve(right: Floats, _force: Force) -> tuple[Floats, Floats]:
             y = right * inverse
-            return y, np.asarray(np.bincount(errors.columns, gains * y[errors.rows]), dtype=float)
+            return y, b.column_sums(gains * y[b.rows])
 
         return Factors(solve, lambda right: right * inverse[:, None])
 
     def _dense(self, diagonal: Floats) -> Factors:
-        rows, columns = self.errors.rows, self.height + self.errors.columns
+        rows, columns = self.b.rows, self.height + self.b.columns
         matrix = np.diag(diagonal)
-        matrix[rows, columns] = matrix[columns, rows] = self.errors.values
+        matrix[rows, columns] = matrix[columns, rows] = self.b.values
 
-        def solve(right: Floats, _push: Push = 0.0) -> tuple[Floats, Floats]:
+        def solve(right: Floats, _force: Force = 0.0) -> tuple[Floats, Floats]:
             padded = np.zeros((self.size, *right.shape[1:]))
             padded[: self.height] = right
             both = np.asarray(np.linalg.solve(matrix, padded), dtype=np.float64)
@@ -80,32 +83,26 @@ class Elimination:
     def _tridiagonal(self, k: Floats, w: Floats, places: Ints) -> Factors:
         from scipy.linalg.lapack import dgttrf, dgttrs, dpttrs
 
-        errors = self.errors
+        b = self.b
         middle, beside = np.empty(self.size), np.zeros(self.size - 1)
         middle[places] = np.append(k, -1 / w)
-        beside[places[errors.rows] - (errors.values > 0)] = errors.values
+        beside[places[b.rows] - (b.values > 0)] = b.values
         lower, middle, upper, second, pivots, _ = dgttrf(beside, middle, beside)
 
-        def solve(right: Floats, _push: Push = 0.0) -> tuple[Floats, Floats]:
+        def solve(right: Floats, _force: Force) -> tuple[Floats, Floats]:
             padded = np.zeros((self.size, 1))
             padded[places[: self.height], 0] = right
             both = dgttrs(lower, middle, upper, second, pivots, padded)[0][places, 0]
             return both[: self.height], both[self.height :]
 
-        # For y alone, K + B W Bᵀ will do and is far quicker. It is a ladder of conductances,
-        # whose pivots follow from sums in series and in parallel, with nothing to cancel.
-        conductance, is_shared = w[errors.columns], self.uses[errors.columns] == 2
-        own = k + np.bincount(errors.rows, conductance * ~is_shared, self.height)
-        onward = np.bincount(errors.rows, conductance * (is_shared & (errors.values < 0)), len(k))
-        diagonal = _behind(own, np.asarray(onward, dtype=np.float64)) + onward
+        # For y alone the Schur complement will do, and is far quicker. It is a ladder of
+        # conductances, whose pivots are sums in series and in parallel, with nothing to cancel.
+        conductance, is_shared = w[b.columns], self.uses[b.columns] == 2
+        own = k + b.row_sums(conductance * ~is_shared)
+        onward = b.row_sums(conductance * (is_shared & (b.values < 0)))
+        diagonal = _behind(own, onward) + onward
         ratios = -(onward / diagonal)[:-1]
         return Factors(solve, lambda right: np.asarray(dpttrs(diagonal, ratios, right)[0]))
-
-    @cached_property
-    def _web(self) -> "Web":
-        from prefdsl.compiler.backends.interior.web import Web  # loads scipy
-
-        return Web(self.errors, self.height)
 
 
 def _behind(own: Floats, onward: Floats) -> Floats:

@@ -149,8 +149,12 @@ class Problem:
             inside = (rows >= part.start) & (rows < part.stop)
             terms: list[Term] = [(rows[inside] - part.start, columns[inside], values[inside])]
             if self.soft[part].any():
-                shortfalls.append(builder.variables("shortfall", block.size, block.labels))
-                terms.append((np.arange(block.size), shortfalls[-1], 1.0))
+                shortfalls.append(
+                    builder.variables(
+                        "shortfall", int(self.soft[part].sum()), block.labels, elastic=True
+                    )
+                )
+                terms.append((np.flatnonzero(self.soft[part]), shortfalls[-1], 1.0))
             upper = np.where(self.equal[part], self.rhs[part], np.inf)
             builder.constraints(
                 block.name, block.size, block.labels, *terms, lower=self.rhs[part], upper=upper
@@ -173,7 +177,9 @@ class Problem:
         errors = self.errors
         if not len(errors):
             return errors.rows, errors.columns, errors.values
-        variables = builder.variables("error", len(errors), errors.labels, lower=0.0, cost=1.0)
+        variables = builder.variables(
+            "error", len(errors), errors.labels, lower=0.0, cost=1.0, elastic=True
+        )
         of_shift = np.full((2, len(errors)), -1)
         of_shift[(errors.sign < 0).astype(int), errors.shift] = variables
         columns = of_shift[:, errors.columns]

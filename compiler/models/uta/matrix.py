@@ -4,7 +4,6 @@ import numpy as np
 
 from prefdsl.compiler.backends.interior.matrices import Matrix
 from prefdsl.compiler.families.splines.basis import Basis
-from prefdsl.compiler.families.splines.ranges import refuse_outside
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.criteria import Points
 
@@ -15,7 +14,6 @@ _MOST_DENSE_COLUMNS, _MOST_DENSE_CELLS = 250, 20_000_000
 
 def matrix_of(conditions: Conditions, basis: Basis, points: Points, thresholds: int) -> Matrix:
     """Over the basis's parameters, then over the steps from each threshold to the next."""
-    refuse_outside(basis.criteria, points)
     width, height = basis.size + thresholds, len(conditions)
     if width > _MOST_DENSE_COLUMNS or max(height, len(points)) * width > _MOST_DENSE_CELLS:
         return _factored(conditions, basis, points, thresholds)

@@ -1,128 +1,137 @@
-"""The linear programs of UTA, UTASTAR, UTADIS and the widest gap."""
+"""The linear programs of UTA, UTASTAR, UTADIS and the widest gap.
 
-from dataclasses import dataclass, replace
+    minimise    Σ errors                 or, under `gap`,  maximise  gap
+    subject to  each statement, on values moved by their errors; a strict one by ε, or by the gap,
+                monotone marginals, and weights that sum to 1.
+
+A free marginal lies between a floor and a ceiling, whose distance bounds its weight from above.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.backends.interior.matrices import less, widened
-from prefdsl.compiler.backends.interior.problem import Errors, Problem
-from prefdsl.compiler.backends.program import Block, NonNegativePolynomial
+from prefdsl.compiler.backends.program import (
+    Block,
+    NonNegativePolynomial,
+    Program,
+    ProgramBuilder,
+    Term,
+    dense,
+)
+from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms
 from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.statements.chains import implied
 from prefdsl.compiler.statements.conditions import Conditions
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Floats, Ints
 
 WIDEST_SPAN = 10.0
 """Keeps the optimal set bounded; the span at a true optimum is 1."""
+_FURTHEST = 2.0
+"""Times the span, a limit on the gap and on the thresholds that cuts off no better fit."""
 _MANY_PAIRS = 400
 """Below this, leaving out the implied ones gains no time, and an export shows every statement."""
 
 
 @dataclass(frozen=True, eq=False)
 class FirstStage:
-    problem: Problem
-    """All but the normalisation."""
+    program: Program
+    """All but the normalisation. It minimises, so a gap has the cost −1."""
     weights: Floats
-    """A row for each criterion that gives its weight; for a free one, a bound from above."""
+    """For each criterion, the row over the first variables that gives its weight, or its bound."""
+    extremes: Ints
+    """The variables for the floor and the ceiling of each free marginal."""
 
     @property
     def total(self) -> Floats:
         return np.asarray(self.weights.sum(axis=0))
 
-    def normalised(self, row: Floats) -> Problem:
-        row = np.pad(row, (0, len(self.total) - len(row)))
-        return self.problem.with_rows(
-            "normalisation", lambda: ["weights"], row[None], 1, equal=True
-        )
+    def normalised(self, row: Floats) -> Program:
+        block = Block("normalisation", 1, lambda: ["weights"])
+        return self.program.with_rows(block, Sparse.from_dense(row[None]), 1.0, 1.0)
 
 
 def first_stage(space: Space, objective: str, epsilon: float) -> FirstStage:
-    stated = space.evidence.stated
-    if objective != "gap" and (~space.evidence.others.assigns).sum() > _MANY_PAIRS:
+    """Under `gap`, `epsilon` takes the place of a gap that no statement bounds."""
+    stated, builder = space.training.stated, builder_of(space)
+    if objective != "gap" and (~space.training.others.assigns).sum() > _MANY_PAIRS:
         stated = stated.take(~implied(stated))
-    problem = space.problem()
-    if objective == "gap":
-        problem = problem.with_variables(Block("gap", 1, lambda: ["smallest"]), cost=-1.0)
-    problem, weights = _with_spans(space, problem)
+    weights, extremes = _add_extremes(builder, space)
     total = weights.sum(axis=0)
-    matrix = widened(space.matrix(stated), len(total) - space.size)
-    gap, rhs = np.eye(1, len(total), space.size)[0], np.zeros(len(stated))
+    terms, strict = condition_terms(space, stated), np.flatnonzero(stated.strict)
+    lower = np.zeros(len(stated))
+    if len(extremes):
+        # With ε as a share of the span, errors grow in proportion to the function.
+        span = builder.defined("span", 1, dense(total[None], np.arange(len(total))))
+        builder.constraints("span_limit", 1, lambda: ["weights"], (0, span, 1.0), upper=WIDEST_SPAN)
     if objective == "gap":
-        matrix = less(matrix, stated.strict, gap)
-    elif space.has_free:
-        matrix = less(matrix, stated.strict, epsilon * total)
+        widest = _FURTHEST if stated.separates else epsilon
+        gap = builder.variables("gap", 1, lambda: ["smallest"], upper=widest, cost=-1.0)
+        terms.append((strict, gap, -1.0))
     else:
-        rhs[stated.strict] = epsilon
-    problem = problem.with_rows(
-        "statement", lambda: space.evidence.labels(stated), matrix, rhs, equal=stated.tie
+        if len(extremes):
+            terms.append((strict, span, -epsilon))
+        else:
+            lower[strict] = epsilon
+        terms.append(_add_errors(builder, space, stated, single=objective == "single_error"))
+    builder.constraints(
+        "statement",
+        len(stated),
+        lambda: space.training.labels(stated),
+        *terms,
+        lower=lower,
+        upper=np.where(stated.tie, 0.0, np.inf),
     )
-    if objective != "gap":
-        problem = replace(problem, errors=_errors(space, stated, objective == "single_error"))
-
-    # Limits that cut off no better fit, so that no variable can run off along a level direction.
-    limits = {}
-    if objective == "gap":
-        limits["gap"] = 2 * total - gap
-    if space.evidence.thresholds:
-        limits["last threshold"] = (2 + epsilon) * total
-        limits["last threshold"][space.basis.size : space.size] = -1.0
-        if space.has_free:
-            limits["first threshold"] = 2 * total
-            limits["first threshold"][space.basis.size] = 1.0
-    rows = np.reshape(list(limits.values()), (-1, len(total)))
-    problem = problem.with_rows("limit", lambda: list(limits), rows, 0.0)
-    if space.has_free:
-        problem = problem.with_rows("span_limit", lambda: ["weights"], -total[None], -WIDEST_SPAN)
-    return FirstStage(problem, weights)
+    if space.training.thresholds:
+        _limit_thresholds(builder, space, (_FURTHEST + epsilon) * total)
+    return FirstStage(builder.build(), weights, extremes)
 
 
-def _with_spans(space: Space, problem: Problem) -> tuple[Problem, Floats]:
-    """Put each free marginal between a floor and a ceiling, whose distance bounds its span."""
+def _add_extremes(builder: ProgramBuilder, space: Space) -> tuple[Floats, Ints]:
     basis = space.basis
     free = [(j, *each) for j, each in enumerate(basis.parts()) if each[0].is_free and each[0].size]
-    first = len(problem.lower)
     names = [f"{spline.criterion.name} {end}" for _, spline, _ in free for end in ("low", "high")]
-    problem = problem.with_variables(Block("extreme", len(names), lambda: names))
-    weights = np.zeros((len(basis.splines), len(problem.lower)))
+    extremes = builder.variables("extreme", len(names), lambda: names) if free else np.arange(0)
+    weights = np.zeros((len(basis.splines), extremes[-1] + 1 if free else space.size))
     weights[basis.owners, np.arange(basis.size)] = basis.monotone
-    polynomials = list(problem.polynomials)
     for index, (criterion, spline, part) in enumerate(free):
         for end, sign in (2 * index, -1), (2 * index + 1, 1):
-            weights[criterion, first + end] = sign
+            weights[criterion, extremes[end]] = sign
             for piece in range(spline.pieces):
-                variables = np.append(part.start + spline.local[piece], first + end)
+                variables = np.append(part.start + spline.local[piece], extremes[end])
                 room = np.column_stack([-spline.forms[piece], np.ones(spline.degree + 1)])
                 label = f"{names[end]} {piece + 1}"
-                polynomials.append(NonNegativePolynomial(label, variables, sign * room))
-    return replace(problem, polynomials=tuple(polynomials)), weights
+                builder.polynomials.append(NonNegativePolynomial(label, variables, sign * room))
+    return weights, extremes
 
 
-def _errors(space: Space, stated: Conditions, single: bool) -> Errors:
+def _add_errors(builder: ProgramBuilder, space: Space, stated: Conditions, *, single: bool) -> Term:
     """An error that raises each point and one that lowers it, wherever they can help.
 
-    Links see the sum of both, or under `single_error` only the first. A class's lower threshold
-    sees only the first, and its upper one only the second.
+    Comparisons see both, or under `single_error` only the first. A class's lower threshold sees
+    only the first, and its upper one only the second.
     """
-    rows, places = np.nonzero(stated.signs)
-    points, values = stated.points[rows, places], stated.signs[rows, places]
+    rows, slots = np.nonzero(stated.signs)
+    points, signs = stated.points[rows, slots], stated.signs[rows, slots]
     assigns = stated.assigns[rows]
-    count = len(space.evidence.source)
-    # A point that no assignment names has one shift that goes either way.
-    is_split = np.full(count, single)
-    is_split[points[assigns]] = True
-    lowers = np.where(assigns, values < 0, not single) & is_split[points]
-    raises = ~assigns | (values > 0)
+    raises, lowers = ~assigns | (signs > 0), np.where(assigns, signs < 0, not single)
     keys = np.append(2 * points[raises], 2 * points[lowers] + 1)
-    shifts, columns = np.unique(keys, return_inverse=True)
-    rows, values = np.append(rows[raises], rows[lowers]), np.append(values[raises], values[lowers])
-    entries, entry = np.unique(rows * len(shifts) + columns, return_inverse=True)
-    both = np.flatnonzero(~is_split[shifts // 2])
-    shift = np.append(np.arange(len(shifts)), both)
-    sign = np.append(1 - 2 * (shifts % 2), -np.ones_like(both))
+    used, error_of = np.unique(keys, return_inverse=True)
 
     def labels() -> list[str]:
-        pairs = zip((shifts[shift] // 2).tolist(), sign.tolist(), strict=True)
-        return [f"{space.evidence.name(point)} {'up' if up > 0 else 'down'}" for point, up in pairs]
+        return [f"{space.training.name(k // 2)} {('up', 'down')[k % 2]}" for k in used.tolist()]
 
-    sums = np.bincount(entry, values).astype(np.float64)
-    return Errors(shift, sign, *np.divmod(entries, max(len(shifts), 1)), sums, labels)
+    errors = builder.variables("error", len(used), labels, lower=0.0, cost=1.0, elastic=True)
+    values = np.append(signs[raises], -signs[lowers])
+    return np.append(rows[raises], rows[lowers]), errors[error_of], values
+
+
+def _limit_thresholds(builder: ProgramBuilder, space: Space, furthest: Floats) -> None:
+    """So that a threshold which no example holds cannot run off."""
+    limits = np.tile(furthest, (1 + space.has_free, 1))
+    limits[0, space.basis.size : space.size] = -1.0
+    limits[1:, space.basis.size] = 1.0
+    names = ["last threshold", "first threshold"][: len(limits)]
+    term = dense(limits, np.arange(len(furthest)))
+    builder.constraints("limit", len(limits), lambda: names, term, lower=0.0)

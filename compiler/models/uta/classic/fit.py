@@ -1,28 +1,22 @@
-"""The optimum of the first stage, then the one smoothest function that attains it.
+"""The fits of `error`, `single_error` and `gap`: a linear program, then one of its optima."""
 
-The second stage adds a faint, strictly convex term to the first stage's cost. For a linear program
-that picks exactly the least of the optima, once the term is faint enough; it is made fainter
-until the cost shows that it did. It runs on the built-in method whichever solver found the
-optimum, since general solvers stop long before so faint a term has had its say.
-"""
-
-import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.backends.interior.penalty import Penalty
-from prefdsl.compiler.backends.solvers.choice import AUTO
+from prefdsl.compiler.backends.program import Block, Program
+from prefdsl.compiler.backends.solution import Solution
+from prefdsl.compiler.families.splines.basis import Basis
+from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.models.uta.classic.first_stage import first_stage
-from prefdsl.compiler.models.uta.classic.peaks import normalisation
-from prefdsl.compiler.models.uta.evidence import Evidence
-from prefdsl.compiler.models.uta.optimum import (
-    Optimum,
-    interior_optimum,
-    numerical_doubt,
-    solver_optimum,
-)
-from prefdsl.compiler.models.uta.space import Fitted, Space
+from prefdsl.compiler.models.uta.classic.peaks import affordable_programs
+from prefdsl.compiler.models.uta.classic.second_stage import TieBreak, smoothest
+from prefdsl.compiler.models.uta.classic.symmetry import fair_normalisation
+from prefdsl.compiler.models.uta.optimum import solution_of
+from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.training import TrainingSet
+from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.requests import ModelDeclaration
 
@@ -32,11 +26,6 @@ _CHAIN_SHARE = 0.1
 
 ROOM = 1e-7
 """The share by which a cost may pass the optimum; with none, rounding can leave no fit at all."""
-_NOTHING = 1e-7
-_RELATIVE_EXCESS = 3e-5
-_AGREEMENT = 5e-5
-_MANY_PIECES = 32
-"""With more, an optimum can be so rough that the first weight is never faint enough."""
 
 _MEANINGS = {
     "error": "the least sum of errors up and down (UTASTAR, UTADIS)",
@@ -45,84 +34,109 @@ _MEANINGS = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class ClassicFit:
+    space: Space
+    function: AdditiveFunction
+    notes: tuple[str, ...]
+    error: float
+    level: float
+    """The first stage's cost up to which a fit counts as optimal."""
+
+
 class Classic:
-    def __init__(self, evidence: Evidence, declaration: ModelDeclaration, settings: Settings):
-        self.settings = settings
-        self.objective = declaration.objective
-        self.space = Space.of(evidence, declaration.shapes)
-        self.notes = [f"objective {self.objective}: {_MEANINGS[self.objective]}"]
-        self.epsilon = None if self.objective == "gap" else declaration.epsilon
-        if self.objective != "gap" and self.epsilon is None:
-            self.epsilon = min(_EPSILON, _CHAIN_SHARE / (evidence.depth or 1))
-            self.notes.append(f"epsilon = {self.epsilon:.3g} by default")
-        self.stage = first_stage(self.space, self.objective, self.epsilon or 0.0)
-        unit = self.stage.total
-        # Widening a gap between alternatives fills the bounds on the spans by itself.
-        widens = self.objective == "gap" and evidence.stated.separates
-        self.has_peaks = self.space.has_free and not widens
-        if self.has_peaks:
-            unit = normalisation(self.space, self.stage, settings)
-        self.problem = self.stage.normalised(unit)
+    def __init__(
+        self,
+        training: TrainingSet,
+        declaration: ModelDeclaration,
+        settings: Settings,
+        most_programs: int | None = None,
+    ) -> None:
+        """`most_programs` limits the search for the peaks of free criteria."""
+        self.settings, self.objective = settings, declaration.objective
+        self._notes = [f"objective {self.objective}: {_MEANINGS[self.objective]}"]
+        is_gap, separates = self.objective == "gap", training.stated.separates
+        self.epsilon = None if is_gap else declaration.epsilon
+        if not is_gap and self.epsilon is None:
+            self.epsilon = min(_EPSILON, _CHAIN_SHARE / (training.depth or 1))
+            self._notes.append(f"epsilon = {self.epsilon:.3g} by default")
+        space = Space.of(training, declaration.shapes)
+        self.most_programs = most_programs or affordable_programs(space)
+        self._shapes = declaration.shapes
+        self._formulate(space)
+        if is_gap and not separates:
+            self._notes.append("no statement bounds the gap, so any fit that meets all is optimal")
+            if self._first.values is None:
+                # Ties can leave no weight to the criteria that vary. The others then take it.
+                del self._first
+                self._formulate(_with_constant_criteria(space))
 
-    def fit(self) -> Fitted | None:
+    def fit(self) -> ClassicFit | None:
         """None if no function of this shape can meet the statements."""
-        first = self._first()
-        if first is None or (self.objective == "gap" and -first.value <= _NOTHING / 100):
+        first, is_gap = self._first, self.objective == "gap"
+        if first.objective is None or (is_gap and -first.objective <= TIE):
             return None
-        second = self._second(first)
-        error = 0.0 if self.objective == "gap" else second.value / self.space.span(second.x)
-        notes = (*self.notes, "of all optimal fits, the one nearest to equal straight lines")
-        function = self.space.function(second.x)
-        return Fitted(self.space, function, self.problem, notes, second.x, round(error, 10))
+        x = smoothest(self.space, self._program, first, self._choice, self.settings)
+        cost = self._program.objective(x)
+        error = 0.0 if is_gap else round(cost / self.space.span(x), 10)
+        notes = (*self._notes, "of all optimal fits, the one nearest to equal straight lines")
+        level = (cost if is_gap else error) + ROOM * abs(cost) + TIE
+        return ClassicFit(self.space, self.space.function(x), notes, error, level)
 
-    def level(self, fitted: Fitted) -> float:
-        """The cost up to which a fit counts as optimal."""
-        cost = float(self.problem.cost @ fitted.x + (fitted.error or 0.0))
-        return cost + ROOM * abs(cost) + 1e-9
+    def program(self, title: str = "uta", *comments: str) -> Program:
+        """The first stage, with any peaks placed. It minimises the error or maximises the gap."""
+        program = replace(self._program, title=title, comments=comments)
+        is_gap = self.objective == "gap"
+        return replace(program, cost=0.0 - program.cost, maximise=True) if is_gap else program
 
-    def _first(self) -> Optimum | None:
-        """The built-in optimum, held against that of a named solver.
+    def second_stage(self, optimum: float, room: float) -> Program:
+        """The choice among the fits within `room` of the optimum of `program()`, as a program."""
+        cost, level = self._program.cost, (-optimum if self.objective == "gap" else optimum) + room
+        row = Block("optimal", 1, lambda: ["cost"]), Sparse.from_dense(cost[None])
+        within = self._program.with_rows(*row, -np.inf, level)
+        return self._choice.added_to(replace(within, cost=np.zeros(len(cost))), 1.0)
 
-        A solver's last digits must not steer the second stage: where the optimum is flat, they
-        would decide between fits that lie far apart.
-        """
+    @property
+    def problem(self) -> "_Old":
+        return _Old(self)
+
+    def _tie_break(self) -> bool:
+        return True
+
+    def _formulate(self, space: Space) -> None:
+        self.space = space
+        self.stage = stage = first_stage(space, self.objective, self.epsilon or _EPSILON)
+        # Widening a gap between alternatives fills the bounds on the spans by itself.
+        widens = self.objective == "gap" and space.training.stated.separates
+        self.has_peaks = space.has_free and not widens
+        row = stage.total
+        if self.has_peaks:
+            limits = self.settings, self.most_programs
+            stage, row = fair_normalisation(space, stage, self._shapes, *limits)
+        self._program, self._choice = stage.normalised(row), TieBreak.of(space, stage, row)
+
+    @cached_property
+    def _first(self) -> Solution:
         scale = 1e-5 if self.objective == "gap" else 1e-3
-        own = interior_optimum(self.problem, self.settings, scale=scale, precision=1e-6)
-        if own and self.settings.solver == AUTO:
-            return own
-        found = solver_optimum(self.problem, self.settings)
-        if not (own and found):
-            return found
-        if not math.isclose(own.value, found.value, rel_tol=_AGREEMENT, abs_tol=_NOTHING):
-            values = f"{abs(found.value):.7g} and {abs(own.value):.7g}"
-            raise numerical_doubt(f"{self.settings.solver} and the built-in method find {values}")
-        return own
+        return solution_of(self._program, self.settings, scale=scale, precision=1e-6)
 
-    def _second(self, first: Optimum) -> Optimum:
-        size = abs(first.value)
-        is_zero = size <= _NOTHING and self.objective != "gap"
-        # A power of 2, so that optima that differ only by rounding lead to the very same problem.
-        # The seventh keeps round optima such as 0.25 away from the steps.
-        weight = 2.0**-10 if is_zero else 2.0 ** (math.floor(math.log2(size) + 1 / 7) - 12)
-        if max(spline.pieces for spline in self.space.basis.splines) > _MANY_PIECES:
-            weight /= 32
-        starts = [None] if is_zero or not first.restart else [first.restart, None]
-        tie_break = self._tie_break()
-        excess = _NOTHING if is_zero else _RELATIVE_EXCESS * size + _NOTHING / 50
-        for _ in range(4):
-            problem = replace(self.problem, hessian=tie_break * weight)
-            attempts = (
-                interior_optimum(problem, self.settings, scale=weight * 1e3, start=start)
-                for start in starts
-            )
-            found = next(filter(None, attempts), None)
-            if found and found.value <= first.value + excess:
-                return found
-            weight /= 32
-        raise numerical_doubt("the optimum could not be reached again while choosing among optima")
 
-    def _tie_break(self) -> Penalty:
-        size = len(self.problem.lower)
-        others = np.arange(self.space.size, size)
-        plain = Penalty.of_terms(size, (others, others, 1.0))
-        return self.space.roughness() + plain + self.space.unevenness(self.stage.total)
+def _with_constant_criteria(space: Space) -> Space:
+    lines = Basis.of(space.basis.criteria, (), space.training.points).splines
+    pairs = zip(space.basis.splines, lines, strict=True)
+    return replace(space, basis=Basis(tuple(own if own.size else line for own, line in pairs)))
+
+
+@dataclass(frozen=True)
+class _Old:
+    classic: Classic
+    hessian: bool = False
+
+    def program(self, title: str, *comments: str, maximise: bool = False) -> Program:
+        own = self.classic
+        if self.hessian:
+            last, matrix = own._choice.linear, own._program.matrix
+            whole = last + matrix.take(np.array([matrix.height - 1])).dense()[0] * last.any()
+            square = own._choice.quadratic.dense() + np.outer(whole, whole) - np.outer(last, last)
+            return replace(own._program, quadratic=Sparse.from_dense(square))
+        return own.program(title, *comments) if maximise else own._program

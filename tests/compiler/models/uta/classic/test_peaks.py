@@ -4,9 +4,11 @@ from itertools import permutations, product
 
 import numpy as np
 import pytest
-from uta_cases import Case, optimum, random_case, scores
+from uta_cases import Case, optimum, random_case
 
-from prefdsl.compiler.models.uta.classic import peak_ranges, peaks, reach
+from prefdsl.compiler.models.uta.classic.fit import Classic
+from prefdsl.compiler.models.uta.classic.weight_ranges import weight_ranges
+from prefdsl.compiler.models.uta.training import training_set
 from prefdsl.ir.diagnostics import UncertainError
 
 
@@ -31,15 +33,11 @@ def own_peaks(marginal):
     return curve.argmax() / (len(curve) - 1), curve.argmin() / (len(curve) - 1)
 
 
-@pytest.mark.parametrize("simplex_rows", [0, 500])
 @pytest.mark.parametrize(
     ("seed", "objective", "kind"),
     [(1, "error", "ranking"), (2, "single_error", "pairs"), (3, "error", "sorting")],
 )
-def test_linear_pieces_reach_the_best_of_all_placings(
-    seed, objective, kind, simplex_rows, monkeypatch
-):
-    monkeypatch.setattr(reach, "_MOST_SIMPLEX_ROWS", simplex_rows)
+def test_linear_pieces_reach_the_best_of_all_placings(seed, objective, kind):
     case = case_with_free(seed, 2, kind)
     fit = case.model(f"objective = {objective}, pieces = 2").fit()
     placings = product(permutations([0, 0.5, 1], 2), repeat=2)
@@ -56,19 +54,14 @@ def test_a_curve_attains_its_error_and_no_placing_on_a_grid_beats_it(seed, piece
     assert fit.error == pytest.approx(attained, rel=1e-3)
 
 
-def test_the_optimum_does_not_depend_on_where_the_search_starts(monkeypatch):
-    case, options = case_with_free(7, 2, count=30), "objective = error, pieces = 2, degree = 3"
-    model = case.model(options)
-    error = model.fit().error
-    assert scores(case.model(options, np.random.default_rng(0))) == pytest.approx(scores(model))
-    monkeypatch.setattr(peaks._Search, "start", lambda search: search.descend(search.row))
-    assert case.model(options).fit().error == pytest.approx(error, rel=1e-4)
+def with_few_programs(case, options, most):
+    model = case.model(options).compiled()
+    return Classic(training_set(model.spec), model.declaration, model.settings, most)
 
 
-def test_an_optimum_that_is_not_proved_is_not_reported(monkeypatch):
-    monkeypatch.setattr(peaks, "_MOST_PROGRAMS", 20)
+def test_an_optimum_that_is_not_proved_is_not_reported():
     with pytest.raises(UncertainError, match="least error is between"):
-        case_with_free(7, 3, count=30).model("objective = error, pieces = 3").fit()
+        with_few_programs(case_with_free(7, 3, count=30), "objective = error, pieces = 3", 20)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -114,13 +107,13 @@ def test_weight_ranges_cover_the_peaks_of_a_curve():
     assert found == pytest.approx(on_grid, abs=0.03)
 
 
-def test_ranges_that_are_cut_short_still_cover_and_say_so(monkeypatch):
+def test_ranges_that_are_cut_short_still_cover_and_say_so():
     case, options = case_with_free(3, 2, count=6), "objective = error, pieces = 2"
     tight = case.model(options).fit(ranges=True).ranges
-    monkeypatch.setattr(peak_ranges, "most_programs", lambda _: 50)
-    fit = case.model(options).fit(ranges=True)
-    assert any("wider" in note for note in fit.notes)
-    for name, (low, high) in fit.ranges.items():
+    classic = with_few_programs(case, options, 50)
+    ranges, loose = weight_ranges(classic, classic.fit())
+    assert loose
+    for name, (low, high) in ranges.items():
         assert low <= tight[name][0] + 1e-9 and high >= tight[name][1] - 1e-9
 
 

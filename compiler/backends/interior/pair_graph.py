@@ -1,8 +1,9 @@
-"""The rows' part of a Newton step where separate pairs link the alternatives in a web.
+"""A subgraph preconditioner for the system of `elimination`, where rows are separate pairs.
 
-Factors of a large web fill in completely. Near the optimum, though, few of its rows are tight. So
-the others are cut: each holds its shifts separately, and more stiffly. That adds a semidefinite
-surplus E to W⁻¹, and conjugate gradients find the push on the shifts, E f, that makes up for it.
+The shifts are then the nodes of a graph, and the rows its edges. Factors of a large random graph
+fill in completely. Near the optimum, though, few of its rows are tight. So the others are cut: each
+holds its shifts separately, and more stiffly. That adds a semidefinite surplus to W⁻¹, for which
+conjugate gradients make up.
 """
 
 from typing import Any
@@ -11,8 +12,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from prefdsl.compiler.backends.interior.problem import Errors
-from prefdsl.compiler.backends.interior.reduced import Factors, Push, Surplus
+from prefdsl.compiler.backends.interior.factors import Factors, Force
+from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Bools, Floats
 
 _TIGHT = 1e-6
@@ -20,20 +21,18 @@ _TIGHT = 1e-6
 _MOST_UNCUT = 400
 """Up to this many shifts, even full factors are cheap."""
 _KEPT = 0.5
-"""Rows for each shift. With so few, a web is nearly a forest and its factors stay sparse."""
+"""Rows for each shift. With so few, a graph is nearly a forest and its factors stay sparse."""
 _STRONG = 1e4
 """A row stronger than this is kept in any case, as it would slow conjugate gradients down."""
 
 
-class Web:
-    def __init__(self, errors: Errors, height: int) -> None:
-        self.b = sparse.csr_array(
-            (errors.values, (errors.rows, errors.columns)), (height, errors.shift.max() + 1)
-        )
+class PairGraph:
+    def __init__(self, b: Sparse) -> None:
+        self.b = sparse.csr_array((b.values, b.columns, b.starts), (b.height, b.width))
         self.entries = np.diff(self.b.indptr)
 
     def factor(self, k: Floats, w: Floats) -> Factors:
-        """Slack rows go first, which is safe and leaves a system the size of the alternatives."""
+        """Loose rows go first, which is safe and leaves a system the size of the alternatives."""
         b, turned = self.b, self.b.T
         tight, is_cut = np.flatnonzero(k < _TIGHT), self._weak(k, w)
         inverse = np.where(k < _TIGHT, 0.0, 1 / k)
@@ -48,15 +47,15 @@ class Web:
         except RuntimeError as error:
             raise np.linalg.LinAlgError from error
 
-        def solve(right: Floats, push: Push = 0.0) -> tuple[Floats, Floats]:
-            pulls = np.asarray(turned @ (right.T * inverse).T) + push
+        def solve(right: Floats, force: Force = 0.0) -> tuple[Floats, Floats]:
+            pulls = np.asarray(turned @ (right.T * inverse).T) + force
             both = factors.solve(np.concatenate([right[tight], -pulls]))
             f = both[len(tight) :]
             y = ((right - b @ f).T * inverse).T
             y[tight] = both[: len(tight)]
             return y, f
 
-        surplus: Surplus = None
+        surplus = None
         if is_cut.any():
             joined = cut.T @ sparse.diags_array(inverse[is_cut]) @ cut
             surplus = (sparse.diags_array(apart) - joined).dot

@@ -1,6 +1,5 @@
 """The objectives of the literature, against a formulation of the tests' own."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,8 +7,7 @@ import pytest
 from uta_cases import Case, optimum, random_case, scores
 
 from prefdsl.compiler.backends.solvers import installed_solvers, solve
-from prefdsl.compiler.models.uta.classic import fit as classic
-from prefdsl.ir.diagnostics import ConflictError, UncertainError
+from prefdsl.ir.diagnostics import ConflictError
 
 KINDS = ["ranking", "pairs", "sorting", "mixed"]
 SHAPES = [(3, 1, 0), (2, 2, 1), (1, 3, 2), (3, 3, 1), (2, 4, 0), (1, 9, 8)]
@@ -64,7 +62,6 @@ def test_inputs_too_large_for_dense_algebra(kind):
         ("single_error", "ranking", 0.1, (1, 5, 4)),
         ("error", "sorting", 0, (2, 3, 1)),
         ("gap", "mixed", 0, (2, 4, 2)),
-        ("predict", "mixed", 0, (2, 3, 2)),
     ],
 )
 def test_one_answer_whatever_the_order_and_solver(objective, kind, noise, shape, solver):
@@ -112,7 +109,7 @@ def test_free_straight_lines_take_the_best_signs(seed):
     assert case.model(options("error", 1)).fit().error == close(min(errors))
 
 
-@pytest.mark.parametrize("objective", ["predict", "error", "single_error", "gap"])
+@pytest.mark.parametrize("objective", ["error", "single_error", "gap"])
 @pytest.mark.parametrize("shape", [(2, 1, 0), (1, 2, 1), (2, 3, 2)])
 def test_a_free_criterion_can_peak_inside_its_range(objective, shape):
     values = np.array([[0.5, 0], [0.3, 0], [0.8, 0], [0, 0], [1, 0], [0.5, 1]])
@@ -139,20 +136,3 @@ def test_degenerate_optima_do_not_split_ties_by_rounding(seed):
     model = random_case(rng, 8, 3, KINDS[seed % 4], 0.1, grid=2).model(options("error", 2))
     steps = np.diff(np.sort([*scores(model), *(model.fit().thresholds or {}).values()]))
     assert not ((steps > 1e-9) & (steps < 1e-6)).any()
-
-
-def test_a_solvers_last_digits_do_not_choose_among_fits(monkeypatch):
-    case = random_case(np.random.default_rng(3), 20, 3, "ranking", 0.2)
-    expected, solved = scores(case.model(options("error", 2))), classic.solver_optimum
-
-    def off_by(share):
-        def solver(*arguments):
-            found = solved(*arguments)
-            return replace(found, value=found.value * (1 + share))
-
-        monkeypatch.setattr(classic, "solver_optimum", solver)
-        return scores(case.model(options("error", 2), solver="highs"))
-
-    assert (off_by(-4e-5) == expected).all()
-    with pytest.raises(UncertainError, match="built-in method"):
-        off_by(1e-3)

@@ -5,42 +5,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.optimize import nnls
-from uta_cases import Case, optimum, random_case, scores
+from uta_cases import Case, optimum, random_case
 
 import prefdsl
-from prefdsl.compiler.backends.interior import web, wide
 from prefdsl.compiler.backends.solvers import solve
-from prefdsl.compiler.models.uta import matrix as matrices
-from prefdsl.compiler.models.uta.predict import hinge
 from prefdsl.compiler.statements.chains import implied
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.diagnostics import InputError
-
-
-@pytest.mark.parametrize("few_rows", [0, 1000])
-@pytest.mark.parametrize("shape", ["pieces = 3", "pieces = 2, degree = 3"])
-@pytest.mark.parametrize(
-    ("objective", "kind", "noise", "is_free"),
-    [
-        ("predict", "mixed", 0.1, False),
-        ("predict", "ranking", 0, True),
-        ("error", "mixed", 0.1, False),
-        ("error", "sorting", 0, True),
-        ("single_error", "ranking", 0.1, False),
-        ("gap", "pairs", 0, True),
-    ],
-)
-def test_factored_rows_give_the_dense_fit(
-    objective, kind, noise, is_free, shape, few_rows, monkeypatch
-):
-    case = random_case(np.random.default_rng(1), 20, 3, kind, noise)
-    case.directions[0] *= not is_free
-    options = f"objective = {objective}, {shape}"
-    dense = scores(case.model(options))
-    monkeypatch.setattr(matrices, "_MOST_DENSE_COLUMNS", 0)
-    monkeypatch.setattr(wide, "_FEW_ROWS", few_rows)
-    assert scores(case.model(options)) == pytest.approx(dense, abs=1e-5)
 
 
 def test_a_wide_fit_and_its_export_have_the_optimum():
@@ -60,18 +31,9 @@ def test_errors_may_pile_up_along_a_long_ranking():
     assert model.fit().error == pytest.approx(best, rel=1e-4)
 
 
-def test_a_wide_prediction_solves_its_exported_program():
-    model = random_case(np.random.default_rng(3), 20, 3, "mixed", 0.2).model("pieces = 300")
-    compiled = model.compiled()
-    weights = solve(compiled.program(None), compiled.settings).values[:900].reshape(3, -1).sum(1)
-    weights = weights[[criterion.position for criterion in compiled.spec.criteria]]
-    assert list(model.fit().weights.values()) == pytest.approx(weights / weights.sum(), abs=1e-5)
-
-
-@pytest.mark.parametrize("objective", ["predict", "error"])
-def test_the_most_pieces_need_no_square_matrix(objective):
+def test_the_most_pieces_need_no_square_matrix():
     model = random_case(np.random.default_rng(4), 12, 5, "ranking", 0).model(
-        f"objective = {objective}, pieces = 1000"
+        "objective = error, pieces = 1000"
     )
     tracemalloc.start()
     try:
@@ -89,27 +51,11 @@ def test_too_many_levels_in_all_are_refused():
         prefdsl.loads("\n".join(lines)).model().fit()
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_bounded_newton_step_is_the_least_squares_solution(seed):
-    rng = np.random.default_rng(seed)
-    rows, wanted = np.vstack([rng.normal(size=(30, 60)), 0.01 * np.eye(60)]), rng.normal(size=90)
-    start = np.maximum(rng.normal(size=60), 0) * (seed % 2)
-    found = hinge._least(rows.T @ rows, wanted @ rows, np.ones(60, dtype=bool), start)
-    assert found == pytest.approx(nnls(rows, wanted)[0], abs=1e-6)
-
-
-@pytest.mark.parametrize("columns", [0, 250])
 @pytest.mark.parametrize(("objective", "kind"), [("error", "pairs"), ("single_error", "mixed")])
-def test_a_web_with_cut_rows_has_the_optimum(objective, kind, columns, monkeypatch):
-    case = random_case(np.random.default_rng(5), 130, 3, kind, 0.1)
-    options = f"objective = {objective}, pieces = 2, epsilon = 0.001"
-    whole = scores(case.model(options))
-    monkeypatch.setattr(web, "_MOST_UNCUT", 0)
-    monkeypatch.setattr(wide, "_FEW_ROWS", 0)
-    monkeypatch.setattr(matrices, "_MOST_DENSE_COLUMNS", columns)
-    model = case.model(options)
+def test_many_separate_pairs_have_the_optimum(objective, kind):
+    case = random_case(np.random.default_rng(5), 450, 3, kind, 0.1)
+    model = case.model(f"objective = {objective}, pieces = 2, epsilon = 0.001")
     assert model.fit().error == pytest.approx(optimum(case, objective, 2), rel=1e-4)
-    assert scores(model) == pytest.approx(whole, abs=1e-5)
 
 
 def test_all_pairs_of_a_ranking_fit_as_the_ranking():

@@ -1,9 +1,9 @@
-"""The polynomials' part of a Newton step.
+"""The semidefinite part of a Newton step, in Nesterov-Todd scaling.
 
 Polynomial i is non-negative when its Bernstein coefficients C[i] x equal ⟨L[k], Q[i]⟩ for a
-positive semidefinite Q[i] (see reformulations.sum_of_squares). Multipliers v[i] of those equations
-give the dual matrix S[i] = Σ v[i, k] L[k]. All polynomials are raised to one degree, so that each
-operation serves them all at once. The scaling is that of Nesterov and Todd.
+positive semidefinite Gram matrix Q[i] (see reformulations.sum_of_squares). Multipliers v[i] of
+those equations give the dual matrix S[i] = Σ v[i, k] L[k]. All polynomials are raised to one
+degree, so that each operation serves them all at once.
 """
 
 from collections.abc import Sequence
@@ -12,19 +12,18 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import NonNegativePolynomial
 from prefdsl.compiler.numerics.bernstein import binomials
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Floats, Ints
 
 
-class Squares:
-    def __init__(self, polynomials: Sequence[NonNegativePolynomial]) -> None:
+class GramForm:
+    def __init__(self, polynomials: Sequence[NonNegativePolynomial], parameters: Ints) -> None:
+        """`parameters` are the program's variables that make up x, in ascending order."""
         self.count = len(polynomials)
         self.order = order = max((len(each.coefficients) for each in polynomials), default=1)
-        most = max((len(each.variables) for each in polynomials), default=1)
-        self.variables = np.zeros((self.count, most), dtype=np.int64)
-        self.coefficients = np.zeros((self.count, order, most))
-        for index, each in enumerate(polynomials):
-            self.variables[index, : len(each.variables)] = each.variables
-            self.coefficients[index, :, : len(each.variables)] = _raised(each.coefficients, order)
+        self.coefficients = np.zeros((self.count, order, len(parameters)))
+        for own, each in zip(self.coefficients, polynomials, strict=True):
+            columns = np.searchsorted(parameters, each.variables)
+            np.add.at(own.T, columns, _raised(each.coefficients, order).T)
         self.shares = _shares(order - 1)
 
     def dual_matrices(self, v: Floats) -> Floats:
@@ -32,27 +31,25 @@ class Squares:
 
     def residual(self, x: Floats, q: Floats) -> Floats:
         flat = q.reshape(self.count, self.order**2)
-        wanted = (self.coefficients @ x[self.variables, None])[..., 0]
-        return np.asarray(flat @ self.shares.reshape(self.order, -1).T - wanted)
+        return np.asarray(flat @ self.shares.reshape(self.order, -1).T - self.coefficients @ x)
 
-    def pull(self, v: Floats, width: int) -> Floats:
+    def pull(self, v: Floats) -> Floats:
         """Σ v[i] C[i]."""
-        pulls = (v[:, None] @ self.coefficients).ravel()
-        return np.asarray(np.bincount(self.variables.ravel(), pulls, width), dtype=np.float64)
+        return np.asarray((v[:, None] @ self.coefficients).sum(axis=(0, 1)))
 
 
-class Scaling:
-    """The frame R in which R⁻¹ Q R⁻ᵀ and Rᵀ S R are the same diagonal matrix."""
+class NesterovTodd:
+    """The scaling R in which R⁻¹ Q R⁻ᵀ and Rᵀ S R are the same diagonal matrix."""
 
-    def __init__(self, squares: Squares, q: Floats, s: Floats) -> None:
+    def __init__(self, gram: GramForm, q: Floats, s: Floats) -> None:
         primal, dual = np.linalg.cholesky(np.stack([q, s]))
         _, self.diagonal, right = np.linalg.svd(dual.mT @ primal)
-        self.frame = primal @ right.mT / np.sqrt(self.diagonal)[:, None, :]
-        shares = self.frame.mT[:, None] @ squares.shares @ self.frame[:, None]
+        self.scaling = primal @ right.mT / np.sqrt(self.diagonal)[:, None, :]
+        shares = self.scaling.mT[:, None] @ gram.shares @ self.scaling[:, None]
         # Steps go through the orthonormal factor; through the shares they would lose all digits.
-        self.axes, upper = np.linalg.qr(shares.reshape(squares.count, squares.order, -1).mT)
+        self.axes, upper = np.linalg.qr(shares.reshape(gram.count, gram.order, -1).mT)
         self.whitening = np.linalg.inv(upper).mT
-        self.identity = np.eye(squares.order)
+        self.identity = np.eye(gram.order)
         self.point = self.diagonal[:, None, :] * self.identity
 
     def aim(self, target: float, steps: Floats | None) -> Floats:
@@ -80,7 +77,7 @@ class Scaling:
         return -float(lowest.min(initial=0.0))
 
     def unscaled(self, step: Floats) -> Floats:
-        return np.asarray(self.frame @ step @ self.frame.mT)
+        return np.asarray(self.scaling @ step @ self.scaling.mT)
 
 
 def _raised(coefficients: Floats, order: int) -> Floats:
