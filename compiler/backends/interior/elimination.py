@@ -5,7 +5,7 @@ With B the matrix from shifts to rows, each step solves
     [ K    B    ] [ y ]   [ right ]
     [ Bᵀ  −W⁻¹  ] [ f ] = [   0   ]
 
-for diagonal K and W. Its Schur complement K + B W Bᵀ would cancel all digits near the optimum,
+for diagonal K and W. Forming K + B W Bᵀ would cancel all digits near the optimum,
 unless each shift enters one row only, as with assignments. Otherwise the system is factored whole,
 with pivoting. For rankings it is tridiagonal; for separate pairs see `pair_graph`.
 """
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _LARGEST_DENSE = 200
 """Up to this size, dense algebra takes less time than importing scipy."""
+_ROWS_AT_ONCE = 1024
+"""So that the weighted copy stays in the cache."""
 
 
 class Elimination:
@@ -65,7 +67,14 @@ class Elimination:
             y = right * inverse
             return y, b.column_sums(gains * y[b.rows])
 
-        return Factors(solve, lambda right: right * inverse[:, None])
+        def schur(a: Floats) -> Floats:
+            total = np.zeros((a.shape[1],) * 2)
+            for first in range(0, len(a), _ROWS_AT_ONCE):
+                part = slice(first, first + _ROWS_AT_ONCE)
+                total += a[part].T @ (a[part] * inverse[part, None])
+            return total
+
+        return Factors(solve, schur)
 
     def _dense(self, diagonal: Floats) -> Factors:
         rows, columns = self.b.rows, self.height + self.b.columns
@@ -78,7 +87,7 @@ class Elimination:
             both = np.asarray(np.linalg.solve(matrix, padded), dtype=np.float64)
             return both[: self.height], both[self.height :]
 
-        return Factors(solve, lambda right: solve(right)[0])
+        return Factors(solve, lambda a: a.T @ solve(a)[0])
 
     def _tridiagonal(self, k: Floats, w: Floats, places: Ints) -> Factors:
         from scipy.linalg.lapack import dgttrf, dgttrs, dpttrs
@@ -95,14 +104,14 @@ class Elimination:
             both = dgttrs(lower, middle, upper, second, pivots, padded)[0][places, 0]
             return both[: self.height], both[self.height :]
 
-        # For y alone the Schur complement will do, and is far quicker. It is a ladder of
+        # For y alone K + B W Bᵀ will do, and is far quicker. It is a ladder of
         # conductances, whose pivots are sums in series and in parallel, with nothing to cancel.
         conductance, is_shared = w[b.columns], self.uses[b.columns] == 2
         own = k + b.row_sums(conductance * ~is_shared)
         onward = b.row_sums(conductance * (is_shared & (b.values < 0)))
         diagonal = _behind(own, onward) + onward
         ratios = -(onward / diagonal)[:-1]
-        return Factors(solve, lambda right: np.asarray(dpttrs(diagonal, ratios, right)[0]))
+        return Factors(solve, lambda a: a.T @ dpttrs(diagonal, ratios, a)[0])
 
 
 def _behind(own: Floats, onward: Floats) -> Floats:

@@ -12,7 +12,7 @@ Force = Floats | float
 class Factors(NamedTuple):
     solve: Callable[[Floats, Force], tuple[Floats, Floats]]
     """From one right side to y and f."""
-    solve_columns: Callable[[Floats], Floats]
-    """From many to y alone."""
+    schur: Callable[[Floats], Floats]
+    """From A to Aᵀ (K + B W Bᵀ)⁻¹ A."""
     surplus: Callable[[Floats], Floats] | None = None
     """Of a preconditioner: the product with what it has added to W⁻¹."""

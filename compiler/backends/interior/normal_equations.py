@@ -32,7 +32,7 @@ class NormalEquations:
     def __init__(self, form: StandardForm, rows: Factors, z: Floats, frame: Floats) -> None:
         self._rows, self._frame = rows, frame
         self._a, self._z = a, z = form.matrix @ frame, z @ frame
-        schur = a.T @ rows.solve_columns(a) + frame.T @ form.hessian @ frame + z.T @ z
+        schur = rows.schur(a) + frame.T @ form.hessian @ frame + z.T @ z
         self._root = np.linalg.inv(np.linalg.cholesky((schur + schur.T) / 2)).T
         self.next_frame = frame @ self._root
 

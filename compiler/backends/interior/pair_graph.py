@@ -59,7 +59,7 @@ class PairGraph:
         if is_cut.any():
             joined = cut.T @ sparse.diags_array(inverse[is_cut]) @ cut
             surplus = (sparse.diags_array(apart) - joined).dot
-        return Factors(solve, lambda right: solve(right)[0], surplus)
+        return Factors(solve, lambda a: a.T @ solve(a)[0], surplus)
 
     def _weak(self, k: Floats, w: Floats) -> Bools:
         """The rows that hold their shifts least firmly, beside what holds those anyway."""

@@ -17,7 +17,7 @@ from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import TimeLimitError
 
 _NAME = "the interior-point method"
-MOST_PARAMETERS = 500
+_MOST_PARAMETERS = 500
 """Variables that are not elastic. With more, a sparse solver is quicker."""
 
 
@@ -28,6 +28,11 @@ class _Restartable(Solution):
 
 def version(_name: str) -> str:
     return metadata.version("prefdsl")
+
+
+def takes(program: Program) -> bool:
+    is_slack, is_shortfall = elastic_variables(program)
+    return bool((~is_slack & ~is_shortfall).sum() <= _MOST_PARAMETERS)
 
 
 def solve(
@@ -43,9 +48,8 @@ def solve(
     The duality gap aims at `precision` times the objective, or times `scale` if that is larger.
     `after` is the solution of the same constraints under a nearby objective, for a warm start.
     """
-    is_slack, is_shortfall = elastic_variables(program)
-    if (~is_slack & ~is_shortfall).sum() > MOST_PARAMETERS:
-        raise solver_failure(_NAME, f"it takes {MOST_PARAMETERS} parameters at most")
+    if not takes(program):
+        raise solver_failure(_NAME, f"it takes {_MOST_PARAMETERS} parameters at most")
     form = StandardForm(program)
     start = after.restart if isinstance(after, _Restartable) else None
     try:

@@ -1,4 +1,7 @@
-"""The optimum of a fit's program: by the interior-point method if it can, else by a library."""
+"""The optimum of a fit's program: by the interior-point method, or by Clarabel if it is wide.
+
+Where that one fails, as the first does on an infeasible program, the default solvers decide.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -42,9 +45,14 @@ def solution_of(
     """Optimal or infeasible. The keywords are those of `interior.solve`."""
     program = with_linear_ends(program)
     try:
-        solution = interior.solve(program, settings, scale=scale, precision=precision, after=after)
+        if interior.takes(program):
+            solution = interior.solve(
+                program, settings, scale=scale, precision=precision, after=after
+            )
+        else:
+            solution = _by_library(program, replace(settings, solver="clarabel"))
     except UncertainError:
-        solution = _by_library(program, settings)
+        solution = _by_library(program, replace(settings, solver=AUTO))
     values_of(solution)
     return solution
 
@@ -56,7 +64,7 @@ def _by_library(program: Program, settings: Settings) -> Solution:
         factor = max(_CURVATURE / quadratic.values.max(), 1.0)
         quadratic = replace(quadratic, values=factor * quadratic.values)
         magnified = replace(program, cost=factor * program.cost, quadratic=quadratic)
-    solution = solve(magnified, replace(settings, solver=AUTO))
+    solution = solve(magnified, settings)
     x = solution.values
     return Solution(solution.status, x, None if x is None else program.objective(x))
 
