@@ -95,7 +95,7 @@ def solve_scaled(program: Program, solve: Callable[[Program], Solution]) -> tupl
 
 
 def is_least_norm(program: Program) -> bool:
-    return program.quadratic is not None and not program.cost.any() and _curvatures(program).any()
+    return not program.cost.any() and bool(_curvatures(program).any())
 
 
 def _units(program: Program, columns: Floats, objective: float) -> Units:

@@ -1,8 +1,8 @@
-"""A direction that shows a point u not to be rescale-optimal, and as few others as possible.
+"""Disjunctive branching: a direction that shows a point u not to be rescale-optimal.
 
-A rescale-optimal w has a mix θ of its tight rows with θ_j = c_j·w_j, where c > 0, or 1 ≤ c ≤ K²
-under `within`. Take a direction d that shrinks u, in that Σ c_j·u_j·d_j < 0 for every such c.
-Then w must differ from u in one of three ways:
+A rescale-optimal w has a non-negative combination θ of its tight rows with θ_j = c_j·w_j, where
+c > 0, or 1 ≤ c ≤ K² under `within`. Take a direction d that shrinks u, in that Σ c_j·u_j·d_j < 0
+for every such c. Then w must differ from u in one of three ways:
 
 - a row with row·d < 0 is tight at w, and takes part in θ;
 - where d_j is not 0, w_j is not on u_j's side of 0;
@@ -17,7 +17,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.excuses import Proposer, exact_vertex
+from prefdsl.compiler.models.feasibility.elastic_program import ElasticProgram, exact_vertex
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
@@ -39,7 +39,7 @@ class Escapes:
         self._height, self._width = polyhedron.rows.shape
         self._units = Vector.of([Fraction(unit) for unit in polyhedron.balanced[2]]).numerators
         self._rows = polyhedron.rows * self._units
-        self._floats, self._proposer = polyhedron.balanced[0], Proposer()
+        self._floats, self._elastic = polyhedron.balanced[0], ElasticProgram()
 
     def branches(
         self, point: Vector, known: Bools, open_: Bools, prices: Floats
@@ -61,7 +61,7 @@ class Escapes:
         # Cuts end only if their directions are exact vertices, which are finitely many.
         if self._within is None:
             floats = np.vstack([self._floats[rows][:, coordinate] * side, gain.astype(np.float64)])
-            moves = self._proposer.propose(floats, bounds * 1.0, cost, row_prices)
+            moves = self._elastic.propose(floats, bounds * 1.0, cost, row_prices)
         if moves is None or (effects[len(soft) :] @ moves < bounds[len(soft) :]).any():
             moves = exact_vertex(
                 effects, integers(bounds * 1) * np.abs(gain).max(), cost, row_prices
