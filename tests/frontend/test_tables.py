@@ -15,7 +15,6 @@ import prefdsl
 from prefdsl.frontend.files import decode
 from prefdsl.frontend.loader import check_text
 from prefdsl.frontend.points import points_of_table
-from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import InputError
 
 CRITERIA = "criterion price decreasing\ncriterion fuel_use decreasing\n"
@@ -267,19 +266,27 @@ def test_merged_and_failed_cells_are_not_taken_for_empty():
     assert ranked().diagnostics[0].message == "`#REF!` under `rank` is not a number"
 
 
-@pytest.mark.parametrize("clause", ["", "where odd = 1"])
-def test_a_long_workbook_is_refused_from_its_top(clause, monkeypatch):
-    monkeypatch.setattr(limits, "PAIRED_ALTERNATIVES", 20)
-    monkeypatch.setattr("prefdsl.frontend.tables.archive._CHUNK", 20_000)
-    rows = [[f"r{row}", row, 1 / (1 + row), row % 2, row // 390] for row in range(400)]
-    data = workbook(long=[[*ROWS[0], "odd", "late"], *rows])
-    asking = "\nmodel m = cone\nquery dominance\nprefer r391 > r393"
-    assert len(check(data, "where late = 1" + asking).spec.points.names) == 10
-    opened = []
-    spy = "prefdsl.frontend.tables.workbook.readable"
-    monkeypatch.setattr(spy, lambda book, *_: opened.append(book) or book)
-    assert [each.code for each in check(data, clause + asking).diagnostics] == ["too-large"]
-    assert len(opened) == 1 and data not in opened
+def long_workbook(ending=b""):
+    """12,000 rows in over 9 MB of XML, most of it spaces. `ending` follows the last row."""
+    row = b'<row r="%d">' + b"<c><v>%d</v></c>" * 5 + b" " * 690 + b"</row>"
+    rows = b"".join(row % (n + 2, n, n, n % 7, n % 2, n // 11_990) for n in range(12_000))
+    short = zipfile.ZipFile(io.BytesIO(workbook(long=[[*ROWS[0], "odd", "late"]])))
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as long:
+        for name in short.namelist():
+            end = b"</row></sheetData>"
+            long.writestr(name, short.read(name).replace(end, end[:6] + rows + ending + end[6:]))
+    return stream.getvalue()
+
+
+def test_a_long_workbook_is_refused_from_its_top():
+    asking = "\nmodel m = cone\nquery dominance\nprefer 11991 > 11993"
+    assert len(check(long_workbook(), "where late = 1" + asking).spec.points.names) == 10
+    # Only a reader that goes on to the end meets this cell.
+    far = long_workbook(b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>')
+    assert "cells" in check(far, "where late = 1" + asking).diagnostics[0].message
+    for clause in "", "where odd = 1":
+        (refusal,) = check(far, clause + asking).diagnostics
+        assert "judges every pair" in refusal.message
 
 
 def test_a_far_cell_does_not_fill_the_memory():
