@@ -75,8 +75,8 @@ def of_expectation(route: Route, query: Query, answer: Expectation) -> Iterator[
         assert query.expected_classes is not None
         (lowest, highest), table = query.expected_classes, route.classes(query.operands)
         found, others = _classes(route, query.operands, [answer.classes or ()], table), []
-        strays = np.delete(table[:, 0], range(lowest, highest + 1), axis=1).any(axis=1)
-        bounds = not strays[1], not strays[0]
+        strays = np.delete(table[:, 0], range(lowest, highest + 1), axis=1)
+        bounds = not strays[1].any(), not strays[0].any()
     yield from (found, *others)
     yield Facts("whether {} holds", [[answer.text]], bool(answer.passed), bounds, _yes_or_no)
 

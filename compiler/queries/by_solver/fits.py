@@ -1,6 +1,5 @@
 """Queries on one function, read from the solver's optimum to the accuracy that it has."""
 
-from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +12,7 @@ from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Verdict
-from prefdsl.results.order import CODE
+from prefdsl.results.order import CODE, VerdictMatrix
 
 _ACCURACY = 1e-3
 """Of a score, relative to the scores' spread. A point is as far off as the root of its gap."""
@@ -41,11 +40,11 @@ class FitRoute:
         signs = np.array(operand_signs(operands))
         return self._bounds([signs @ one.scores(operands) for one in self._estimates], operands)
 
-    def verdict(self, operands: Points) -> Ints:
+    def verdict(self, operands: Points) -> VerdictMatrix:
         """The codes of one function's verdicts ascend from `>` through `~` to `<`."""
         return _codes(self.difference(operands)[::-1], 0)
 
-    def verdicts(self, points: Points) -> Ints:
+    def verdicts(self, points: Points) -> VerdictMatrix:
         low, high = self._centred(points)
         return np.array([_codes(high[:, None], low), _codes(low[:, None], high)])
 
@@ -83,7 +82,7 @@ class FitRoute:
     def ranges(self) -> Ranges | None:
         return self._programs.ranges(self._solver)
 
-    def _bounds(self, values: Sequence[ArrayLike], points: Points) -> Floats:
+    def _bounds(self, values: list[Floats], points: Points) -> Floats:
         """From each estimate's value of something that is in the units of the points' scores."""
         first = self._estimates[0]
         spread = max(np.ptp(first.scores(points)), first.spread)
@@ -98,5 +97,5 @@ class FitRoute:
         return self._bounds([each - np.median(each) for each in scores], points)
 
 
-def _codes(left: ArrayLike, right: ArrayLike) -> Ints:
+def _codes(left: ArrayLike, right: ArrayLike) -> VerdictMatrix:
     return _BY_SIGN[np.greater(left, right).astype(np.int8) - np.less(left, right)]
