@@ -1,5 +1,6 @@
 """Small programs with known optima, for the solvers and the exports."""
 
+import itertools
 import os
 from math import comb
 
@@ -77,3 +78,38 @@ def market_split_program(rows=6):
     matrix = np.random.default_rng(0).integers(0, 100, (rows, 10 * (rows - 1)))
     half = matrix.sum(axis=1) // 2
     return program_of(np.ones(matrix.shape[1]), matrix, half, half, lower=0, upper=1, integer=True)
+
+
+def complementarity_program(seed, *, pairs=4, big_m=1e4):
+    """Equations over non-negative pairs, in each of which one is 0. About half are infeasible."""
+    random = np.random.default_rng(seed)
+    builder = ProgramBuilder("complementarity")
+    x = builder.variables("x", pairs, numbered(pairs), lower=0, cost=random.integers(0, 3, pairs))
+    y = builder.variables("y", pairs, numbered(pairs), lower=0, cost=random.integers(1, 3, pairs))
+    rows, sides = random.integers(-3, 4, (pairs, 2 * pairs)), random.integers(-9, 10, pairs)
+    terms = dense(rows, np.concatenate([x, y]))
+    builder.constraints("row", pairs, numbered(pairs), terms, lower=sides, upper=sides)
+    builder.sos1("pair", numbered(pairs), x, y, big_m=big_m)
+    return builder.build()
+
+
+def least_over_supports(program):
+    """The optimum of such a program by one linear program for each support; None if infeasible."""
+    from scipy.optimize import linprog
+
+    rows = program.matrix.dense()
+    costs = []
+    for zeros in itertools.product(*program.sos1[0].members.tolist()):
+        bounds = [(0, 0 if column in zeros else None) for column in range(len(program.cost))]
+        found = linprog(program.cost, A_eq=rows, b_eq=program.row_lower, bounds=bounds)
+        costs += [found.fun] * found.success
+    return min(costs, default=None)
+
+
+def far_pair_program():
+    """Its only solution is x = 5000, y = 0, and its big-M is 100."""
+    builder = ProgramBuilder("far")
+    x, y = (builder.variables(name, 1, numbered(1), lower=0, cost=1) for name in "xy")
+    builder.constraints("row", 1, numbered(1), each(x), each(y, -1), lower=5000, upper=5000)
+    builder.sos1("pair", numbered(1), x, y, big_m=100)
+    return builder.build()

@@ -2,11 +2,13 @@
 
 import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from prefdsl.compiler.backends.export.preparation import prepared
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.reformulations.big_m import with_binaries
+from prefdsl.compiler.backends.reformulations.scaling import Units
 from prefdsl.compiler.backends.solvers.catalog import Ability, needs
-from prefdsl.compiler.backends.translation.algebra import writable
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.wording import listed
 
@@ -26,12 +28,16 @@ _IN_WORDS = {
 }
 
 FORMATS = {
-    "pyomo": Format(f"{_HERE}.script:write", _ALGEBRAIC),
+    "pyomo": Format(f"{_HERE}.script:write", _ALGEBRAIC | Ability.SOS1),
     "lp": Format(f"{_HERE}.lp:write", _ALGEBRAIC),
     "mps": Format(f"{_HERE}.mps:write", _ALGEBRAIC),
-    "nl": Format(f"{_HERE}.nl:write", _ALGEBRAIC | Ability.SEMIDEFINITE),
+    # HiGHS and GLPK refuse a file with an SOS section, so it takes a format of its own.
+    "lp-sos": Format(f"{_HERE}.lp:write", _ALGEBRAIC | Ability.SOS1),
+    "mps-sos": Format(f"{_HERE}.mps:write", _ALGEBRAIC | Ability.SOS1),
+    "nl": Format(f"{_HERE}.nl:write", _ALGEBRAIC | Ability.SEMIDEFINITE | Ability.SOS1),
     "sdpa": Format(f"{_HERE}.sdpa:write", Ability.POLYNOMIAL | Ability.SEMIDEFINITE),
 }
+_WITHOUT_BOUNDS = "The formats lp-sos, mps-sos and nl hold the sets themselves, and assume nothing."
 
 
 def export(program: Program, format: str) -> str:
@@ -39,7 +45,11 @@ def export(program: Program, format: str) -> str:
     if format not in FORMATS:
         hint = f"the formats are ir, {', '.join(FORMATS)}"
         raise InputError(Diagnostic("unknown-format", f"there is no format `{format}`", hint=hint))
-    needed = needs(program := writable(program))
+    program, units = prepared(program)
+    if program.sos1 and Ability.SOS1 not in FORMATS[format].abilities:
+        program = with_binaries(program)
+        program = replace(program, comments=(*program.comments, _WITHOUT_BOUNDS))
+    needed = needs(program)
     if lacking := needed & ~FORMATS[format].abilities:
         features = " and ".join(_IN_WORDS[ability] for ability in lacking)
         able = [f"--to {name}" for name, other in FORMATS.items() if needed in other.abilities]
@@ -47,5 +57,5 @@ def export(program: Program, format: str) -> str:
         raise InputError(
             Diagnostic("format-cannot-hold", message, hint=f"use {listed(able, 'or')}")
         )
-    write: Callable[[Program], str] = pkgutil.resolve_name(FORMATS[format].writer)
-    return write(program)
+    write: Callable[[Program, Units], str] = pkgutil.resolve_name(FORMATS[format].writer)
+    return write(program, units)

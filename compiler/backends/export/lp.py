@@ -2,15 +2,17 @@
 
 import math
 
+from prefdsl.compiler.backends.export.preparation import objective_name
 from prefdsl.compiler.backends.export.relaxation import with_converged_cuts
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.reformulations.scaling import Units
 from prefdsl.compiler.backends.translation import algebra
 from prefdsl.compiler.backends.translation.names import Names, comment_lines, number, symbols
 
 _WIDTH = 100
 
 
-def write(program: Program) -> str:
+def write(program: Program, units: Units) -> str:
     program = with_converged_cuts(program)
     names = Names(program)
     (variables, variable_legend), (rows, row_legend) = map(
@@ -18,9 +20,11 @@ def write(program: Program) -> str:
     )
     lines = comment_lines("\\", [program.title, *program.comments, *variable_legend, *row_legend])
     lines += ["", "Maximize" if program.maximise else "Minimize"]
-    lines += _wrapped(["objective:", *_objective(program, variables)])
+    lines += _wrapped([f"{objective_name(units)}:", *_objective(program, variables)])
     lines += ["", "Subject To"]
-    for row, columns, values, lower, upper in algebra.rows(program):
+    if not (bounded := list(algebra.rows(program))):
+        lines.append(f" no_constraints: 0 {variables[0]} >= 0")  # GLPK needs a row.
+    for row, columns, values, lower, upper in bounded:
         terms = algebra.signed_terms([variables[column] for column in columns], values, " ")
         sides = {"=": lower} if lower == upper else {">=": lower, "<=": upper}
         finite = {relation: side for relation, side in sides.items() if math.isfinite(side)}
@@ -31,6 +35,11 @@ def write(program: Program) -> str:
     lines += map(_bounds, variables, program.lower.tolist(), program.upper.tolist())
     if program.integer.any():
         lines += ["", "General", *(f" {variables[at]}" for at in program.integer.nonzero()[0])]
+    if program.sos1:
+        lines += ["", "SOS"]
+        for name, members in zip(symbols(names.sos1)[0], algebra.sets(program), strict=True):
+            ranked = (f"{variables[member]}:{rank}" for rank, member in enumerate(members, 1))
+            lines += _wrapped([f"{name}: S1::", *ranked])
     return "\n".join([*lines, "", "End", ""])
 
 
@@ -39,7 +48,7 @@ def _objective(program: Program, variables: list[str]) -> list[str]:
     terms = algebra.signed_terms([variables[column] for column in columns], values, " ")
     if products := algebra.products(program):
         factors = [
-            f"{variables[i]} ^ 2" if i == j else f"{variables[i]} * {variables[j]}"
+            f"{variables[i]}^2" if i == j else f"{variables[i]} * {variables[j]}"
             for i, j, _ in products
         ]
         both_triangles = [value if i == j else 2 * value for i, j, value in products]

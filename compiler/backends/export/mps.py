@@ -1,21 +1,24 @@
-"""The free MPS format, with the OBJSENSE and QUADOBJ sections where they are needed."""
+"""The free MPS format, with the SOS and QUADOBJ sections where they are needed."""
 
 import math
 
+from prefdsl.compiler.backends.export.preparation import objective_name
 from prefdsl.compiler.backends.export.relaxation import with_converged_cuts
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.reformulations.scaling import Units
 from prefdsl.compiler.backends.translation import algebra
 from prefdsl.compiler.backends.translation.names import Names, comment_lines, number, symbols
 
 
-def write(program: Program) -> str:
-    program = with_converged_cuts(program)
+def write(program: Program, units: Units) -> str:
+    # GLPK and CBC do not take the section OBJSENSE.
+    program, objective = algebra.minimising(with_converged_cuts(program)), objective_name(units)
     names = Names(program)
     (variables, variable_legend), (rows, row_legend) = map(
         symbols, (names.variables, names.constraints)
     )
-    kinds, sides, ranges = [" N objective"], [], []
-    entries = [[f"objective {number(cost)}"] if cost else [] for cost in program.cost.tolist()]
+    kinds, sides, ranges = [f" N {objective}"], [], []
+    entries = [[f"{objective} {number(cost)}"] if cost else [] for cost in program.cost.tolist()]
     for row, columns, values, lower, upper in algebra.rows(program):
         kind = "E" if lower == upper else "G" if math.isfinite(lower) else "L"
         kinds.append(f" {kind} {rows[row]}")
@@ -25,19 +28,21 @@ def write(program: Program) -> str:
         for column, value in zip(columns, values, strict=True):
             entries[column].append(f"{rows[row]} {number(value)}")
     sections = {
-        "OBJSENSE": [" MAX"] if program.maximise else [],
         "ROWS": kinds,
-        "COLUMNS": _columns(variables, entries, program.integer.tolist()),
+        "COLUMNS": _columns(
+            variables, [each or [f"{objective} 0"] for each in entries], program.integer.tolist()
+        ),
         "RHS": sides,
         "RANGES": ranges,
         "BOUNDS": list(map(_bounds, variables, program.lower.tolist(), program.upper.tolist())),
+        "SOS": _sets(symbols(names.sos1)[0], algebra.sets(program), variables),
         "QUADOBJ": [
             f" {variables[i]} {variables[j]} {number(value)}"
             for i, j, value in algebra.products(program)
         ],
     }
     lines = comment_lines("*", [program.title, *program.comments, *variable_legend, *row_legend])
-    lines.append("NAME prefdsl")
+    lines.append("NAME prefdsl FREE")  # Without the last word, CBC guesses at the format.
     for heading, body in sections.items():
         if body or heading == "RHS":
             lines += [heading, *body]
@@ -47,9 +52,17 @@ def write(program: Program) -> str:
 def _columns(variables: list[str], entries: list[list[str]], integer: list[bool]) -> list[str]:
     lines = []
     for name, column, is_integer in zip(variables, entries, integer, strict=True):
-        body = [f" {name} {entry}" for entry in column or ["objective 0"]]
+        body = [f" {name} {entry}" for entry in column]
         marked = [" MARKER 'MARKER' 'INTORG'", *body, " MARKER 'MARKER' 'INTEND'"]
         lines += marked if is_integer else body
+    return lines
+
+
+def _sets(names: list[str], sets: list[list[int]], variables: list[str]) -> list[str]:
+    lines = []
+    for name, members in zip(names, sets, strict=True):
+        lines.append(f" S1 {name}")
+        lines += (f"    {variables[member]} {rank}" for rank, member in enumerate(members, 1))
     return lines
 
 

@@ -21,7 +21,7 @@ _NOTICE = (
 )
 
 
-def with_converged_cuts(program: Program) -> Program:
+def with_converged_cuts(program: Program, notice: str = _NOTICE) -> Program:
     """A program with no polynomials and the same optimum. Finding the cuts takes a solve."""
     if not program.polynomials:
         return program
@@ -31,4 +31,4 @@ def with_converged_cuts(program: Program) -> Program:
         is_idle = np.abs(solution.duals) <= np.maximum(relaxation.matrix @ solution.values, 0)
         is_idle[: first_relaxation(program).matrix.height] = False
         relaxation = replace(relaxation, row_lower=np.where(is_idle, -np.inf, relaxation.row_lower))
-    return replace(relaxation, comments=(*program.comments, _NOTICE))
+    return replace(relaxation, comments=(*program.comments, notice))

@@ -1,6 +1,8 @@
 """The parts of an exported script that are the same for every model."""
 
-from prefdsl.compiler.backends.solvers.catalog import HIGHS_OPTIONS
+from collections.abc import Iterable
+
+from prefdsl.compiler.backends.solvers.catalog import HIGHS_OPTIONS, Ability
 
 # Python reads a comment on the first two lines as a choice of encoding, so no name may stand there.
 _DOCSTRING = '''\
@@ -12,12 +14,27 @@ It needs `pip install pyomo {package}`.
 
 _WITH_PYOMO = """
 def solve_with_pyomo(model, solver):
-    options = HIGHS_OPTIONS if solver == "highs" else {}
-    results = pyo.SolverFactory(solver).solve(model, load_solutions=False, options=options)
+    interface = pyo.SolverFactory(solver)
+    options = HIGHS_OPTIONS if solver == "highs" else {{}}{cbc}
+    results = interface.solve(model, load_solutions=False, options=options)
     if not pyo.check_optimal_termination(results):
         return results.solver.termination_condition
     model.solutions.load_from(results)
     return "optimal"
+"""
+
+_CBC_SOS1 = """
+    if solver == "cbc":
+        # CBC reads SOS1 sets, though Pyomo does not say so. Its preprocessing spoils them.
+        interface._capabilities.sos1, options = True, {"preprocess": "off"}"""
+
+_CAVEAT = """
+    if solver not in SOS1_SOLVERS:
+        print("This holds within any bounds that the header assumes.", file=sys.stderr)"""
+
+_SOS1 = """
+def sos1_sets(members):
+    return pyo.SOSConstraint(list(members), rule=lambda _, label: members[label], sos=1)
 """
 
 _WITH_CLARABEL = '''
@@ -29,14 +46,17 @@ def solve_with_clarabel(model):
 
     variables = list(model.component_data_objects(pyo.Var))
     column = {id(variable): index for index, variable in enumerate(variables)}
-    ranged = [(row.body, row.lb, row.ub) for row in model.component_data_objects(pyo.Constraint)]
+    (objective,) = model.component_data_objects(pyo.Objective, active=True)
+    rows = model.component_data_objects(pyo.Constraint, active=True)
+    ranged = [(row.body, row.lb, row.ub) for row in rows]
     ranged += [(variable, variable.lb, variable.ub) for variable in variables]
     equal = [body - low for body, low, high in ranged if low is not None and low == high]
     below = [low - body for body, low, high in ranged if low is not None and low != high]
     below += [body - high for body, low, high in ranged if high is not None and low != high]
 
     # Row 0 holds the objective's linear part.
-    sums = [generate_standard_repn(each) for each in [model.objective.expr, *equal, *below]]
+    sums = [objective.sense * objective.expr, *equal, *below]
+    sums = [generate_standard_repn(each) for each in sums]
     matrix = sparse.dok_array((len(sums), len(variables)))
     for row, total in enumerate(sums):
         for variable, value in zip(total.linear_vars, total.linear_coefs):
@@ -63,14 +83,53 @@ def solve_with_clarabel(model):
     return "optimal"
 '''
 
+_SOLVE = """
+def solve(model, solver="{default}"):
+    return {call}
+"""
+
+_SOLVE_BY_CUTS = '''
+def dips(coefficients):
+    """For points across each dip below 0, the point and the Bernstein basis there."""
+    degree, t = len(coefficients) - 1, Polynomial.identity(domain=[0, 1])
+    basis = [math.comb(degree, k) * t**k * (1 - t) ** (degree - k) for k in range(degree + 1)]
+    values = [pyo.value(each) for each in coefficients]
+    size = max(1, *map(abs, values))
+    curve = sum(value / size * term for value, term in zip(values, basis)).trim(1e-14)
+    for turn in curve.deriv().roots().real:
+        if 0 < turn < 1 and (depth := -curve(turn)) > DEEPEST_DIP:
+            reach = math.sqrt(2 * depth / max(curve.deriv(2)(turn), 50 * depth))
+            for share in -2 / 3, -1 / 3, 0, 1 / 3, 2 / 3:
+                place = round(min(max(turn + share * reach, 0), 1), 5)
+                yield place, [round(float(term(place)), 12) for term in basis]
+
+
+def solve(model, solver="{default}"):
+    """Kelley's cutting planes: solve, add rows where a polynomial is negative, and repeat."""
+    if model.component("added_cuts") is None:
+        model.added_cuts = pyo.Constraint(pyo.Any)
+    for _ in range(MOST_ROUNDS):
+        status = {call}
+        if status != "optimal":
+            return status
+        count = len(model.added_cuts)
+        for index, coefficients in enumerate(model.polynomials):
+            for place, basis in dips(coefficients):
+                value = sum(share * each for share, each in zip(basis, coefficients))
+                model.added_cuts[index, place] = value >= 0
+        if len(model.added_cuts) == count:
+            return status
+    return "the cutting planes did not settle"
+'''
+
 _MAIN = """
 def main(solver="{default}"):
-    model = build_model()
-    status = {call}
+    model = build_model({sos1})
+    status = solve(model, solver)
     if status == "optimal":
         print("optimum:", pyo.value(model.objective))
     else:
-        print("no optimum:", status)
+        print("no optimum:", status){caveat}
 
 
 if __name__ == "__main__":
@@ -78,23 +137,42 @@ if __name__ == "__main__":
 """
 
 
-def framed(comments: list[str], body: list[str], *, is_quadratic: bool) -> str:
+def framed(comments: list[str], body: list[str], needed: Ability) -> str:
     """The script whose `build_model` has that body."""
-    call = "solve_with_pyomo(model, solver)"
+    has_sets, has_cuts = Ability.SOS1 in needed, Ability.POLYNOMIAL in needed
+    is_quadratic = needed & ~Ability.POLYNOMIAL == Ability.QUADRATIC
+    default, call = "highs", "solve_with_pyomo(model, solver)"
     if is_quadratic:
+        default = "clarabel"
         call = f'solve_with_clarabel(model) if solver == "clarabel" else {call}'
     return "\n".join(
         [
             _DOCSTRING.format(package="clarabel" if is_quadratic else "highspy"),
             *comments,
-            "\nimport sys\n\nimport pyomo.environ as pyo\n",
+            "",
+            *["import math"] * has_cuts,
+            "import sys\n\nimport pyomo.environ as pyo",
+            *["from numpy.polynomial import Polynomial"] * has_cuts,
+            "",
+            *["DEEPEST_DIP = 1e-8\nMOST_ROUNDS = 500"] * has_cuts,
+            *['SOS1_SOLVERS = "scip", "cbc", "gurobi", "cplex"'] * has_sets,
             "HIGHS_OPTIONS = {",
             *(f'    "{option}": {value},' for option, value in HIGHS_OPTIONS.items()),
-            "}\n\n\ndef build_model():",
-            *(line and "    " + line.replace("\n", "\n    ") for line in body),
+            f"}}\n\n\ndef build_model({'sos1=False' * has_sets}):",
+            *indented(body),
             "",
-            _WITH_PYOMO,
+            *[_SOS1] * has_sets,
+            _WITH_PYOMO.format(cbc=_CBC_SOS1 * has_sets),
             *[_WITH_CLARABEL] * is_quadratic,
-            _MAIN.format(default="clarabel" if is_quadratic else "highs", call=call),
+            (_SOLVE_BY_CUTS if has_cuts else _SOLVE).format(default=default, call=call),
+            _MAIN.format(
+                default=default,
+                caveat=_CAVEAT * has_sets,
+                sos1="sos1=solver in SOS1_SOLVERS" * has_sets,
+            ),
         ]
     )
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [line and "    " + line.replace("\n", "\n    ") for line in lines]

@@ -6,18 +6,17 @@ Linear rows and bounds make up one diagonal block, in which an equation takes tw
 import math
 
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.reformulations.scaling import Units
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
 from prefdsl.compiler.backends.translation import algebra
 from prefdsl.compiler.backends.translation.names import Names, comment_lines, number
-
-_NEGATED = "The model maximises and SDPA minimises: the optimum here is minus the model's."
 
 _Entry = tuple[int, int, int, int, float]
 """Matrix (0 for the constant), block, row, column and value; all but the first count from 1."""
 
 
-def write(program: Program) -> str:
-    program = as_semidefinite(program)
+def write(program: Program, _units: Units) -> str:
+    program = algebra.minimising(as_semidefinite(program))
     entries: list[_Entry] = []
     sizes = []
     for block, matrix in enumerate(program.semidefinite, start=1):
@@ -33,18 +32,17 @@ def write(program: Program) -> str:
         terms = [(0, least), *zip((column + 1 for column in columns), values, strict=True)]
         entries += [(matrix, len(sizes), place, place, value) for matrix, value in terms if value]
     legend = {
-        member: f"x{member + 1} is {family.identifier}[{label}]"
-        for family in Names(program).variables
-        for member, label in zip(family.members, family.labels, strict=True)
+        member: f"x{member + 1} is {component.identifier}[{label}]"
+        for component in Names(program).variables
+        for member, label in zip(component.members, component.labels, strict=True)
     }
-    notes = [program.title, *program.comments, *[_NEGATED] * program.maximise]
-    cost = -program.cost if program.maximise else program.cost
+    notes = [program.title, *program.comments]
     lines = [
         *comment_lines("*", [*notes, *(legend[member] for member in sorted(legend))]),
-        str(len(cost)),
+        str(len(program.cost)),
         str(len(sizes)),
         " ".join(map(str, sizes)),
-        " ".join(map(number, cost.tolist())),
+        " ".join(map(number, program.cost.tolist())),
         *(" ".join([*map(str, entry[:4]), number(entry[4])]) for entry in sorted(entries)),
     ]
     return "\n".join([*lines, ""])

@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from prefdsl.compiler.backends.program import Program, ProgramBuilder, numbers
-from prefdsl.compiler.backends.reformulations.big_m import with_binaries
-from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
+from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.translation.names import number
 
 
-def writable(program: Program) -> Program:
-    """With straight polynomials as rows, and with a variable, since every format needs one."""
-    if len(program.cost):
-        return with_binaries(with_linear_ends(program))
-    builder = ProgramBuilder.extending(program)
-    builder.variables("nothing", 1, numbers(1), lower=0.0, upper=0.0)
-    return builder.build(maximise=program.maximise)
+def minimising(program: Program) -> Program:
+    """For a format that cannot maximise."""
+    if not program.maximise:
+        return program
+    notice = "The model maximises and this format minimises: the optimum here is MINUS the model's."
+    return replace(
+        program, cost=-program.cost, maximise=False, comments=(*program.comments, notice)
+    )
 
 
 def costs(program: Program) -> tuple[list[int], list[float]]:

@@ -10,10 +10,14 @@ from dataclasses import dataclass
 
 from prefdsl.compiler.backends.program import Block, Program
 
+SCALED = "_scaled"
+"""Ends the name of what is not in the model's own units."""
+
 _TAKEN = {
     *keyword.kwlist,
     # Names in the exported script, and attributes of a Pyomo model.
     *("model", "pyo", "sum", "objective", "dual", "name", "doc", "active", "index", "solutions"),
+    *("objective_scaled", "polynomials", "added_cuts", "sos1", "sos1_sets", "list"),
     *("statistics", "config", "load", "write", "display", "clone", "clear", "values", "keys"),
     *("items", "component", "type", "ctype", "dim", "construct", "root", "transform"),
 }
@@ -32,6 +36,8 @@ class Component:
     members: list[int]
     labels: list[str]
     """The user's text, with a count after any that repeats."""
+    unscaled: str = ""
+    """For scaled variables, the identifier of their values in the model's units."""
 
 
 class Names:
@@ -61,22 +67,27 @@ class Names:
                 labels[block.name] += block.labels()
                 first += block.size
         return [
-            Component(self.identifier(name), members[name], _distinct(labels[name], " #"))
+            Component(
+                self.identifier(name),
+                members[name],
+                _distinct(labels[name], " #"),
+                self.identifier(name.removesuffix(SCALED)) if name.endswith(SCALED) else "",
+            )
             for name in members
         ]
 
 
-def symbols(families: list[Component]) -> tuple[list[str], list[str]]:
+def symbols(components: list[Component]) -> tuple[list[str], list[str]]:
     """ASCII names in index order, and a legend for those from which the user's text is lost."""
     found: dict[int, str] = {}
     legend = []
-    for family in families:
-        cleaned = [_ascii(label) for label in family.labels]
+    for component in components:
+        cleaned = [_ascii(label) for label in component.labels]
         short = _distinct([text[:_LONGEST_LABEL] for text in cleaned], "_")
         for member, label, whole, text in zip(
-            family.members, family.labels, cleaned, short, strict=True
+            component.members, component.labels, cleaned, short, strict=True
         ):
-            found[member] = f"{family.identifier}({text})"
+            found[member] = f"{component.identifier}({text})"
             if text != whole or not label.isascii():
                 legend.append(f"{found[member]} is {label}")
     return [found[member] for member in range(len(found))], legend

@@ -19,35 +19,38 @@ class Translation:
     """A Pyomo model with the way back to its program."""
 
     model: Any
+    names: Names
     variables: list[Any]
     constraints: dict[int, Any]
     """By row; a row without bounds has none."""
 
 
-def translate(program: Program) -> Translation:
+def translate(program: Program, objective: str = "objective") -> Translation:
     """The program must hold no polynomials."""
     names = Names(program)
     model = pyo.ConcreteModel(name=program.title, doc="\n".join(program.comments))
     variables = _add_variables(model, program, names)
     rows = {row[0]: row[1:] for row in algebra.rows(program)}
     constraints = {}
-    for family in names.constraints:
-        model.add_component(family.identifier, component := pyo.Constraint(pyo.Any))
-        for member, label in zip(family.members, family.labels, strict=True):
+    for component in names.constraints:
+        model.add_component(component.identifier, indexed := pyo.Constraint(pyo.Any))
+        for member, label in zip(component.members, component.labels, strict=True):
             if member in rows:
                 columns, values, lower, upper = rows[member]
                 total = _linear(variables, columns, values)
                 ranged = (_finite(lower), total, _finite(upper))
-                component[label] = total == lower if lower == upper else ranged
-                constraints[member] = component[label]
+                indexed[label] = total == lower if lower == upper else ranged
+                constraints[member] = indexed[label]
     sets = algebra.sets(program)
-    for family in names.sos1:
+    for component in names.sos1:
         members = {
             label: [variables[column] for column in sets[member]]
-            for member, label in zip(family.members, family.labels, strict=True)
+            for member, label in zip(component.members, component.labels, strict=True)
         }
         rule = partial(_members, members)
-        model.add_component(family.identifier, pyo.SOSConstraint(family.labels, rule=rule, sos=1))
+        model.add_component(
+            component.identifier, pyo.SOSConstraint(component.labels, rule=rule, sos=1)
+        )
     if program.semidefinite:
         _add_factors(model, program, variables, names)
     squares = pyo.quicksum(
@@ -56,17 +59,17 @@ def translate(program: Program) -> Translation:
     )
     sense = pyo.maximize if program.maximise else pyo.minimize
     cost = _linear(variables, *algebra.costs(program))
-    model.objective = pyo.Objective(expr=cost + squares, sense=sense)
-    return Translation(model, variables, constraints)
+    model.add_component(objective, pyo.Objective(expr=cost + squares, sense=sense))
+    return Translation(model, names, variables, constraints)
 
 
 def _add_variables(model: Any, program: Program, names: Names) -> list[Any]:
     variables: list[Any] = [None] * len(program.cost)
     lower, upper, integer = program.lower.tolist(), program.upper.tolist(), program.integer.tolist()
-    for family in names.variables:
-        model.add_component(family.identifier, component := pyo.Var(family.labels))
-        for member, label in zip(family.members, family.labels, strict=True):
-            variable = variables[member] = component[label]
+    for component in names.variables:
+        model.add_component(component.identifier, indexed := pyo.Var(component.labels))
+        for member, label in zip(component.members, component.labels, strict=True):
+            variable = variables[member] = indexed[label]
             variable.bounds = _finite(lower[member]), _finite(upper[member])
             if integer[member]:
                 variable.domain = pyo.Integers

@@ -1,5 +1,6 @@
 """An exported model, read by another program, has the optimum that we find."""
 
+import itertools
 import os
 import re
 import shutil
@@ -8,10 +9,10 @@ import sys
 from dataclasses import replace
 
 import clarabel
-import highspy
 import numpy as np
 import pyomo.environ as pyo
 import pytest
+import readers
 from scipy import sparse
 from solver_programs import lowest_point_program, monotone_fit_program, program_of, require_solver
 
@@ -61,6 +62,7 @@ LINEAR = {
         upper=[np.inf, np.inf, 5, -2, -1, np.inf],
     ),
     "no objective": program_of([0, 0], [[1, 1]], 1),
+    "no rows": program_of([1, -1], lower=2, upper=3),
     "names": named_program(),
     "straight": monotone_fit_program(2, 0),
     "cubic": monotone_fit_program(3, 1),
@@ -68,7 +70,7 @@ LINEAR = {
     "maximum": lowest_point_program(np.array([2, -1, 0.5, -2, 3])),
 }
 QUADRATIC = {
-    "quadratic": program_of([1, -3], [[1, 2]], 1, square=[[2, -1], [-1, 3]]),
+    "quadratic": program_of([1, -3], [[1, 2]], 1, square=[[2, -1], [-1, 3]], lower=-9, upper=9),
     "quadratic spline": monotone_fit_program(5, 1, squared=True),
 }
 INTEGER = {
@@ -90,23 +92,42 @@ def written(case, format, folder):
 
 
 @pytest.mark.parametrize("format", ["lp", "mps"])
-@pytest.mark.parametrize("case", PROGRAMS)
-def test_highs_reads_it_back(case, format, tmp_path):
-    highs = highspy.Highs()
-    highs.silent()
-    assert highs.readModel(str(written(case, format, tmp_path))) != highspy.HighsStatus.kError
-    highs.run()
-    assert highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
-    assert highs.getNumCol() == len(PROGRAMS[case].cost)
-    assert highs.getObjectiveValue() == optimum(case)
+@pytest.mark.parametrize(
+    ("reader", "case"),
+    [
+        *itertools.product([readers.highs, readers.scip], PROGRAMS),
+        *itertools.product([readers.cbc, readers.glpk], LINEAR | INTEGER),
+    ],
+)
+def test_other_solvers_read_it_back(reader, case, format, tmp_path):
+    path = written(case, format, tmp_path)
+    is_negated = format == "mps" and PROGRAMS[case].maximise
+    assert ("MINUS" in path.read_text(encoding="utf-8")) == is_negated
+    assert reader(path) * (-1 if is_negated else 1) == optimum(case)
 
 
 @pytest.mark.parametrize("case", PROGRAMS)
-def test_script_prints_the_optimum(case, capsys):
+def test_script_prints_the_optimum(case):
+    assert readers.script(export(PROGRAMS[case], "pyomo")) == optimum(case)
+
+
+@pytest.mark.parametrize(
+    ("case", "solver"),
+    [("degree 9", "highs"), ("degree 9", "cbc"), ("quadratic spline", None)],
+)
+def test_script_stays_exact_when_it_is_edited(case, solver):
+    require_solver(f"pyomo:{solver or 'highs'}")
     script = {"__name__": "model"}
-    exec(export(PROGRAMS[case], "pyomo").encode(), script)
-    script["main"]()
-    assert float(capsys.readouterr().out.removeprefix("optimum:")) == optimum(case)
+    exec(export(program := PROGRAMS[case], "pyomo"), script)
+    model = script["build_model"]()
+    # Other data, whose best fit is flat in other places.
+    targets = np.linspace(0, 1, 25) + 0.4 * np.sin(np.linspace(3, 16, 25))
+    for row, target in zip(model.fit.values(), targets.tolist(), strict=True):
+        row.set_value(row.body == target)
+    expected = solve(replace(program, row_lower=targets, row_upper=targets), Settings()).objective
+    assert script["solve"](model, *[solver] * bool(solver)) == "optimal"
+    assert len(model.added_cuts) > 0
+    assert pyo.value(model.objective) == pytest.approx(expected, rel=1e-6)
 
 
 def test_script_runs_without_prefdsl(tmp_path):
@@ -184,7 +205,7 @@ def test_sdpa_has_the_optimum(case):
 @pytest.mark.parametrize("format", FORMATS)
 def test_only_a_relaxation_says_that_it_is_one(format):
     assert ("RELAXATION" in export(PROGRAMS["cubic"], format)[:500]) == (
-        format not in ("nl", "sdpa")
+        format not in ("pyomo", "nl", "sdpa")
     )
     assert "RELAXATION" not in export(PROGRAMS["straight"], format)
 
