@@ -17,6 +17,7 @@ from prefdsl.compiler.models.formulation import BIG_M, Formulation
 from prefdsl.compiler.models.programs import Ranges, SetPrograms, Solve, extreme
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 
 _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
@@ -62,50 +63,69 @@ class RescalePrograms(SetPrograms):
     def _program(self, regression: Regression, *, closed: bool) -> Program:
         """`closed` gives the closure of the set, with a gap of exactly 1."""
         builder, scales = regression.functions(self.title), regression.scales
+        units = zip(self.family.names, scales.tolist(), strict=True)
         builder.comments += [
             "Each feasible point is rescale-optimal. A weight in its criterion's own units is"
             " weight / gap, divided by:",
-            *(
-                f"  {name}: {scale!r}"
-                for name, scale in zip(self.family.names, scales.tolist(), strict=True)
-            ),
+            *(f"  {name}: {scale!r}" for name, scale in units),
         ]
         theta = _add_multipliers(builder, regression, closed=closed)
-        signs, names, within = self.family.signs, self.family.names, self.model.declaration.within
+        parts = _SignedParts(builder, self.family, theta)
+        if (within := self.model.declaration.within) is None:
+            parts.match_signs(closed=closed)
+        else:
+            # In the criteria's own units, the least ratio is one number for all.
+            parts.bound_ratios((scales.min() / scales) ** 2, float(within) ** 2)
+        return builder.build()
 
-        # Each weight and each entry of θ is a positive part less a negative part.
-        part, column = np.nonzero(_SIDES[:, None] * signs >= 0)
-        count, width = len(column), len(signs)
 
-        def labels() -> list[str]:
-            return [f"{names[at]} {_WORDS[way]}" for way, at in zip(part, column, strict=True)]
+class _SignedParts:
+    """Each weight as a positive part less a negative part, where its direction allows them.
 
-        size = builder.variables("size", count, labels, lower=0)
-        parts = (column, size, _SIDES[part]), each(np.arange(width), -1)
+    θ is split likewise. It may point against a weight of 0, which the direction then holds there.
+    """
+
+    def __init__(self, builder: ProgramBuilder, family: LinearFamily, theta: Term) -> None:
+        names, width = family.names, len(family.names)
+        side, self._columns = np.nonzero(_SIDES[:, None] * family.signs >= 0)
+        self._builder = builder
+        self._names = [
+            f"{names[at]} {_WORDS[way]}" for way, at in zip(side, self._columns, strict=True)
+        ]
+        self._size = self._variables("size")
+        parts = (self._columns, self._size, _SIDES[side]), each(np.arange(width), -1)
         builder.constraints("weight_is", width, lambda: names, *parts, lower=0, upper=0)
         up, down = (
             builder.variables(f"theta_{word}", width, lambda: names, lower=0) for word in _WORDS
         )
         terms = theta, each(up, -1), each(down)
         builder.constraints("theta_is", width, lambda: names, *terms, lower=0, upper=0)
-        # A direction can hold a weight at 0 against a θ that points the other way.
-        along, against = np.array([up, down])[[part, 1 - part], column]
-        builder.sos1("same_sign", labels, size, against, big_m=BIG_M)
+        self._along, self._against = np.array([up, down])[[side, 1 - side], self._columns]
 
-        if within is not None:
-            # In the criteria's own units, θ / w lies between c and K²·c, for one c.
-            ratios = ((scales.min() / scales) ** 2)[column]
-            least, most = each(size, -ratios), each(size, -ratios * float(within) ** 2)
-            builder.constraints("least_rescaling", count, labels, each(along), least, lower=0)
-            builder.constraints("most_rescaling", count, labels, each(along), most, upper=0)
-            return builder.build()
-        unused = builder.variables("unused", count, labels, lower=0, upper=1)
-        builder.constraints("theta_if_used", count, labels, each(along), each(unused), lower=1)
-        builder.sos1("no_size_if_unused", labels, size, unused, big_m=BIG_M)
+    def match_signs(self, *, closed: bool) -> None:
+        """A part is on, with θ along it, or off. In the closure, θ may be along one that is off."""
+        on, off = self._variables("on"), self._variables("off")
+        self._builder.sos1("on_or_off", lambda: self._names, on, off, big_m=BIG_M)
+        self._rows("size_only_if_on", each(on), each(self._size, -1))
+        self._rows("theta_against_only_if_off", each(off), each(self._against, -1))
+        self._rows("theta_along_unless_off", each(self._along), each(off), at_least=1)
         if not closed:
-            builder.constraints("size_if_used", count, labels, each(size), each(unused), lower=1)
-            builder.sos1("no_theta_if_unused", labels, along, unused, big_m=BIG_M)
-        return builder.build()
+            self._rows("theta_along_only_if_on", each(on), each(self._along, -1))
+            self._rows("size_unless_off", each(self._size), each(off), at_least=1)
+
+    def bound_ratios(self, least: Floats, factor: float) -> None:
+        """θ / w lies between `least` and `factor` times that, in each coordinate."""
+        size, ratios = self._size, least[self._columns]
+        self._builder.sos1("same_sign", lambda: self._names, size, self._against, big_m=BIG_M)
+        self._rows("least_rescaling", each(self._along), each(size, -ratios))
+        self._rows("most_rescaling", each(size, factor * ratios), each(self._along, -1))
+
+    def _variables(self, name: str) -> Ints:
+        return self._builder.variables(name, len(self._names), lambda: self._names, lower=0)
+
+    def _rows(self, name: str, *terms: Term, at_least: float = 0.0) -> None:
+        count = len(self._names)
+        self._builder.constraints(name, count, lambda: self._names, *terms, lower=at_least)
 
 
 def _add_multipliers(builder: ProgramBuilder, regression: Regression, *, closed: bool) -> Term:
