@@ -184,6 +184,7 @@ KINDS = {
     "flags": Kind("the words that follow the query's name", _one_or_more(_instance(str))),
     "ranges": _SWITCH,
     "smooth": _SWITCH,
+    "sos1": _SWITCH,
     "format": Kind('the name of a format, such as "lp"', _instance(str)),
     "query": Kind("what `spec.query_at(LINE)` returns", _instance(Query)),
     "answer": Kind("one of the model's answers, such as `model.rank()`", _answer),

@@ -119,19 +119,24 @@ class Model(Scorer):
 
     @checked()
     def to_pyomo(
-        self, *compared: Alternative, query: Query | None = None, smooth: bool = False
+        self,
+        *compared: Alternative,
+        query: Query | None = None,
+        smooth: bool = False,
+        sos1: bool = False,
     ) -> Any:
         """A Pyomo ConcreteModel: of the model, of two alternatives compared, or of a query.
 
         Curved marginals are kept monotone by linear cuts or, with `smooth`, by exact equations.
+        SOS1 sets are written with binaries or, with `sos1`, as Pyomo's SOSConstraint.
         """
         from prefdsl.compiler.backends.export.pyomo_model import to_pyomo  # slow to import
 
-        return to_pyomo(self._program(compared, query), smooth=smooth)
+        return to_pyomo(self._program(compared, query), smooth=smooth, sos1=sos1)
 
     @checked()
     def export(self, format: str, *compared: Alternative, query: Query | None = None) -> str:
-        """The same program as text, in the format "pyomo", "lp", "mps", "nl" or "sdpa"."""
+        """The same program as text: "pyomo", "lp", "mps", "lp-sos", "mps-sos", "nl" or "sdpa"."""
         from prefdsl.compiler.backends.export import export  # slow to import
 
         return export(self._program(compared, query), format)
