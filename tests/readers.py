@@ -15,6 +15,7 @@ def _output(solver, *command):
 def highs(path):
     solver = highspy.Highs()
     solver.silent()
+    solver.setOptionValue("time_limit", 8.0)
     solver.setOptionValue("mip_rel_gap", 0.0)
     assert solver.readModel(str(path)) != highspy.HighsStatus.kError
     solver.run()

@@ -55,7 +55,7 @@ def solve_with_clarabel(model):
     below += [body - high for body, low, high in ranged if high is not None and low != high]
 
     # Row 0 holds the objective's linear part.
-    sums = [objective.sense * objective.expr, *equal, *below]
+    sums = [int(objective.sense) * objective.expr, *equal, *below]
     sums = [generate_standard_repn(each) for each in sums]
     matrix = sparse.dok_array((len(sums), len(variables)))
     for row, total in enumerate(sums):
