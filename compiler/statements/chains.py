@@ -48,26 +48,17 @@ class Chains:
         tie = self.level[first] == self.level[first + 1]
         return Conditions.of_pairs(self.point[first], self.point[first + 1], tie=tie)
 
-    def spread(self, most: int) -> Conditions:
-        """The ties, and each point against one that is 1, 2, 4, … levels away; about `most` rows.
-
-        Neighbours alone say little when a ranking is noisy, and all pairs say no more than these.
-        """
-        sizes = np.bincount(self.level)
-        starts = np.cumsum(sizes) - sizes
-        chain = self.chain[starts]
-        better, worse = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-        for power in range(len(sizes).bit_length()):
-            upper = np.flatnonzero(chain[: -(2**power)] == chain[2**power :])
-            counts = np.maximum(sizes[upper], sizes[upper + 2**power])
-            turn = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-            upper = np.repeat(upper, counts)
-            for side, level in (better, upper), (worse, upper + 2**power):
-                side.append(self.point[starts[level] + (turn + power) % sizes[level]])
-        above, below = np.concatenate(better), np.concatenate(worse)
-        stride = max(1, len(above) // max(most, len(self.point)))
-        links = self.links()
-        return links.take(links.tie) + Conditions.of_pairs(above[::stride], below[::stride])
+    def pairs(self, order: Ints, reach: int) -> Conditions:
+        """Each two points of a chain that are within reach, when it is sorted by `order[point]`."""
+        members = np.lexsort((order[self.point], self.chain))
+        first, gap = np.divmod(np.arange(len(members) * reach), reach)
+        second = first + gap + 1
+        is_inside = second < len(members)
+        upper, lower = np.sort([members[first[is_inside]], members[second[is_inside]]], axis=0)
+        is_pair = self.chain[upper] == self.chain[lower]
+        upper, lower = upper[is_pair], lower[is_pair]
+        tie = self.level[upper] == self.level[lower]
+        return Conditions.of_pairs(self.point[upper], self.point[lower], tie=tie)
 
 
 @dataclass(frozen=True, eq=False)

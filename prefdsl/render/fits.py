@@ -45,7 +45,16 @@ def fit_blocks(
 
 def accuracy_blocks(answer: Accuracy) -> list[Block]:
     lead = f"On statements held out of the fit, in {counted(answer.folds, 'fold')}"
-    return [Sentence(f"{lead}: {', '.join(_agreement(answer)) or 'nothing could be measured'}.")]
+    rows: list[tuple[Cell, ...]] = []
+    if answer.kendall_tau is not None:
+        error = answer.kendall_tau_standard_error or answer.standard_error
+        rows.append(("Kendall's tau", f"{answer.kendall_tau:.3f}", f"{error:.3f}", "0 by chance"))
+    if answer.accuracy is not None:
+        figures = f"{answer.accuracy:.1%}", f"{answer.standard_error:.1%}"
+        rows.append(
+            ("assignments right", *figures, f"{answer.baseline:.1%} by the commonest class")
+        )
+    return [Sentence(f"{lead}:"), Table(("measure", "value", "standard error", "baseline"), rows)]
 
 
 def conflicts_blocks(answer: Conflicts) -> list[Block]:
@@ -106,7 +115,7 @@ def marginal_value(pieces: Sequence[Piece], x: float) -> float:
     return sum(coefficient * t**power for power, coefficient in enumerate(piece.coefficients))
 
 
-def _agreement(answer: AdditiveFit | Accuracy) -> list[str]:
+def _agreement(answer: AdditiveFit) -> list[str]:
     facts = []
     if answer.kendall_tau is not None:
         facts.append(f"Kendall's tau {answer.kendall_tau:.3f}")

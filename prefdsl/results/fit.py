@@ -57,3 +57,9 @@ class Accuracy(Answer):
     folds: int
     kendall_tau: float | None = None
     accuracy: float | None = None
+    baseline: float
+    """What no skill scores: for `accuracy` the share of the commonest class, and else a τ of 0."""
+    standard_error: float | None
+    """That of `accuracy` if there is one, and else that of `kendall_tau`."""
+    kendall_tau_standard_error: float | None = None
+    """Given when there are both."""

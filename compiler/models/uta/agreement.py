@@ -1,19 +1,21 @@
 """How far a function agrees with statements."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction, ranks_of
-from prefdsl.compiler.models.uta.evidence import Evidence
+from prefdsl.compiler.models.uta.training import TrainingSet
+from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Counts that add up over sets of statements. A ranking counts with all its pairs."""
+    """A ranking counts with all its pairs."""
 
     lead: int = 0
     """Pairs in the stated order, less those in the opposite one."""
@@ -21,9 +23,6 @@ class Tally:
     scored_apart: int = 0
     assigned: int = 0
     misplaced: int = 0
-
-    def plus(self, other: "Tally", times: int = 1) -> "Tally":
-        return Tally(*(a + times * b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property
     def kendall_tau(self) -> float | None:
@@ -37,26 +36,37 @@ class Tally:
         return 1 - self.misplaced / self.assigned if self.assigned else None
 
 
-def row_values(rows: Rows, scores: Floats, cuts: tuple[float, ...]) -> Floats:
+def row_values(rows: Rows, scores: Floats, cuts: ArrayLike) -> Floats:
     # A row without a threshold has the index -1, which finds the 0.
     thresholds = np.append(cuts, 0.0)[rows.threshold]
     return np.asarray(rows.over(scores[:, None])[:, 0] - rows.signs[:, 0] * thresholds)
+
+
+def slacks(rows: Conditions, values: Floats, margin: float) -> Floats:
+    """Negative in each row that misses its margin."""
+    return np.asarray(np.where(rows.tie, -np.abs(values), values) - margin * rows.has_margin)
+
+
+def commonest_share(classes: Ints) -> float:
+    """The accuracy of the best one class for all, given each example's lowest and highest class."""
+    every = np.arange(classes.max() + 1)
+    return float(((classes[:, :1] <= every) & (every <= classes[:, 1:])).mean(axis=0).max())
 
 
 def broken(rows: Rows, values: Floats) -> Bools:
     return np.where(rows.strict, values <= TIE, values < -TIE)
 
 
-def tally(evidence: Evidence, function: AdditiveFunction) -> Tally:
-    scores = function.scores(evidence.spec.points.take(evidence.source))
-    others = evidence.others
+def tally(training: TrainingSet, function: AdditiveFunction) -> Tally:
+    scores = function.scores(training.spec.points.take(training.source))
+    others = training.others
     values = row_values(others, scores, function.cuts)
     assigned = others.statement[others.assigns]
     misplaced = others.statement[others.assigns & broken(others, values)]
     signs = np.sign(values) * (np.abs(values) > TIE)
     strict = others.strict & ~others.assigns
 
-    chains = evidence.chains
+    chains = training.chains
     ranks = ranks_of(scores)[chains.point]
     keys = chains.chain * (len(scores) + 1) + ranks
     pairs, same_level, same_score = map(_equal_pairs, (chains.chain, chains.level, keys))

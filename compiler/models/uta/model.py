@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NoReturn
+from typing import NoReturn, cast
 
 import numpy as np
 
@@ -12,13 +12,14 @@ from prefdsl.compiler.models.conflicts.cycles import refuse_cycles
 from prefdsl.compiler.models.robust.model import RobustModel
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.models.uta.agreement import broken, row_values, tally
-from prefdsl.compiler.models.uta.classic.fit import Classic
+from prefdsl.compiler.models.uta.classic.fit import Classic, ClassicFit
 from prefdsl.compiler.models.uta.classic.weight_ranges import weight_ranges
-from prefdsl.compiler.models.uta.evidence import Evidence, evidence_of
-from prefdsl.compiler.models.uta.notes import shape_notes
+from prefdsl.compiler.models.uta.notes import shape_notes, weight_notes
 from prefdsl.compiler.models.uta.optimum import numerical_doubt
-from prefdsl.compiler.models.uta.predict.fit import fit_to_predict
-from prefdsl.compiler.models.uta.space import Fitted, Space
+from prefdsl.compiler.models.uta.predict.fit import Prediction, fit_to_predict, predicting_function
+from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.training import TrainingSet, training_set
+from prefdsl.compiler.models.uta.warnings import fit_warnings
 from prefdsl.compiler.statements.operands import operand_signs, sides
 from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.arrays import Floats, Ints
@@ -30,6 +31,11 @@ from prefdsl.results.comparison import Comparison
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import AdditiveFit, WeightRanges
 
+_NO_RANGES = (
+    "objective predict has one optimum and so no ranges; "
+    "a `robust` model gives those of all the functions that agree with the statements"
+)
+
 
 class UtaModel(SingleFunction):
     pickled = ("_fitted",)
@@ -39,13 +45,17 @@ class UtaModel(SingleFunction):
         return self._fitted.function
 
     @cached_property
-    def evidence(self) -> Evidence:
-        evidence = evidence_of(self.spec)
-        if not len(evidence.stated):
+    def training(self) -> TrainingSet:
+        training = training_set(self.spec)
+        if not len(training.stated):
             message = f"model {self.declaration.name} has no statement to learn from"
             hint = "add a statement such as `prefer A > B` or `assign A to CLASS`"
             raise InputError(Diagnostic("nothing-to-fit", message, self.declaration.span, hint))
-        return evidence
+        return training
+
+    @cached_property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return fit_warnings(self.training, self.function, self.declaration.span)
 
     def contributions(self, points: Points) -> Floats:
         return self.function.contributions(points)
@@ -78,21 +88,22 @@ class UtaModel(SingleFunction):
         values = row_values(rows, function.scores(self.spec.points), function.cuts)
         is_broken = broken(rows, values)
         violated = np.flatnonzero(np.bincount(rows.statement[is_broken])).tolist()
-        counts = tally(self.evidence, function)
+        counts = tally(self.training, function)
         shortfall = float(np.abs(values[is_broken]).sum())
+        found, notes = self._ranges if ranges else (None, None)
         return AdditiveFit(
             weights=function.weights(),
-            ranges=self._ranges[0] if ranges else None,
+            ranges=found,
             thresholds=function.thresholds() or None,
             objective=self.declaration.objective,
-            error=shortfall if fitted.error is None else fitted.error,
+            error=fitted.error if isinstance(fitted, ClassicFit) else shortfall,
             gap=float(values[rows.strict].min()) if rows.strict.any() else None,
             violated=tuple(sorted(map(self.spec.quote, violated), key=lambda q: (q.file, q.line))),
             marginals=dict(zip(self._names, function.marginals, strict=True)),
             kendall_tau=counts.kendall_tau,
             accuracy=counts.accuracy,
-            epsilon=None if self._predicts else self._classic.epsilon,
-            notes=self._ranges[1] if ranges else None,
+            epsilon=None if self._predicts else self.classic.epsilon,
+            notes=notes,
         )
 
     def program(self, query: Query | None) -> Program:
@@ -104,31 +115,37 @@ class UtaModel(SingleFunction):
         ]
         if any(criterion.direction is Direction.FREE for criterion in self.spec.criteria):
             comments.append("A free criterion has B-spline coefficients in place of increments.")
+        if not self._predicts:
+            comments.append("This is the first stage; prefdsl then picks one of its optima.")
+            return self.classic.program(title, *comments)
+        comments.append("Divide the solution by its total weight for scores from 0 to 1.")
+        return cast(Prediction, self._fitted).quadratic.program(title, *comments)
+
+    def function_at(self, values: Floats) -> AdditiveFunction:
+        """The way back from a solution of `program`."""
         if self._predicts:
-            comments.append("Divide the solution by its total weight for scores from 0 to 1.")
-            return self._fitted.problem.program(title, *comments)
-        comments.append("This is the first stage; prefdsl then picks one of its optima.")
-        return self._classic.problem.program(title, *comments, maximise=objective == "gap")
+            return predicting_function(self._fitted.space, values)
+        return self.classic.space.function(values)
 
     def annotate(self, answer: Answer) -> Answer:
         if "_fitted" not in vars(self) or isinstance(answer, Conflicts):
             return answer
-        notes = (*self._fitted.notes, *shape_notes(self._fitted.space), *(answer.notes or ()))
-        return replace(answer, notes=notes)
+        notes = (*self._notes, *(answer.notes or ()))
+        return replace(answer, notes=notes, _warnings=(*self.warnings, *answer.warnings))
 
     def conflicts(self) -> Conflicts:
         return self._robust().conflicts()
 
-    def refitted(self, evidence: Evidence) -> AdditiveFunction:
-        """The whole fit again, choice of shape included, on part of the evidence."""
+    def refitted(self, training: TrainingSet) -> AdditiveFunction:
+        """The whole fit again, choice of shape included, on part of the training set."""
         if self._predicts:
-            return fit_to_predict(evidence, self._given_shapes, self.settings).function
-        fitted = Classic(evidence, self.declaration, self.settings).fit()
+            return fit_to_predict(training, self._given_shapes, self.settings).function
+        fitted = Classic(training, self.declaration, self.settings).fit()
         return (fitted or self._explain()).function
 
     @property
     def _sorter(self) -> AdditiveFunction:
-        if self.spec.classes and not self.evidence.classes:
+        if self.spec.classes and not self.training.classes:
             message = "no example shows where the classes begin"
             hint = "add examples, such as `assign A to CLASS`"
             raise InputError(Diagnostic("no-examples", message, self.declaration.span, hint))
@@ -136,7 +153,7 @@ class UtaModel(SingleFunction):
 
     @property
     def _predicts(self) -> bool:
-        return self.declaration.objective == "predict"
+        return bool(self.declaration.objective == "predict")
 
     @property
     def _names(self) -> list[str]:
@@ -147,29 +164,38 @@ class UtaModel(SingleFunction):
         return self.declaration.shapes or (Shape(),) * len(self.spec.criteria)
 
     @cached_property
-    def _classic(self) -> Classic:
-        stated = self.evidence.stated
-        if self.evidence.depth is None or not (stated.has_margin | stated.tie).all():
+    def classic(self) -> Classic:
+        stated = self.training.stated
+        if self.training.depth is None or not (stated.has_margin | stated.tie).all():
             refuse_cycles(self.spec)
-        return Classic(self.evidence, self.declaration, self.settings)
+        return Classic(self.training, self.declaration, self.settings)
+
+    @property
+    def _classic(self) -> Classic:
+        return self.classic
 
     @cached_property
-    def _fitted(self) -> Fitted:
+    def _fitted(self) -> Prediction | ClassicFit:
+        fitted: Prediction | ClassicFit
         if self._predicts:
-            fitted = fit_to_predict(self.evidence, self._given_shapes, self.settings)
+            fitted = fit_to_predict(self.training, self._given_shapes, self.settings)
         else:
-            fitted = self._classic.fit() or self._explain()
+            fitted = self.classic.fit() or self._explain()
         if fault := fitted.function.fault():
             raise numerical_doubt(fault)
         return fitted
 
     @cached_property
-    def _ranges(self) -> tuple[WeightRanges, tuple[str, ...] | None]:
+    def _notes(self) -> tuple[str, ...]:
+        fitted = self._fitted
+        return (*fitted.notes, *shape_notes(fitted.space), *weight_notes(fitted.function))
+
+    @cached_property
+    def _ranges(self) -> tuple[WeightRanges | None, tuple[str, ...] | None]:
         """With their notes."""
-        if self._predicts:
-            note = "predict has one optimum; `robust` ranges over all functions that agree"
-            return {name: (one, one) for name, one in self.function.weights().items()}, (note,)
-        ranges, loose = weight_ranges(self._classic, self._fitted)
+        if not isinstance(self._fitted, ClassicFit):
+            return None, (_NO_RANGES,)
+        ranges, loose = weight_ranges(self.classic, self._fitted)
         note = (
             f"the ranges of {', '.join(loose)} hold every optimal fit but may be wider than that "
             "needs, as the peaks of free criteria can lie in too many ways"
@@ -180,7 +206,7 @@ class UtaModel(SingleFunction):
         """All functions of this shape; any monotone function where `predict` would choose one."""
         shapes = self._given_shapes
         if not self._predicts and len(statement_rows(self.spec)):
-            splines = Space.of(self.evidence, shapes).splines_in_spec_order()
+            splines = Space.of(self.training, shapes).splines_in_spec_order()
             shapes = tuple(one.shape(given) for one, given in zip(splines, shapes, strict=True))
         declaration = replace(self.declaration, kind="robust", shapes=shapes)
         return RobustModel(self.spec, declaration, self.settings)

@@ -1,7 +1,8 @@
-"""What a reader must be told of the shape that a fit had."""
+"""What a reader must be told of a fit: its shapes, and the criteria that it ignores."""
 
 from collections import defaultdict
 
+from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.families.splines.spline import Spline
 from prefdsl.compiler.models.uta.space import Space
 
@@ -17,9 +18,16 @@ def shape_notes(space: Space) -> list[str]:
     ]
 
 
+def weight_notes(function: AdditiveFunction) -> list[str]:
+    ignored = [name for name, weight in function.weights().items() if weight <= TIE]
+    if not ignored:
+        return []
+    return [f"the fit gives no weight to {', '.join(ignored)}, so no score depends on that"]
+
+
 def _shape(spline: Spline) -> str:
     if not spline.size:
-        return "weight 0, as the value never varies"
+        return "flat, as the value never varies"
     if spline.criterion.levels:
         return "a step between each two levels"
     if spline.pieces == 1:

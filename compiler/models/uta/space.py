@@ -2,47 +2,47 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from prefdsl.compiler.backends.interior.matrices import Matrix
-from prefdsl.compiler.backends.interior.penalty import Penalty
-from prefdsl.compiler.backends.interior.problem import Problem
-from prefdsl.compiler.backends.program import Block
 from prefdsl.compiler.families.splines.basis import Basis
 from prefdsl.compiler.families.splines.function import AdditiveFunction, outline
 from prefdsl.compiler.families.splines.spline import Spline
-from prefdsl.compiler.models.uta.evidence import Evidence
-from prefdsl.compiler.models.uta.matrix import matrix_of
-from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Shape
 
 _MOST_PARAMETERS = 6000
 """Above the limit on pieces times degree, which does not count levels and listed knots."""
+_MOST_FEATURES = 20_000_000
 _DUST = 1e-11
 """An increment below this share of the whole is what an interior-point method leaves of 0."""
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    evidence: Evidence
+    training: TrainingSet
     basis: Basis
 
     @staticmethod
-    def of(evidence: Evidence, shapes: Sequence[Shape]) -> "Space":
-        """`shapes` are in the spec's order. A column that never varies gets no parameters."""
-        own = [shapes[column] for column in evidence.columns] if shapes else []
-        splines = Basis.of(evidence.criteria, own, evidence.points).splines
-        values = evidence.spec.points.values
-        varies = (values != values[:1]).any(axis=0)[evidence.columns]
+    def of(
+        training: TrainingSet, shapes: Sequence[Shape], *, weighs_constants: bool = False
+    ) -> "Space":
+        """`shapes` are in the spec's order.
+
+        No statement bears on a column that never varies, so only a prior can give it a weight.
+        """
+        own = [shapes[column] for column in training.columns] if shapes else []
+        splines = Basis.of(training.criteria, own, training.points).splines
+        values = training.spec.points.values
+        varies = (values != values[:1]).any(axis=0)[training.columns]
         if not varies.any():
             message = "no criterion varies among the alternatives, so there is nothing to fit"
             hint = "add alternatives that differ"
             raise InputError(Diagnostic("nothing-to-fit", message, splines[0].criterion.span, hint))
-        pairs = zip(splines, varies, strict=True)
+        pairs = zip(splines, varies | weighs_constants, strict=True)
         kept = (one if live else Spline(one.criterion, one.breaks[:1]) for one, live in pairs)
         basis = Basis(tuple(kept))
         if basis.size > _MOST_PARAMETERS:
@@ -50,15 +50,11 @@ class Space:
             hint = "use fewer levels or knots, or give a criterion numbers in the place of levels"
             largest = max(splines, key=lambda spline: spline.size).criterion
             raise InputError(Diagnostic("too-large", message, largest.span, hint))
-        return Space(evidence, basis)
-
-    @property
-    def training(self) -> Evidence:
-        return self.evidence
+        return Space(training, basis)
 
     @property
     def size(self) -> int:
-        return self.basis.size + self.evidence.thresholds
+        return self.basis.size + self.training.thresholds
 
     @property
     def has_free(self) -> bool:
@@ -67,45 +63,32 @@ class Space:
     @property
     def monotone_weight(self) -> Floats:
         """The row that gives the total weight of the criteria with a direction."""
-        return np.append(self.basis.monotone, np.zeros(self.evidence.thresholds))
+        return np.append(self.basis.monotone, np.zeros(self.training.thresholds))
 
     def splines_in_spec_order(self) -> list[Spline]:
-        return [self.basis.splines[place] for place in np.argsort(self.evidence.columns)]
+        return [self.basis.splines[place] for place in np.argsort(self.training.columns)]
 
-    def matrix(self, conditions: Conditions) -> Matrix:
-        return matrix_of(conditions, self.basis, self.evidence.points, self.evidence.thresholds)
-
-    def problem(self) -> Problem:
-        """Monotone marginals and ordered thresholds, and nothing else."""
-        basis, count = self.basis, self.evidence.thresholds
-        steps = np.zeros(count)
-        # A free marginal is anchored at its left end, so values and thresholds may be negative.
+    @cached_property
+    def lower(self) -> Floats:
+        """A free marginal is anchored at its left end, so the first threshold may be negative."""
+        steps = np.zeros(self.training.thresholds)
         steps[:1] = -np.inf if self.has_free else 0.0
-        blocks = [
-            Block("increment", basis.size, basis.labels),
-            Block("threshold_step", count, lambda: self.evidence.classes[1:]),
-        ]
-        polynomials = basis.polynomials()
-        return Problem.over(blocks, np.append(basis.lower, steps), polynomials)
+        return np.append(self.basis.lower, steps)
 
-    def roughness(self, weights: ArrayLike = 1.0) -> Penalty:
-        """The integrals of the squared slopes, least for equal straight lines."""
-        terms = []
-        factors = np.broadcast_to(weights, len(self.basis.splines))
-        for (spline, part), factor in zip(self.basis.parts(), factors, strict=True):
-            if spline.size:
-                # Halfway to even widths, so that a narrow piece among dense data may be steep.
-                blocks = factor * spline.energies((spline.widths + 1 / spline.pieces) / 2)
-                local = part.start + spline.local
-                terms.append((local[:, :, None], local[:, None, :], blocks))
-        return Penalty.of_terms(self.size, *terms)
+    @cached_property
+    def features(self) -> Floats:
+        """A row for each judged point."""
+        return self.basis.features(self.training.points)
 
-    def unevenness(self, total: Floats) -> Penalty:
-        """The classes' squared widths, given the row of the total weight."""
-        steps = np.arange(self.basis.size, self.size)
-        last = np.tile(total, (min(len(steps), 1), 1))
-        last[:, steps] -= 1.0
-        return replace(Penalty.of_terms(len(total), (steps, steps, 1.0)), rows=last)
+    def scores(self, x: Floats) -> Floats:
+        """Of the judged points, not normalised."""
+        points = self.training.points
+        if len(points) * self.size > _MOST_FEATURES:
+            return AdditiveFunction(self.basis.criteria, self.basis.marginals(x)).scores(points)
+        return self.features @ x[: self.basis.size]
+
+    def cuts(self, x: Floats) -> Floats:
+        return np.cumsum(x[self.basis.size : self.size])
 
     def extremes(self, x: Floats) -> Floats:
         """Each marginal's least and greatest value."""
@@ -121,7 +104,7 @@ class Space:
     def function(self, x: Floats) -> AdditiveFunction:
         """Normalised, with the criteria in the spec's order."""
         x = x[: self.size] / self.span(x)
-        x = np.where(np.abs(x) < _DUST, 0.0, np.maximum(x, self.problem().lower))
+        x = np.where(np.abs(x) < _DUST, 0.0, np.maximum(x, self.lower))
         x /= self.span(x)
         floors = np.zeros(len(self.basis.splines))
         if self.has_free:
@@ -135,19 +118,7 @@ class Space:
             )
             for marginal, floor in zip(self.basis.marginals(x), floors.tolist(), strict=True)
         ]
-        cuts = np.cumsum(x[self.basis.size :]) - floors.sum()
-        criteria, classes = self.evidence.spec.criteria, self.evidence.classes
-        in_order = tuple(marginals[place] for place in np.argsort(self.evidence.columns))
+        cuts = self.cuts(x) - floors.sum()
+        criteria, classes = self.training.spec.criteria, self.training.classes
+        in_order = tuple(marginals[place] for place in np.argsort(self.training.columns))
         return AdditiveFunction(criteria, in_order, classes, tuple(cuts.tolist()))
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    space: Space
-    function: AdditiveFunction
-    problem: Problem
-    """The first stage; under `predict`, the quadratic program."""
-    notes: tuple[str, ...]
-    x: Floats
-    error: float | None = None
-    """The sum of the error terms; None under `predict`, which has none."""

@@ -14,11 +14,12 @@ from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.order import canonical_order, point_colours
 from prefdsl.compiler.statements.rows import statement_rows
-from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.colours import hashed
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation, Statements
+
+_MANY_STATEMENTS, _LONG_RANKING = 60, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +39,32 @@ class TrainingSet:
     def criteria(self) -> tuple[Criterion, ...]:
         return tuple(self.spec.criteria[column] for column in self.columns)
 
+    @property
+    def judged(self) -> Floats:
+        """The values of the points, with the criteria in the spec's order."""
+        return self.spec.points.values[self.source]
+
     @cached_property
     def points(self) -> Points:
-        return Points(self.spec.points.values[self.source][:, self.columns])
+        return Points(self.judged[:, self.columns])
+
+    @cached_property
+    def population(self) -> Floats:
+        """Each of the spec's columns in ascending order, over the alternatives and the points."""
+        points = self.spec.points
+        named = len(points.names)
+        rows = np.append(np.arange(named), self.source[self.source >= named])
+        return np.sort(points.values[rows], axis=0)
+
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether it holds enough to learn the marginals' curves, and not just their weights."""
+        longest = np.bincount(self.chains.chain).max(initial=0)
+        return bool(len(self.stated) >= _MANY_STATEMENTS or longest >= _LONG_RANKING)
+
+    @property
+    def mostly_assigns(self) -> bool:
+        return bool(2 * self.stated.assigns.sum() > len(self.stated))
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -68,14 +92,10 @@ class TrainingSet:
             others=replace(others, points=number[others.points]),
         )
 
-    def folds(self, count: int) -> Ints:
-        """A fold for each point, with each class spread evenly over the folds."""
-        assigned = self.others.take(self.others.assigns)
-        stratum = np.bincount(assigned.points[:, 0], assigned.threshold + 1, len(self.source))
-        order = np.lexsort((scrambled(len(self.source)), stratum))
-        return np.argsort(order) % count
-
     def name(self, point: int) -> str:
+        """The means of tied levels are numbered after the points."""
+        if point >= len(self.source):
+            return f"tied mean {point - len(self.source)}"
         return self.spec.points.label(int(self.source[point]), self.spec.criteria)
 
     def labels(self, conditions: Conditions) -> list[str]:
@@ -104,11 +124,6 @@ def training_set(spec: Spec) -> TrainingSet:
     stated = stated.take(~stated.tie | (stated.signs[:, 0] > 0))
     columns = np.array(canonical_order(spec.criteria))
     return TrainingSet(spec, columns, source, *_chained(stated, statements))
-
-
-def scrambled(count: int) -> Ints:
-    """A fixed order with no pattern."""
-    return np.argsort(hashed(np.arange(count)))
 
 
 def _chained(stated: Conditions, statements: Statements) -> tuple[Chains, Conditions, int | None]:

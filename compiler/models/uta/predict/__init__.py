@@ -1,1 +1,1 @@
-"""The default objective, meant for alternatives that nobody ranked."""
+"""The default objective, meant for alternatives that nobody judged."""

@@ -1,141 +1,152 @@
-"""The predictive fit: the least regularised hinge that reproduces the statements, if any can."""
+"""The predictive fit: the mode of a posterior, held to every statement if the shape can be.
+
+The likelihood is a squared hinge (loss.py) and the prior is Gaussian (prior.py), so the mode is
+the optimum of a quadratic program (quadratic.py). The prior's stiffness is chosen by marginal
+likelihood, which needs no folds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefdsl.compiler.backends.solvers.choice import AUTO
-from prefdsl.compiler.families.splines.function import TIE
-from prefdsl.compiler.models.uta.evidence import Evidence
-from prefdsl.compiler.models.uta.optimum import (
-    interior_optimum,
-    numerical_doubt,
-    on_working_set,
-    solver_optimum,
-)
-from prefdsl.compiler.models.uta.predict.empty_classes import with_room_for_empty_classes
-from prefdsl.compiler.models.uta.predict.hinge import MOST_FOR_NEWTON, hinge_of
-from prefdsl.compiler.models.uta.predict.reproduction import widest_gap
-from prefdsl.compiler.models.uta.predict.selection import FOLDS, Choice, Shapes, choose, finer
-from prefdsl.compiler.models.uta.space import Fitted, Space
+from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
+from prefdsl.compiler.models.uta.agreement import row_values, slacks
+from prefdsl.compiler.models.uta.formulation import matrix_of
+from prefdsl.compiler.models.uta.predict.loss import Loss
+from prefdsl.compiler.models.uta.predict.newton import SquaredHinge
+from prefdsl.compiler.models.uta.predict.prior import Prior, Stiffness, stiffnesses
+from prefdsl.compiler.models.uta.predict.quadratic import QuadraticFit
+from prefdsl.compiler.models.uta.predict.reproduction import allowed_floor, rounded, widest_gap
+from prefdsl.compiler.models.uta.predict.shapes import default_shapes, finest_shapes, is_fixed
+from prefdsl.compiler.models.uta.predict.thresholds import with_room_for_empty_classes
+from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.requests import Shape
 
 _KEPT_MARGIN = 0.02
 """The share of the hinge's margin that every statement keeps, where the shape has room for it."""
-
 _FEW_POINTS = 15
 """Up to here statements are taken for considered judgements, worth a finer shape to reproduce."""
+_SHARPNESS, _CLEAR_LEAD = 2.5, 2.0
+_QUICKLY_HELD = 100
+"""Up to so many statements, trying to hold them costs less than asking whether they can be."""
+_MOST_GROWTH = 2.0
+"""A fit that must grow more to keep its floors has lost sight of the prior's mean."""
+_FLAT = 1e-6
 
 
-def fit_to_predict(evidence: Evidence, given: Shapes, settings: Settings) -> Fitted:
-    choice = choose(evidence, given, settings)
-    attempt = _Attempt(Space.of(evidence, choice.shapes), choice.strength, settings)
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    quadratic: QuadraticFit
+    function: AdditiveFunction
+    notes: tuple[str, ...]
+
+    @property
+    def space(self) -> Space:
+        return self.quadratic.space
+
+
+def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Settings) -> Prediction:
+    """`given` has the shape options of each criterion, in the spec's order."""
     notes = [
-        "objective predict: a smooth fit, meant to carry over to alternatives that nobody judged",
-        _how_chosen(choice, is_shaped=choice.shapes == given),
+        "objective predict: a smooth fit that starts from equal weights, "
+        "meant to carry over to alternatives that nobody judged"
     ]
-    if (
-        not attempt.reproduces
-        and len(evidence.source) <= _FEW_POINTS
-        and evidence.depth is not None
-    ):
-        others = (
-            _Attempt(Space.of(evidence, shapes), choice.strength, settings)
-            for shapes in finer(given)
-            if shapes != choice.shapes
-        )
-        if better := next((other for other in others if other.reproduces), None):
-            attempt = better
-            notes.append("the shape was then refined until it reproduced every statement")
-    if not attempt.reproduces:
+    loss, shapes = Loss.of(training), default_shapes(training, given)
+    quadratic, x, reproduces = _fit(training, loss, shapes, given, settings)
+    is_few = len(training.source) <= _FEW_POINTS and training.depth is not None
+    if not reproduces and is_few and (finest := finest_shapes(training, given)) != shapes:
+        finer, y, reproduces = _fit(training, loss, finest, given, settings)
+        if reproduces:
+            quadratic, x = finer, y
+            notes.append("the shape has a knot at each judged value, to reproduce every statement")
+    if not reproduces:
         cause = (
             "the statements form a cycle, so no function reproduces them all"
-            if evidence.depth is None
+            if training.depth is None
             else "no function of this shape reproduces every statement"
         )
         notes.append(f"{cause}; `query fit` lists those that gave way")
-    x = attempt.solve()
-    function = with_room_for_empty_classes(attempt.space.function(x), evidence)
-    return Fitted(attempt.space, function, attempt.problem, tuple(notes), x)
+    return Prediction(quadratic, predicting_function(quadratic.space, x), tuple(notes))
 
 
-def _how_chosen(choice: Choice, *, is_shaped: bool) -> str:
-    strength = f"the regularisation ({choice.strength:g})"
-    what = f"{strength} was" if is_shaped else f"the shape and {strength} were"
-    if not choice.obstacle:
-        return f"{what} chosen by {FOLDS}-fold cross-validation"
-    return f"{what} set by rule, as {choice.obstacle} to cross-validate"
+def predicting_function(space: Space, x: Floats) -> AdditiveFunction:
+    """The way back from a solution of the quadratic program."""
+    if space.span(x) < _FLAT:
+        message = "the statements favour no value of any criterion over another"
+        hint = "add a strict statement, such as `prefer A > B`, that no other cancels"
+        raise InputError(Diagnostic("nothing-to-fit", message, space.basis.criteria[0].span, hint))
+    return with_room_for_empty_classes(space.function(x), space.training)
 
 
-class _Attempt:
-    """The quadratic program of one shape, with a point near its optimum."""
+def _fit(
+    training: TrainingSet,
+    loss: Loss,
+    shapes: Sequence[Shape],
+    given: Sequence[Shape],
+    settings: Settings,
+) -> tuple[QuadraticFit, Floats, bool]:
+    """The program of one shape, its optimum, and whether that reproduces every statement."""
+    space = Space.of(training, shapes, weighs_constants=True)
+    prior = Prior.of(space, [is_fixed(given[column]) for column in training.columns])
+    first, *looser = stiffnesses(training)
+    quadratic = QuadraticFit(space, loss, prior, first, prior.floor)
+    x, hinge = prior.mean, quadratic.hinge(settings)
+    if hinge:
+        x = hinge.optimum(x)
+        if looser:
+            quadratic, hinge, x = _loosened(quadratic, hinge, x, looser)
+    if not (hinge and quadratic.agrees_with_hinge(x)):
+        x = quadratic.solve(x, settings)
+    held = None if training.depth is None else _held(quadratic, hinge, x, settings)
+    return (*held, True) if held else (quadratic, x, False)
 
-    def __init__(self, space: Space, strength: float, settings: Settings) -> None:
-        self.space, self.settings = space, settings
-        hinge = hinge_of(space)
-        self.x, self.problem = hinge.fit(strength, settings), hinge.problem(strength)
-        self.is_solved = True
-        self.pinned = 0
-        if self.problem.polynomials and space.size <= MOST_FOR_NEWTON:
-            self.x = self._exact(self.x)
-        self.reproduces = self._hold_statements()
-        is_held = self.reproduces and space.evidence.stated.compares_strictly
-        if space.span(self.x) < _KEPT_MARGIN and space.basis.monotone.any() and not is_held:
-            # The statements pull nowhere, or against the directions. Some weight there must be.
-            weight = space.monotone_weight[None]
-            self.problem = self.problem.with_rows("weight", lambda: ["total"], weight, 1.0)
-            self.is_solved, self.pinned = False, 1
 
-    def solve(self) -> Floats:
-        x = self.x
-        if self.settings.solver != AUTO:
-            # A solver's answer is then refined, since ties need more digits than solvers give.
-            if not (found := solver_optimum(self.problem, self.settings)):
-                raise numerical_doubt(f"{self.settings.solver} found no function where one exists")
-            x = found.x
-        if not self.is_solved or self.settings.solver != AUTO:
-            x = self._exact(x)
-        if self.space.span(x) < 1e-6:
-            message = "the statements favour no value of any criterion over another"
-            hint = "add a strict statement, such as `prefer A > B`, that no other cancels"
-            span = self.space.basis.criteria[0].span
-            raise InputError(Diagnostic("nothing-to-fit", message, span, hint))
-        return x
+def _loosened(
+    quadratic: QuadraticFit, hinge: SquaredHinge, x: Floats, looser: Sequence[Stiffness]
+) -> tuple[QuadraticFit, SquaredHinge, Floats]:
+    """Relax the prior for as long as that makes the statements clearly likelier."""
+    least = hinge.surprise(x, _SHARPNESS) - _CLEAR_LEAD
+    for stiffness in looser:
+        other = replace(hinge, precision=quadratic.prior.precision(stiffness))
+        y = other.optimum(x)
+        if (surprise := other.surprise(y, _SHARPNESS)) >= least:
+            break
+        quadratic, hinge, x, least = replace(quadratic, stiffness=stiffness), other, y, surprise
+    return quadratic, hinge, x
 
-    def _hold_statements(self) -> bool:
-        """Make the statements hard rows, if the shape allows that."""
-        space, evidence = self.space, self.space.evidence
-        stated = evidence.stated
-        if evidence.depth is None:
-            return False
-        matrix = space.matrix(stated)
-        values, span = matrix @ self.x, max(space.span(self.x), 1.0)
-        slack = np.where(stated.tie, -np.abs(values), values) - _KEPT_MARGIN * stated.has_margin
-        if slack.min() >= -TIE / 10 and space.span(self.x) >= _KEPT_MARGIN:
-            return True
-        if (widest := widest_gap(space, matrix, self.x, self.settings)) is None:
-            return False
-        # Rounded, so that the same program results from gaps that differ in their last digits.
-        margin = min(_KEPT_MARGIN, float(f"{widest[-1] * span / 2:.2g}"))
-        self.problem = self.problem.with_rows(
-            "statement",
-            lambda: evidence.labels(stated),
-            matrix,
-            margin * stated.has_margin,
-            equal=stated.tie,
-        )
-        self.is_solved = False
-        return True
 
-    def _exact(self, guess: Floats) -> Floats:
-        problem = self.problem
+def _held(
+    quadratic: QuadraticFit, hinge: SquaredHinge | None, x: Floats, settings: Settings
+) -> tuple[QuadraticFit, Floats] | None:
+    """With the statements as constraints, where x breaks some; None if no function meets them."""
+    space, stated = quadratic.space, quadratic.space.training.stated
+    values = row_values(stated, space.scores(x), space.cuts(x))
+    if slacks(stated, values, _KEPT_MARGIN).min() >= -TIE / 100:
+        return quadratic, x
 
-        def optimum(rows: Ints) -> Floats | None:
-            found = interior_optimum(problem.only(rows), self.settings, scale=1e-2)
-            return found.x if found else None
+    def by_newton(held: QuadraticFit, margin: float) -> Floats | None:
+        if hinge is None:
+            return None
+        rows = matrix_of(stated, space.features, space.training.thresholds)
+        floored = replace(hinge, lower=held.lower)
+        margins = np.where(stated.has_margin, margin, 0.0)
+        y = floored.optimum_holding(rows, margins, stated.tie, x, _KEPT_MARGIN)
+        return y if y is not None and held.agrees_with_hinge(y) else None
 
-        chosen = problem.soft & (problem.slack(guess) < 0.5)
-        chosen[len(chosen) - self.pinned :] = True
-        if (x := on_working_set(problem.slack, guess, optimum, chosen)) is None:
-            raise numerical_doubt("the quadratic program did not converge")
-        return x
+    span, held = max(space.span(x), 1.0), replace(quadratic, margin=_KEPT_MARGIN)
+    y = by_newton(held, _KEPT_MARGIN) if len(stated) <= _QUICKLY_HELD else None
+    if y is not None and space.span(y) <= _MOST_GROWTH * span:
+        return held, y
+    if (gap := widest_gap(space, x, settings)) is None:
+        return None
+    # The margin and the floors give way together, as far as the narrowest statement forces.
+    margin = min(_KEPT_MARGIN, rounded(gap * span / 2))
+    floor = allowed_floor(space, quadratic.floor, settings) * margin / _KEPT_MARGIN
+    held = replace(quadratic, margin=margin, floor=floor)
+    y = by_newton(held, margin) if len(stated) <= _QUICKLY_HELD else None
+    return held, held.solve(x, settings) if y is None else y

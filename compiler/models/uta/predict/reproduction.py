@@ -1,63 +1,137 @@
-"""Whether a shape can reproduce every statement, and by how wide a gap."""
+"""Whether a shape can reproduce every statement, and how much room that leaves.
 
+A linear program finds the widest smallest gap of a function of weight 1. A least-squares program
+finds how much of its floor each increment can keep. Only ties and weak statements bear on that,
+since a strict one that holds goes on holding when the function is changed a little.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from prefdsl.compiler.backends.interior.matrices import Matrix, less, widened
-from prefdsl.compiler.backends.interior.problem import Problem
-from prefdsl.compiler.backends.program import Block, NonNegativePolynomial
-from prefdsl.compiler.backends.solvers.choice import AUTO
+from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, dense, each, numbers
 from prefdsl.compiler.families.splines.function import TIE
-from prefdsl.compiler.models.uta.optimum import interior_optimum, on_working_set, solver_optimum
+from prefdsl.compiler.models.uta.agreement import row_values, slacks
+from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms
+from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
 from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.numerics.row_generation import Violations, add_most_violated, generate_rows
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _LEAST_GAP = 4 * TIE
 """Half of it must still tell two scores apart."""
+_BOX = 3.0
+"""Bounds the thresholds' steps and the coefficients of free criteria, which no weight does."""
+_LEAST_SHARE = 1e-5
+"""Less of a floor than this is what a solver leaves of none."""
+_ROUNDING = 1e-12
 
 
-def widest_gap(space: Space, stated: Matrix, guess: Floats, settings: Settings) -> Floats | None:
-    """Parameters of total size 1 at most, followed by their smallest gap; None if it is 0."""
-    rows = space.evidence.stated
-    problem = _boxed(space).with_variables(Block("gap", 1, lambda: ["smallest"]), cost=-1.0)
-    width = len(problem.lower)
-    gap, total = -problem.cost, np.pad(space.monotone_weight, (0, width - space.size))
-    problem = problem.with_rows("limit", list, np.array([-total, -gap]), -1.0)
-    # The zero function can meet ties, weak statements and one-sided examples, and must not count.
-    if not rows.compares_strictly and total.any():
-        problem = problem.with_rows("weight", list, (total - gap)[None], 0.0)
+def widest_gap(space: Space, guess: Floats, settings: Settings) -> float | None:
+    """None if no function of this shape reproduces every statement."""
+    stated = space.training.stated
 
-    def slack(x: Floats) -> Floats:
-        values: Floats = stated @ x[: space.size] - x[-1] * rows.has_margin
-        return np.where(rows.tie, -np.abs(values), values)
+    def slack_at(found: Floats) -> Floats:
+        x, gap = found[:-1], found[-1]
+        return slacks(stated, row_values(stated, space.scores(x), space.cuts(x)), gap)
 
-    def widest(some: Ints) -> Floats | None:
-        matrix = less(widened(stated[some], width - space.size), rows.has_margin[some], gap)
-        part = problem.with_rows("statement", list, matrix, 0.0, equal=rows.tie[some])
-        found = interior_optimum(part, settings, scale=1e-4, precision=1e-7)
-        found = found or solver_optimum(part, replace(settings, solver=AUTO))
-        return found.x if found and found.x[-1] > _LEAST_GAP else None
+    def widest(chosen: Ints) -> Floats | None:
+        builder, rows = builder_of(space), stated.take(chosen)
+        gap = builder.variables("gap", 1, numbers(1), upper=1.0, cost=-1.0)
+        add_statements(builder, space, rows, 0.0, (np.flatnonzero(rows.has_margin), gap, -1.0))
+        # The zero function meets ties, weak statements and one-sided examples, and must not count.
+        if not stated.compares_strictly and space.basis.monotone.any():
+            builder.constraints("weight", 1, numbers(1), _total(space), each(gap, -1.0), lower=0.0)
+        program = _boxed(builder, space, 1.0)
+        found = optimum(program, settings, scale=1e-4, precision=1e-7)
+        if found is None or found[gap[0]] <= _LEAST_GAP:
+            return None
+        return np.append(found[: space.size], found[gap])
 
-    start = np.pad(guess, (0, width - space.size))
-    return on_working_set(slack, start, widest, np.zeros(len(rows), dtype=bool))
+    found = on_working_set(slack_at, np.append(guess, 0.0), widest, np.zeros(len(stated), bool))
+    return None if found is None else float(found[-1])
 
 
-def _boxed(space: Space) -> Problem:
-    """Thresholds step by 3 at most, and free coefficients by an even share of 1."""
-    problem, basis = space.problem(), space.basis
-    steps = np.eye(space.evidence.thresholds, space.size, basis.size) / 3
-    problem = problem.with_rows("step_limit", list, np.vstack([steps, -steps]), -1.0)
-    free = np.flatnonzero(~basis.monotone)
-    if not len(free):
-        return problem
-    problem = problem.with_variables(Block("size", 1, lambda: ["free"]))
-    problem = problem.with_rows("size_limit", list, -np.eye(1, space.size + 1, space.size), -1.0)
-    # As lines between two values that must not be negative, these keep the problem banded.
-    lines = []
-    for index, follows in zip(free, np.diff(basis.owners, prepend=-1)[free] == 0, strict=True):
-        ends = np.outer([-1, 1], [len(free), -len(free) * follows, 0]) + np.array([0.0, 0.0, 1.0])
-        variables = np.array([index, index - follows, space.size])
-        lines.append(NonNegativePolynomial(f"step {index}", variables, ends))
-    return replace(problem, polynomials=(*problem.polynomials, *lines))
+def allowed_floor(space: Space, floor: Floats, settings: Settings) -> Floats:
+    """As much of the floor as the ties and weak statements leave, with room to spare."""
+    stated, floored = space.training.stated, np.flatnonzero(floor)
+    if stated.has_margin.all() or not len(floored):
+        return floor
+    builder, count = builder_of(space), len(floored)
+    add_statements(builder, space, stated.take(~stated.has_margin), 0.0)
+    lost = builder.variables("lost", count, numbers(count), elastic=True)
+    kept = each(floored, 1 / floor[floored])
+    builder.constraints("floor", count, numbers(count), kept, each(lost), lower=1.0)
+    program = _boxed(builder, space, 2 * floor.sum(), (lost, lost, 1.0))
+    if (found := optimum(program, settings, scale=1e-2)) is None:
+        raise numerical_doubt("the least slopes that the statements allow were not found")
+    shares = np.zeros(space.size)
+    shares[floored] = np.minimum(found[floored] / floor[floored], 1.0)
+    for _, part in space.basis.parts():
+        # From degree 3 on an increment may be negative, and then the others show no slope.
+        shares[part] *= (shares[part] > -_LEAST_SHARE).all()
+    return floor * [rounded(share / 2) if share > _LEAST_SHARE else 0.0 for share in shares]
+
+
+def rounded(number: float) -> float:
+    """So that the same program results from figures that differ in their last digits."""
+    return float(f"{number * (1 + np.pi * _LEAST_SHARE):.2g}")
+
+
+def add_statements(
+    builder: ProgramBuilder, space: Space, rows: Conditions, margin: float, *terms: Term
+) -> None:
+    builder.constraints(
+        "statement",
+        len(rows),
+        partial(space.training.labels, rows),
+        *condition_terms(space, rows),
+        *terms,
+        lower=margin * rows.has_margin,
+        upper=np.where(rows.tie, 0.0, np.inf),
+    )
+
+
+def on_working_set(
+    slack_at: Callable[[Floats], Floats],
+    guess: Floats,
+    optimum_of: Callable[[Ints], Floats | None],
+    chosen: Bools,
+) -> Floats | None:
+    """Solve for the `chosen` rows and those tight at a guess; add those that the answer breaks.
+
+    None from `optimum_of` ends the search.
+    """
+    batch, working = 200 + 10 * len(guess), chosen.copy()
+    add_most_violated(working, slack_at(guess), ~chosen, batch)
+
+    def violations(x: Floats | None) -> Violations | None:
+        if x is None:
+            return None
+        slack = slack_at(x)
+        if not (slack[~working] < -_ROUNDING * np.abs(x).max()).any():
+            return None
+        # Rows that are nearly tight would be the next to break, so they join too.
+        return slack, ~working
+
+    return generate_rows(working, optimum_of, violations, 2 * batch)
+
+
+def _total(space: Space) -> Term:
+    return dense(space.monotone_weight[None], np.arange(space.size))
+
+
+def _boxed(
+    builder: ProgramBuilder, space: Space, weight: float, quadratic: Term | None = None
+) -> Program:
+    """With a limit on the total weight, and on each parameter that is no part of it."""
+    builder.constraints("limit", 1, numbers(1), _total(space), upper=weight)
+    program = builder.build(quadratic=quadratic)
+    lower, upper = program.lower.copy(), program.upper.copy()
+    others = np.flatnonzero(space.monotone_weight == 0)
+    lower[others], upper[others] = np.maximum(lower[others], -_BOX), _BOX
+    return replace(program, lower=lower, upper=upper)

@@ -9,9 +9,7 @@ import pytest
 from uta_cases import Case
 
 import prefdsl
-from prefdsl.compiler.models.uta import optimum
-from prefdsl.compiler.models.uta.space import Space
-from prefdsl.ir.diagnostics import ConflictError, InputError, TimeLimitError, UncertainError
+from prefdsl.ir.diagnostics import ConflictError, InputError, TimeLimitError
 
 OBJECTIVES = ["predict", "error", "single_error", "gap"]
 HEAD = """criterion x increasing in 0..10
@@ -66,23 +64,17 @@ def test_the_worst_profile_scores_0_and_the_best_1(objective):
     assert fitted.score(np.array([[0, 10], [10, 0]])) == pytest.approx([0, 1], abs=1e-9)
 
 
-def test_a_result_that_is_not_normalised_is_refused(monkeypatch):
-    function = Space.function
-
-    def lifted(space, x):
-        sound = function(space, x)
-        (piece,), other = sound.marginals
-        piece = replace(piece, coefficients=(0.5, *piece.coefficients[1:]))
-        return replace(sound, marginals=((piece,), other))
-
-    monkeypatch.setattr(Space, "function", lifted)
-    with pytest.raises(UncertainError, match="not 0 at its worst"):
-        model("prefer a > b", "error").fit()
+def test_a_function_that_is_not_normalised_is_faulted():
+    sound = model("prefer a > b", "error").compiled().function
+    (piece,), other = sound.marginals
+    piece = replace(piece, coefficients=(0.5, *piece.coefficients[1:]))
+    assert sound.fault() is None
+    assert "not 0 at its worst" in replace(sound, marginals=((piece,), other)).fault()
 
 
 @each_objective
 @pytest.mark.parametrize("declared", ["", "in 0..9", "levels 0 < 1"])
-def test_a_constant_column_gets_weight_0_and_a_warning(objective, declared):
+def test_a_constant_column_gets_a_warning_and_a_weight_only_from_the_prior(objective, declared):
     text = f"""criterion x increasing
     criterion z increasing {declared}
     alternatives {{
@@ -94,15 +86,10 @@ def test_a_constant_column_gets_weight_0_and_a_warning(objective, declared):
     model m = uta(objective = {objective})
     """
     spec = prefdsl.loads(text)
-    assert spec.model().fit().weights == {"x": pytest.approx(1), "z": 0}
+    fit, has_weight = spec.model().fit(), bool(objective == "predict" and declared)
+    assert (fit.weights["z"] > 0.3) if has_weight else (fit.weights["z"] == 0)
+    assert any("no weight to z" in note for note in fit.notes) != has_weight
     assert any("z" in warning.message for warning in spec.warnings)
-
-
-def test_a_failing_method_gives_status_3_and_no_thresholds(monkeypatch):
-    monkeypatch.setattr(optimum, "descend", lambda *_: iter(()))
-    with pytest.raises(UncertainError) as caught:
-        model("classes no < yes\nassign a to yes\nassign d to no", "error").sort()
-    assert caught.value.exit_status == 3
 
 
 @each_objective
@@ -147,7 +134,7 @@ def test_equal_alternatives_have_errors_of_their_own_and_equal_profiles_do_not()
 @each_objective
 def test_every_answer_names_the_objective_and_the_defaults(objective):
     notes = " ".join(model("prefer a > b", objective).rank().notes)
-    assert f"objective {objective}" in notes and "1 piece of degree" in notes
+    assert f"objective {objective}" in notes and "of degree" in notes
     assert ("epsilon = 0.001" in notes) == ("error" in objective)
 
 

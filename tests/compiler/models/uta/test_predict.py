@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import lsq_linear
 from scipy.stats import kendalltau
 from uta_cases import Case, random_case, scores
 
 import prefdsl
 from prefdsl.compiler.backends.solvers import solve
-from prefdsl.ir.diagnostics import InputError
+from prefdsl.compiler.models.uta.predict.newton import bounded_minimum
 
 KINDS = ["ranking", "pairs", "sorting", "mixed"]
 HEAD = """
@@ -49,7 +50,7 @@ def test_a_few_statements_get_a_shape_fine_enough_for_them():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_choice_of_shape_ignores_order(kind):
+def test_the_fit_ignores_order(kind):
     rng = np.random.default_rng(1)
     case = random_case(rng, 60, 3, kind, 0.1, grid=5)
     assert scores(case.model(shuffle=rng)) == pytest.approx(scores(case.model()), abs=1e-9)
@@ -92,19 +93,30 @@ def test_one_wild_statement_does_not_spoil_a_ranking():
     assert kendalltau(model.score(values), truth).statistic > 0.9
 
 
-def test_the_data_can_overrule_the_presumed_shape():
-    values = np.random.default_rng(5).random((150, 2))
+def test_the_data_can_overrule_the_smooth_prior():
+    values = np.random.default_rng(5).random((450, 2))
     worth = np.tanh(30 * (values[:, 0] - 0.5)) + values[:, 1]
-    assert len(from_table("prefer highest w", values, w=worth).fit().marginals["x"]) >= 8
+    model = from_table("prefer highest w", values[:150], w=worth[:150])
+    assert kendalltau(model.score(values[150:]), worth[150:]).statistic > 0.9
 
 
-def test_the_exported_program_has_the_fit_as_its_solution():
-    model = random_case(np.random.default_rng(6), 25, 3, "mixed", 0.1).model("pieces = 2")
+@pytest.mark.parametrize("shape", ["", "pieces = 2", "pieces = 2, degree = 3", "pieces = 90"])
+@pytest.mark.parametrize(("kind", "noise"), [("mixed", 0.1), ("pairs", 0), ("ranking", 0.05)])
+def test_the_exported_program_has_the_fit_as_its_solution(shape, kind, noise):
+    model = random_case(np.random.default_rng(6), 25, 3, kind, noise, grid=7).model(shape)
     compiled = model.compiled()
-    increments = solve(compiled.program(None), compiled.settings).values[:6].reshape(3, 2)
-    increments = increments[[criterion.position for criterion in compiled.spec.criteria]]
-    expected = increments.sum(axis=1) / increments.sum()
-    assert list(model.fit().weights.values()) == pytest.approx(expected, abs=1e-6)
+    solved = compiled.function_at(solve(compiled.program(None), compiled.settings).values)
+    assert solved.weights() == pytest.approx(model.fit().weights, abs=1e-4)
+    assert solved.cuts == pytest.approx(compiled.function.cuts, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_bounded_quadratic_is_scipys(seed):
+    rng = np.random.default_rng(seed)
+    matrix, target = rng.normal(size=(15, 12)) + rng.normal(size=(15, 1)) * 3, rng.normal(size=15)
+    lower = rng.choice([-np.inf, -0.1, 0.0], 12)
+    expected = lsq_linear(matrix, target, (lower, np.inf), "bvls", tol=1e-14).x
+    assert bounded_minimum(matrix.T @ matrix, -target @ matrix, lower) == pytest.approx(expected)
 
 
 def test_tau_is_scipys_with_ties_on_both_sides():
@@ -129,25 +141,6 @@ def test_accuracy_and_violations_count_the_misplaced_examples():
     assert fit.accuracy == pytest.approx(1 - wrong.mean())
 
 
-def test_cross_validation_is_not_fooled_by_a_shape_that_memorises():
-    rng = np.random.default_rng(9)
-    case = Case(rng.random((40, 6)), [0] * 6, classes=2)
-    case.assigned = [(a, a % 2, a % 2) for a in range(40)]
-    model = case.model("pieces = 10")
-    assert model.fit().accuracy == 1
-    assert model.accuracy().accuracy < 0.7
-
-
-@pytest.mark.parametrize("objective", ["predict", "error"])
-def test_cross_validation_prefers_the_true_shape(objective):
-    values = np.random.default_rng(10).random((40, 2))
-    worth = np.minimum(values[:, 0], 0.5) + np.maximum(values[:, 1], 0.5) + 0.05 * values.sum(1)
-    order = np.argsort(-worth).tolist()
-    case = Case(values, [1, 1], [(">", (order[k], order[k + 1])) for k in range(39)])
-    stiff, true = (case.model(f"pieces = {k}, objective = {objective}").accuracy() for k in (1, 2))
-    assert stiff.kendall_tau < 0.85 < 0.95 < true.kendall_tau
-
-
-def test_one_statement_is_too_few_to_cross_validate():
-    with pytest.raises(InputError, match="too few"):
-        Case(np.eye(2), [1, 1], [(">", (0, 1))]).model().accuracy()
+def test_ranges_are_not_made_up():
+    fit = Case(np.eye(2), [1, 1], [(">", (0, 1))]).model().fit(ranges=True)
+    assert fit.ranges is None and "robust" in " ".join(fit.notes)

@@ -1,0 +1,111 @@
+"""Criteria whose declared direction the statements oppose.
+
+A fit cannot show that, since it must keep the direction. So the statements are regressed on the
+criteria's ranks by ordinary least squares, with no constraint, and each coefficient gets a
+one-sided t-test. A few statements prove nothing that way; they count if every one is opposed.
+"""
+
+import numpy as np
+
+from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
+from prefdsl.compiler.models.uta.agreement import broken, row_values
+from prefdsl.compiler.models.uta.training import TrainingSet
+from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.criteria import Criterion
+
+_STANDARD_ERRORS = 2.75
+_LEAST_EFFECT = 0.25
+"""As a share of the mean coefficient's size. Curvature alone can make a small one significant."""
+_FEW_POINTS = 40
+_RIDGE = 1e-9
+
+
+def opposed_criteria(training: TrainingSet, function: AdditiveFunction) -> list[Criterion]:
+    criteria = training.spec.criteria
+    directions = np.array([criterion.direction for criterion in criteria])
+    values = training.judged
+    columns = zip(training.population.T, values.T, strict=True)
+    ranks = np.column_stack(
+        [every.searchsorted(own) + every.searchsorted(own, "right") for every, own in columns]
+    ) / (2 * len(training.population))
+    gains = ranks * directions
+    pairs = (
+        _ordered_pairs(training) if len(values) <= _FEW_POINTS else training.others.take(slice(0))
+    )
+    leads = pairs.over(gains)
+    is_unanimous = (leads <= 0).all(axis=0) & (leads < 0).any(axis=0)
+    is_free = directions == 0
+    features = np.hstack([gains, ranks[:, is_free], ranks[:, is_free] ** 2])
+    is_significant = _negative_effects(training, features)[: len(criteria)]
+    if not (is_unanimous | is_significant).any():
+        return []
+
+    # Neither counts where the fit meets the statements and has a use for the criterion.
+    scores = function.scores(training.spec.points.take(training.source))
+    is_missed = row_values(pairs, scores, ()) <= TIE
+    is_unanimous &= (leads[is_missed] < 0).any(axis=0)
+    if not broken(training.stated, row_values(training.stated, scores, function.cuts)).any():
+        is_significant &= np.array(list(function.weights().values())) < 1 / (2 * len(criteria))
+    return [criteria[column] for column in np.flatnonzero(is_unanimous | is_significant)]
+
+
+def _ordered_pairs(training: TrainingSet) -> Conditions:
+    """Every strict comparison: those stated, those of a ranking, and those across a threshold."""
+    others, count = training.others, len(training.source)
+    reached, below = (
+        others.take(others.assigns & side) for side in (~others.strict, others.strict)
+    )
+    upper, lower = np.nonzero(reached.threshold[:, None] >= below.threshold)
+    pairs = training.chains.pairs(np.arange(count), count) + others.take(~others.assigns)
+    across = Conditions.of_pairs(reached.points[upper, 0], below.points[lower, 0])
+    return pairs.take(pairs.strict) + across
+
+
+def _negative_effects(training: TrainingSet, features: Floats) -> Bools:
+    design, target, means = _regression(training, features)
+    width, used = design.shape[1], int(design.any(axis=0).sum())
+    freedom = len(target) - means - used
+    if freedom < 2:
+        return np.zeros(width, dtype=bool)
+    inverse = np.linalg.inv(design.T @ design + _RIDGE * len(target) * np.eye(width))
+    effects = inverse @ (target @ design)
+    # Many statements about few points are no more evidence than the points are.
+    variance = np.sum((target - design @ effects) ** 2) / min(freedom, len(features))
+    # Student's quantile, by the first term of its series.
+    quantile = _STANDARD_ERRORS * (1 + (_STANDARD_ERRORS**2 + 1) / (4 * freedom))
+    doubts = quantile * np.sqrt(variance * np.diag(inverse))
+    least = _LEAST_EFFECT * np.abs(effects).sum() / max(used, 1)
+    return np.asarray(effects < -np.maximum(doubts, least))
+
+
+def _regression(training: TrainingSet, features: Floats) -> tuple[Floats, Floats, int]:
+    """The design, the target, and the number of means taken out of them.
+
+    The target is a point's place in its ranking or among the classes, or 1 for a strict pair.
+    """
+    chains, others = training.chains, training.others
+    level = chains.level
+    middles = (level.searchsorted(level) + level.searchsorted(level, "right")) / 2
+    places = -2 * middles / np.bincount(chains.chain)[chains.chain]
+    ranked = _centred(np.c_[features[chains.point], places], chains.chain)
+
+    examples = others.take(others.assigns)
+    _, first, example = np.unique(examples.statement, return_index=True, return_inverse=True)
+    # The lowest class plus the highest, less a constant: each bound that is stated moves one.
+    bounds = np.where(
+        examples.strict, examples.threshold - training.thresholds, examples.threshold + 1
+    )
+    classes = np.bincount(example, bounds, len(first)) / max(training.thresholds, 1)
+    assigned = _centred(np.c_[features[examples.points[first, 0]], classes], 0 * first)
+
+    pairs = others.take(~others.assigns & (others.strict | others.tie))
+    table = np.vstack([ranked, assigned, np.c_[pairs.over(features), pairs.strict] / np.sqrt(2)])
+    return table[:, :-1], table[:, -1], len(np.unique(chains.chain)) + bool(len(first))
+
+
+def _centred(table: Floats, group: Ints) -> Floats:
+    """`group` ascends."""
+    starts = np.flatnonzero(np.diff(group, prepend=-1))
+    sizes = np.diff(starts, append=len(group))
+    return table - np.repeat(np.add.reduceat(table, starts) / sizes[:, None], sizes, axis=0)

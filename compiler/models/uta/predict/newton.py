@@ -1,0 +1,145 @@
+"""A squared hinge loss under a Gaussian prior and bounds, by the finite Newton method.
+
+    minimise    ½ Σ weightᵢ · max(0, marginᵢ − rowᵢ·x)²  +  ½ (x − mean)ᵀ precision (x − mean)
+    subject to  x ≥ lower
+
+A tie's row counts on both sides of its margin. Each step minimises the quadratic of the rows that
+now fall short (Keerthi and DeCoste, 2005), so it is linear in the rows and the last one is exact.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prefdsl.compiler.models.uta.optimum import numerical_doubt
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Bools, Floats
+
+_MOST_STEPS = 200
+_MOST_SECANTS = 60
+_ROWS_AT_ONCE = 4096
+"""Keeps the temporary copies small beside the matrix."""
+_ROUNDING = 1e-11
+_HEAVY = 1e4
+"""The weight of a row that must hold. More would cost digits that ties need."""
+_LEAST_PROGRESS = 4.0
+_FAILED_EXCHANGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class SquaredHinge:
+    matrix: Floats
+    margins: Floats
+    weights: Floats
+    ties: Bools
+    mean: Floats
+    precision: Floats
+    lower: Floats
+    settings: Settings
+
+    def optimum(self, start: Floats) -> Floats:
+        x = np.maximum(start, self.lower)
+        wanted = self.margins - self.matrix @ x
+        for _ in range(_MOST_STEPS):
+            self.settings.check_time()
+            active = self.ties | (wanted > 0)
+            gradient = self.precision @ (x - self.mean) - self._pulls(wanted) @ self.matrix
+            step = bounded_minimum(self._hessian(active), gradient, self.lower - x)
+            change = -(self.matrix @ step)
+            then = wanted + change
+            if (np.abs(then[(self.ties | (then > 0)) != active]) < _ROUNDING).all():
+                return np.maximum(x + step, self.lower)
+            length = self._length(wanted, change, x, step)
+            x, wanted = np.maximum(x + length * step, self.lower), wanted + length * change
+        raise numerical_doubt("Newton's method did not settle")
+
+    def optimum_holding(
+        self, rows: Floats, margins: Floats, ties: Bools, start: Floats, doubt: float
+    ) -> Floats | None:
+        """With further rows that must hold, by the method of multipliers.
+
+        None unless their violation falls quickly from `doubt` to nothing, which proves nothing.
+        """
+        both = replace(
+            self,
+            matrix=np.vstack([self.matrix, rows]),
+            weights=np.append(self.weights, np.full(len(rows), _HEAVY)),
+            ties=np.append(self.ties, ties),
+        )
+        x, shifts = start, np.zeros(len(rows))
+        while doubt > _ROUNDING:
+            x = replace(both, margins=np.append(self.margins, margins + shifts)).optimum(x)
+            before, shifts = shifts, _counted(margins + shifts - rows @ x, ties)
+            if (violation := np.abs(shifts - before).max()) > doubt / _LEAST_PROGRESS:
+                return None
+            doubt = violation
+        return x
+
+    def surprise(self, x: Floats, sharpness: float) -> float:
+        """−2 log of the marginal likelihood, by Laplace's approximation at the optimum x.
+
+        `sharpness` times the objective is taken for the negative log posterior.
+        """
+        wanted, moved = self.margins - self.matrix @ x, x - self.mean
+        misfit = self._pulls(wanted) @ wanted + moved @ self.precision @ moved
+        curvatures = [self._hessian(self.ties | (wanted > _ROUNDING)), self.precision]
+        after, before = np.linalg.slogdet(curvatures)[1]
+        return float(sharpness * misfit + after - before)
+
+    def _pulls(self, wanted: Floats) -> Floats:
+        return self.weights * _counted(wanted, self.ties)
+
+    def _hessian(self, active: Bools) -> Floats:
+        total, chosen = self.precision.copy(), np.flatnonzero(active)
+        for first in range(0, len(chosen), _ROWS_AT_ONCE):
+            some = chosen[first : first + _ROWS_AT_ONCE]
+            rows = self.matrix[some]
+            rows *= np.sqrt(self.weights[some])[:, None]
+            total += rows.T @ rows
+        return total
+
+    def _length(self, wanted: Floats, change: Floats, x: Floats, step: Floats) -> float:
+        """Near the least objective along a step, by the secant rule on its slope."""
+        pull, bend = np.array([x - self.mean, step]) @ (self.precision @ step)
+
+        def slope(length: float) -> float:
+            return float(self._pulls(wanted + length * change) @ change + pull + length * bend)
+
+        (low, at_low), (high, at_high) = (0.0, slope(0.0)), (1.0, slope(1.0))
+        if at_high <= 0 or at_low >= 0:
+            return 1.0
+        enough = -at_low / 10
+        for _ in range(_MOST_SECANTS):
+            middle = low + (high - low) * min(max(at_low / (at_low - at_high), 0.1), 0.9)
+            if abs(at_middle := slope(middle)) <= enough:
+                break
+            if at_middle < 0:
+                low, at_low = middle, at_middle
+            else:
+                high, at_high = middle, at_middle
+        return middle
+
+
+def bounded_minimum(hessian: Floats, gradient: Floats, lower: Floats) -> Floats:
+    """The least gradient·x + ½ xᵀ hessian x with x ≥ lower, by block principal pivoting.
+
+    All wrong guesses of which bounds hold are exchanged at once; where that stalls, only the last,
+    which is sure to end (Júdice and Pires, 1994). SciPy's `nnls` would do, but takes twice as
+    long to load as a usual command takes to run.
+    """
+    held = (lower >= 0) & (gradient > 0)
+    noise = _ROUNDING * np.abs(gradient).max() / 10
+    fewest, failures = len(lower) + 1, 0
+    for _ in range(_MOST_STEPS * len(lower)):
+        x, free = np.where(held, lower, 0.0), ~held
+        x[free] = np.linalg.solve(hessian[free][:, free], -(gradient + hessian @ x)[free])
+        is_wrong = np.where(held, gradient + hessian @ x < -noise, x < lower - _ROUNDING / 100)
+        if not len(wrong := np.flatnonzero(is_wrong)):
+            return x
+        fewest, failures = (len(wrong), 0) if len(wrong) < fewest else (fewest, failures + 1)
+        held[wrong if failures < _FAILED_EXCHANGES else wrong[-1]] ^= True
+    raise numerical_doubt("the bounds of a Newton step did not settle")
+
+
+def _counted(wanted: Floats, ties: Bools) -> Floats:
+    return np.where(ties, wanted, np.maximum(wanted, 0.0))

@@ -1,0 +1,165 @@
+"""A Gaussian prior on a fit's parameters: every criterion matters, and all about alike.
+
+Its mean gives each criterion the same weight, along a reference curve: the ranks of the
+criterion's values, shrunk toward a straight line. With r(t) the slope of a marginal as a multiple
+of the mean's, and t the height of the reference curve, a criterion's penalty is
+
+    ½ ∫ slope · (r − 1)²  +  bend · (r′)²  +  twist · (r″)²  dt,
+
+in finite differences of the increments, as with P-splines (Eilers and Marx, 1996). A `free`
+criterion has no direction to presume, so its mean is flat and r takes the place of r − 1.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import Term
+from prefdsl.compiler.families.splines.spline import Spline
+from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.training import TrainingSet
+from prefdsl.compiler.numerics.sparse import spread
+from prefdsl.ir.arrays import Floats
+
+Stiffness = tuple[float, float, float]
+"""The factors slope, bend and twist, for a criterion whose mean weight is 1."""
+
+NEAR_EQUAL: Stiffness = (0.8, 0.04, 0.001)
+SMOOTH: Stiffness = (0.2, 0.1, 0.008)
+LOOSER: tuple[Stiffness, ...] = ((0.1, 0.01, 0.0), (0.01, 0.0005, 0.0), (0.001, 0.00005, 0.0))
+_FEW_STATEMENTS = 25
+"""Fewer cannot tell one stiffness from another."""
+
+_SPREAD = 2.0
+"""The root of the mean's summed squared weights, where the hinge asks for a margin of 1."""
+_FLOOR = 0.1
+"""The share of its mean that every increment keeps."""
+_FREE = 0.3
+"""A free marginal must turn, so its penalty is this much lighter."""
+_EVEN_CLASSES = 0.025
+"""The penalty on a class's width, beside that on a slope: it only places what no example holds."""
+
+_LEAST_LINE = 0.1
+"""The straight line's least share in the reference curve."""
+_SAMPLING_NOISE = 1 / 3
+"""Twice the summed squared distance between ranks and line that evenly drawn values show."""
+_USED = 0.85
+"""The share of the weight that lies among the values, however much too wide the range is."""
+_NARROWEST = 1 / 32
+"""Differences are taken over no less than this, and increments are no less than a thousandth of
+their even share, which keeps the program well conditioned."""
+_LEAST_SHARE = 1e-3
+_BAND = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    mean: Floats
+    floor: Floats
+    """0 for free criteria and thresholds."""
+    blocks: Floats
+    """Shape (3, parameters, 4, 4): for each factor, a term in each parameter and the 3 before."""
+
+    @staticmethod
+    def of(space: Space, stretched: list[bool]) -> "Prior":
+        """`stretched` marks the criteria whose shape is too stiff to follow the reference curve."""
+        basis, training = space.basis, space.training
+        columns = zip(
+            basis.splines, training.population.T[training.columns], stretched, strict=True
+        )
+        curves = [_reference(*column) for column in columns if column[0].size]
+        shares, increments = map(np.concatenate, zip(*curves, strict=True))
+        weight = _SPREAD / np.sqrt(len(curves))
+        mean = weight * increments * basis.monotone
+        blocks = _differences(shares, increments, space) / weight**2
+        blocks *= np.where(basis.monotone, 1.0, _FREE)[:, None, None]
+
+        steps = np.full(training.thresholds, mean.sum() / (training.thresholds + 1))
+        widths = np.zeros((len(blocks), len(steps), _BAND, _BAND))
+        widths[0, :, -1, -1] = _EVEN_CLASSES
+        floor = np.append(_FLOOR * mean, 0 * steps)
+        return Prior(np.append(mean, steps), floor, np.concatenate([blocks, widths], axis=1))
+
+    def entries(self, stiffness: Stiffness) -> Term:
+        """Of the precision matrix; repeated ones add up."""
+        band = np.maximum(np.arange(len(self.mean))[:, None] + np.arange(1 - _BAND, 1), 0)
+        return band[:, :, None], band[:, None, :], np.einsum("k,kpij->pij", stiffness, self.blocks)
+
+    def precision(self, stiffness: Stiffness) -> Floats:
+        rows, columns, values = map(np.asarray, self.entries(stiffness))
+        size = len(self.mean)
+        cells = (rows * size + columns).reshape(1, -1)
+        return spread(cells, values, size * size).reshape(size, size)
+
+
+def stiffnesses(training: TrainingSet) -> tuple[Stiffness, ...]:
+    """The presumed one, and then those to try in turn.
+
+    Many comparisons can set the weights but would make the curves wiggle. Classes often turn on
+    cut-offs, which a smooth curve cannot follow.
+    """
+    if not training.is_large:
+        return (NEAR_EQUAL, *LOOSER) if len(training.stated) >= _FEW_STATEMENTS else (NEAR_EQUAL,)
+    return LOOSER if training.mostly_assigns else (SMOOTH, *LOOSER)
+
+
+def _reference(spline: Spline, values: Floats, is_stretched: bool) -> tuple[Floats, Floats]:
+    """Each increment's share of the reference curve, and its mean for a weight of 1.
+
+    The curve is read at the knot averages, which is Schoenberg's approximation and keeps every
+    increment positive. A stretched one is scaled to vary as much among the values as the curve.
+    """
+    low, high = spline.breaks[[0, -1]] / 2
+    places, breaks = ((each / 2 - low) / (high - low) for each in (values, spline.breaks))
+    curve = _curve(places)
+    repeats = np.full(len(breaks), spline.degree - spline.continuity)
+    repeats[[0, -1]] = spline.degree
+    averages = np.convolve(np.repeat(breaks, repeats), np.ones(spline.degree), "valid")
+    shares = np.diff(np.interp(averages / spline.degree, *curve))
+    shares = np.maximum(shares, _LEAST_SHARE / spline.size)
+    if not is_stretched or places[0] == places[-1]:
+        return shares, shares
+    wanted = np.interp(places, *curve).std()
+    found = np.interp(places, averages / spline.degree, np.append(0, np.cumsum(shares))).std()
+    return shares, shares * wanted / found
+
+
+def _curve(places: Floats) -> tuple[Floats, Floats]:
+    """The corners of a curve from (0, 0) to (1, 1), given the values' ascending places in 0..1.
+
+    The ranks are shrunk toward the line as by James and Stein: wholly, unless they differ from it
+    by more than sampling would explain. Past the values the curve goes on at its mean slope, or
+    flatter where the range is much too wide. A few values show that less well than many.
+    """
+    ends = np.flatnonzero(np.append(places[1:] > places[:-1], True))
+    if len(ends) < 2:
+        return np.array([0.0, 1.0]), np.array([0.0, 1.0])
+    distinct, counts = places[ends], np.diff(ends, prepend=-1)
+    ranks, line = (
+        (each - each[0]) / (each[-1] - each[0]) for each in (ends - counts / 2, distinct)
+    )
+    distance = max(counts @ (ranks - line) ** 2, _SAMPLING_NOISE)
+    used = ranks + min(_LEAST_LINE + _SAMPLING_NOISE / distance, 1.0) * (line - ranks)
+    extent = distinct[-1] - distinct[0]
+    rise = max(extent, min(_USED, extent * (len(places) - 1)))
+    start = distinct[0] * (1 - rise) / (1 - extent) if extent < 1 else 0.0
+    heights = start + rise * used
+    return np.concatenate([[0.0], distinct, [1.0]]), np.concatenate([[0.0], heights, [1.0]])
+
+
+def _differences(shares: Floats, increments: Floats, space: Space) -> Floats:
+    """The integrals of r², (r′)² and (r″)², as `Prior.blocks` has them."""
+    basis = space.basis
+    position = np.arange(basis.size) - np.searchsorted(basis.owners, basis.owners)
+    stencils = np.zeros((basis.size, _BAND))
+    stencils[:, -1] = 1 / increments
+    # A free criterion's parameters are coefficients, and its increments their differences.
+    stencils[:, -2] = -1 / increments * (~basis.monotone & (position > 0))
+    widths, blocks = shares.copy(), []
+    for order in range(len(SMOOTH)):
+        if order:
+            widths[1:] = np.maximum((widths[1:] + widths[:-1]) / 2, _NARROWEST)
+            stencils[1:, :-1] -= stencils[:-1, 1:].copy()
+            stencils *= ((position >= order) / widths)[:, None]
+        blocks.append(widths[:, None, None] * stencils[:, :, None] * stencils[:, None, :])
+    return np.array(blocks)

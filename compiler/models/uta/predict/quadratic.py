@@ -1,0 +1,158 @@
+"""The strictly convex quadratic program of a predictive fit.
+
+minimise    ½ Σ weight · shortfall²  +  ½ (x − mean)ᵀ precision (x − mean)
+subject to  row·x + shortfall ≥ 1 for each row of the loss (0 if weak, = 0 for a tie),
+            each statement, by a small margin, if the shape can reproduce them all,
+            and every marginal at least as steep as its floor.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from prefdsl.compiler.backends.program import (
+    NonNegativePolynomial,
+    Program,
+    ProgramBuilder,
+    Term,
+    each,
+)
+from prefdsl.compiler.models.uta.agreement import row_values, slacks
+from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms, joined, matrix_of
+from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
+from prefdsl.compiler.models.uta.predict.loss import Loss
+from prefdsl.compiler.models.uta.predict.newton import SquaredHinge
+from prefdsl.compiler.models.uta.predict.prior import Prior, Stiffness
+from prefdsl.compiler.models.uta.predict.reproduction import add_statements, on_working_set
+from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.numerics.sparse import Sparse
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.statements import NONE
+
+_MOST_PARAMETERS, _MOST_CELLS = 800, 50_000_000
+"""Of the dense matrix that Newton's method works on."""
+_NEARLY_SHORT = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class QuadraticFit:
+    space: Space
+    loss: Loss
+    prior: Prior
+    stiffness: Stiffness
+    floor: Floats
+    margin: float | None = None
+    """That of the statements, if they are constraints."""
+
+    def hinge(self, settings: Settings) -> SquaredHinge | None:
+        """The program less its statements, as dense arrays; None if they would be too large.
+
+        It bounds every increment, which from degree 3 on asks for more than the floor does.
+        """
+        space, rows = self.space, self.loss.rows
+        if space.size > _MOST_PARAMETERS or space.size * len(rows) > _MOST_CELLS:
+            return None
+        matrix = matrix_of(rows, self.loss.with_means(space.features), space.training.thresholds)
+        loss = matrix, rows.has_margin.astype(np.float64), self.loss.weights, rows.tie
+        prior = self.prior.mean, self.prior.precision(self.stiffness)
+        return SquaredHinge(*loss, *prior, self.lower, settings)
+
+    @property
+    def lower(self) -> Floats:
+        is_increment = self.space.monotone_weight > 0
+        return np.where(is_increment, self.floor, self.space.lower)
+
+    def agrees_with_hinge(self, x: Floats) -> bool:
+        """Whether x rests on none of the bounds that only `hinge` has."""
+        return not ((x <= self.lower) & np.isinf(self.space.lower)).any()
+
+    def solve(self, guess: Floats, settings: Settings) -> Floats:
+        """By row generation, from the rows that bear on a guess."""
+        space, loss, stated = self.space, self.loss, self.space.training.stated
+        count = len(loss.rows)
+
+        def slack_at(x: Floats) -> Floats:
+            scores, cuts = space.scores(x), space.cuts(x)
+            values = row_values(loss.rows, loss.with_means(scores[:, None])[:, 0], cuts)
+            soft = slacks(loss.rows, values, 1.0)
+            if self.margin is None:
+                return soft
+            return np.append(soft, slacks(stated, row_values(stated, scores, cuts), self.margin))
+
+        def optimum_of(rows: Ints) -> Floats | None:
+            part = replace(self, loss=loss.take(rows[rows < count]))
+            program = part._program(builder_of(space), stated.take(rows[rows >= count] - count))
+            found = optimum(program, settings, scale=1e-2)
+            return None if found is None else found[: space.size]
+
+        chosen = slack_at(guess) < _NEARLY_SHORT
+        chosen[count:] = False
+        if (x := on_working_set(slack_at, guess, optimum_of, chosen)) is None:
+            raise numerical_doubt("the quadratic program did not converge")
+        return x
+
+    def program(self, title: str, *comments: str) -> Program:
+        """Its first variables are the parameters."""
+        return self._program(builder_of(self.space, title, *comments), self.space.training.stated)
+
+    def _program(self, builder: ProgramBuilder, stated: Conditions) -> Program:
+        space, rows = self.space, self.loss.rows
+        labels = partial(space.training.labels, rows)
+        terms = self._loss_terms(builder)
+        shortfalls = builder.variables("shortfall", len(rows), labels, elastic=True)
+        upper = np.where(rows.tie, 0.0, np.inf)
+        builder.constraints(
+            "margin",
+            len(rows),
+            labels,
+            *terms,
+            each(shortfalls),
+            lower=rows.has_margin,
+            upper=upper,
+        )
+        if self.margin is not None:
+            add_statements(builder, space, stated, self.margin)
+        self._raise_slopes(builder)
+        entries = self.prior.entries(self.stiffness)
+        precision = Sparse.from_entries(*entries, (space.size, space.size))
+        program = builder.build(
+            quadratic=joined(entries, (shortfalls, shortfalls, self.loss.weights))
+        )
+        lower, cost = program.lower.copy(), program.cost.copy()
+        lower[: space.size] = space.lower + self.floor
+        cost[: space.size] = -(precision @ self.prior.mean)
+        return replace(program, lower=lower, cost=cost)
+
+    def _loss_terms(self, builder: ProgramBuilder) -> list[Term]:
+        """The mean of each tied level becomes a variable."""
+        space, loss, count = self.space, self.loss, len(self.space.training.source)
+        rows, is_mean = loss.rows, loss.rows.points >= count
+        own = replace(
+            rows, points=np.where(is_mean, NONE, rows.points), signs=rows.signs * ~is_mean
+        )
+        if not len(loss.sizes):
+            return condition_terms(space, own)
+        members = Conditions.of_pairs(loss.members, loss.members)
+        members = replace(members, signs=members.signs * (members.signs > 0))
+        member, variable, value = map(np.asarray, joined(*condition_terms(space, members)))
+        level = np.repeat(np.arange(len(loss.sizes)), loss.sizes)[member]
+        mean = level, variable, value / loss.sizes[level]
+        means = builder.defined("tied_mean", len(loss.sizes), mean)
+        of_means = np.nonzero(is_mean)[0], means[rows.points[is_mean] - count], rows.signs[is_mean]
+        return [*condition_terms(space, own), of_means]
+
+    def _raise_slopes(self, builder: ProgramBuilder) -> None:
+        """Put the floor under the slopes that are polynomials, whose form has no constant term."""
+        if builder.polynomials:
+            unit = builder.variables("unit", 1, lambda: ["floor"], lower=1.0, cost=1.0)
+            builder.polynomials = [
+                NonNegativePolynomial(
+                    slope.label,
+                    np.append(slope.variables, unit),
+                    np.c_[slope.coefficients, -slope.coefficients @ self.floor[slope.variables]],
+                )
+                for slope in builder.polynomials
+            ]

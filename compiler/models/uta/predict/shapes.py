@@ -1,0 +1,81 @@
+"""The shape of each marginal, where the options leave it open.
+
+The prior keeps a fine shape smooth, so the shape follows from the table and needs no search.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from prefdsl.compiler.models.uta.training import TrainingSet
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.requests import Shape
+
+_PIECES, _PIECES_OF_MANY = 5, 8
+_MOST_PARAMETERS = 400
+"""The work of a Newton step grows with the square of this."""
+_VALUES_A_PIECE = 2
+_FAR = np.sqrt(0.07)
+"""An unused end of a range gets its own piece if it is longer than this share of the used part.
+Irrational, so that no change of unit tips a round share."""
+
+
+def default_shapes(training: TrainingSet, given: Sequence[Shape]) -> list[Shape]:
+    """Both are in the spec's order.
+
+    Straight pieces follow skewed values and cut-offs best. Curves pay only with many comparisons.
+    """
+    pieces = _PIECES_OF_MANY if training.is_large else _PIECES
+    pieces = max(min(pieces, _MOST_PARAMETERS // len(given) - 1), 1)
+    degree = 2 if training.is_large and not training.mostly_assigns else 1
+    columns = zip(training.spec.criteria, given, training.population.T, strict=True)
+    return [_completed(*column, pieces, degree) for column in columns]
+
+
+def finest_shapes(training: TrainingSet, given: Sequence[Shape]) -> list[Shape]:
+    """A knot at each judged value, which reproduces whatever any additive function can."""
+    columns = zip(default_shapes(training, given), given, training.judged.T, strict=True)
+    return [
+        default if is_fixed(shape) or shape.knots == "even" else _at(np.unique(values), shape, 1)
+        for default, shape, values in columns
+    ]
+
+
+def is_fixed(shape: Shape) -> bool:
+    return bool(shape.pieces) or isinstance(shape.knots, tuple)
+
+
+def _completed(
+    criterion: Criterion, shape: Shape, values: Floats, pieces: int, degree: int
+) -> Shape:
+    """`values` ascend."""
+    if is_fixed(shape):
+        if shape.knots == "quantile" and shape.pieces:
+            return _at(_quantiles(values, shape.pieces), shape, 1)
+        return shape
+    if shape.knots == "even":
+        return replace(shape, pieces=pieces, degree=_degree(shape, degree))
+    distinct = values[np.append(True, values[1:] > values[:-1])]
+    if len(distinct) <= min(pieces + 1, len(values) // _VALUES_A_PIECE):
+        return _at(distinct, shape, 1)
+    inner = _quantiles(values, max(min(pieces, len(distinct) // _VALUES_A_PIECE), 1))
+    low, first, last, high = np.array([criterion.low, values[0], values[-1], criterion.high]) / 2
+    is_far = np.array([first - low, high - last]) > _FAR * (last - first)
+    return _at(np.append(inner, values[[0, -1]][is_far & (first < last)]), shape, degree)
+
+
+def _at(knots: Floats, shape: Shape, degree: int) -> Shape:
+    listed = tuple(sorted(set(knots.tolist())))
+    return Shape(len(listed) + 1, listed, _degree(shape, degree), shape.continuity)
+
+
+def _degree(shape: Shape, default: int) -> int:
+    return shape.degree or max(default, (shape.continuity or 0) + 1)
+
+
+def _quantiles(values: Floats, pieces: int) -> Floats:
+    places, parts = np.divmod(np.arange(1, pieces) * (len(values) - 1), pieces)
+    below, above = values[places] / 2, values[np.minimum(places + 1, len(values) - 1)] / 2
+    return np.asarray(2 * (below + (above - below) * parts / pieces))
