@@ -17,37 +17,40 @@ from prefdsl.ir.criteria import Criterion
 _STANDARD_ERRORS = 2.75
 _LEAST_EFFECT = 0.25
 """As a share of the mean coefficient's size. Curvature alone can make a small one significant."""
+_LITTLE_WEIGHT = 0.5
+"""As a share of an equal weight."""
 _FEW_POINTS = 40
+_MOST_RANKS = 200
 _RIDGE = 1e-9
 
 
 def opposed_criteria(training: TrainingSet, function: AdditiveFunction) -> list[Criterion]:
-    criteria = training.spec.criteria
-    directions = np.array([criterion.direction for criterion in criteria])
-    values = training.judged
-    columns = zip(training.population.T, values.T, strict=True)
-    ranks = np.column_stack(
-        [every.searchsorted(own) + every.searchsorted(own, "right") for every, own in columns]
-    ) / (2 * len(training.population))
-    gains = ranks * directions
-    pairs = (
-        _ordered_pairs(training) if len(values) <= _FEW_POINTS else training.others.take(slice(0))
-    )
-    leads = pairs.over(gains)
-    is_unanimous = (leads <= 0).all(axis=0) & (leads < 0).any(axis=0)
-    is_free = directions == 0
-    features = np.hstack([gains, ranks[:, is_free], ranks[:, is_free] ** 2])
-    is_significant = _negative_effects(training, features)[: len(criteria)]
-    if not (is_unanimous | is_significant).any():
-        return []
-
-    # Neither counts where the fit meets the statements and has a use for the criterion.
+    criteria, stated = training.spec.criteria, training.stated
     scores = function.scores(training.spec.points.take(training.source))
-    is_missed = row_values(pairs, scores, ()) <= TIE
-    is_unanimous &= (leads[is_missed] < 0).any(axis=0)
-    if not broken(training.stated, row_values(training.stated, scores, function.cuts)).any():
-        is_significant &= np.array(list(function.weights().values())) < 1 / (2 * len(criteria))
-    return [criteria[column] for column in np.flatnonzero(is_unanimous | is_significant)]
+    # Where the fit meets every statement, a criterion that it has a use for is above suspicion.
+    is_suspect = np.array(list(function.weights().values())) < _LITTLE_WEIGHT / len(criteria)
+    is_suspect |= broken(stated, row_values(stated, scores, function.cuts)).any()
+    if not is_suspect.any():
+        return []
+    directions, ranks = np.array([each.direction for each in criteria]), _ranks(training)
+    gains, free = ranks * directions, ranks[:, directions == 0]
+    is_opposed = _negative_effects(training, np.hstack([gains, free, free**2]))[: len(criteria)]
+    if len(scores) <= _FEW_POINTS:
+        pairs = _ordered_pairs(training)
+        leads, is_missed = (
+            pairs.over(training.judged * directions / 4),
+            row_values(pairs, scores, ()) <= TIE,
+        )
+        is_opposed |= (leads <= 0).all(axis=0) & (leads[is_missed] < 0).any(axis=0)
+    return [criteria[column] for column in np.flatnonzero(is_suspect & is_opposed)]
+
+
+def _ranks(training: TrainingSet) -> Floats:
+    """Of each point on each criterion, from 0 to 1."""
+    sample = training.population[:: len(training.population) // _MOST_RANKS + 1]
+    columns = zip(sample.T, training.judged.T, strict=True)
+    places = [each.searchsorted(own) + each.searchsorted(own, "right") for each, own in columns]
+    return np.column_stack(places) / (2 * len(sample))
 
 
 def _ordered_pairs(training: TrainingSet) -> Conditions:

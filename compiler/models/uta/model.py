@@ -44,6 +44,10 @@ class UtaModel(SingleFunction):
     def function(self) -> AdditiveFunction:
         return self._fitted.function
 
+    @property
+    def space(self) -> Space:
+        return self._fitted.space
+
     @cached_property
     def training(self) -> TrainingSet:
         training = training_set(self.spec)
@@ -106,7 +110,7 @@ class UtaModel(SingleFunction):
             notes=notes,
         )
 
-    def program(self, query: Query | None) -> Program:
+    def program(self, query: Query | None = None) -> Program:
         objective = self.declaration.objective
         title = f"model {self.declaration.name}: uta with objective {objective}"
         comments = [
@@ -124,7 +128,7 @@ class UtaModel(SingleFunction):
     def function_at(self, values: Floats) -> AdditiveFunction:
         """The way back from a solution of `program`."""
         if self._predicts:
-            return predicting_function(self._fitted.space, values)
+            return predicting_function(self.space, values)
         return self.classic.space.function(values)
 
     def annotate(self, answer: Answer) -> Answer:
@@ -134,7 +138,7 @@ class UtaModel(SingleFunction):
         return replace(answer, notes=notes, _warnings=(*self.warnings, *answer.warnings))
 
     def conflicts(self) -> Conflicts:
-        return self._robust().conflicts()
+        return self.robust().conflicts()
 
     def refitted(self, training: TrainingSet) -> AdditiveFunction:
         """The whole fit again, choice of shape included, on part of the training set."""
@@ -202,7 +206,7 @@ class UtaModel(SingleFunction):
         )
         return ranges, (note,) if loose else None
 
-    def _robust(self) -> RobustModel:
+    def robust(self) -> RobustModel:
         """All functions of this shape; any monotone function where `predict` would choose one."""
         shapes = self._given_shapes
         if not self._predicts and len(statement_rows(self.spec)):
@@ -211,8 +215,10 @@ class UtaModel(SingleFunction):
         declaration = replace(self.declaration, kind="robust", shapes=shapes)
         return RobustModel(self.spec, declaration, self.settings)
 
+    _robust = robust
+
     def _explain(self) -> NoReturn:
-        _ = self._robust().kept
+        _ = self.robust().kept
         message = f"no certain fit: the widest gap is below {TIE:g}, at which scores count as tied"
         hint = "spread skewed values out, as logarithms do, or use `objective = error`"
         raise UncertainError(Diagnostic("fit-uncertain", message, self.declaration.span, hint))

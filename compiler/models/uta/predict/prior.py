@@ -27,8 +27,8 @@ Stiffness = tuple[float, float, float]
 NEAR_EQUAL: Stiffness = (0.8, 0.04, 0.001)
 SMOOTH: Stiffness = (0.2, 0.1, 0.008)
 LOOSER: tuple[Stiffness, ...] = ((0.1, 0.01, 0.0), (0.01, 0.0005, 0.0), (0.001, 0.00005, 0.0))
-_FEW_STATEMENTS = 25
-"""Fewer cannot tell one stiffness from another."""
+_WORTH_A_CHOICE = range(25, 5000)
+"""Fewer statements cannot tell one stiffness from another, and more outweigh any."""
 
 _SPREAD = 2.0
 """The root of the mean's summed squared weights, where the hinge asks for a margin of 1."""
@@ -98,9 +98,10 @@ def stiffnesses(training: TrainingSet) -> tuple[Stiffness, ...]:
     Many comparisons can set the weights but would make the curves wiggle. Classes often turn on
     cut-offs, which a smooth curve cannot follow.
     """
-    if not training.is_large:
-        return (NEAR_EQUAL, *LOOSER) if len(training.stated) >= _FEW_STATEMENTS else (NEAR_EQUAL,)
-    return LOOSER if training.mostly_assigns else (SMOOTH, *LOOSER)
+    found: tuple[Stiffness, ...] = (NEAR_EQUAL, *LOOSER)
+    if training.is_large:
+        found = LOOSER if training.mostly_assigns else (SMOOTH, *LOOSER)
+    return found if len(training.stated) in _WORTH_A_CHOICE else found[:1]
 
 
 def _reference(spline: Spline, values: Floats, is_stretched: bool) -> tuple[Floats, Floats]:
