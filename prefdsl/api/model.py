@@ -55,6 +55,11 @@ class Model(Scorer):
         self._progress = progress
         self._inputs = inputs
 
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        """Signs that a fitted function is not to be trusted. It is fitted first, if need be."""
+        return getattr(self.compiled(), "warnings", ())
+
     @checked()
     def compare(self, left: Alternative, right: Alternative) -> Comparison:
         """The verdict on two alternatives, with its reason or its witnesses."""

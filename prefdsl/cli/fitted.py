@@ -36,7 +36,7 @@ def save(
         )
         text = chosen.fitted().to_json()
     workspace.write(out, text)
-    workspace.output.diagnostics(spec.warnings)
+    workspace.output.diagnostics((*spec.warnings, *chosen.warnings))
     return 0
 
 
@@ -64,8 +64,8 @@ def score(
     warnings: tuple[Diagnostic, ...] = ()
     if saved.suffix.lower() == ".pref":
         spec = workspace.load(saved)
-        scorer = spec.model(model or sole_model(spec, SCORING_KINDS), group=group)
-        warnings = spec.warnings
+        scorer = chosen = spec.model(model or sole_model(spec, SCORING_KINDS), group=group)
+        warnings = (*spec.warnings, *chosen.warnings)
     elif model or group:
         raise typer.TyperException("--model and --group are for a .pref file")
     else:

@@ -23,9 +23,9 @@ GROUPS_IN_FULL = 3
 def blocks_of(subject: Answer | Result | Run) -> list[Block]:
     """Any result as it displays in Python, where errors have no stream of their own."""
     if isinstance(subject, Answer):
-        return present(subject)
+        return [*present(subject), *map(problem, subject.warnings)]
     if isinstance(subject, Result):
-        body: list[Block] = present(subject.answer) if subject.answer else [no_answer(subject)]
+        body: list[Block] = blocks_of(subject.answer) if subject.answer else [no_answer(subject)]
         return [Heading(subject.query, _aside(subject, subject.model)), *body]
     problems = [problem(diagnostic) for diagnostic in shown_diagnostics(subject)]
     blocks = list(run_blocks(subject))
