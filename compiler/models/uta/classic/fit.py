@@ -79,7 +79,8 @@ class Classic:
         x = smoothest(self.space, self._program, first, self._choice, self.settings)
         cost = self._program.objective(x)
         error = 0.0 if is_gap else round(cost / self.space.span(x), 10)
-        notes = (*self._notes, "of all optimal fits, the one nearest to equal straight lines")
+        among = "all optimal fits" + " with these peaks and troughs" * self.has_peaks
+        notes = (*self._notes, f"of {among}, the one nearest to equal straight lines")
         level = (cost if is_gap else error) + ROOM * abs(cost) + TIE
         return ClassicFit(self.space, self.space.function(x), notes, error, level)
 

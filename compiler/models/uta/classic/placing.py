@@ -11,21 +11,26 @@ from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
 
-_LEVEL = 1e-7
-"""Heights that differ by no more are equal, so that rounding does not choose among them."""
+_EQUAL = 1e-7
+"""Heights and distances that differ by no more are equal, so that rounding decides nothing."""
 _SHORTFALL_WEIGHT, _THRESHOLD_WEIGHT = 10.0, 1e-4
 """Beside the roughness. The second only places a threshold that no example holds."""
 
 
 def own_normalisation(space: Space, x: Floats) -> Floats:
-    """The row for each marginal's last peak and first trough, so a flat one counts as rising."""
+    """The row for the peaks and troughs that x has.
+
+    Of equal ones it takes those furthest apart, as a straight line would. A flat marginal rises.
+    """
     row = space.monotone_weight
     for spline, part in space.basis.parts():
         if spline.is_free and spline.size:
             places, values = outline(spline.marginal(x[part]))
-            peak = places[values >= values.max() - _LEVEL][-1]
-            trough = places[values <= values.min() + _LEVEL][0]
-            row[part] = np.subtract(*spline.features(np.array([peak, trough])))
+            peaks = places[values >= values.max() - _EQUAL]
+            troughs = places[values <= values.min() + _EQUAL]
+            falls = troughs[-1] - peaks[0] - (peaks[-1] - troughs[0]) > _EQUAL * np.ptp(places)
+            ends = [peaks[0], troughs[-1]] if falls else [peaks[-1], troughs[0]]
+            row[part] = np.subtract(*spline.features(np.array(ends)))
     return row
 
 
