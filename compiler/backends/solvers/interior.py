@@ -12,6 +12,7 @@ from prefdsl.compiler.backends.interior.newton import Iterate
 from prefdsl.compiler.backends.interior.standard_form import StandardForm, elastic_variables
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
+from prefdsl.compiler.backends.solvers.catalog import Options
 from prefdsl.compiler.backends.verification import verified_optimum
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import TimeLimitError
@@ -38,12 +39,13 @@ def takes(program: Program) -> bool:
 def solve(
     program: Program,
     settings: Settings,
+    _options: Options | None = None,
     *,
     scale: float = 1.0,
     precision: float = FINEST,
     after: Solution | None = None,
 ) -> Solution:
-    """Raises UncertainError where it finds no optimum, whether there is one or not.
+    """Raises SolverError where it finds no optimum, whether there is one or not.
 
     The duality gap aims at `precision` times the objective, or times `scale` if that is larger.
     `after` is the solution of the same constraints under a nearby objective, for a warm start.

@@ -26,8 +26,7 @@ def builder_of(space: Space, title: str = "uta", *comments: str) -> ProgramBuild
     builder.polynomials += basis.polynomials()
     builder.variables("increment", basis.size, basis.labels, lower=basis.lower)
     if count := training.thresholds:
-        # A free marginal is anchored at its left end, so values and thresholds may be negative.
-        lower = np.append(-np.inf if space.has_free else 0.0, np.zeros(count - 1))
+        lower = space.lower[basis.size :]
         builder.variables("threshold_step", count, lambda: training.classes[1:], lower=lower)
     if is_wide(space):
         _add_coefficients(builder, space)
@@ -38,7 +37,7 @@ def condition_terms(space: Space, conditions: Conditions) -> list[Term]:
     """The left side of each condition, over the variables of `builder_of`."""
     basis, points = space.basis, space.training.points
     if not is_wide(space):
-        matrix = matrix_of(conditions, basis.features(points), space.training.thresholds)
+        matrix = matrix_of(conditions, space.features, space.training.thresholds)
         return [dense(matrix, np.arange(space.size))]
     places, shares = basis.shares(points)
     rows, slots = np.nonzero(conditions.signs)

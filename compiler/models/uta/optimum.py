@@ -3,22 +3,17 @@
 Where that one fails, as the first does on an infeasible program, the default solvers decide.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from prefdsl.compiler.backends.interior.method import FINEST
-from prefdsl.compiler.backends.interior.problem import Problem
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
-from prefdsl.compiler.backends.solution import Solution, Status
+from prefdsl.compiler.backends.solution import Solution, SolverError, Status
 from prefdsl.compiler.backends.solvers import interior, solve
-from prefdsl.compiler.backends.solvers.choice import AUTO
-from prefdsl.compiler.numerics.row_generation import Violations, add_most_violated, generate_rows
+from prefdsl.compiler.backends.solvers.catalog import AUTO
 from prefdsl.compiler.settings import Settings, time_limit_error
-from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 if TYPE_CHECKING:
@@ -51,7 +46,7 @@ def solution_of(
             )
         else:
             solution = _by_library(program, replace(settings, solver="clarabel"))
-    except UncertainError:
+    except SolverError:
         solution = _by_library(program, replace(settings, solver=AUTO))
     values_of(solution)
     return solution
@@ -84,46 +79,6 @@ def values_of(solution: Solution) -> Floats | None:
     if solution.status is Status.UNBOUNDED:
         raise numerical_doubt("a bounded program was called unbounded")
     return solution.values
-
-
-@dataclass(frozen=True, eq=False)
-class Optimum:
-    x: Floats
-
-
-def interior_optimum(
-    problem: Problem, settings: Settings, *, scale: float = 1.0, precision: float = FINEST
-) -> Optimum | None:
-    x = optimum(problem.program("uta"), settings, scale=scale, precision=precision)
-    return None if x is None else Optimum(x[: len(problem.cost)])
-
-
-solver_optimum = interior_optimum
-
-
-def on_working_set(
-    slack_at: Callable[[Floats], Floats],
-    guess: Floats,
-    optimum_of: Callable[[Ints], Floats | None],
-    chosen: Bools,
-) -> Floats | None:
-    """Solve for the `chosen` rows and those tight at a guess; add those that the answer breaks.
-
-    None from `optimum_of` ends the search.
-    """
-    batch, working = 200 + 10 * len(guess), chosen.copy()
-    add_most_violated(working, slack_at(guess), ~chosen, batch)
-
-    def violations(x: Floats | None) -> Violations | None:
-        if x is None:
-            return None
-        slack = slack_at(x)
-        if not (slack[~working] < -FINEST * np.abs(x).max()).any():
-            return None
-        # Rows that are nearly tight would be the next to break, so they join too.
-        return slack, ~working
-
-    return generate_rows(working, optimum_of, violations, 2 * batch)
 
 
 def numerical_doubt(cause: str) -> UncertainError:

@@ -7,7 +7,6 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Block, Program
 from prefdsl.compiler.backends.solution import Solution
-from prefdsl.compiler.families.splines.basis import Basis
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.models.uta.classic.first_stage import first_stage
 from prefdsl.compiler.models.uta.classic.peaks import affordable_programs
@@ -69,7 +68,7 @@ class Classic:
             if self._first.values is None:
                 # Ties can leave no weight to the criteria that vary. The others then take it.
                 del self._first
-                self._formulate(_with_constant_criteria(space))
+                self._formulate(Space.of(training, self._shapes, weighs_constants=True))
 
     def fit(self) -> ClassicFit | None:
         """None if no function of this shape can meet the statements."""
@@ -120,12 +119,6 @@ class Classic:
     def _first(self) -> Solution:
         scale = 1e-5 if self.objective == "gap" else 1e-3
         return solution_of(self._program, self.settings, scale=scale, precision=1e-6)
-
-
-def _with_constant_criteria(space: Space) -> Space:
-    lines = Basis.of(space.basis.criteria, (), space.training.points).splines
-    pairs = zip(space.basis.splines, lines, strict=True)
-    return replace(space, basis=Basis(tuple(own if own.size else line for own, line in pairs)))
 
 
 @dataclass(frozen=True)

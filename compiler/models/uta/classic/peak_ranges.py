@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prefdsl.compiler.backends.solvers.choice import AUTO, solve
+from prefdsl.compiler.backends.solution import SolverError
+from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.catalog import AUTO
 from prefdsl.compiler.models.uta.classic.control_points import ControlPoint, control_polygons
 from prefdsl.compiler.models.uta.classic.fit import ROOM, Classic
 from prefdsl.compiler.models.uta.classic.peaks import PeakSearch
@@ -103,7 +105,7 @@ class PeakRanges:
         session.set_lower(rows, 0.0)
         try:
             solution = session.solve() if node.is_exact else session.solve_relaxed()
-        except UncertainError:
+        except SolverError:
             # The simplex method can founder on a node that is only just empty.
             solution = solve(session.program, replace(self._settings, solver=AUTO))
             if node.is_exact and solution.values is not None:

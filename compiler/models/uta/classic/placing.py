@@ -39,7 +39,7 @@ def first_guess(space: Space, settings: Settings) -> Floats:
     stated, builder = space.training.stated, builder_of(space)
     count, steps = len(stated), np.arange(space.basis.size, space.size)
     shortfalls = builder.variables("shortfall", count, numbers(count), elastic=True)
-    terms, margins = condition_terms(space, stated), stated.strict | stated.assigns
+    terms, margins = condition_terms(space, stated), stated.has_margin
     upper = np.where(stated.tie, 0.0, np.inf)
     builder.constraints(
         "margin", count, numbers(count), *terms, each(shortfalls), lower=margins, upper=upper

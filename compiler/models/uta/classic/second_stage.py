@@ -74,7 +74,7 @@ def smoothest(
 ) -> Floats:
     """`first` is the solution of `program`, the normalised first stage."""
     least = first.objective or 0.0
-    if is_zero := 0 <= least + _ABSOLUTE_EXCESS / 2 <= _NO_COST:
+    if is_zero := 0 <= least <= _NO_COST:
         weight, excess = _WEIGHT_AT_NO_COST, _NO_COST
     else:
         # A power of 2, so that optima that differ only by rounding lead to the very same program.
