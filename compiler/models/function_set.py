@@ -1,89 +1,94 @@
-"""Models that admit many value functions."""
+"""Models that admit many value functions: `find`, `find_many` and `sample`."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from prefdsl.compiler.models.comparing import Comparing, Lead
-from prefdsl.compiler.models.search import classes, ranks, winners
-from prefdsl.compiler.models.search.finder import Found, Refuted
-from prefdsl.compiler.statements.operands import lead
-from prefdsl.compiler.statements.rows import Rows
-from prefdsl.ir.arrays import Floats
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.finding.knowledge import Knowledge
+from prefdsl.compiler.models.finding.outcomes import NO, UNKNOWN, YES, Answers, Found, Refuted
+from prefdsl.compiler.models.finding.rank_checks import RankChecks
+from prefdsl.compiler.models.finding.route import FindRoute, Route
+from prefdsl.compiler.models.finding.search import PairSearch
+from prefdsl.compiler.statements.rows import Rows, above
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.requests import Verdict
+from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.ir.spec import Spec
-from prefdsl.results.order import CODE, VerdictMatrix
 
-__all__ = ["Found", "FunctionSet", "Refuted"]
+__all__ = ["NO", "UNKNOWN", "YES", "Answers", "Found", "FunctionSet", "Refuted"]
 
 
-class FunctionSet(Comparing):
-    """A kind supplies the abstract methods, and may replace the others by quicker routes."""
+class FunctionSet(Model):
+    """A kind supplies `kept` and `find`. The rest works from those, and `route` only speeds it."""
+
+    _last_routes: tuple[Route, ...] = ()
 
     @property
     @abstractmethod
     def kept(self) -> Spec:
-        """The spec without the statements that `conflicts = drop` set aside."""
+        """The spec with only the statements that every admitted function meets."""
 
     @abstractmethod
     def find(self, points: Points, conditions: Rows) -> Found | Refuted:
         """Look for an admitted function that meets conditions on the points' values.
 
-        The conditions hold no thresholds. Doubt and the time limit raise UncertainError.
-        A search passes the same `points` object many times.
+        The conditions hold no thresholds, and may be none. Doubt and the time limit raise
+        UncertainError. A search passes the same `points` object many times.
         """
 
-    @abstractmethod
-    def sample_scores(self, points: Points) -> Floats:
+    def find_many(
+        self,
+        points: Points,
+        upper: ArrayLike,
+        lower: ArrayLike,
+        *,
+        strict: bool,
+        until: int | None = None,
+        thresholds: bool = False,
+    ) -> Answers:
+        """For each pair: can `upper` be above `lower`, or level with it unless `strict`?
+
+        Index `len(points)` names the top score, which a point may be asked to reach. With
+        `thresholds`, index `len(points) + k` names the least value of class k + 1, which a point
+        may be asked to be strictly above or below.
+
+        Doubt and the time limit leave UNKNOWN. So may the rest of a row, once it holds `until`.
+        """
+        try:
+            routes = self._routes(points, thresholds)
+        except TimeLimitError:
+            return np.full(np.broadcast(upper, lower).shape, UNKNOWN, dtype=np.int8)
+        return PairSearch(routes[0].known, upper, lower, strict, until).run(routes, self.settings)
+
+    def sample(self, points: Points) -> Floats:
         """A row of rough scores for each of some well-spread admitted functions.
 
         They guide searches and never prove anything.
         """
+        return -self.any_ranks(points)[None].astype(np.float64)
 
-    def relation(self, points: Points) -> VerdictMatrix:
-        """`verdicts`, worked out once for the spec's own alternatives."""
-        if points is not self.spec.alternatives:
-            return self.verdicts(points)
-        if (self._relation == CODE[Verdict.UNKNOWN]).any():
-            # A later call may have more time.
-            unsettled = self._relation
-            del self._relation
-            return unsettled
-        return self._relation
+    def any_ranks(self, points: Points) -> Ints:
+        """The points' exact ranks under some admitted function."""
+        outcome = self.find(points, above(np.arange(0), 0, strict=False))
+        assert isinstance(outcome, Found), "some function is admitted"
+        return outcome.ranks
 
-    @cached_property
-    def _relation(self) -> VerdictMatrix:
-        return self.verdicts(self.spec.alternatives)
-
-    def winners(self, points: Points) -> winners.Winners:
-        """Which points can be on top, which must be, and which nothing beats."""
-        return winners.search(self, points)
-
-    def rank_ranges(self, points: Points) -> ranks.RankRanges:
-        """Each point's best and worst rank."""
-        return ranks.search(self, points)
-
-    def possible_classes(self, points: Points) -> classes.ClassTable:
-        """The classes that each point can be in."""
-        return classes.search(self, points)
-
-    @property
-    def parts(self) -> Sequence["FunctionSet"]:
-        """Connected sets of admitted functions: one for each known repair of the statements."""
-        return (self,)
-
-    @property
-    def hull(self) -> "FunctionSet | None":
-        """A convex set that holds every admitted function, if the parts are several or not all."""
+    def route(self, known: Knowledge) -> Route | None:
+        """A quicker way than `find` to answer batches of questions on these points."""
         return None
 
-    def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
-        found = self.find(operands, lead(operands, side, strict=strict))
-        if isinstance(found, Refuted):
-            return None
-        if len(operands) == 2:
-            return Lead(int(np.sign(found.ranks[1] - found.ranks[0])))
-        return Lead(side) if strict else self.find_lead(operands, side, strict=True) or Lead(0)
+    def rank_checks(self, points: Points) -> RankChecks | None:
+        """A quicker way than `find` to make the checks of the search for rank ranges."""
+        return None
+
+    def _routes(self, points: Points, thresholds: bool) -> tuple[Route, ...]:
+        """The routes to try in turn. Those of the last points are kept, with all that they know."""
+        known = self._last_routes[0].known if self._last_routes else None
+        if known is None or known.points is not points or known.has_thresholds != thresholds:
+            self.settings.check_time()
+            known = Knowledge(self.find, self.kept, points, thresholds=thresholds)
+            quick = self.route(known) if self.settings.tuning.quick_routes else None
+            self._last_routes = (*([quick] if quick else []), FindRoute(known))
+        return self._last_routes

@@ -1,1 +1,0 @@
-"""Searches over a set of functions, which need not be convex."""

@@ -1,0 +1,134 @@
+"""The best and worst rank of each point, as minimum hitting sets.
+
+A's best rank breaks the fewest of the conditions "A is at least B"; its worst rank breaks the
+fewest of "B is above A". Every function found on the way narrows the search for every point.
+A few ends take most of the time, so they wait: each round allows more steps than the last.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from prefdsl.compiler.models.finding.rank_checks import End, RankChecks
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.numerics.hitting_sets import Check, Held, HittingSet
+from prefdsl.compiler.queries.pairs import among, verdicts
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
+from prefdsl.ir.requests import Verdict
+
+_GROWTH = 8
+
+
+@dataclass(frozen=True, eq=False)
+class RankRanges:
+    best: Ints
+    worst: Ints
+    unknown: Bools
+    """Where the two are only bounds on the range."""
+
+
+class _OutOfStepsError(Exception):
+    pass
+
+
+def rank_ranges(model: FunctionSet, points: Points) -> RankRanges:
+    return _RankSearch(model, points).run()
+
+
+class _RankSearch:
+    def __init__(self, model: FunctionSet, points: Points) -> None:
+        relation = verdicts(model, points)
+        self._contested = among(relation, Verdict.OPEN, Verdict.NOT_BETTER, Verdict.UNKNOWN)
+        """[a, b]: b may or may not be above a."""
+        self._not_below = among(relation, Verdict.BETTER, Verdict.NOT_WORSE, Verdict.EQUAL)
+        self._floor = 1 + among(relation, Verdict.WORSE).sum(axis=1)
+        self._ceiling = self._floor + self._contested.sum(axis=1)
+        self._settings, self._checks = model.settings, RankChecks(model.find, points)
+        if model.settings.tuning.quick_routes:
+            with suppress(TimeLimitError):
+                self._checks = model.rank_checks(points) or self._checks
+        self._checks.reached(self._floor, self._ceiling)
+        self._proved: dict[End, int] = {}
+        """Every function breaks at least this many of an end's conditions."""
+        self._pending: dict[End, dict[int, list[int]]] = {}
+        """The parts that an earlier round left unfinished, with the cores that it found."""
+
+    def run(self) -> RankRanges:
+        # Points that always tie share their range.
+        twins = (self._not_below & self._not_below.T) | np.eye(len(self._floor), dtype=bool)
+        first, kind = np.unique(twins.argmax(axis=1), return_inverse=True)
+        ends = [End(point, upward) for point in first.tolist() for upward in (True, False)]
+        self._proved = dict.fromkeys(ends, 0)
+        with suppress(TimeLimitError):
+            self._settle_in_rounds(ends)
+        gained, spared = np.array(list(self._proved.values()), dtype=np.int64).reshape(-1, 2).T
+        best, worst = self._floor[first] + gained, self._ceiling[first] - spared
+        unknown = (best < self._checks.best[first]) | (worst > self._checks.worst[first])
+        return RankRanges(best[kind], worst[kind], unknown[kind])
+
+    def _settle_in_rounds(self, ends: list[End]) -> None:
+        waiting, steps, done = ends, self._settings.tuning.first_rank_steps, 0
+        while waiting:
+            for end in waiting:
+                self._settings.step("ranks", done, len(ends))
+                try:
+                    self._settle(end, steps)
+                except TimeLimitError:
+                    raise
+                except UncertainError:
+                    # Doubt about one end leaves the others to be settled.
+                    self._pending[end] = {}
+                done += not self._pending[end]
+            waiting, steps = [end for end in waiting if self._pending[end]], steps * _GROWTH
+
+    def _settle(self, end: End, steps: int) -> None:
+        earlier, pending, bounds = self._pending.get(end), {}, []
+        rivals = np.flatnonzero(self._contested[end.point])
+        for number, part in enumerate(self._checks.parts(end, rivals) if self._broken(end) else []):
+            is_done = earlier is not None and number not in earlier
+            if is_done or max(part.lost, self._proved[end]) >= self._broken(end):
+                continue
+            check, not_below = part.others()
+            if not_below is None:
+                not_below = self._not_below[np.ix_(rivals, rivals)]
+            fewest = HittingSet(
+                np.ones(len(not_below), dtype=np.int64),
+                partial(self._noting, end, part.lost, check),
+                partial(self._tick, count(steps, -1)),
+                not_below if end.upward else not_below.T,
+                earlier[number] if earlier else [],
+            )
+            try:
+                fewest.improve(self._broken(end) - part.lost)
+            except _OutOfStepsError:
+                pending[number] = fewest.cores
+                bounds.append(part.lost + fewest.bound())
+        self._pending[end] = pending
+        self._proved[end] = max(self._proved[end], min([self._broken(end), *bounds]))
+
+    def _broken(self, end: End) -> int:
+        """The fewest conditions that a known function breaks."""
+        if end.upward:
+            return int(self._checks.best[end.point] - self._floor[end.point])
+        return int(self._ceiling[end.point] - self._checks.worst[end.point])
+
+    def _noting(self, end: End, lost: int, check: Check, kept: Ints) -> Held | Ints:
+        outcome = check(kept)
+        if isinstance(outcome, Held):
+            saved = max(self._broken(end) - lost - np.count_nonzero(outcome.broken), 0)
+            if end.upward:
+                self._checks.best[end.point] -= saved
+            else:
+                self._checks.worst[end.point] += saved
+        return outcome
+
+    def _tick(self, steps_left: Iterator[int]) -> None:
+        self._settings.check_time()
+        if not next(steps_left):
+            raise _OutOfStepsError

@@ -1,0 +1,100 @@
+"""The points that can be on top, those that must be, and those that nothing beats."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, Answers, FunctionSet
+from prefdsl.compiler.statements.codes import distinct_rows, order_codes, pareto
+from prefdsl.compiler.statements.order import canonical_order
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.diagnostics import UncertainError
+
+_SKYLINE_BLOCK = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Winners:
+    possible: Bools
+    necessary: Bools
+    undominated: Bools
+    unknown: Bools
+    """Where one of the other three is False only for want of a proof."""
+
+
+def winners(model: FunctionSet, points: Points) -> Winners:
+    """Only the Pareto front matters as rivals, and of that only what nothing beats.
+
+    So a long table is taken a part at a time, the front first. A NO holds whatever rivals are yet
+    to come, and a YES once the whole front has been seen.
+    """
+    criteria = model.spec.criteria
+    codes = order_codes(points, criteria)
+    distinct, place = distinct_rows(codes)
+    codes = codes[distinct]
+    front = _pareto_front(codes, criteria)
+    is_front = np.isin(np.arange(len(distinct)), front)
+    answers = np.full((3, len(distinct)), UNKNOWN, dtype=np.int8)
+    rivals, unseen = front[:0], np.append(front, np.flatnonzero(~is_front))
+    while len(unseen):
+        size = max(model.settings.tuning.points_at_once, 3 * len(rivals))
+        some, unseen = np.append(rivals, unseen[:size]), unseen[size:]
+        is_asked = (answers[:, some] == UNKNOWN).any(axis=0)
+        found = _judged(model, points.take(distinct[some]), is_asked, is_front[some])
+        if is_front[unseen].any():
+            found = np.minimum(found, UNKNOWN)
+        answers[:, some] = np.where(found == UNKNOWN, answers[:, some], found)
+        is_beaten = answers[2, some] == NO
+        rivals = some[is_front[some] & ~is_beaten]
+        is_below = _dominated(codes, criteria, some[is_beaten], unseen)
+        answers[:, unseen[is_below]], unseen = NO, unseen[~is_below]
+        if model.settings.seconds_left() <= 0:
+            break
+    possible, necessary, undominated = answers[:, place] == YES
+    return Winners(possible, necessary, undominated, (answers == UNKNOWN).any(axis=0)[place])
+
+
+def _judged(model: FunctionSet, points: Points, is_asked: Bools, is_rival: Bools) -> Answers:
+    """Is each point possibly on top, necessarily so, and undominated?"""
+    answers = np.full((3, len(points)), UNKNOWN, dtype=np.int8)
+    possible, necessary, undominated = answers
+    rivals = np.flatnonzero(is_rival)
+    with suppress(UncertainError):
+        is_top = model.any_ranks(points) == 1
+        possible[is_top], necessary[~is_top] = YES, NO
+
+    rest = np.flatnonzero(is_asked & (possible != YES))
+    possible[rest] = model.find_many(points, rest, len(points), strict=False)
+    undominated[possible == YES], necessary[possible == NO] = YES, NO
+    rest = np.flatnonzero(is_asked & (possible != YES))
+    level = model.find_many(points, rest[:, None], rivals, strict=False, until=NO)
+    undominated[rest] = level.min(axis=1)
+    answers[:, undominated == NO] = NO
+    rest = np.flatnonzero(is_asked & (necessary != NO))
+    passed = model.find_many(points, rivals, rest[:, None], strict=True, until=YES)
+    necessary[rest] = -passed.max(axis=1)
+    answers[:, necessary == YES] = YES
+    return answers
+
+
+def _pareto_front(codes: Ints, criteria: tuple[Criterion, ...]) -> Ints:
+    """Of distinct points. In the order of their summed places, none is above an earlier one."""
+    directions = [criteria[index].direction for index in canonical_order(criteria)]
+    left = np.argsort(-codes @ directions, kind="stable")
+    front = left[:0]
+    while len(left):
+        some, left = np.split(left, [_SKYLINE_BLOCK])
+        some = some[pareto(codes, criteria, some[:, None], some).sum(axis=0) == 1]
+        front, left = np.append(front, some), left[~_dominated(codes, criteria, some, left)]
+    return front
+
+
+def _dominated(codes: Ints, criteria: tuple[Criterion, ...], upper: Ints, lower: Ints) -> Bools:
+    """Which of `lower` are no better on any criterion than one of `upper`?"""
+    is_below = np.zeros(len(lower), dtype=bool)
+    for start in range(0, len(upper) if len(lower) else 0, _SKYLINE_BLOCK):
+        some, rest = upper[start : start + _SKYLINE_BLOCK, None], np.flatnonzero(~is_below)
+        is_below[rest] = pareto(codes, criteria, some, lower[rest]).any(axis=0)
+    return is_below
