@@ -12,12 +12,42 @@ Progress = Callable[[str, int, int | None], None]
 """Takes a task's name, the steps done and, if it is known, their total."""
 
 
+@dataclass(frozen=True)
+class Tuning:
+    """Which routes are taken at which sizes. No answer depends on it, so tests vary it."""
+
+    quick_routes: bool = True
+    """Without them, `find` answers every question."""
+    few_points: int = 8
+    """Matrix games are not set up for so few."""
+    points_at_once: int = 1024
+    """For winners and classes."""
+    pairs_at_once: int = 4_200_000
+    first_rank_steps: int = 50
+    dense_columns: int = 60
+    dense_rows: int = 12
+    """Where every value is a knot, HiGHS proposes for programs with more of both than these."""
+    frontier_vertices: int = 300_000
+    """The most that `rescale` enumerates."""
+    vertices_a_question: int = 200
+    """Enumerating so many costs about as much as deciding one pair without the frontier."""
+    faces_a_point: int = 5_000
+    """The most that `rescale` tries, to find ranks face by face."""
+    step_rows_at_once: int = 512
+    """Where every value is a knot, more rows than these are taken by row generation."""
+
+
 @dataclass
 class Settings:
     solver: str = "auto"
     deadline: float = math.inf
     """A value of `time.monotonic()`. A compiled model outlives a call, so each call resets it."""
     progress: Progress | None = None
+    tuning: Tuning = Tuning()
+
+    def __getstate__(self) -> dict[str, object]:
+        """The deadline and the listener belong to one call."""
+        return vars(self) | {"deadline": math.inf, "progress": None}
 
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()

@@ -7,17 +7,14 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import ClassVar
 
-from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.order import with_canonical_order
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Points
-from prefdsl.ir.requests import ModelDeclaration, Query
+from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Fit
-from prefdsl.results.order import VerdictMatrix
 
 
 class Model(ABC):
@@ -32,20 +29,12 @@ class Model(ABC):
         self.settings = settings
 
     @abstractmethod
-    def verdicts(self, points: Points) -> VerdictMatrix:
-        """The verdict on every pair; those that the time limit cuts off are unknown."""
-
-    @abstractmethod
     def fit(self, *, ranges: bool) -> Fit:
         """What was learnt; `ranges` asks for weight ranges even where they are costly."""
 
     @abstractmethod
     def conflicts(self) -> Conflicts:
         """The statements that contradict each other under this kind of function."""
-
-    @abstractmethod
-    def program(self, query: Query | None) -> Program:
-        """The program that a query, or else the model itself, compiles to."""
 
     def annotate(self, answer: Answer) -> Answer:
         """Add what every answer of this model must carry: statements dropped, defaults chosen."""

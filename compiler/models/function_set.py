@@ -50,9 +50,9 @@ class FunctionSet(Model):
     ) -> Answers:
         """For each pair: can `upper` be above `lower`, or level with it unless `strict`?
 
-        Index `len(points)` names the top score, which a point may be asked to reach. With
-        `thresholds`, index `len(points) + k` names the least value of class k + 1, which a point
-        may be asked to be strictly above or below.
+        Index `len(points)` names the top score, which all the questions of a call may ask to
+        reach. With `thresholds`, index `len(points) + k` names the least value of class k + 1,
+        which a point may be asked to be strictly above or below.
 
         Doubt and the time limit leave UNKNOWN. So may the rest of a row, once it holds `until`.
         """

@@ -7,9 +7,7 @@ import numpy as np
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.requests import Verdict
 from prefdsl.results.comparison import Comparison
-from prefdsl.results.order import CODE, VerdictMatrix
 
 
 class SingleFunction(Model):
@@ -35,10 +33,3 @@ class SingleFunction(Model):
 
     def scores(self, points: Points) -> Floats:
         return np.asarray(self.contributions(points).sum(axis=1))
-
-    def verdicts(self, points: Points) -> VerdictMatrix:
-        ranks = self.ranks(points)
-        matrix = np.full((len(ranks), len(ranks)), CODE[Verdict.EQUAL], dtype=np.int8)
-        matrix[ranks[:, None] < ranks] = CODE[Verdict.BETTER]
-        matrix[ranks[:, None] > ranks] = CODE[Verdict.WORSE]
-        return matrix

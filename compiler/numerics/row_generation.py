@@ -29,6 +29,18 @@ def add_most_violated(working: Bools, slacks: Floats, violated: Bools, most: int
     return bool(len(new))
 
 
+def add_worst_of_each(working: Bools, slacks: Floats, violated: Bools, most: int = 1) -> Bools:
+    """For a batch of solutions, a row of slacks each. True where a new row was violated."""
+    is_new = violated & ~working
+    extending = np.asarray(is_new.any(axis=1))
+    if extending.any():
+        is_new = is_new[extending]
+        ranked, most = np.where(is_new, slacks[extending], np.inf), min(most, len(working))
+        worst = np.argpartition(ranked, most - 1, axis=1)[:, :most]
+        working[worst[np.take_along_axis(is_new, worst, axis=1)]] = True
+    return extending
+
+
 def generate_rows(
     working: Bools,
     solve: Callable[[Ints], Outcome],

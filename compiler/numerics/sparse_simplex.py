@@ -30,8 +30,8 @@ class Proposals:
 
     solutions: Floats
     """A multiple of an x that meets the rows."""
-    mixes: Floats
-    """Or a mix of the rows that is nowhere positive, though its bound is."""
+    multipliers: Floats
+    """Or Farkas multipliers: a sum of the rows that is nowhere positive, though its bound is."""
 
 
 class SparseSimplex:
@@ -161,7 +161,7 @@ class _Bases:
         program, slot = np.nonzero(met[:, None] & (self.basic >= 0))
         whole = (sizes * scales)[program, slot]
         found.solutions[self.origin[program], self.basic[program, slot]] = whole
-        found.mixes[self.origin[refuted]] = mixes[refuted] * scales[refuted]
+        found.multipliers[self.origin[refuted]] = mixes[refuted] * scales[refuted]
         self.is_live &= ~(met | refuted)
 
     def _resize(self) -> None:

@@ -4,6 +4,7 @@ from itertools import compress
 
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries.winners import winners
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Best
@@ -18,10 +19,10 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Best:
     if isinstance(model, SingleFunction):
         top = named(model.ranks(points) == 1)
         return Best(possible=top, necessary=top, undominated=top)
-    winners = model.winners(points)
+    found = winners(model, points)
     return Best(
-        possible=named(winners.possible),
-        necessary=named(winners.necessary),
-        undominated=named(winners.undominated),
-        unknown=named(winners.unknown) or None,
+        possible=named(found.possible),
+        necessary=named(found.necessary),
+        undominated=named(found.undominated),
+        unknown=named(found.unknown) or None,
     )

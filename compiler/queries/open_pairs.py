@@ -12,7 +12,8 @@ from typing import Literal
 
 import numpy as np
 
-from prefdsl.compiler.models.search.finder import Finder, Found, among
+from prefdsl.compiler.models.function_set import Found, FunctionSet
+from prefdsl.compiler.queries.pairs import among, verdicts
 from prefdsl.compiler.statements.codes import order_codes, pareto
 from prefdsl.compiler.statements.rows import above
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -27,9 +28,9 @@ _COUNTED_PAIRS = 5_000
 _NEIGHBOURS = 30
 
 
-def open_pairs(model: Finder, points: Points) -> Iterator[tuple[int, int, Goal]]:
+def open_pairs(model: FunctionSet, points: Points) -> Iterator[tuple[int, int, Goal]]:
     """A pair may come more than once."""
-    scores = model.sample_scores(points)
+    scores = model.sample(points)
 
     @cache
     def can_top(upper: int, lower: int) -> bool:
@@ -44,7 +45,7 @@ def open_pairs(model: Finder, points: Points) -> Iterator[tuple[int, int, Goal]]
         for left, right in pairs:
             if can_top(right, left) and can_top(left, right):
                 yield left, right, goal
-    relation = model.relation(points)
+    relation = verdicts(model, points)
     upper, lower = np.nonzero(np.triu(among(relation, Verdict.OPEN, Verdict.UNKNOWN)))
     means = scores.mean(axis=0)
     for pair in _descending(-np.abs(means[upper] - means[lower])):

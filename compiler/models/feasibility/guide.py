@@ -81,8 +81,7 @@ class Guide:
             if not isinstance(mended := exactly(rows, tight, used), Function):
                 return None
             function = mended
-        is_zero = not function.exact[used[features.owners[used] != NONE]].any()
-        return None if is_zero and not features.admits_zero else function
+        return None if features.is_left_out(function) else function
 
     def _core(self, rows: Rows, used: Ints, mix: Floats, exactly: Exactly) -> Core | None:
         multipliers, core = whole_multiple(mix / mix.max()), rows.take(used)

@@ -50,6 +50,10 @@ class Knowledge:
         """Points of which one is on top under every function."""
         return self.closure.maximal(self.count)
 
+    def is_top(self, lower: Ints) -> bool:
+        """Are these questions on the top score? One call asks about nothing else, if so."""
+        return not self.has_thresholds and int(lower[0]) == self.count
+
     def conditions(self, upper: int, lower: int, *, strict: bool) -> Rows:
         """One question on two nodes, as conditions on the field.
 

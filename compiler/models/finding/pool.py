@@ -73,6 +73,9 @@ class Pool:
         else:
             self.groups.append(witnesses)
 
+    def show(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
+        return shown_by(self.groups, upper, lower, strict=strict)
+
     def take_fresh(self) -> list[Witnesses]:
         """Those added since the last call."""
         fresh, self._fresh = self._fresh, []

@@ -73,7 +73,7 @@ class FindRoute(Route):
         is_tie_first = (
             first.strict
             and not known.has_thresholds
-            and not shown_by(known.pool.groups, upper, lower, strict=False)[0]
+            and not known.pool.show(upper, lower, strict=False)[0]
         )
         try:
             if is_tie_first:

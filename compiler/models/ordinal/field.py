@@ -4,18 +4,20 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from prefdsl.compiler.families.features import Family, Function
-from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.models.feasibility.system import Core, System
+from prefdsl.compiler.models.function_set import Found, Refuted
 from prefdsl.compiler.models.ordinal.games import sampling
 from prefdsl.compiler.models.ordinal.games.orthant import Orthant, RoughRows, orthant_of
 from prefdsl.compiler.models.ordinal.games.play import Games
-from prefdsl.compiler.models.search.finder import Found, Refuted
 from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.rows import Rows
+from prefdsl.compiler.statements.thresholds import lowered_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 
@@ -24,20 +26,24 @@ _SAMPLED_CELLS = 200_000
 
 
 class Field:
-    def __init__(
-        self,
-        family: Family,
-        content: Content,
-        settings: Settings,
-        points: Points,
-        like: System,
-    ) -> None:
-        """The statements must be consistent. `like` holds them alone."""
-        self.points, self.content, self.settings = points, content, settings
-        self.system = System.of(family, content, settings, points, like)
+    def __init__(self, system: System, points: Points, thresholds: ArrayLike = ()) -> None:
+        """The system is consistent. Its first points are those given."""
+        self.system, self.points, self.settings = system, points, system.settings
+        self.nodes = np.append(np.arange(len(points)), thresholds).astype(np.int64)
+        """The system's numbers for the points and the thresholds."""
+
+    @staticmethod
+    def with_thresholds(
+        family: Family, content: Content, settings: Settings, points: Points
+    ) -> "Field":
+        """With every threshold, even those that no example bounds."""
+        count, rows = lowered_rows(content, len(points), every=True)
+        features = family.features(joined(points, content.points)).with_thresholds(count)
+        thresholds = len(points) + len(content.points) + np.arange(count)
+        return Field(System.guided(features, rows, settings), points, thresholds)
 
     def find(self, conditions: Rows) -> Found | Refuted:
-        outcome = self.system.solve(conditions)
+        outcome = self.system.solve(conditions) if len(conditions) else self.any_function
         if isinstance(outcome, Core):
             return Refuted(outcome.conditions)
         return Found(self.ranks(outcome))
@@ -76,10 +82,6 @@ class Field:
         return sampling.centre(self.games)
 
     @property
-    def has_steps(self) -> bool:
-        return isinstance(self.system.features, StepFeatures)
-
-    @property
     def suits_games(self) -> bool:
         """Where every value is a knot, few games have a clear value, and all are wide."""
         return self.system.features.width <= _WIDEST_GAME and self.centre is not None
@@ -96,6 +98,11 @@ class Field:
             return np.zeros((0, self.orthant.points.shape[1]))
         count = min(count, max(_SAMPLED_CELLS // len(self.centre), 127))
         return sampling.sample(self.games, self.centre, count, steps, self.settings)
+
+    @cached_property
+    def first_samples(self) -> Floats:
+        """A few quick ones, to start a search from."""
+        return self.samples(63, 8)
 
     def scores(self, functions: Floats) -> Floats:
         """A row for each point and a column for each z."""

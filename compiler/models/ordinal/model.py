@@ -6,29 +6,28 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.features import Family, Function
+from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.conflicts.judge import Judge
+from prefdsl.compiler.models.feasibility.system import System
+from prefdsl.compiler.models.finding.knowledge import Knowledge
+from prefdsl.compiler.models.finding.rank_checks import RankChecks
+from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
-from prefdsl.compiler.models.ordinal import program as programs
 from prefdsl.compiler.models.ordinal.field import Field
-from prefdsl.compiler.models.ordinal.games.pairs import Pairs
-from prefdsl.compiler.models.ordinal.ranks import RankGames, RankSteps
-from prefdsl.compiler.models.ordinal.steps import queries as step_queries
-from prefdsl.compiler.models.search.ranks import RankRanges
+from prefdsl.compiler.models.ordinal.games_route import GamesRoute
+from prefdsl.compiler.models.ordinal.ranks import GameChecks, StepChecks
+from prefdsl.compiler.models.ordinal.steps.route import StepsRoute
 from prefdsl.compiler.numerics.minimal_cores import minimal
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import TimeLimitError
-from prefdsl.ir.requests import Query
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Witness
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.order import VerdictMatrix, unknown_verdicts
 
 
 class OrdinalModel(FunctionSet):
@@ -64,25 +63,36 @@ class OrdinalModel(FunctionSet):
 
     def field(self, points: Points) -> Field:
         if self._last_field is None or self._last_field.points is not points:
-            kept, system = self.judge.kept, self.judge.kept_system
-            self._last_field = Field(self.family, kept, self.settings, points, system)
+            kept, like = self.judge.kept, self.judge.kept_system
+            self._last_field = Field(
+                System.of(self.family, kept, self.settings, points, like), points
+            )
         return self._last_field
 
     def find(self, points: Points, conditions: Rows) -> Found | Refuted:
         return self.field(points).find(conditions)
 
-    def sample_scores(self, points: Points) -> Floats:
+    def route(self, known: Knowledge) -> Route | None:
+        if known.has_thresholds:
+            field = Field.with_thresholds(self.family, self.judge.kept, self.settings, known.points)
+        else:
+            field = self.field(known.points)
+        if isinstance(field.system.features, StepFeatures):
+            return StepsRoute(known, field)
+        is_worth = known.count > self.settings.tuning.few_points and field.excludes_zero
+        return GamesRoute(known, field) if is_worth and field.centre is not None else None
+
+    def rank_checks(self, points: Points) -> RankChecks | None:
+        field = self.field(points)
+        if field.suits_games:
+            return GameChecks(field, self.find)
+        return StepChecks(field, self.find) if field.system.guide else None
+
+    def sample(self, points: Points) -> Floats:
         field = self.field(points)
         if field.centre is None:
-            return -field.ranks(field.any_function)[None].astype(np.float64)
+            return super().sample(points)
         return field.scores(field.samples(511, 40)).T
-
-    def verdicts(self, points: Points) -> VerdictMatrix:
-        try:
-            field = self.field(points)
-            return step_queries.verdicts(field) if field.has_steps else Pairs(field).run()
-        except TimeLimitError:
-            return unknown_verdicts(len(points))
 
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
         system = self.field(operands).system
@@ -109,21 +119,3 @@ class OrdinalModel(FunctionSet):
                 return None
             cores.append(system.statements(outcome))
         return np.unique(np.concatenate(cores))
-
-    def rank_ranges(self, points: Points) -> RankRanges:
-        try:
-            if self.field(points).suits_games:
-                return RankGames(self, self.field(points)).run()
-            if self.field(points).system.guide:
-                return RankSteps(self, self.field(points)).run()
-        except TimeLimitError:
-            pass
-        return super().rank_ranges(points)
-
-    def program(self, query: Query | None) -> Program:
-        title = f"{self.declaration.kind} model {self.declaration.name}"
-        if query is not None and query.kind == "conflicts":
-            return programs.exported(title, self.family, self.judge.content, None)
-        is_comparison = query is not None and query.expected_classes is None
-        operands = query.operands if query and is_comparison else None
-        return programs.exported(title, self.family, self.judge.kept, operands)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from prefdsl.compiler.models.feasibility.system import Core, System
+from prefdsl.compiler.models.finding.outcomes import Find
+from prefdsl.compiler.models.finding.rank_checks import RankChecks
 from prefdsl.compiler.models.ordinal.field import Field
 from prefdsl.compiler.models.ordinal.games.play import WarmGame
-from prefdsl.compiler.models.search.finder import Finder
-from prefdsl.compiler.models.search.ranks import RankSearch
 from prefdsl.compiler.numerics.hitting_sets import Check, Held
 from prefdsl.compiler.statements.rows import Rows, stacked
 from prefdsl.ir.arrays import Floats, Ints
 
 
-class RankGames(RankSearch):
-    def __init__(self, model: Finder, field: Field) -> None:
-        super().__init__(model, field.points)
+class GameChecks(RankChecks):
+    def __init__(self, field: Field, find: Find) -> None:
+        super().__init__(find, field.points)
         self.field = field
-        for function in field.samples(63, 8):
+        for function in field.first_samples:
             self._note(function)
 
     def checker(self, conditions: Rows) -> Check:
@@ -40,11 +40,11 @@ class RankGames(RankSearch):
         self.reached(surely_above + 1, np.searchsorted(ordered, losses + margin, side="right"))
 
 
-class RankSteps(RankSearch):
+class StepChecks(RankChecks):
     """Where every value is a knot: one program holds all the conditions, and switches them."""
 
-    def __init__(self, model: Finder, field: Field) -> None:
-        super().__init__(model, field.points)
+    def __init__(self, field: Field, find: Find) -> None:
+        super().__init__(find, field.points)
         self.field = field
 
     def checker(self, conditions: Rows) -> Check:

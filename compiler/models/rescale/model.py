@@ -1,36 +1,31 @@
 """`rescale`: the queries, in the user's names."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.models.comparing import Claim, Lead
+from prefdsl.compiler.models.finding.knowledge import Knowledge
+from prefdsl.compiler.models.finding.rank_checks import RankChecks
+from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
 from prefdsl.compiler.models.linear.problem import MaximumMargin
 from prefdsl.compiler.models.linear.ranks import Field
 from prefdsl.compiler.models.rescale import ranges as weight_ranges
 from prefdsl.compiler.models.rescale.comparing import Leads
-from prefdsl.compiler.models.rescale.conditions import Conditions
-from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
-from prefdsl.compiler.models.rescale.program import RescalePrograms
-from prefdsl.compiler.models.rescale.ranks import FaceRanks
-from prefdsl.compiler.models.rescale.relation import Relation
+from prefdsl.compiler.models.rescale.optimal_set import OptimalSet
+from prefdsl.compiler.models.rescale.ranks import FaceChecks
+from prefdsl.compiler.models.rescale.route import FrontierRoute
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling, multipliers
-from prefdsl.compiler.models.search.ranks import RankRanges
-from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
-from prefdsl.ir.requests import Query
+from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.spec import Quote
 from prefdsl.results.comparison import Admission
 from prefdsl.results.fit import Fit
-from prefdsl.results.order import VerdictMatrix
 
 MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT = 250
@@ -65,29 +60,27 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
         return self.cone.implying(claims)
 
-    def verdicts(self, points: Points) -> VerdictMatrix:
-        return Relation(self.optimal, self._field(points)).verdicts()
-
     def find(self, points: Points, conditions: Rows) -> Found | Refuted:
-        field, bounds = self._field(points), integers([0] * len(conditions))
-        outcome = self.optimal.find(
-            Conditions(conditions.over(field.exact), bounds, conditions.strict)
+        return self.optimal.find_on(self._field(points), conditions)
+
+    def route(self, known: Knowledge) -> Route | None:
+        if known.has_thresholds:
+            return None
+        return FrontierRoute(known, self.optimal, self._field(known.points))
+
+    def rank_checks(self, points: Points) -> RankChecks | None:
+        self.optimal.expect(len(points))
+        frontier = self.optimal.frontier
+        is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
+        if not is_small or self.declaration.within is not None:
+            return None
+        faces = self.optimal.faces
+        largest = faces.largest(_FACES_A_POINT * len(points))
+        return (
+            None if largest is None else FaceChecks(self.find, self._field(points), faces, largest)
         )
-        point = point_of(outcome)
-        return Found(field.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
 
-    def rank_ranges(self, points: Points) -> RankRanges:
-        with suppress(TimeLimitError):
-            self.optimal.expect(len(points))
-            frontier = self.optimal.frontier
-            is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
-            if is_small and self.declaration.within is None:
-                faces = self.optimal.faces
-                if (largest := faces.largest(_FACES_A_POINT * len(points))) is not None:
-                    return FaceRanks(self, self._field(points), faces, largest).run()
-        return super().rank_ranges(points)
-
-    def sample_scores(self, points: Points) -> Floats:
+    def sample(self, points: Points) -> Floats:
         weights = self.optimal.refits.pool[1]
         if self.declaration.within is None:
             # The walk gets this far whatever was asked before.
@@ -131,11 +124,6 @@ class RescaleModel(MaximumMargin, FunctionSet):
             why_not = f"the mildest rescaling that gives them needs within = {needed:.6g}"
         why_not = why_not or "they fit the statements, but no rescaling gives them maximum margin"
         return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
-
-    def program(self, query: Query | None) -> Program:
-        programs = RescalePrograms(self)
-        is_pair = query and query.operands and len(query.operands) > 1
-        return programs.comparison(query.operands) if is_pair else programs.whole()  # type: ignore[union-attr,arg-type]
 
     def _field(self, points: Points) -> Field:
         if self._last_field is None or self._last_field.points is not points:

@@ -9,7 +9,9 @@ from itertools import islice
 
 import numpy as np
 
+from prefdsl.compiler.models.finding.outcomes import Found, Refuted
 from prefdsl.compiler.models.linear.problem import Solved
+from prefdsl.compiler.models.linear.ranks import Field
 from prefdsl.compiler.models.rescale.cells import Cells
 from prefdsl.compiler.models.rescale.conditions import Conditions
 from prefdsl.compiler.models.rescale.descent import Descent
@@ -19,9 +21,10 @@ from prefdsl.compiler.models.rescale.refits import Refit, Refits
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling
 from prefdsl.compiler.models.rescale.search import Search
 from prefdsl.compiler.models.rescale.vertices import Vertices
-from prefdsl.compiler.numerics.exact.numbers import Vector
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
@@ -107,6 +110,13 @@ class OptimalSet:
     @cached_property
     def _search(self) -> Search:
         return Search(self._tools.polyhedron, self.refits.unscaled.point, self.within)
+
+    def find_on(self, field: Field, conditions: Rows, nodes: float = math.inf) -> Found | Refuted:
+        """As `find`, for conditions on the values of some points."""
+        rows, bounds = conditions.over(field.exact), integers([0] * len(conditions))
+        outcome = self.find(Conditions(rows, bounds, conditions.strict), nodes)
+        point = point_of(outcome)
+        return Found(field.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
 
     def find(self, conditions: Conditions, nodes: float = math.inf) -> Refit | Vector | Bools:
         """A point that meets the conditions, or else those of them that rule every point out.

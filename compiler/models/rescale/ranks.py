@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
+from prefdsl.compiler.models.finding.outcomes import Find
+from prefdsl.compiler.models.finding.rank_checks import End, Part, RankChecks
 from prefdsl.compiler.models.linear.ranks import Field
 from prefdsl.compiler.models.rescale.descent import Descent
 from prefdsl.compiler.models.rescale.faces import Faces
 from prefdsl.compiler.models.rescale.vertices import Vertices
-from prefdsl.compiler.models.search.finder import Finder
-from prefdsl.compiler.models.search.ranks import End, Part, RankSearch
 from prefdsl.compiler.numerics.exact import games
 from prefdsl.compiler.numerics.exact.numbers import rounding
 from prefdsl.compiler.numerics.exact.simplex import batches
@@ -17,14 +17,14 @@ from prefdsl.compiler.numerics.hitting_sets import Check, Held
 from prefdsl.ir.arrays import Bools, Ints
 
 
-class FaceRanks(RankSearch):
-    def __init__(self, model: Finder, field: Field, faces: Faces, largest: Bools) -> None:
-        super().__init__(model, field.points)
+class FaceChecks(RankChecks):
+    def __init__(self, find: Find, field: Field, faces: Faces, largest: Bools) -> None:
+        super().__init__(find, field.points)
         self._field, self._faces, self._members = field, faces, largest.astype(np.float32)
         frontier = faces.frontier
         ranks, scores, errors = [], [], []
         for index, (point, error) in enumerate(zip(frontier.points, frontier.errors, strict=True)):
-            model.settings.step("vertices", index, len(frontier))
+            faces.settings.step("vertices", index, len(frontier))
             ranks.append(field.ranks_near(point, error, partial(frontier.vertex, index)))
             # Admitted functions come as near as we like to a vertex, and may part its ties.
             self.reached(ranks[-1], np.searchsorted(np.sort(ranks[-1]), ranks[-1], side="right"))
@@ -46,7 +46,7 @@ class FaceRanks(RankSearch):
             ranks = self._ranks[np.ix_(members, crossing)]
             not_below = np.ones((len(crossing), len(crossing)), dtype=bool)
             for batch in batches(len(ranks), not_below.size + 1):
-                self.model.settings.check_time()
+                self._faces.settings.check_time()
                 not_below &= (ranks[batch, :, None] <= ranks[batch, None]).all(axis=0)
             return self._face_checker(members, end, crossing), not_below
 

@@ -7,10 +7,7 @@ import numpy as np
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.families.features import Function
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
-from prefdsl.compiler.models.ordinal.steps import queries as step_queries
 from prefdsl.compiler.models.robust.shares import Shares
-from prefdsl.compiler.models.search.classes import ClassTable
-from prefdsl.compiler.models.search.winners import Winners
 from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.ir.arrays import Floats
@@ -23,16 +20,6 @@ class RobustModel(OrdinalModel):
     @cached_property
     def family(self) -> AdditiveFamily:
         return AdditiveFamily(self.spec, self.declaration.shapes, self.declaration.span)
-
-    def winners(self, points: Points) -> Winners:
-        if self.family.splines:
-            return super().winners(points)
-        return step_queries.winners(self.field, points, self.spec.criteria)
-
-    def possible_classes(self, points: Points) -> ClassTable:
-        if self.family.splines:
-            return super().possible_classes(points)
-        return step_queries.classes(self.family, self.judge.kept, self.settings, points)
 
     def witness(self, operands: Points, function: Function) -> Witness:
         features = self.field(operands).system.features

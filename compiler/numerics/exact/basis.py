@@ -24,7 +24,7 @@ class Infeasible:
 
 
 @dataclass(eq=False)
-class Basis:
+class SimplexBasis:
     """As many tight rows as coordinates in use, each coordinate on one side of 0."""
 
     rows: Objects

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from typing import cast
 
@@ -11,13 +10,10 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from prefdsl.ir.arrays import Floats, Ints, Objects
-from prefdsl.ir.criteria import Points
 
 EPSILON = float(np.finfo(np.float64).eps)
 UNDERFLOW = 1e-100
 """Below this, a product of balanced numbers is not trusted to keep its sign."""
-
-_FLOAT_DIGITS = 15  # a float tells all decimals of this many digits apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,25 +96,6 @@ def solve(square: Objects, right: Objects) -> Vector | None:
         return None
     numerators, denominator = solution.numer_denom()
     return Vector(entries(numerators)[:, 0], int(denominator))
-
-
-def decimal_values(points: Points) -> tuple[Objects, int]:
-    """The numbers that the cells spell, as integers over one denominator."""
-    values = points.values
-    if points.spelled is None:
-        largest = float(np.abs(values).max(initial=1))
-        for places in range(_FLOAT_DIGITS - math.floor(math.log10(largest))):
-            scaled = np.rint(values * 10.0**places)
-            if (scaled / 10.0**places == values).all():
-                return integers(scaled.astype(np.int64)), 10**places
-    spelled = [b""] * values.size if points.spelled is None else points.spelled.ravel().tolist()
-    ratios = [
-        Decimal(text.decode() if text else repr(value)).as_integer_ratio()
-        for text, value in zip(spelled, values.ravel().tolist(), strict=True)
-    ]
-    common = math.lcm(*{denominator for _, denominator in ratios})
-    cells = [numerator * (common // denominator) for numerator, denominator in ratios]
-    return integers(cells).reshape(values.shape), common
 
 
 def unit_rows(rows: Objects) -> Floats:

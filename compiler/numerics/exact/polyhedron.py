@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.numerics.exact.basis import Basis, Feasible, Infeasible
+from prefdsl.compiler.numerics.exact.basis import Feasible, Infeasible, SimplexBasis
 from prefdsl.compiler.numerics.exact.numbers import (
     UNDERFLOW,
     Vector,
@@ -154,7 +154,9 @@ class Polyhedron:
         width = len(side)
         used = tableau.basic[tableau.basic < width]
         tight = tableau.nonbasic[tableau.nonbasic >= width] - width
-        basis = Basis(self.rows, self.bounds, self.signs, tight, coordinate[used], side[used])
+        basis = SimplexBasis(
+            self.rows, self.bounds, self.signs, tight, coordinate[used], side[used]
+        )
         if stuck == FEASIBLE:
             found = basis.point() if cost is None or basis.is_cheapest(cost) else None
             return found if found and self.contains(found.point) else None

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import prefdsl
-from prefdsl.compiler.models.search import ranks
-from prefdsl.compiler.settings import time_limit_error
+from prefdsl.compiler.queries.rank_ranges import rank_ranges
+from prefdsl.compiler.settings import Tuning, time_limit_error
 
 
 def compiled(kind):
@@ -19,12 +19,11 @@ def compiled(kind):
 
 
 @pytest.mark.parametrize("kind", ["cone", "rescale"])
-def test_more_rounds_narrow_the_bounds_down_to_the_ranges(kind, monkeypatch):
+def test_more_rounds_narrow_the_bounds_down_to_the_ranges(kind):
     model = compiled(kind)
-    exact = model.rank_ranges(model.spec.alternatives)
+    exact = rank_ranges(model, model.spec.alternatives)
     assert not exact.unknown.any()
-    monkeypatch.setattr(ranks, "_FIRST_STEPS", 4)
-    monkeypatch.setattr(ranks, "_GROWTH", 2)
+    model.settings.tuning = Tuning(first_rank_steps=4)
     slacks = []
     for allowed in 0, 78, 110, 10**6:
         turns = iter(range(allowed))
@@ -34,7 +33,7 @@ def test_more_rounds_narrow_the_bounds_down_to_the_ranges(kind, monkeypatch):
                 raise time_limit_error()
 
         model.settings.progress = stop
-        found = model.rank_ranges(model.spec.alternatives)
+        found = rank_ranges(model, model.spec.alternatives)
         assert (found.best <= exact.best).all()
         assert (found.worst >= exact.worst).all()
         slack = exact.best - found.best + found.worst - exact.worst

@@ -1,6 +1,6 @@
 """Coordinates in which the admitted functions are the z ≥ 0 with rows·z ≥ 0, in floats.
 
-Ties and continuity are eliminated exactly, and free weights give way to the slacks of rows.
+Ties are eliminated exactly, and free weights give way to the slacks of rows.
 Then a float check with an error bound is a proof, as it needs no equality to hold.
 """
 
@@ -89,7 +89,7 @@ def orthant_of(system: System) -> Orthant:
         return np.asarray(integers(features.exact_rows(rows.take(chosen))[0]) * rescale)
 
     is_tie = _ties(system)
-    equalities = np.vstack([exact(np.flatnonzero(is_tie)), features.equalities * rescale])
+    equalities = exact(np.flatnonzero(is_tie))
     stated = np.flatnonzero(~is_tie)
     grid = Grid(features, _INTERVALS)
     slopes, further = grid.necessary() * rescale, unit_rows(grid.further() * rescale)

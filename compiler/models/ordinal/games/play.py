@@ -14,7 +14,7 @@ import numpy as np
 from prefdsl.compiler.models.ordinal.games.orthant import Orthant, RoughRows
 from prefdsl.compiler.numerics.exact.games import favoured
 from prefdsl.compiler.numerics.exact.simplex import Tableaus
-from prefdsl.compiler.numerics.row_generation import evenly_spread
+from prefdsl.compiler.numerics.row_generation import add_worst_of_each, evenly_spread
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _SHIFT = 2.0
@@ -46,52 +46,46 @@ class Games:
     def batch_size(self) -> int:
         return max(_CELLS // ((int(self.working.sum()) + 2) * (self.rows.shape[1] + 1)), 1)
 
-    def play(self, own: RoughRows) -> Outcomes:
-        outcomes = Outcomes(np.zeros(own.cells.shape), *np.zeros((2, len(own)), dtype=bool))
-        live, stated = np.arange(len(own)), self.orthant.rows
+    def play(self, own: RoughRows, each: int = 1) -> Outcomes:
+        """Each game has `each` of these rows as its own."""
+        count, width = len(own) // each, own.cells.shape[1]
+        outcomes = Outcomes(np.zeros((count, width)), *np.zeros((2, count), dtype=bool))
+        live, stated = np.arange(count), self.orthant.rows
         while len(live):
-            chosen = np.flatnonzero(self.working)
-            cells, errors = own.cells[live], own.errors[live]
-            payoffs = np.empty((len(live), len(chosen) + 1, cells.shape[1]))
-            payoffs[:, :-1], payoffs[:, -1] = _shifted(self.rows[chosen]), _shifted(cells)
+            chosen, places = np.flatnonzero(self.working), each * live[:, None] + np.arange(each)
+            cells, errors = own.cells[places], own.errors[places]
+            payoffs = np.empty((len(live), len(chosen) + each, width))
+            payoffs[:, :-each], payoffs[:, -each:] = _shifted(self.rows[chosen]), _shifted(cells)
             functions, mixes = _strategies(Tableaus.of(payoffs, 1.0, 1.0))
-            mixes, shares = mixes[:, :-1], mixes[:, -1:]
-            caps = (mixes @ self.rows[chosen] + shares * cells).max(axis=1)
-            doubts = mixes @ self.errors[chosen] + shares[:, 0] * errors
+            mixes, shares = mixes[:, :-each], mixes[:, None, -each:]
+            caps = (mixes @ self.rows[chosen] + (shares @ cells)[:, 0]).max(axis=1)
+            doubts = mixes @ self.errors[chosen] + (shares[:, 0] * errors).sum(axis=1)
             refuted = caps + doubts < 0
             close = ~refuted & (caps <= doubts) & mixes[:, stated.strict[chosen]].any(axis=1)
             if close.any():
-                ceilings = mixes[close] @ stated.ceilings(chosen)
-                refuted[close] = (ceilings + shares[close] * own.ceilings(live[close]) <= 0).all(1)
+                ceilings = own.ceilings(places[close].ravel()).reshape(-1, each, width)
+                ceilings = (shares[close] @ ceilings)[:, 0] + mixes[close] @ stated.ceilings(chosen)
+                refuted[close] = (ceilings <= 0).all(1)
             is_valid = ~mixes[:, chosen >= self.orthant.necessary].any(axis=1)
             outcomes.refuted[live], outcomes.functions[live] = refuted & is_valid, functions
-            hopeful = np.einsum("gc,gc->g", functions, cells) > errors
-            inside, widened = self.admit(functions[hopeful], len(chosen) // (4 * len(own)))
+            hopeful = (np.einsum("gc,grc->gr", functions, cells) > errors).all(axis=1)
+            inside, widened = self.admit(functions[hopeful], 1 + len(chosen) // (4 * count))
             live = live[hopeful]
             outcomes.met[live] = inside & (len(self.rows) == len(stated))
             live = live[widened]
         return outcomes
 
-    def admit(self, functions: Floats, more: int = 0) -> tuple[Bools, Bools]:
-        """Which meet every row; and which break a new row, which then joins the working rows.
-
-        So do up to `more` other rows that each of those breaks.
-        """
+    def admit(self, functions: Floats, most: int = 1) -> tuple[Bools, Bools]:
+        """Which meet every row; and which break new rows, of which the worst join the others."""
         inside, widened = np.ones(len(functions), dtype=bool), np.zeros(len(functions), dtype=bool)
-        if not len(self.rows):
-            return inside, widened
         known = self.working.copy()
-        size = max(8 * _CELLS // len(self.rows), 1)
+        size = max(8 * _CELLS // (len(self.rows) + 1), 1)
         for start in range(0, len(functions), size):
             part = slice(start, start + size)
             slacks = functions[part] @ self.rows.T - self.errors
-            worst = slacks.argmin(axis=1)
-            inside[part] = slacks[np.arange(len(worst)), worst] > 0
-            widened[part] = ~inside[part] & ~known[worst]
-            self.working[worst[widened[part]]] = True
-            for own in slacks[widened[part]] if more else ():
-                new = np.flatnonzero(~self.working & (own <= 0))
-                self.working[new[np.argsort(own[new], kind="stable")[:more]]] = True
+            inside[part], extended = (slacks > 0).all(axis=1), known.copy()
+            widened[part] = add_worst_of_each(extended, slacks, slacks <= 0, most)
+            self.working |= extended
         return inside, widened
 
 

@@ -7,6 +7,7 @@ from itertools import combinations, count
 import numpy as np
 import ordinal_oracle
 import pytest
+import tuned
 from ordinal_oracle import Case
 from scipy.optimize import linprog
 
@@ -23,12 +24,12 @@ from prefdsl.compiler.settings import Settings
 SEEDS = range(int(os.environ.get("ORDINAL_SEEDS", "4")))
 TOP = 40
 QUERIES = "query dominance\nquery best\nquery sort"
+IN_PARTS = {"step_rows_at_once": 0, "pairs_at_once": 50, "points_at_once": 5}
 
 
 @pytest.fixture(autouse=True)
 def wide_range(monkeypatch):
     monkeypatch.setattr(ordinal_oracle, "TOP", TOP)
-    monkeypatch.setattr(system, "_NARROW", 0)
 
 
 def hidden_case(seed, points):
@@ -48,26 +49,15 @@ def hidden_case(seed, points):
     return case
 
 
-def answers(case, more=""):
-    return prefdsl.loads(case.text(f"{QUERIES}\n{more}")).run().to_dict()["results"]
+def answers(case, more="", **tuning):
+    return tuned.results(case.text(f"{QUERIES}\n{more}"), dense_columns=0, **tuning)
 
 
-@pytest.fixture(params=["whole", "in parts"])
-def route(request, monkeypatch):
-    """Small cases also take the routes that are meant for large specs."""
-    if request.param == "in parts":
-        monkeypatch.setattr(batches, "_FIRST_ROWS", 0)
-        monkeypatch.setattr(batches, "_SEED_ROWS", 1)
-        monkeypatch.setattr(simplex, "_BATCH", 3)
-        monkeypatch.setattr(queries, "_PAIRS_AT_ONCE", 50)
-        monkeypatch.setattr(queries, "_POINTS_AT_ONCE", 5)
-
-
-@pytest.mark.usefixtures("route")
+@pytest.mark.parametrize("tuning", [{}, IN_PARTS], ids=["whole", "in parts"])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_against_a_program_for_each_question(seed):
+def test_against_a_program_for_each_question(seed, tuning):
     case, everyone = hidden_case(seed, 14), range(14)
-    dominance, best, sort = answers(case)
+    dominance, best, sort = answers(case, **tuning)
     pairs = [[f"a{a}", case.verdict(a, b), f"a{b}"] for a, b in combinations(everyone, 2)]
     assert dominance["relations"] == [pair for pair in pairs if pair[1] != "?"]
     beaten = {pair[2 if pair[1] == ">" else 0] for pair in pairs if pair[1] in ("<", ">")}
@@ -82,14 +72,11 @@ def test_against_a_program_for_each_question(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_general_searches_agree(seed, monkeypatch):
+def test_the_general_searches_agree(seed):
     case = hidden_case(100 + seed, 30)
-    by_steps = answers(case, "query rank")
-    monkeypatch.setattr(system, "_NARROW", 10**9)
-    monkeypatch.setattr(Field, "has_steps", False)
-    monkeypatch.delattr(RobustModel, "winners")
-    monkeypatch.delattr(RobustModel, "possible_classes")
-    assert answers(case, "query rank") == by_steps
+    text = case.text(f"{QUERIES}\nquery rank")
+    by_find = tuned.results(text, quick_routes=False, dense_columns=10**9)
+    assert answers(case, "query rank") == by_find
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -123,7 +110,7 @@ def test_the_simplex_method_equals_linprog(seed):
     bounds = 1.0 * (rng.random((20, 25)) < 0.3)
     bounds[:, -1] = 1
     found = simplex.SparseSimplex(shared, Settings()).solve(own, last, bounds)
-    for program, (solution, mix) in enumerate(zip(found.solutions, found.mixes, strict=True)):
+    for program, (solution, mix) in enumerate(zip(found.solutions, found.multipliers, strict=True)):
         rows = np.vstack([np.hstack([shared, own[program].T]), last[program]])
         solution, mix = solution.round(), mix.round()
         if linprog(np.zeros(14), -rows, -bounds[program]).status == 0:
@@ -137,9 +124,9 @@ def test_a_time_limit_gives_no_wrong_answer(monkeypatch):
     whole = answers(case)
     verdicts = {(a, b): verdict for a, verdict, b in whole[0]["relations"]}
     unknowns = 0
-    for calls in (5, 20, 40, 80):
+    for calls in (2, 5, 20, 40, 80):
         for query, expected in zip(QUERIES.splitlines(), whole, strict=True):
-            model = prefdsl.loads(case.text(query))
+            model = tuned.loaded(case.text(query), dense_columns=0)
             model.model("m").conflicts()
             ticks = count(calls, -1)
             with monkeypatch.context() as patch:
@@ -159,7 +146,7 @@ def test_a_time_limit_gives_no_wrong_answer(monkeypatch):
 
 def test_ctrl_c_while_a_question_is_added_spoils_no_later_one(monkeypatch):
     case = hidden_case(7, 14)
-    model = prefdsl.loads(case.text()).model("m")
+    model = tuned.loaded(case.text(), dense_columns=0).model("m")
     model.compare("a0", "a1")
 
     def interrupt(*_):

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import tuned
 from ordinal_oracle import random_case
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
@@ -189,9 +190,6 @@ def test_questions_from_nothing_reach_a_best_alternative(kind):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_small_blocks_find_the_same_winners_and_classes(seed, monkeypatch):
+def test_small_blocks_find_the_same_winners_and_classes(seed):
     text = random_case(5_000_000 + seed, points=30, statements=5).text("query best\nquery sort")
-    whole = prefdsl.loads(text).run().to_dict()["results"]
-    monkeypatch.setattr("prefdsl.compiler.models.search.winners._BLOCK", 4)
-    monkeypatch.setattr("prefdsl.compiler.models.search.classes._BATCH", 4)
-    assert prefdsl.loads(text).run().to_dict()["results"] == whole
+    assert tuned.results(text, points_at_once=4) == tuned.results(text)

@@ -5,6 +5,7 @@ import pytest
 from scipy.optimize import linprog
 
 import prefdsl
+from prefdsl.compiler.queries.by_solver.exporting import program_of
 from prefdsl.ir.diagnostics import ConflictError
 from prefdsl.results.hasse import hasse
 
@@ -90,7 +91,7 @@ def test_each_step_of_levels_has_its_own_weight():
 def test_an_exported_comparison_has_the_verdict_as_its_optimum(kind, right, sign):
     text = f"{XY}prefer (6, 2) > (1, 5)\nmodel m = {kind}\nquery compare (6, 2), {right}"
     fitted = prefdsl.loads(text).model("m")
-    program = fitted.compiled().program(fitted.compiled().spec.queries[0])
+    program = program_of(fitted.compiled(), fitted.compiled().spec.queries[0])
     matrix = np.zeros((program.matrix.height, program.matrix.width))
     matrix[program.matrix.rows, program.matrix.columns] = program.matrix.values
     capped = np.isfinite(program.row_upper)

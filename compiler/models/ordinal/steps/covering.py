@@ -47,7 +47,7 @@ class Gaps:
         return apart
 
 
-class Witnesses:
+class StepWitnesses:
     """Functions that break no weak row, as whole marginals: a row a knot and a column each."""
 
     def __init__(self, gaps: Gaps, marginals: Ints, admitted: Bools) -> None:
@@ -61,6 +61,8 @@ class Witnesses:
     def show(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
         """Does one of them put `upper` above `lower`, or else level if that is enough?"""
         least, shown = strict | ~self._admitted, np.zeros(len(upper), dtype=bool)
+        if lower.max(initial=0) >= len(self._low):  # They know nothing of the top score.
+            return shown
         beaten = self._low + least
         size = _CELLS_IN_CACHE // (self._high.shape[1] + 1) + 1
         for start in range(0, len(upper), size):

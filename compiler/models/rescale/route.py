@@ -1,0 +1,175 @@
+"""The quick route for `rescale`: the orders at the frontier's vertices, then searches in rounds.
+
+A vertex is a limit of admitted functions, so it is a witness of a strict order but not of a tie.
+Once the frontier is complete, what no vertex does no admitted function does. Until then each
+proof adds a row to an outer approximation of the set, which one linear program then tests.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from prefdsl.compiler.models.finding.knowledge import Knowledge
+from prefdsl.compiler.models.finding.outcomes import Found, Refuted
+from prefdsl.compiler.models.finding.route import FindRoute, Questions
+from prefdsl.compiler.models.linear.ranks import Field
+from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError
+from prefdsl.compiler.numerics.exact.region import Region
+from prefdsl.compiler.statements.rows import Rows, above
+from prefdsl.ir.arrays import Bools, Ints
+
+_QUESTIONS_AT_FIRST = 100
+_PAIRS_A_PROBE = 48
+_NODES_A_FAILURE = 0.25
+
+
+class FrontierRoute(FindRoute):
+    rounds = len(EFFORTS)
+    lookahead = _PAIRS_A_PROBE
+
+    def __init__(self, known: Knowledge, optimal: OptimalSet, field: Field) -> None:
+        super().__init__(known)
+        self._optimal, self._field, self._nodes = optimal, field, 0.0
+        self._orders, self._is_read = _Orders(known.count), False
+        self._probed: set[tuple[int, int]] = set()
+        """The pairs that the present outer approximation does not rule out."""
+        known.add_ranks(field.ranks(optimal.refits.unscaled.point))
+
+    @property
+    def batch_size(self) -> int:
+        return _PAIRS_A_PROBE
+
+    def begin(self, questions: Questions, round_: int) -> None:
+        self._nodes = EFFORTS[round_]
+        if not self._is_read:
+            self._read_frontier(int(min(len(questions), _QUESTIONS_AT_FIRST * self._nodes)))
+        if self._is_read and not questions.strict and not self.known.is_top(questions.lower):
+            self._settle_ties(questions)
+
+    def attempt(self, batch: Questions) -> tuple[Bools, Bools]:
+        nothing = np.zeros(len(batch), dtype=bool)
+        if not self.known.is_top(batch.lower) and self._probe(batch):
+            return nothing, ~nothing
+        try:
+            return super().attempt(batch)
+        except TooHardError:
+            # Where no pair is easy, trying them all in vain would cost more than proofs.
+            self._nodes += _NODES_A_FAILURE
+            return nothing, np.arange(len(batch)) > 0
+
+    def find(self, conditions: Rows) -> Found | Refuted:
+        outcome = self._optimal.find_on(self._field, conditions, self._nodes)
+        if isinstance(outcome, Refuted) and len(conditions) == 1:
+            opposite = self._outer.polyhedron.alike(-conditions.over(self._field.exact))
+            self._outer, self._probed = self._outer.within(opposite), set()
+        return outcome
+
+    @cached_property
+    def _outer(self) -> Region:
+        return Region(self._optimal.system.polyhedron)
+
+    def _probe(self, batch: Questions) -> bool:
+        """Test the batch against the outer approximation, unless its first pair has been."""
+        pairs = list(zip(batch.upper.tolist(), batch.lower.tolist(), strict=True))
+        if pairs[0] in self._probed:
+            return False
+        leads = self._field.exact[batch.upper] - self._field.exact[batch.lower]
+        refuted = self._outer.probe(self._outer.polyhedron.alike(leads)).refuted
+        self.known.closure.add(batch.lower[refuted], batch.upper[refuted], strict=True)
+        self._probed = set(pairs)
+        return True
+
+    def _read_frontier(self, questions: int) -> None:
+        optimal, orders, known = self._optimal, self._orders, self.known
+        if optimal.within == 1:
+            orders.add(self._field.ranks(optimal.refits.unscaled.point))
+        else:
+            optimal.expect(questions)
+            frontier = optimal.frontier
+            points, errors = frontier.points, frontier.errors
+            for index in range(orders.count, len(frontier)):
+                optimal.settings.step("vertices", index, len(frontier))
+                exact = partial(frontier.vertex, index)
+                orders.add(self._field.ranks_near(points[index], errors[index], exact))
+        below = orders.ever_below()
+        if optimal.within is None:
+            known.pool.add(_Reached(below, orders.alone_on_top))
+        if optimal.within == 1 or optimal.frontier.is_complete:
+            tied = np.eye(known.count, dtype=bool)
+            for ranks in orders.tying:
+                optimal.settings.check_time()
+                tied |= ranks[:, None] == ranks
+            known.closure.add_table(~below, strict=False)
+            known.closure.add_table(~below & ~tied, strict=True)
+            self._is_read = True
+
+    def _settle_ties(self, questions: Questions) -> None:
+        """Whether a tie is reached depends only on which vertices have it."""
+        known, closure = self.known, self.known.closure
+        is_tie = ~self._orders.ever_below()[questions.lower, questions.upper]
+        is_tie &= ~closure.holds(questions.lower, questions.upper, strict=True)
+        upper, lower = questions.upper[is_tie], questions.lower[is_tie]
+        if not len(upper):
+            return
+        patterns = np.packbits([ranks[upper] == ranks[lower] for ranks in self._orders.tying], 0).T
+        patterns, first, kind = np.unique(patterns, axis=0, return_index=True, return_inverse=True)
+        is_open = ~known.pool.show(upper[first], lower[first], strict=False)
+        missed = np.zeros(len(first), dtype=bool)
+        try:
+            for done, index in enumerate(np.argsort(-np.bitwise_count(patterns).sum(1, np.int64))):
+                if not is_open[index] or missed[index]:
+                    continue
+                self._optimal.settings.step("ties", done, len(first))
+                pair = above(upper[first[index]], lower[first[index]], strict=False)
+                if isinstance(outcome := self._optimal.find_on(self._field, pair), Found):
+                    known.add_ranks(outcome.ranks)
+                    is_open &= outcome.ranks[upper[first]] != outcome.ranks[lower[first]]
+                else:
+                    # Nor is a tie reached that only some of these vertices have.
+                    missed |= ~(patterns & ~patterns[index]).any(axis=1)
+        finally:
+            closure.add(lower[missed[kind.ravel()]], upper[missed[kind.ravel()]], strict=True)
+
+
+@dataclass(frozen=True, eq=False)
+class _Reached:
+    """The vertices as witnesses."""
+
+    below: Bools
+    """[a, b]: some vertex puts a below b."""
+    on_top: Bools
+
+    @property
+    def size(self) -> int:
+        return self.below.size // 8
+
+    def show(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
+        return self.on_top[upper] if (lower == len(self.below)).any() else self.below[lower, upper]
+
+
+class _Orders:
+    """Who is below whom in any of many rankings, with a row of bits for each point."""
+
+    def __init__(self, size: int) -> None:
+        self.count = 0
+        self.tying: list[Ints] = []
+        """The rankings that have ties."""
+        self.alone_on_top = np.zeros(size, dtype=bool)
+        itself = np.eye(size, size + -size % 64, dtype=bool)
+        self._itself = np.packbits(itself, axis=1).view(np.uint64)
+        self._ever_better = np.zeros_like(self._itself)
+
+    def add(self, ranks: Ints) -> None:
+        order = np.argsort(ranks)
+        leaders = np.zeros((len(ranks) + 1, self._itself.shape[1]), dtype=np.uint64)
+        np.bitwise_or.accumulate(self._itself[order], out=leaders[1:])
+        self._ever_better |= leaders[ranks - 1]
+        self.alone_on_top[order[0]] |= len(ranks) == 1 or ranks[order[1]] > 1
+        self.count += 1
+        if ranks.sum() < len(ranks) * (len(ranks) + 1) // 2:
+            self.tying.append(ranks.astype(np.int16))
+
+    def ever_below(self) -> Bools:
+        bits = np.unpackbits(self._ever_better.view(np.uint8), axis=1, count=len(self._itself))
+        return bits.view(bool)
