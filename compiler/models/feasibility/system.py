@@ -29,9 +29,6 @@ from prefdsl.ir.statements import NONE
 __all__ = ["Core", "System"]
 
 _REFINEMENTS = 24
-_NARROW = 60
-_FEW_ROWS = 12
-"""With no more columns or rows than these, a dense tableau is quicker than HiGHS."""
 
 NO_ROWS = above(np.zeros(0, np.int64), 0, strict=False)
 
@@ -65,7 +62,7 @@ class System:
         features: Features, rows: Rows, settings: Settings, like: Guide | None = None
     ) -> "System":
         guide = None
-        if isinstance(features, StepFeatures) and features.width > _NARROW:
+        if isinstance(features, StepFeatures) and features.width > settings.tuning.dense_columns:
             guide = Guide.of(features, rows, settings, like)
         return System(features, rows, settings, guide)
 
@@ -74,7 +71,7 @@ class System:
 
     def taking(self, chosen: Bools) -> "System":
         rows, guide = self.rows.take(chosen), None
-        if self.guide and len(rows) > _FEW_ROWS:
+        if self.guide and len(rows) > self.settings.tuning.dense_rows:
             guide = self.guide.keeping(chosen, self.settings)
         return System(self.features, rows, self.settings, guide)
 
@@ -148,7 +145,8 @@ class System:
             bounds = np.concatenate([rows.strict[chosen], shape_bounds]).astype(np.int64)
             columns = _distinct_columns(matrix, features.signs) if among is None else among
             polyhedron = Polyhedron(matrix[:, columns], integers(bounds), features.signs[columns])
-            point = _rounded_point(polyhedron) if min(polyhedron.rows.shape) > _NARROW else None
+            is_large = min(polyhedron.rows.shape) > self.settings.tuning.dense_columns
+            point = _rounded_point(polyhedron) if is_large else None
             if point is None:
                 if isinstance(outcome := polyhedron.find(), Infeasible):
                     return chosen[outcome.rows[outcome.rows < len(chosen)]]

@@ -29,7 +29,6 @@ from prefdsl.results.fit import Fit
 
 MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT = 250
-_FACES_A_POINT = 5_000
 _MOST_SCORES = 10_000_000
 """Vertices times points, for ranks face by face."""
 
@@ -75,7 +74,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
         if not is_small or self.declaration.within is not None:
             return None
         faces = self.optimal.faces
-        largest = faces.largest(_FACES_A_POINT * len(points))
+        largest = faces.largest(self.settings.tuning.faces_a_point * len(points))
         return (
             None if largest is None else FaceChecks(self.find, self._field(points), faces, largest)
         )

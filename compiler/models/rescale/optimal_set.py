@@ -28,9 +28,6 @@ from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
-VERTICES_A_QUESTION = 200
-"""Walking this many vertices costs about as much as deciding one pair without the frontier."""
-MOST_VERTICES = 300_000
 MOST_SEARCHED_ROWS = 5_000
 _EAGER_NODES = 10
 _NODES_A_CLIMB = 15
@@ -64,30 +61,32 @@ class OptimalSet:
     def share(self) -> int:
         """The vertices that a question is worth. Past 20 criteria each costs too much."""
         width = len(self.system.polyhedron.signs)
-        return math.ceil(VERTICES_A_QUESTION * min(20 / width, 1) ** 3)
+        return math.ceil(self.settings.tuning.vertices_a_question * min(20 / width, 1) ** 3)
 
     def expect(self, questions: int) -> None:
         """Walk as much of the frontier as so many further questions are worth."""
-        self._budget = min(self._budget + self.share * questions, MOST_VERTICES)
+        self._budget += self.share * questions
         if not self._is_checked:
             self._find_rows_that_matter()
         self._walk(self._budget)
 
     def _walk(self, budget: int) -> None:
+        budget = min(budget, self.settings.tuning.frontier_vertices)
         self.frontier.walk(budget, lambda done: self.settings.step("frontier", done))
 
     def _find_rows_that_matter(self) -> None:
         """A frontier of some constraints that breaks none of the others is the frontier of all."""
         constraints = self._solved.constraints
+        most = self.settings.tuning.frontier_vertices
         few = constraints.count <= MOST_SEARCHED_ROWS
         while not self.system.is_whole:
             self._walk(2 * len(self.frontier) + 100)
             wider = constraints.widened(self.system, self.frontier.points, self.frontier.errors)
             if wider is None and self.frontier.is_complete:
                 break
-            if wider is None and len(self.frontier) > (self._budget if few else MOST_VERTICES):
+            if wider is None and len(self.frontier) > (min(self._budget, most) if few else most):
                 if not few:
-                    raise UncertainError(_too_large(constraints.count))
+                    raise UncertainError(_too_large(most, constraints.count))
                 wider = constraints.whole()
             if wider is not None:
                 self.system, self.frontier = wider, Frontier(wider.polyhedron)
@@ -183,7 +182,7 @@ class OptimalSet:
             return False
         # A node's cost grows with the square of the rows, and a vertex's only with the rows.
         turn = _NODES_A_TURN * len(frontier.polyhedron) // 8
-        self._walk(min(len(frontier) + turn, MOST_VERTICES))
+        self._walk(len(frontier) + turn)
         return frontier.is_complete
 
     def refit(self, found: Refit | Vector) -> Refit:
@@ -225,10 +224,10 @@ def point_of(outcome: Refit | Vector | Bools) -> Vector | None:
     return outcome if isinstance(outcome, Vector) else None
 
 
-def _too_large(rows: int) -> Diagnostic:
+def _too_large(vertices: int, rows: int) -> Diagnostic:
     return Diagnostic(
         "rescale-too-large",
-        f"the frontier has over {MOST_VERTICES:,} vertices, and {rows:,} constraints are too many"
+        f"the frontier has over {vertices:,} vertices, and {rows:,} constraints are too many"
         f" to decide pair by pair; the limit is {MOST_SEARCHED_ROWS:,}",
         hint="use fewer criteria, or `cone` or `margin`",
     )

@@ -5,26 +5,25 @@ import random
 from itertools import combinations
 
 import pytest
+import tuned
 from ordinal_oracle import DIRECTIONS, random_case
-
-import prefdsl
-from prefdsl.compiler.models.feasibility import system
 
 SEEDS = range(int(os.environ.get("ORDINAL_SEEDS", "12")))
 
 
-@pytest.fixture(autouse=True, params=["small", "large"])
-def route(request, monkeypatch):
+AS_IF_LARGE = {"dense_columns": 0, "dense_rows": 0, "few_points": 0}
+
+
+@pytest.fixture(params=[{}, AS_IF_LARGE], ids=["small", "large"])
+def results(request):
     """Each case also takes the routes that are meant for large specs."""
-    if request.param == "large":
-        monkeypatch.setattr(system, "_NARROW", 0)
-        monkeypatch.setattr(system, "_FEW_ROWS", 0)
 
+    def of(case, queries, **options):
+        run = tuned.loaded(case.text(queries, **options), **request.param).run().to_dict()
+        assert not [found for found in run["diagnostics"] if found["severity"] == "error"]
+        return run["results"]
 
-def results(case, queries, **options):
-    run = prefdsl.loads(case.text(queries, **options)).run().to_dict()
-    assert not [found for found in run["diagnostics"] if found["severity"] == "error"]
-    return run["results"]
+    return of
 
 
 def scales(case, seed):
@@ -37,7 +36,7 @@ def stated(case, quotes):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_dominance_and_best(seed):
+def test_dominance_and_best(seed, results):
     case = random_case(seed, points=10, statements=5)
     dominance, best = results(case, "query dominance\nquery best", scales=scales(case, seed))
     pairs = {(a, b): case.verdict(a, b) for a, b in combinations(range(10), 2)}
@@ -55,7 +54,7 @@ def test_dominance_and_best(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_ranks_and_classes(seed):
+def test_ranks_and_classes(seed, results):
     case = random_case(1_000_000 + seed, points=5, statements=5)
     rank, sort = results(case, "query rank\nquery sort", scales=scales(case, seed))
     found = {row["name"]: (row["best_rank"], row["worst_rank"]) for row in rank["ranking"]}
@@ -64,7 +63,7 @@ def test_ranks_and_classes(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_comparisons_and_their_evidence(seed):
+def test_comparisons_and_their_evidence(seed, results):
     case = random_case(2_000_000 + seed, statements=6)
     asked = [*combinations(range(4), 2), (0, 1, 2, 3), (4, 0, 1, 2)]
     lines = [case.line((",", *operands)).replace("prefer", "query compare") for operands in asked]
@@ -85,7 +84,7 @@ def test_comparisons_and_their_evidence(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_conflicts_are_minimal_and_drops_smallest(seed):
+def test_conflicts_are_minimal_and_drops_smallest(seed, results):
     case = random_case(3_000_000 + seed, statements=7, consistent=False)
     (result,) = results(case, "query conflicts", scales=scales(case, seed))
     assert result["consistent"] == case.holds()
@@ -107,7 +106,7 @@ def test_conflicts_are_minimal_and_drops_smallest(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_order_changes_a_choice(seed):
+def test_no_order_changes_a_choice(seed, results):
     case = random_case(4_000_000 + seed, points=8, statements=8, consistent=False)
 
     def choices(shuffle):

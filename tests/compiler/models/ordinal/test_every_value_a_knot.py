@@ -11,13 +11,8 @@ import tuned
 from ordinal_oracle import Case
 from scipy.optimize import linprog
 
-import prefdsl
 from prefdsl.compiler.families.steps import whole_multiple
-from prefdsl.compiler.models.feasibility import system
 from prefdsl.compiler.models.feasibility.step_program import Proposal, StepProgram
-from prefdsl.compiler.models.ordinal.field import Field
-from prefdsl.compiler.models.ordinal.steps import batches, queries
-from prefdsl.compiler.models.robust.model import RobustModel
 from prefdsl.compiler.numerics import sparse_simplex as simplex
 from prefdsl.compiler.settings import Settings
 

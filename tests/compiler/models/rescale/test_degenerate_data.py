@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import tuned
 from rescale_oracle import Oracle, axis, degenerate_instance, dot, sign
 
 import prefdsl
-from prefdsl.compiler.models.rescale import optimal_set
 
 INSTANCES = int(os.environ.get("PREFDSL_INSTANCES", "120"))
 CHUNKS = [range(start, INSTANCES, 4) for start in range(4)]
@@ -22,11 +22,11 @@ def differences(instance, random):
     return [*units, *mixed, instance.statements[0][0]]
 
 
-def comparisons(instance, asked, kind="rescale", powers=None):
+def comparisons(instance, asked, kind="rescale", powers=None, **tuning):
     origin = instance.profile([0] * len(instance.directions))
     queries = [f"query compare {instance.profile(row, powers)}, {origin}" for row in asked]
     text = instance.text(f"model m = {kind}", *queries, powers=powers)
-    return prefdsl.loads(text).run().to_dict()["results"]
+    return tuned.results(text, **tuning)
 
 
 def verdicts(*arguments, **keywords):
@@ -53,17 +53,15 @@ def check_witnesses(oracle, difference, result):
 
 
 @pytest.mark.parametrize("seeds", CHUNKS)
-def test_both_routes_agree_with_brute_force(seeds, monkeypatch):
+def test_both_routes_agree_with_brute_force(seeds):
     seen = set()
     for seed in seeds:
         instance, random = degenerate_instance(seed)
         oracle, asked = Oracle(instance), differences(instance, random)
         expected = [oracle.verdict(row) for row in asked]
         seen.update(expected)
-        for vertices in optimal_set.MOST_VERTICES, 0:
-            with monkeypatch.context() as patch:
-                patch.setattr(optimal_set, "MOST_VERTICES", vertices)
-                results = comparisons(instance, asked)
+        for vertices in 10**6, 0:
+            results = comparisons(instance, asked, frontier_vertices=vertices)
             assert [result["verdict"] for result in results] == expected, (seed, vertices)
             for row, result in zip(asked, results, strict=True):
                 check_witnesses(oracle, row, result)
@@ -118,17 +116,16 @@ def test_fit_and_admits_agree_with_brute_force(seed):
             assert_maximum_margin(oracle, np.array(point, float), admission.scaling)
 
 
-@pytest.mark.parametrize("vertices", [0, optimal_set.MOST_VERTICES])
+@pytest.mark.parametrize("vertices", [0, 10**6])
 @pytest.mark.parametrize("seed", range(20))
-def test_whole_table_queries_agree_with_brute_force(seed, vertices, monkeypatch):
-    monkeypatch.setattr(optimal_set, "MOST_VERTICES", vertices)
+def test_whole_table_queries_agree_with_brute_force(seed, vertices):
     instance, random = degenerate_instance(seed, widths=(2, 3, 3), most=4)
     width, oracle = len(instance.directions), Oracle(instance)
     table = random.integers(0, 3, (5, width))
     rows = [f"a{i} {' '.join(map(str, row))}" for i, row in enumerate(table.tolist())]
     header = " ".join(["name", *(f"c{j}" for j in range(width))])
     text = instance.text("alternatives {", header, *rows, "}", "model m = rescale")
-    model = prefdsl.loads(text).model("m")
+    model = tuned.loaded(text, frontier_vertices=vertices).model("m")
     lead = (table[:, None] - table).tolist()
     pairs = [(a, oracle.verdict(lead[a][b]), b) for a in range(5) for b in range(a + 1, 5)]
     listed = [[f"a{a}", verdict, f"a{b}"] for a, verdict, b in pairs if verdict != "?"]

@@ -4,10 +4,10 @@ import os
 
 import numpy as np
 import pytest
+import tuned
 from rescale_oracle import Instance, Oracle, degenerate_instance
 
 import prefdsl
-from prefdsl.compiler.models.rescale import optimal_set
 from prefdsl.compiler.models.rescale.corners import Corners
 from prefdsl.compiler.models.rescale.pivoting import Pivoting
 from prefdsl.compiler.numerics.exact.numbers import integers
@@ -44,37 +44,33 @@ def spread_instance(seed):
     return Instance((np.sign(hidden) * (seed % 2)).astype(int).tolist(), statements), random
 
 
-def answers(instance, table, kind):
+def answers(instance, table, kind, **tuning):
     header = " ".join(["name", *(f"c{j}" for j in range(table.shape[1]))])
     rows = [f"a{i} {' '.join(map(str, row))}" for i, row in enumerate(table.tolist())]
     lines = "alternatives {", header, *rows, "}", f"model m = {kind}"
-    model = prefdsl.loads(instance.text(*lines)).model("m")
+    model = tuned.loaded(instance.text(*lines), **tuning).model("m")
     return [query().to_dict() for query in (model.rank, model.dominance, model.best)]
 
 
 @pytest.mark.parametrize("kind", ["rescale", "rescale(within = 2)"])
 @pytest.mark.parametrize(("make", "values"), [(degenerate_instance, 3), (spread_instance, 100)])
-def test_whole_table_queries_do_not_depend_on_the_route(kind, make, values, monkeypatch):
+def test_whole_table_queries_do_not_depend_on_the_route(kind, make, values):
     widest = 0
     for seed in range(INSTANCES // 20):
         instance, random = make(seed)
         table = random.integers(0, values, (12, len(instance.directions)))
         walked = answers(instance, table, kind)
-        with monkeypatch.context() as patch:
-            patch.setattr(optimal_set, "MOST_VERTICES", 0)
-            assert answers(instance, table, kind) == walked, seed
+        assert answers(instance, table, kind, frontier_vertices=0) == walked, seed
         widest = max(widest, *(p["worst_rank"] - p["best_rank"] for p in walked[0]["ranking"]))
     assert widest > 3
 
 
-@pytest.mark.parametrize("limit", ["model._MOST_SCORES", "faces._MOST_BITS", "faces._MOST_FLAGS"])
-def test_past_a_limit_on_memory_ranks_come_from_the_general_search(limit, monkeypatch):
+@pytest.mark.parametrize("tuning", [{"faces_a_point": 0}, {"quick_routes": False}])
+def test_with_too_many_faces_ranks_come_from_the_general_search(tuning):
     instance, random = spread_instance(0)
     table = random.integers(0, 100, (12, 4))
     by_faces = answers(instance, table, "rescale")
-    monkeypatch.setattr(f"prefdsl.compiler.models.rescale.{limit}", 0)
-    monkeypatch.setattr("prefdsl.compiler.models.rescale.model.FaceRanks", None)
-    assert answers(instance, table, "rescale") == by_faces
+    assert answers(instance, table, "rescale", **tuning) == by_faces
 
 
 @pytest.mark.parametrize(

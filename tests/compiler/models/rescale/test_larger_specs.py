@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import tuned
 
 import prefdsl
 from prefdsl.compiler.models.linear import constraints
@@ -29,22 +30,20 @@ def random_pairs(seed, width, count, digits=3):
     return statements, [f"query compare {a}, {b}" for a, b in pairs[:30]]
 
 
-def results(*lines, **keywords):
-    return prefdsl.loads("\n".join(lines)).run(**keywords).to_dict()["results"]
+def results(*lines, **tuning):
+    return tuned.results("\n".join(lines), **tuning)
 
 
-def verdicts(*lines):
-    return [(r["verdict"], r.get("reason", {}).get("kind")) for r in results(*lines)]
+def verdicts(*lines, **tuning):
+    return [(r["verdict"], r.get("reason", {}).get("kind")) for r in results(*lines, **tuning)]
 
 
 @pytest.mark.parametrize(("width", "count", "digits"), [(7, 30, 3), (9, 40, 17), (8, 30, 0)])
-def test_the_search_agrees_with_the_frontier(width, count, digits, monkeypatch):
+def test_the_search_agrees_with_the_frontier(width, count, digits):
     statements, queries = random_pairs(width, width, count, digits)
     lines = *criteria(width), *statements, "model m = rescale", *queries
-    monkeypatch.setattr(optimal_set, "VERTICES_A_QUESTION", 10**5)
-    walked = verdicts(*lines)
-    monkeypatch.setattr(optimal_set, "MOST_VERTICES", 0)
-    assert verdicts(*lines) == walked
+    walked = verdicts(*lines, vertices_a_question=10**5)
+    assert verdicts(*lines, frontier_vertices=0) == walked
     assert {("?", None), (">", "margin")} <= set(walked)
 
 
@@ -138,7 +137,6 @@ def test_what_the_time_limit_cuts_off_is_unknown(monkeypatch):
     table = [f"a{i} {' '.join(map(str, row))}" for i, row in enumerate(rows)]
     header = "name " + " ".join(f"c{j}" for j in range(6))
     lines = *criteria(6), "alternatives {", header, *table, "}", *statements, "model m = rescale"
-    monkeypatch.setattr(optimal_set, "MOST_VERTICES", 0)
     (whole,) = results(*lines, "query dominance")
     find, calls = optimal_set.OptimalSet.find, iter(range(1000))
 
@@ -148,7 +146,7 @@ def test_what_the_time_limit_cuts_off_is_unknown(monkeypatch):
         return find(self, *arguments)
 
     monkeypatch.setattr(optimal_set.OptimalSet, "find", running_out)
-    run = prefdsl.loads("\n".join([*lines, "query dominance"])).run()
+    run = tuned.loaded("\n".join([*lines, "query dominance"]), frontier_vertices=0).run()
     cut = run.to_dict()["results"][0]["relations"]
     settled = [relation for relation in cut if relation[1] != "unknown"]
     assert run.exit_status == 3
@@ -175,8 +173,7 @@ def test_a_walk_that_is_interrupted_loses_no_vertex(monkeypatch):
     statements, _ = random_pairs(3, 7, 20)
     text = "\n".join([*criteria(7), *statements, "model m = rescale"])
     expected = prefdsl.loads(text).model("m").fit().ranges
-    monkeypatch.setattr(optimal_set, "VERTICES_A_QUESTION", 5)
-    model = prefdsl.loads(text).model("m")
+    model = tuned.loaded(text, vertices_a_question=5).model("m")
     model.compare([0] * 7, [0] * 7)
 
     def interrupted(*arguments):

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+import tuned
 from rescale_oracle import Oracle, axis, degenerate_instance
 from scipy.optimize import linprog
 
 import prefdsl
-from prefdsl.compiler.models.rescale import optimal_set
 
 
 def extremes(oracle, bound, direction):
@@ -28,14 +28,14 @@ def extremes(oracle, bound, direction):
     return round(min(values), 9), round(max(values), 9)
 
 
-@pytest.mark.parametrize("vertices", [0, optimal_set.MOST_VERTICES])
+@pytest.mark.parametrize("vertices", [0, 10**6])
 @pytest.mark.parametrize("seed", range(40))
-def test_verdicts_witnesses_and_ranges(seed, vertices, monkeypatch):
-    monkeypatch.setattr(optimal_set, "MOST_VERTICES", vertices)
+def test_verdicts_witnesses_and_ranges(seed, vertices):
     instance, random = degenerate_instance(seed, most=4)
     oracle, width = Oracle(instance), len(instance.directions)
     bound = [1, 1.5, 2, 4][seed % 4]
-    model = prefdsl.loads(instance.text(f"model m = rescale(within = {bound})")).model("m")
+    text = instance.text(f"model m = rescale(within = {bound})")
+    model = tuned.loaded(text, frontier_vertices=vertices).model("m")
     for row in random.integers(-3, 4, (5, width)).tolist():
         low, high = np.sign(extremes(oracle, bound, row))
         expected = {(1, 1): ">", (0, 1): ">=", (0, 0): "~", (-1, 0): "<=", (-1, -1): "<"}
