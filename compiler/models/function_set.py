@@ -1,16 +1,18 @@
 """Models that admit many value functions: `find`, `find_many` and `sample`."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.comparing import Comparing, Lead
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.outcomes import NO, UNKNOWN, YES, Answers, Found, Refuted
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
 from prefdsl.compiler.models.finding.route import FindRoute, Route
 from prefdsl.compiler.models.finding.search import PairSearch
+from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows, above
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
@@ -20,7 +22,7 @@ from prefdsl.ir.spec import Spec
 __all__ = ["NO", "UNKNOWN", "YES", "Answers", "Found", "FunctionSet", "Refuted"]
 
 
-class FunctionSet(Model):
+class FunctionSet(Comparing):
     """A kind supplies `kept` and `find`. The rest works from those, and `route` only speeds it."""
 
     _last_routes: tuple[Route, ...] = ()
@@ -74,6 +76,24 @@ class FunctionSet(Model):
         outcome = self.find(points, above(np.arange(0), 0, strict=False))
         assert isinstance(outcome, Found), "some function is admitted"
         return outcome.ranks
+
+    @property
+    def parts(self) -> Sequence["FunctionSet"]:
+        """Connected sets of admitted functions: one for each known repair of the statements."""
+        return (self,)
+
+    @property
+    def hull(self) -> "FunctionSet | None":
+        """A convex set that holds every admitted function, if the parts are several or not all."""
+        return None
+
+    def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
+        found = self.find(operands, lead(operands, side, strict=strict))
+        if isinstance(found, Refuted):
+            return None
+        if len(operands) == 2:
+            return Lead(int(np.sign(found.ranks[1] - found.ranks[0])))
+        return Lead(side) if strict else self.find_lead(operands, side, strict=True) or Lead(0)
 
     def route(self, known: Knowledge) -> Route | None:
         """A quicker way than `find` to answer batches of questions on these points."""
