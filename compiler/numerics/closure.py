@@ -46,8 +46,11 @@ class Closure:
 
     def holds(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
         """Is the pair recorded?"""
-        words = self._below[int(strict)].reshape(-1)[self._places(upper, lower)]
-        return np.asarray(words & _bit(lower) != 0)
+        sets = self._below[int(strict)]
+        if len(upper) > sets.size:
+            table = np.unpackbits(sets.view(np.uint8), axis=1, bitorder="little").view(bool)
+            return np.asarray(table.take(upper * table.shape[1] + lower))
+        return np.asarray(sets.take(self._places(upper, lower)) & _bit(lower) != 0)
 
     def derive(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
         """Does the pair hold, at most one node apart? All that follows for it is recorded."""
@@ -83,7 +86,7 @@ class Closure:
         met, size = np.empty(len(upper), dtype=bool), _WORDS_IN_CACHE // self._words
         for start in range(0, len(upper), size):
             part = slice(start, start + size)
-            met[part] = (below[upper[part]] & above[lower[part]]).any(axis=1)
+            met[part] = (below.take(upper[part], 0) & above.take(lower[part], 0)).any(axis=1)
         return met
 
 

@@ -94,7 +94,7 @@ class Knowledge:
         self.pool.add(scores)
 
     def _add_dominance(self, kept: Spec) -> None:
-        """Pareto dominance, the statements that compare two of the points, and their chains."""
+        """Pareto dominance, and the statements that compare two of the points."""
         rows = statement_rows(kept)
         rows = rows.take((rows.threshold == NONE) & (rows.signs[:, 2] == 0))
         ends = np.where(rows.signs[:, :1] > 0, rows.points[:, :2], rows.points[:, 1::-1])
@@ -102,6 +102,7 @@ class Knowledge:
         mentioned, ends = np.unique(ends[is_likely], return_inverse=True)
         codes = order_codes(joined(self.points, kept.points.take(mentioned)), kept.criteria)
         everyone, ids = np.arange(self.count), distinct_rows(codes)[1]
+        codes = codes.astype(np.min_scalar_type(-len(codes) - 1))  # quicker to compare
         dominates = pareto(codes, kept.criteria, everyone[:, None], everyone)
         self.closure.add_table(dominates, strict=False)
 
@@ -112,7 +113,8 @@ class Knowledge:
         for strict in False, True:
             upper, lower = ends[is_link & (rows.strict[is_likely] == strict)].T
             self.closure.add(upper, lower, strict=strict)
-        self.closure.close_through(np.unique(ends[is_link]))
+        self.linked = np.unique(ends[is_link])
+        """The points that those statements compare."""
 
     def _add_examples(self, kept: Spec) -> None:
         """A point that dominates an example is above the thresholds below that, and so on."""

@@ -39,18 +39,16 @@ class PairSearch:
 
     def run(self, routes: Sequence[Route], settings: Settings) -> Answers:
         asked, left = self._asked, np.arange(len(self._asked))
-        if not asked.strict:
-            left = self._record(left, asked.upper == asked.lower, YES)
-        left = self._look_up(left)
+        if not asked.strict and (is_same := asked.upper == asked.lower).any():
+            left = self._record(left, is_same, YES)
         for route in routes:
             for round_ in range(route.rounds):
                 if not len(left):
                     return self._table
                 with suppress(UncertainError):
                     settings.check_time()
-                    route.begin(asked.take(left), round_)
-                    left = self._look_up(left)
-                    left = self._show(left, self._known.pool.groups[:1])
+                    route.begin(self._take(left), round_)
+                    left = self._show(self._look_up(left), self._known.pool.first)
                     self._work_through(left, route, settings)
                 left = self._look_up(self._open(left))
         return self._table
@@ -72,11 +70,15 @@ class PairSearch:
             batch, waiting = np.split(waiting, [route.batch_size])
             shown, again = route.attempt(self._asked.take(batch))
             self._record(batch, shown, YES)
-            self._look_up(batch[~shown])
+            self._look_up(np.sort(batch[~shown]))
             waiting = self._sift(np.append(batch[again], waiting), pool.take_fresh())
 
+    def _take(self, left: Ints) -> Questions:
+        """`left` is in its first order."""
+        return self._asked if len(left) == len(self._asked) else self._asked.take(left)
+
     def _look_up(self, left: Ints) -> Ints:
-        asked = self._asked.take(left)
+        asked = self._take(left)
         opposed = self._known.closure.holds(asked.lower, asked.upper, strict=not asked.strict)
         return self._record(left, opposed, NO)
 
@@ -92,11 +94,11 @@ class PairSearch:
         return self._record(left, shown, YES)
 
     def _record(self, left: Ints, chosen: Bools, answer: int) -> Ints:
-        settled = left[chosen]
+        settled = left.compress(chosen)
         self._answers[settled] = answer
         self._done += len(settled)
         if answer != self._until:
-            return left[~chosen]
+            return left.compress(~chosen)
         self._is_row_over[settled // self._table.shape[-1]] = True
         return self._open(left)
 

@@ -63,9 +63,14 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return self.optimal.find_on(self._field(points), conditions)
 
     def route(self, known: Knowledge) -> Route | None:
-        if known.has_thresholds:
-            return None
-        return FrontierRoute(known, self.optimal, self._field(known.points))
+        optimal, field = self.optimal, self._field(known.field)
+        if not known.has_thresholds:
+            return FrontierRoute(known, optimal, field)
+        if optimal.within is None:
+            # Questions on thresholds are strict, so a limit of admitted functions is a witness.
+            for ranks in optimal.vertex_ranks(field, slice(min(optimal.share, 2 * known.count))):
+                known.add_ranks(ranks)
+        return None
 
     def rank_checks(self, points: Points) -> RankChecks | None:
         self.optimal.expect(len(points))
@@ -73,10 +78,11 @@ class RescaleModel(MaximumMargin, FunctionSet):
         is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
         if not is_small or self.declaration.within is not None:
             return None
-        faces = self.optimal.faces
-        largest = faces.largest(self.settings.tuning.faces_a_point * len(points))
+        largest = self.optimal.faces.largest(self.settings.tuning.faces_a_point * len(points))
         return (
-            None if largest is None else FaceChecks(self.find, self._field(points), faces, largest)
+            None
+            if largest is None
+            else FaceChecks(self.find, self._field(points), self.optimal, largest)
         )
 
     def sample(self, points: Points) -> Floats:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -109,6 +109,14 @@ class OptimalSet:
     @cached_property
     def _search(self) -> Search:
         return Search(self._tools.polyhedron, self.refits.unscaled.point, self.within)
+
+    def vertex_ranks(self, field: Field, chosen: slice = slice(None)) -> Iterator[Ints]:
+        """The points' exact ranks at vertices that have been enumerated."""
+        frontier = self.frontier
+        points, errors = frontier.points, frontier.errors
+        for index in range(len(frontier))[chosen]:
+            self.settings.step("vertices", index, len(frontier))
+            yield field.ranks_near(points[index], errors[index], partial(frontier.vertex, index))
 
     def find_on(self, field: Field, conditions: Rows, nodes: float = math.inf) -> Found | Refuted:
         """As `find`, for conditions on the values of some points."""

@@ -8,7 +8,7 @@ from prefdsl.compiler.models.finding.outcomes import Find
 from prefdsl.compiler.models.finding.rank_checks import End, Part, RankChecks
 from prefdsl.compiler.models.linear.ranks import Field
 from prefdsl.compiler.models.rescale.descent import Descent
-from prefdsl.compiler.models.rescale.faces import Faces
+from prefdsl.compiler.models.rescale.optimal_set import OptimalSet
 from prefdsl.compiler.models.rescale.vertices import Vertices
 from prefdsl.compiler.numerics.exact import games
 from prefdsl.compiler.numerics.exact.numbers import rounding
@@ -18,21 +18,18 @@ from prefdsl.ir.arrays import Bools, Ints
 
 
 class FaceChecks(RankChecks):
-    def __init__(self, find: Find, field: Field, faces: Faces, largest: Bools) -> None:
+    def __init__(self, find: Find, field: Field, optimal: OptimalSet, largest: Bools) -> None:
         super().__init__(find, field.points)
-        self._field, self._faces, self._members = field, faces, largest.astype(np.float32)
-        frontier = faces.frontier
-        ranks, scores, errors = [], [], []
-        for index, (point, error) in enumerate(zip(frontier.points, frontier.errors, strict=True)):
-            faces.settings.step("vertices", index, len(frontier))
-            ranks.append(field.ranks_near(point, error, partial(frontier.vertex, index)))
+        self._field, self._faces, self._members = field, optimal.faces, largest.astype(np.float32)
+        self._ranks = np.array(list(optimal.vertex_ranks(field)), dtype=np.int32)
+        for ranks in self._ranks:
             # Admitted functions come as near as we like to a vertex, and may part its ties.
-            self.reached(ranks[-1], np.searchsorted(np.sort(ranks[-1]), ranks[-1], side="right"))
-            scores.append(field.floats @ point)
-            errors.append(field.tolerance(point, error))
+            self.reached(ranks, np.searchsorted(np.sort(ranks), ranks, side="right"))
+        points = optimal.frontier.points
+        scores = points @ field.floats.T
+        errors = np.array(list(map(field.tolerance, points, optimal.frontier.errors)))
         sizes = np.ptp(scores, axis=1) + errors
-        self._ranks = np.array(ranks, dtype=np.int32)
-        self._scores, self._errors = scores / sizes[:, None], 2 * np.array(errors) / sizes
+        self._scores, self._errors = scores / sizes[:, None], 2 * errors / sizes
 
     def parts(self, end: End, rivals: Ints) -> list[Part]:
         signs = np.sign(self._ranks[:, rivals] - self._ranks[:, [end.point]]) * end.side

@@ -6,7 +6,7 @@ proof adds a row to an outer approximation of the set, which one linear program 
 """
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -34,7 +34,6 @@ class FrontierRoute(FindRoute):
         self._orders, self._is_read = _Orders(known.count), False
         self._probed: set[tuple[int, int]] = set()
         """The pairs that the present outer approximation does not rule out."""
-        known.add_ranks(field.ranks(optimal.refits.unscaled.point))
 
     @property
     def batch_size(self) -> int:
@@ -86,15 +85,12 @@ class FrontierRoute(FindRoute):
             orders.add(self._field.ranks(optimal.refits.unscaled.point))
         else:
             optimal.expect(questions)
-            frontier = optimal.frontier
-            points, errors = frontier.points, frontier.errors
-            for index in range(orders.count, len(frontier)):
-                optimal.settings.step("vertices", index, len(frontier))
-                exact = partial(frontier.vertex, index)
-                orders.add(self._field.ranks_near(points[index], errors[index], exact))
+            for ranks in optimal.vertex_ranks(self._field, slice(orders.count, None)):
+                orders.add(ranks)
         below = orders.ever_below()
         if optimal.within is None:
             known.pool.add(_Reached(below, orders.alone_on_top))
+        known.add_ranks(self._field.ranks(optimal.refits.unscaled.point))
         if optimal.within == 1 or optimal.frontier.is_complete:
             tied = np.eye(known.count, dtype=bool)
             for ranks in orders.tying:

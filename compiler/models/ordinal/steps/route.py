@@ -28,6 +28,8 @@ class StepsRoute(Route):
         assert isinstance(features, StepFeatures)
         self._features, self._is_top = features, False
         self._has_strict_row = bool(field.system.rows.strict.any())
+        # Far pairs go first here, so chains of statements cannot wait to be derived.
+        known.closure.close_through(known.linked)
 
     @property
     def batch_size(self) -> int:
