@@ -33,9 +33,11 @@ class AdditiveFamily(Family):
             if _is_spline(spec.criteria[index], shape)
         }
         """By criterion. The others have a knot at every value."""
-        self.knots = self.splines
         self.noun = "additive function of this shape" if self.splines else "additive function"
         self._directions = np.array([criterion.direction for criterion in spec.criteria])
+
+    def column_names(self, points: Points) -> list[str]:
+        return [name for _, part in self._columns(points) for name in part.names()]
 
     def written(self, points: Points) -> tuple[Floats, list[str]]:
         parts = [part for _, part in self._columns(points)]
@@ -56,7 +58,6 @@ class AdditiveFamily(Family):
             owners=owners,
             directions=self._directions[owners],
             on_range=np.concatenate([part.on_range for part in parts]),
-            equalities=np.zeros((0, len(owners)), dtype=object),
             slopes=tuple(
                 replace(slope, columns=first + slope.columns)
                 for part, first in zip(parts, accumulate(widths, initial=0), strict=False)

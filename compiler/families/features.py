@@ -66,8 +66,6 @@ class Features:
     directions: Ints
     on_range: Bools
     """The columns that vary on the criteria's ranges. An admitted x is not 0 on all of them."""
-    equalities: Objects
-    """Rows that x must make 0."""
     slopes: tuple[Slope, ...] = ()
     """They give their columns a direction, in place of a sign for each."""
 
@@ -108,6 +106,10 @@ class Features:
 
     @property
     def doubt(self) -> float:
+        return self.error_bound
+
+    @property
+    def error_bound(self) -> float:
         """Bounds the error of a float score, for an x whose magnitudes sum to 1."""
         return self.error + (self.width + 8) * EPSILON
 
@@ -166,7 +168,6 @@ class Features:
             whole[~is_real, points[~is_real] - height + width] = denominator
             return whole, denominator
 
-        padding = np.zeros((len(self.equalities), count), dtype=object)
         return replace(
             self,
             exact=exact,
@@ -175,7 +176,6 @@ class Features:
             owners=np.pad(self.owners, (0, count), constant_values=NONE),
             directions=np.pad(self.directions, (0, count)),
             on_range=np.pad(self.on_range, (0, count)),
-            equalities=np.hstack([self.equalities, padding]),
         )
 
     def _scores(self, function: Function) -> tuple[Floats, float]:
@@ -184,7 +184,7 @@ class Features:
             scores = self.floats[:, used] @ function.floats[used]
         else:
             scores = self.floats @ function.floats
-        return scores, self.doubt * float(np.abs(function.floats).sum())
+        return scores, self.error_bound * float(np.abs(function.floats).sum())
 
 
 class Family(ABC):
@@ -199,6 +199,9 @@ class Family(ABC):
 
     @abstractmethod
     def features(self, points: Points) -> Features: ...
+
+    @abstractmethod
+    def column_names(self, points: Points) -> list[str]: ...
 
     @abstractmethod
     def written(self, points: Points) -> tuple[Floats, list[str]]:

@@ -51,6 +51,9 @@ class LinearFamily(Family):
             )
         return features, denominator
 
+    def column_names(self, points: Points) -> list[str]:
+        return list(self.names)
+
     def written(self, points: Points) -> tuple[Floats, list[str]]:
         return self.floats(points), list(self.names)
 
@@ -77,7 +80,6 @@ class LinearFamily(Family):
             owners=self.criterion,
             directions=self.signs,
             on_range=np.array([each.low < each.high for each in self.criteria])[self.criterion],
-            equalities=np.zeros((0, len(spans)), dtype=object),
         )
 
     def named(self, values: Floats) -> dict[str, float]:

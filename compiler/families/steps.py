@@ -44,7 +44,6 @@ class StepFeatures(Features):
             error=EPSILON,
             owners=owners,
             directions=signs,
-            equalities=np.zeros((0, len(owners)), dtype=object),
             on_range=on_range,
             knots=codes + np.cumsum(lengths + 1) - (lengths + 1),
             lengths=lengths,

@@ -58,7 +58,9 @@ def turning_points(coefficients: Floats) -> tuple[Floats, Floats]:
         return np.array([0.0, 1.0]), coefficients[[0, -1]]
     slope = _centred_powers(degree - 1) @ np.diff(coefficients)
     significant = np.abs(slope) > _NOISE * np.abs(slope).max()
-    roots = np.roots(np.where(significant, slope, 0.0)).real
+    slope = np.where(significant, slope, 0.0)
+    # A linear slope is the usual case, and needs no eigenvalues.
+    roots = -slope[1:] / slope[0] if degree == 2 and slope[0] else np.roots(slope).real
     places = np.sort(np.concatenate([[0.0, 1.0], (roots[np.abs(roots) < 1] + 1) / 2]))
     return places, basis_at(degree, places) @ coefficients
 

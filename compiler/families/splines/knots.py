@@ -1,12 +1,16 @@
 """Where a marginal's pieces meet: evenly, at quantiles or as listed, in exact rationals."""
 
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import TypeVar
 
 import numpy as np
 
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.requests import Shape
+
+Number = TypeVar("Number", float, Fraction)
 
 
 def place_knots(criterion: Criterion, shape: Shape, column: Points) -> list[Fraction]:
@@ -26,6 +30,11 @@ def place_knots(criterion: Criterion, shape: Shape, column: Points) -> list[Frac
         inner = [_quantile(column, order, share * (len(order) - 1)) for share in shares]
     else:
         inner = [low + share * (high - low) for share in shares]
+    return with_ends(low, high, inner)
+
+
+def with_ends(low: Number, high: Number, inner: Iterable[Number]) -> list[Number]:
+    """Knots that coincide are one, and those outside the range none."""
     return sorted({low, high, *(knot for knot in inner if low < knot < high)})
 
 

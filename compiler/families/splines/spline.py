@@ -7,14 +7,16 @@ A `free` criterion has no weight to sum, so its parameters are the coefficients 
 first, which is 0.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from prefdsl.compiler.families.splines.knots import place_knots
+from prefdsl.compiler.families.splines.knots import place_knots, with_ends
 from prefdsl.compiler.numerics.bernstein import basis_at, bernstein_products, bernstein_to_powers
 from prefdsl.compiler.numerics.sparse import spread
 from prefdsl.ir.arrays import Floats, Ints
@@ -174,8 +176,12 @@ def locate(breaks: Floats, values: Floats) -> tuple[Ints, Floats]:
 
 def spline_of(criterion: Criterion, shape: Shape, values: Floats) -> Spline:
     """What is not given is one even piece of degree 1. Quantiles are those of `values`."""
-    knots = place_knots(criterion, shape, Points(values[:, None]))
-    breaks = np.array(sorted(set(map(float, knots))))
+    knots: Sequence[float | Fraction]
+    if isinstance(shape.knots, tuple) and not criterion.levels:
+        knots = shape.knots
+    else:
+        knots = place_knots(criterion, shape, Points(values[:, None]))
+    breaks = np.array(with_ends(criterion.low, criterion.high, map(float, knots)), dtype=np.float64)
     return Spline(criterion, breaks, *degree_and_continuity(criterion, shape))
 
 

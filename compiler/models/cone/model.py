@@ -149,7 +149,7 @@ def _at_unit_margin(system: System, function: Function) -> list[Fraction]:
     margin = Fraction(np.abs(function.exact[features.owners != NONE]).max(initial=0) or 1)
     if len(strict):
         slacks = features.slacks(strict, function)[1]
-        closest = strict.take(slacks <= slacks.min() + 8 * features.doubt * features.width)
+        closest = strict.take(slacks <= slacks.min() + 8 * features.error_bound * features.width)
         exact, denominator = features.exact_rows(closest)
         margin = Fraction((exact @ function.exact).min(), denominator)
     weights = [weight / margin for weight in function.exact.tolist()]

@@ -134,7 +134,7 @@ class System:
     ) -> Function | Ints:
         """With `among`, only those columns may be other than 0."""
         features = self.features
-        shape = np.vstack([features.equalities, -features.equalities, weak, positive])
+        shape = np.vstack([weak, positive])
         shape_bounds = np.arange(len(shape)) >= len(shape) - len(positive)
 
         def solve(chosen: Ints) -> Function | Ints:
