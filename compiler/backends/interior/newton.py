@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prefdsl.compiler.backends.interior.elimination import Elimination
-from prefdsl.compiler.backends.interior.normal_equations import NormalEquations
+from prefdsl.compiler.backends.interior.normal_equations import NormalEquations, first_frame
 from prefdsl.compiler.backends.interior.semidefinite import NesterovTodd
 from prefdsl.compiler.backends.interior.standard_form import StandardForm
 from prefdsl.ir.arrays import Floats
@@ -63,13 +63,13 @@ class Layout:
         self.degree = max(self.elastic.stop + form.gram.count * form.gram.order, 1)
 
     def start(self) -> Iterate:
-        form, gram, width = self.form, self.form.gram, len(self.form.lower)
+        form, gram = self.form, self.form.gram
         primal = np.full(self.elastic.stop, _FIRST_SLACK)
         dual = np.full(self.elastic.stop, _FIRST_MULTIPLIER)
         dual[self.elastic] = 1.0
         y = np.where(form.equal, 0.0, _FIRST_MULTIPLIER)
         q, v = np.tile(np.eye(gram.order), (gram.count, 1, 1)), np.ones((gram.count, gram.order))
-        return Iterate(np.zeros(width), y, primal, dual, q, v, np.eye(width))
+        return Iterate(np.zeros(len(form.lower)), y, primal, dual, q, v, first_frame(form))
 
 
 class Newton:

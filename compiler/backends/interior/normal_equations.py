@@ -18,6 +18,7 @@ from prefdsl.compiler.backends.interior.standard_form import StandardForm
 from prefdsl.ir.arrays import Floats
 
 _MOST_ROUNDS = 300
+_SINGULAR = 1e-14
 
 
 class Direction(NamedTuple):
@@ -26,6 +27,18 @@ class Direction(NamedTuple):
     shifts: Floats
     local: Floats
     """Z dx."""
+
+
+def first_frame(form: StandardForm) -> Floats:
+    """The identity, less any directions on which nothing bears: they make the system singular."""
+    if (is_bounded := np.isfinite(form.lower)).all():
+        return np.eye(len(is_bounded))
+    local = form.gram.coefficients.reshape(-1, len(is_bounded))
+    square = form.matrix.T @ form.matrix + form.hessian + local.T @ local + np.diag(is_bounded)
+    sizes = np.sqrt(square.diagonal() + (square.diagonal() == 0))
+    values, vectors = np.linalg.eigh(square / np.outer(sizes, sizes))
+    is_used = values > _SINGULAR
+    return np.eye(len(sizes)) if is_used.all() else vectors[:, is_used] / sizes[:, None]
 
 
 class NormalEquations:

@@ -38,7 +38,8 @@ def fair_normalisation(
     row, error = PeakSearch(space, stage, free, settings, most).best()
     if is_as_good(error, least):
         return stage, row
-    criteria = [space.basis.criteria[j] for j in sorted({j for pair in pairs for j in pair})]
+    columns = sorted(set(space.training.columns[np.ravel(pairs)].tolist()))
+    criteria = [space.training.spec.criteria[column] for column in columns]
     message = (
         f"no certain fit: the spec says the same of {', '.join(c.name for c in criteria)}, but "
         "every optimal fit treats them differently, and nothing says which way round"
