@@ -35,7 +35,10 @@ def place_knots(criterion: Criterion, shape: Shape, column: Points) -> list[Frac
 
 def with_ends(low: Number, high: Number, inner: Iterable[Number]) -> list[Number]:
     """Knots that coincide are one, and those outside the range none."""
-    return sorted({low, high, *(knot for knot in inner if low < knot < high)})
+    knots = {low, high}
+    for knot in inner:
+        knots.add(min(max(knot, low), high))
+    return sorted(knots)
 
 
 def _exact_range(criterion: Criterion, column: Points) -> tuple[Fraction, Fraction]:
