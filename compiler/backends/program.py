@@ -201,6 +201,15 @@ class ProgramBuilder:
             sos1=tuple(self._sos1),
         )
 
+    def build_like(self, program: Program) -> Program:
+        """With the sense, the quadratic term and the cones of the program that it extends."""
+        width, square = _total(self._variables), program.quadratic
+        return replace(
+            self.build(maximise=program.maximise),
+            quadratic=square and square.padded(width, width),
+            semidefinite=program.semidefinite,
+        )
+
 
 def dense(coefficients: Floats, variables: Ints) -> Term:
     """The term `coefficients @ x[variables]`."""

@@ -12,6 +12,8 @@ from prefdsl.ir.arrays import Floats
 FEASIBILITY = 1e-7
 INTEGER_FEASIBILITY = 2e-6
 OPTIMALITY = 1e-6
+_LARGEST = 1e13
+"""In a program of ordinary units, a larger value is a solver's stand-in for infinity."""
 
 
 def verified_optimum(
@@ -29,6 +31,8 @@ def verified_point(solver: str, program: Program, values: Floats) -> Floats:
     """The point, moved onto its bounds and whole numbers, if it then meets every constraint."""
     if not np.isfinite(values).all():
         raise solver_failure(solver, "its answer holds values that are not numbers")
+    if np.abs(values).max(initial=0.0) > _LARGEST:
+        raise solver_failure(solver, "its answer holds values too large to check", values)
     point, tolerance = values, FEASIBILITY
     if program.integer.any():
         point, tolerance = np.where(program.integer, np.round(values), values), INTEGER_FEASIBILITY
@@ -41,6 +45,14 @@ def verified_point(solver: str, program: Program, values: Floats) -> Floats:
     if (miss := max(moved, below, infeasibility(program, point))) > tolerance:
         raise solver_failure(solver, f"its answer breaks a constraint by {miss:.1e}", values)
     return point
+
+
+def without_terms(program: Program) -> Solution:
+    """The solution of a program whose rows and objective are empty sums."""
+    if (program.row_lower > 0).any() or (program.row_upper < 0).any():
+        return Solution(Status.INFEASIBLE)
+    point = np.clip(0.0, program.lower, program.upper)
+    return verified_optimum("the bounds", program, point, np.zeros(program.matrix.height))
 
 
 def on_support(program: Program, values: Floats) -> Program:

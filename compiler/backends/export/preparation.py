@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, numbers
+from prefdsl.compiler.backends.reformulations.copied_members import with_copied_members
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.backends.reformulations.scaling import Units, first_units, is_least_norm
 from prefdsl.compiler.backends.solution import SolverError
@@ -29,7 +30,8 @@ def prepared(program: Program) -> tuple[Program, Units]:
     if not len(program.cost):
         builder = ProgramBuilder.extending(program)
         builder.variables("nothing", 1, numbers(1), lower=0.0, upper=0.0)
-        program = builder.build(maximise=program.maximise)
+        program = builder.build_like(program)
+    program = with_copied_members(program)
     units = _units(program)
     scaled = with_linear_ends(units.scaled(program))
     if units.are_all_one:

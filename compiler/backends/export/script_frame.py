@@ -25,8 +25,8 @@ def solve_with_pyomo(model, solver):
 
 _CBC_SOS1 = """
     if solver == "cbc":
-        # CBC reads SOS1 sets, though Pyomo does not say so. Its preprocessing spoils them.
-        interface._capabilities.sos1, options = True, {"preprocess": "off"}"""
+        # CBC reads SOS1 sets, though Pyomo does not say so. Two of its habits spoil them.
+        interface._capabilities.sos1, options = True, {"preprocess": "off", "strong": 0}"""
 
 _CAVEAT = """
     if solver not in SOS1_SOLVERS:

@@ -31,9 +31,7 @@ def with_binaries(program: Program) -> Program:
             flags.append(each(flag))
         builder.constraints(name, size, labels, *flags, upper=1)
         builder.comments.append(_notice(program, sets))
-    built = builder.build(maximise=program.maximise)
-    square = program.quadratic and program.quadratic.padded(len(built.cost), len(built.cost))
-    return replace(built, quadratic=square, sos1=())
+    return replace(builder.build_like(program), sos1=())
 
 
 def is_restriction(program: Program) -> bool:

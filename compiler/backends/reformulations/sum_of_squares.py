@@ -35,10 +35,8 @@ def as_semidefinite(program: Program) -> Program:
         return program
     builder = ProgramBuilder.extending(program)
     matrices = [matrix for each in program.polynomials for matrix in _equate(builder, each)]
-    square = program.quadratic
-    quadratic = None if square is None else (square.rows, square.columns, square.values)
     return replace(
-        builder.build(maximise=program.maximise, quadratic=quadratic),
+        builder.build_like(program),
         polynomials=(),
         semidefinite=(*program.semidefinite, *(matrix for matrix in matrices if len(matrix) > 1)),
     )

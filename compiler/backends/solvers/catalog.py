@@ -42,6 +42,8 @@ class SolverKind:
     """Its "infeasible" and "unbounded" are checked already, and need no phase 1."""
     has_fixed_tolerances: bool = False
     """Its rows and costs are magnified instead, which makes a tolerance of 1e-6 enough."""
+    needs_bounded_objective: bool = False
+    """It errs on SOS1 sets whose relaxation is unbounded, so there it gets binaries."""
     may_cycle: bool = False
     """It has no limit on pivots, so an attempt that takes far too long makes way for the next."""
 
@@ -82,8 +84,8 @@ _IPOPT_ATTEMPTS: tuple[Options, ...] = (
     {**_IPOPT, "dependency_detector": "mumps"},
 )
 _CBC = {"primalT": 1e-9, "dualT": 1e-9, "presolve": "off"}
-# CBC's preprocessing calls some feasible programs with SOS1 sets infeasible.
-_CBC_DISCRETE = {"preprocess": "off", "integerT": 1e-9, "increment": 1e-9}
+# With SOS1 sets, CBC's preprocessing and strong branching cut off solutions.
+_CBC_DISCRETE = {"preprocess": "off", "strong": 0, "integerT": 1e-9, "increment": 1e-9}
 # SCIP gives duals only if it has left the linear program as it was.
 _SCIP_UNCHANGED = {
     "presolving/maxrounds": 0,
@@ -140,6 +142,7 @@ PYOMO_SOLVERS = {
         abilities=_WITH_SOS1,
         attempts=(_CBC, {**_CBC, "primalS": ""}, {**_CBC, "scaling": "off"}, {}),
         discrete_attempts=(_CBC_DISCRETE,),
+        needs_bounded_objective=True,
     ),
     # `xcheck` finishes in rational arithmetic, and `exact` uses it throughout.
     "glpk": replace(

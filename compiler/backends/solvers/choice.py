@@ -4,12 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 
-import numpy as np
-
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.backends.reformulations.scaling import Units, solve_scaled
-from prefdsl.compiler.backends.solution import Solution, SolverError, Status
+from prefdsl.compiler.backends.solution import Solution, SolverError
 from prefdsl.compiler.backends.solvers.catalog import (
     AUTO,
     PYOMO_PREFIX,
@@ -20,7 +18,7 @@ from prefdsl.compiler.backends.solvers.catalog import (
     solver_kind,
 )
 from prefdsl.compiler.backends.solvers.route import Route
-from prefdsl.compiler.backends.verification import verified_point
+from prefdsl.compiler.backends.verification import verified_point, without_terms
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import InputError
 
@@ -91,7 +89,7 @@ def _by_chosen(program: Program, settings: Settings) -> Solution:
 
 def _by(name: str, program: Program, settings: Settings) -> Solution:
     if not len(program.cost):
-        return replace(_without_variables(program), solver=name)
+        return replace(without_terms(program), solver=name)
     solution = Route(replace(settings, solver=name)).solve(with_linear_ends(program))
     point, duals = solution.values, solution.duals
     # Leave out the variables and rows that reformulations added.
@@ -100,9 +98,3 @@ def _by(name: str, program: Program, settings: Settings) -> Solution:
     if point is not None and program.polynomials:
         point = verified_point(name, program, point)
     return replace(solution, values=point, duals=duals, solver=name)
-
-
-def _without_variables(program: Program) -> Solution:
-    if (program.row_lower > 0).any() or (program.row_upper < 0).any():
-        return Solution(Status.INFEASIBLE)
-    return Solution(Status.OPTIMAL, np.empty(0), 0.0, 0.0, np.zeros(program.matrix.height))

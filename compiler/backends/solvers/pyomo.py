@@ -16,11 +16,12 @@ from pyomo.common.tee import capture_output
 from pyomo.common.tempfiles import TempfileManager
 
 from prefdsl.compiler.backends.program import Block, Program, numbers
+from prefdsl.compiler.backends.reformulations.copied_members import with_copied_members
 from prefdsl.compiler.backends.solution import Solution, Status, missing_solver, solver_failure
 from prefdsl.compiler.backends.solvers.catalog import PYOMO_PREFIX, Options, solver_kind
 from prefdsl.compiler.backends.solvers.interrupts import remembered_interrupt
 from prefdsl.compiler.backends.translation.pyomo_model import Translation, translate
-from prefdsl.compiler.backends.verification import OPTIMALITY, verified_optimum
+from prefdsl.compiler.backends.verification import OPTIMALITY, verified_optimum, without_terms
 from prefdsl.compiler.settings import Settings
 
 _STATUSES = {
@@ -49,11 +50,13 @@ def solve(program: Program, settings: Settings, options: Options) -> Solution:
         solver._capabilities.sos1 = True
         # Pyomo would start CBC a second time for each solve, to ask for its version.
         solver.version = partial(tuple, [int(part) for part in version(name).split(".") if part])
-    return run(name, solver, program, settings, options)
+    return run(name, solver, with_copied_members(program), settings, options)
 
 
 def run(name: str, solver: Any, program: Program, settings: Settings, options: Options) -> Solution:
     """Solve a program without polynomials with a solver object of Pyomo's."""
+    if not (len(program.matrix.values) or program.cost.any() or program.quadratic):
+        return without_terms(program)  # Pyomo would have nothing to send.
     magnifies = solver_kind(settings.solver).has_fixed_tolerances and not program.is_discrete
     factor = _MAGNIFICATION if magnifies else 1.0
     translation = translate(_unnamed(_magnified(program, factor)))

@@ -11,6 +11,8 @@ from functools import cache, partial
 from importlib import import_module
 from time import monotonic
 
+import numpy as np
+
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.big_m import is_restriction, with_binaries
 from prefdsl.compiler.backends.reformulations.branching import repaired
@@ -49,6 +51,8 @@ class Route:
 
     def _lowered(self, program: Program) -> Solution:
         needed, abilities = needs(program), self._kind.abilities
+        if self._kind.needs_bounded_objective and not _is_bounded(program):
+            abilities &= ~Ability.SOS1
         if needed in abilities:
             try:
                 return self._natively(program)
@@ -90,7 +94,12 @@ class Route:
             if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT) or kind.certifies:
                 return solution
             # Branch and bound leaves no short certificate, so there the solver's word must do.
-            if solution.status is Status.INFEASIBLE and program.is_discrete:
+            # But some say "infeasible" for "infeasible or unbounded".
+            if (
+                solution.status is Status.INFEASIBLE
+                and program.is_discrete
+                and _is_bounded(program)
+            ):
                 return solution
             if diagnosis():
                 break
@@ -107,3 +116,9 @@ class Route:
         if solution.status is Status.TIME_LIMIT and settings.deadline < self._settings.deadline:
             raise solver_failure(self._name, "it cycled")
         return solution
+
+
+def _is_bounded(program: Program) -> bool:
+    """Whether the bounds on the variables alone bound the objective."""
+    best = np.where((program.cost > 0) == program.maximise, program.upper, program.lower)
+    return bool(np.isfinite(best[program.cost != 0]).all())
