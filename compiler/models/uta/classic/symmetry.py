@@ -14,6 +14,7 @@ from prefdsl.compiler.models.uta.classic.first_stage import FirstStage
 from prefdsl.compiler.models.uta.classic.peaks import PeakSearch, is_as_good
 from prefdsl.compiler.models.uta.formulation import joined
 from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.training import training_set
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.order import criterion_colours
@@ -30,6 +31,8 @@ def fair_normalisation(
     row, least = PeakSearch(space, stage, free, settings, most).best()
     if len(free) < 2 or not (pairs := _interchangeable(space, shapes)):
         return stage, row
+    if len(space.training.stated) < len(training_set(space.training.spec).stated):
+        return stage, row  # A fold of cross-validation lacks the symmetry of the whole.
     variables = np.split(np.arange(space.basis.size), [part.stop for part in space.basis.slices])
     one, other = (np.concatenate([variables[j] for j in side]) for side in zip(*pairs, strict=True))
     rows = Sparse.from_entries(*joined(each(one), each(other, -1.0)), (len(one), space.size))
