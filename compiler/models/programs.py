@@ -106,7 +106,7 @@ class FitPrograms(Programs):
         """The optimum. Where it is flat, also that of a nearby program, to show how flat."""
 
     @abstractmethod
-    def scoring(self, points: Points) -> Program:
+    def scoring(self, points: Points, solve: Solve) -> Program:
         """The program whose optimum is the function, with a variable for each point's score."""
 
 

@@ -40,7 +40,7 @@ class MarginPrograms(FitPrograms):
         )
         return builder.build(quadratic=(weights, weights, 1.0))
 
-    def scoring(self, points: Points) -> Program:
+    def scoring(self, points: Points, solve: Solve) -> Program:
         return with_scores(self.whole(), points, self.family.floats(points))
 
     def estimates(self, solve: Solve) -> list[Estimate]:

@@ -4,17 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import Block, Program
+from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.features import Family
-from prefdsl.compiler.families.splines.function import AdditiveFunction
-from prefdsl.compiler.models.programs import Estimate, FitPrograms, Ranges, Solve, extreme, optimum
+from prefdsl.compiler.models.programs import (
+    Estimate,
+    FitPrograms,
+    Ranges,
+    Solve,
+    extreme,
+    optimum,
+    with_scores,
+)
 from prefdsl.compiler.models.uta.model import UtaModel
-from prefdsl.compiler.numerics.sparse import Sparse
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.results.base import values_outside
 
-_ACCURACY = 1e-3
 _ROOMS = (1e-7, 1e-9), (3e-5, 1e-7)
 """How far a cost may pass the optimum, as a share and an amount: the least and the most."""
+_RANGE_ACCURACY = 1e-3
 
 
 class UtaPrograms(FitPrograms):
@@ -27,48 +36,58 @@ class UtaPrograms(FitPrograms):
     def whole(self) -> Program:
         return self.model.program(None)
 
-    def scoring(self, points: Points) -> Program:
-        raise NotImplementedError
+    def scoring(self, points: Points, solve: Solve) -> Program:
+        model = self.model
+        if outside := values_outside(model.spec.criteria, points):
+            message = f"{outside[0].criterion} of {outside[0].name} is past the program's range"
+            hint = "declare a range that holds it, with `in`"
+            raise InputError(Diagnostic("no-single-program", message, model.declaration.span, hint))
+        program, space = self.whole(), model._fitted.space
+        if not self._predicts:
+            note = "This is the second stage: it picks one of the optima of the first."
+            program = self._second_stages(solve)[1][0]
+            program = replace(program, comments=(*self.whole().comments[:-1], note))
+        rows = space.basis.features(Points(points.values[:, space.training.columns]))
+        return with_scores(program, points, rows)
 
     def estimates(self, solve: Solve) -> list[Estimate]:
-        model = self.model
-        if model.declaration.objective == "predict":
-            return [_estimate(model._fitted.space.function(optimum(self.whole(), solve)))]
-        classic = model._classic
-        first = classic.problem.program(self.title)
-        values = optimum(first, solve)
-        least = first.objective(values)
-        second = replace(classic.problem, hessian=classic._tie_break()).program(self.title)
-        functions = [
-            classic.space.function(optimum(_near(second, least, *room), solve)) for room in _ROOMS
-        ]
-        optima = {"gap": -least} if classic.objective == "gap" else {"error": least}
-        return [replace(_estimate(function), optima=optima) for function in functions]
+        if self._predicts:
+            return [self._estimate(optimum(self.whole(), solve), {})]
+        best, seconds = self._second_stages(solve)
+        classic = self.model.classic
+        optima = {"error": best}
+        if classic.objective == "gap":
+            # Where no statement bounds the gap, the program caps it.
+            optima = {"gap": best} if classic.space.training.stated.separates else {}
+        return [self._estimate(optimum(second, solve), optima) for second in seconds]
 
     def ranges(self, solve: Solve) -> Ranges | None:
-        """Over the optima of the first stage."""
-        if self.model.declaration.objective == "predict":
+        """Over the optima of the first stage. With free criteria, their peaks are placed."""
+        if self._predicts:
             return None
-        classic = self.model._classic
-        first = classic.problem.program(self.title)
-        optima = _near(first, first.objective(optimum(first, solve)), *_ROOMS[0])
+        classic, optima = self.model.classic, self._second_stages(solve)[1][0]
         names = [criterion.name for criterion in classic.space.basis.criteria]
-        ends = [
-            [
-                classic.space.function(extreme(optima, side * row, solve)).weights()[name]
-                for side in (1, -1)
-            ]
-            for name, row in zip(names, classic.stage.weights, strict=True)
+
+        def weight(name: str, row: Floats) -> float:
+            return self.model.function_at(extreme(optima, row, solve)).weights()[name]
+
+        pairs = zip(names, classic.stage.weights, strict=True)
+        ends = np.array([(weight(name, row), weight(name, -row)) for name, row in pairs])
+        return Ranges(names, ends, _RANGE_ACCURACY, is_inner=classic.space.has_free)
+
+    @property
+    def _predicts(self) -> bool:
+        return self.model.declaration.objective == "predict"
+
+    def _second_stages(self, solve: Solve) -> tuple[float, list[Program]]:
+        """The solver's optimum of the first stage, and the second stage with each room."""
+        first, classic = self.whole(), self.model.classic
+        best = first.objective(optimum(first, solve))
+        rooms = (share * abs(best) + amount for share, amount in _ROOMS)
+        return best, [
+            replace(classic.second_stage(best, room), title=first.title) for room in rooms
         ]
-        return Ranges(names, np.array(ends), _ACCURACY, is_inner=classic.space.has_free)
 
-
-def _near(program: Program, least: float, share: float, amount: float) -> Program:
-    """With its linear cost held near the least, and no longer in the objective."""
-    row = Block("optimal", 1, lambda: ["cost"]), Sparse.from_dense(program.cost[None])
-    held = program.with_rows(*row, -np.inf, least + share * abs(least) + amount)
-    return replace(held, cost=np.zeros_like(program.cost))
-
-
-def _estimate(function: AdditiveFunction) -> Estimate:
-    return Estimate(function.scores, function.weights(), np.array(function.cuts), spread=1.0)
+    def _estimate(self, values: Floats, optima: dict[str, float]) -> Estimate:
+        function = self.model.function_at(values)
+        return Estimate(function.scores, function.weights(), np.array(function.cuts), 1.0, optima)

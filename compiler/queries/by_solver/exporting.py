@@ -4,6 +4,7 @@ from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.programs import FitPrograms, SetPrograms, programs_of
 from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Query
@@ -33,7 +34,7 @@ def program_of(model: Model, query: Query | None) -> Program:
     assert isinstance(programs, FitPrograms)
     if query.kind == "fit":
         return programs.whole()
-    return programs.scoring(query.operands or model.spec.alternatives)
+    return programs.scoring(query.operands or model.spec.alternatives, Solver(model.settings))
 
 
 def _compiles(model_kind: str, query: Query) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pyomo.environ import SolverFactory
 from shell_tools import cli, write
+from solver_programs import require_solver
 
 import prefdsl
 from prefdsl.compiler.queries.by_solver.checking import checked
@@ -120,8 +121,7 @@ def test_ties_raise_no_false_alarm(kind, seed):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("solver", ["scip", "cbc"])
 def test_other_solvers_agree(solver, kind):
-    if not SolverFactory(solver).available(exception_flag=False):
-        pytest.skip(f"{solver} is not installed")
+    require_solver(f"pyomo:{solver}")
     lines = (QUERIES[query] for query in ("best", "rank", "fit"))
     assert_same_under(f"pyomo:{solver}", spec_of(kind, *lines))
 

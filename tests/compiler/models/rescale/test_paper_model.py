@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pyomo.environ import SolverFactory, TerminationCondition
 from rescale_oracle import Oracle, degenerate_instance
+from solver_programs import require_solver
 
 import prefdsl
 from prefdsl.compiler.queries.by_solver.sets import SetRoute
@@ -18,8 +19,7 @@ INSTANCES = int(os.environ.get("PREFDSL_INSTANCES", "300")) // 30
 @pytest.mark.parametrize("seed", range(INSTANCES))
 @pytest.mark.parametrize("solver", ["highs", "scip", "cbc"])
 def test_a_solver_finds_the_verdicts_of_brute_force(solver, seed):
-    if not SolverFactory(solver).available(exception_flag=False):
-        pytest.skip(f"{solver} is not installed")
+    require_solver(f"pyomo:{solver}")
     instance, random = degenerate_instance(seed)
     width, oracle = len(instance.directions), Oracle(instance)
     powers, origin = random.integers(-9, 10, width).tolist(), instance.profile([0] * width)
