@@ -20,6 +20,7 @@ from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 Solve = Callable[[Program], Floats | None]
 """Gives a verified optimum, or None if there is no feasible point. Doubt raises UncertainError."""
@@ -68,8 +69,8 @@ class Estimate:
 
 
 class Programs(ABC):
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, solve: Solve) -> None:
+        self.model, self._solve = model, solve
         self.title = f"{model.declaration.kind} model {model.declaration.name}"
 
     @property
@@ -81,8 +82,28 @@ class Programs(ABC):
     def whole(self) -> Program:
         """The model itself, as it is exported."""
 
-    def ranges(self, solve: Solve) -> Ranges | None:
+    def ranges(self) -> Ranges | None:
         return None
+
+    def limitation(self) -> str | None:
+        """Why a solver's digits may not be enough for these programs, if that is known."""
+        return None
+
+    def optimum(self, program: Program) -> Floats:
+        """Of a program that has one."""
+        if (values := self._solve(program)) is None:
+            raise solver_failure(
+                self.model.settings.solver, "it found no function, though one exists"
+            )
+        return values
+
+    def optimal_value(self, program: Program) -> float:
+        return program.objective(self.optimum(program))
+
+    def extreme(self, program: Program, row: Floats) -> Floats:
+        """A feasible point at which a bounded sum of the first variables is least."""
+        cost = np.pad(row, (0, len(program.cost) - len(row)))
+        return self.optimum(replace(program, cost=cost, maximise=False, quadratic=None))
 
 
 class SetPrograms(Programs):
@@ -102,18 +123,21 @@ class FitPrograms(Programs):
     """Of a model with one function."""
 
     @abstractmethod
-    def estimates(self, solve: Solve) -> list[Estimate]:
+    def estimates(self) -> list[Estimate]:
         """The optimum. Where it is flat, also that of a nearby program, to show how flat."""
 
     @abstractmethod
-    def scoring(self, points: Points, solve: Solve) -> Program:
+    def scoring(self, points: Points) -> Program:
         """The program whose optimum is the function, with a variable for each point's score."""
 
 
-def programs_of(model: Model) -> Programs | None:
-    """None for a kind that compiles to no program."""
-    name = MODEL_KINDS[model.declaration.kind].programs
-    return pkgutil.resolve_name(name)(model) if name else None
+def programs_of(model: Model, solve: Solve) -> Programs:
+    kind = model.declaration.kind
+    if not (name := MODEL_KINDS[kind].programs):
+        message = f"a `{kind}` model compiles to no program"
+        raise InputError(Diagnostic("no-single-program", message, model.declaration.span))
+    programs: Programs = pkgutil.resolve_name(name)(model, solve)
+    return programs
 
 
 def with_scores(program: Program, points: Points, rows: Floats) -> Program:
@@ -125,16 +149,3 @@ def with_scores(program: Program, points: Points, rows: Floats) -> Program:
     builder.constraints("score_is", count, lambda: points.names, *terms, lower=0, upper=0)
     built, width = builder.build(), len(program.cost) + count
     return replace(built, quadratic=program.quadratic and program.quadratic.padded(width, width))
-
-
-def optimum(program: Program, solve: Solve) -> Floats:
-    """Of a program that has one."""
-    if (values := solve(program)) is None:
-        raise solver_failure("the solver", "it found no function, although there is one")
-    return values
-
-
-def extreme(program: Program, row: Floats, solve: Solve) -> Floats:
-    """A feasible point at which a bounded sum of the first variables is least."""
-    cost = np.pad(row, (0, len(program.cost) - len(row)))
-    return optimum(replace(program, cost=cost, maximise=False, quadratic=None), solve)

@@ -46,7 +46,7 @@ class Regression:
 
     @cached_property
     def names(self) -> list[str]:
-        return self._family.written(self._points)[1]
+        return self._family.column_names(self._points)
 
     @property
     def scales(self) -> Floats:
@@ -109,6 +109,13 @@ class Regression:
         if not (rows.strict & (rows.threshold == NONE)).any():
             self._leave_out_zero(builder)
         return Formulation(builder.build(), self.features, self.own_units)
+
+    def least_norm(self, title: str) -> Program:
+        builder, weights = self.consistent(title), np.arange(self.features.width)
+        builder.comments.append(
+            "The optimum is half the squared norm of the weights of maximum margin."
+        )
+        return builder.build(quadratic=(weights, weights, 1.0))
 
     def smallest_drop(self, title: str) -> Program:
         builder, content = self.functions(title), self.content

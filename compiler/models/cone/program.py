@@ -4,13 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
+from prefdsl.compiler.backends.program import ProgramBuilder, each, numbers
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.ordinal.program import OrdinalPrograms
-from prefdsl.compiler.models.programs import Ranges, Solve, extreme
+from prefdsl.compiler.models.programs import Ranges
 from prefdsl.compiler.models.regression import Regression
 
 _ACCURACY = 1e-5
-"""Of an end, relative to the weights that reach it."""
+"""Of an end, relative to the largest in balanced units."""
 
 
 class ConePrograms(OrdinalPrograms):
@@ -20,19 +21,18 @@ class ConePrograms(OrdinalPrograms):
     def family(self) -> LinearFamily:
         return LinearFamily(self.model.spec.criteria)
 
-    def ranges(self, solve: Solve) -> Ranges:
-        """Admitted weights can be scaled up, so an end that passes 0 is infinite."""
+    def ranges(self) -> Ranges:
+        """Admitted weights can be scaled up, so a weight that can pass 0 has no end that way."""
         regression = Regression(self.family, self.model.kept)
-        builder, width = regression.consistent(self.title), regression.features.width
-        (end,) = builder.variables("end", 1, lambda: ["weight"], lower=-1, cost=1)
-        ends, errors = np.zeros((width, 2)), np.zeros(width)
-        for column, high in np.ndindex(width, 2):
-            side, bounded = 1 - 2 * high, builder.extending(builder.build())
-            terms = (0, end, 1), (0, column, -side)
-            bounded.constraints("end_is", 1, lambda: ["weight"], *terms, lower=0)
-            program = bounded.build()
-            values = extreme(program, program.cost, solve)
-            ends[column, high] = side * (values[end] if values[end] > -0.5 else -np.inf)
-            errors[column] = max(errors[column], _ACCURACY * (1 + abs(values[end])))
-        scales = regression.scales
+        program, scales = regression.consistent(self.title).build(), regression.scales
+        ends = np.zeros((len(scales), 2))
+        for column in range(len(scales)):
+            for end, side in enumerate((1, -1)):
+                builder = ProgramBuilder.extending(program)
+                floor = builder.variables("floor", 1, numbers(1), lower=-1, cost=1)
+                terms = each(floor), (0, column, -side)
+                builder.constraints("above_floor", 1, numbers(1), *terms, lower=0)
+                least = self.optimal_value(builder.build())
+                ends[column, end] = side * (least if least > -0.5 else -np.inf)
+        errors = _ACCURACY * (1 + np.abs(ends[np.isfinite(ends)]).max(initial=0))
         return Ranges(regression.names, ends / scales[:, None], errors / scales)

@@ -1,23 +1,20 @@
 """`margin`: the one linear function of maximum margin, found in exact arithmetic."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.models.linear.problem import MaximumMargin
 from prefdsl.compiler.models.linear.ranks import Field
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.numerics.exact.numbers import Vector
-from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.statements.operands import sides
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
-from prefdsl.ir.requests import Query, Verdict
+from prefdsl.ir.requests import Verdict
 from prefdsl.ir.statements import NONE
 from prefdsl.results.comparison import Admission, Comparison
 from prefdsl.results.fit import Fit
@@ -102,13 +99,3 @@ class MarginModel(MaximumMargin, SingleFunction):
                 hint = "add examples, such as `assign A to CLASS`"
                 raise InputError(Diagnostic("no-examples", message, self.declaration.span, hint))
         return thresholds
-
-    def program(self, query: Query | None) -> Program:
-        admitted, weights = self.cone.program(None), np.arange(len(self.features.names))
-        width = len(admitted.cost)
-        return replace(
-            admitted,
-            title=f"margin model {self.declaration.name}",
-            comments=("The optimum is half the squared norm of the weights of maximum margin.",),
-            quadratic=Sparse.from_entries(weights, weights, 1.0, (width, width)),
-        )

@@ -8,7 +8,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.margin.model import MarginModel
-from prefdsl.compiler.models.programs import Estimate, FitPrograms, Solve, optimum, with_scores
+from prefdsl.compiler.models.programs import Estimate, FitPrograms, with_scores
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Floats
@@ -31,30 +31,23 @@ class MarginPrograms(FitPrograms):
         return Regression(self.family, self.model.kept, own_units=True)
 
     def whole(self) -> Program:
-        builder, weights = (
-            self._regression.consistent(self.title),
-            np.arange(len(self.family.names)),
-        )
-        builder.comments.append(
-            "The optimum is half the squared norm of the weights of maximum margin."
-        )
-        return builder.build(quadratic=(weights, weights, 1.0))
+        return self._regression.least_norm(self.title)
 
-    def scoring(self, points: Points, solve: Solve) -> Program:
+    def scoring(self, points: Points) -> Program:
         return with_scores(self.whole(), points, self.family.floats(points))
 
-    def estimates(self, solve: Solve) -> list[Estimate]:
+    def estimates(self) -> list[Estimate]:
         """A criterion with large values has a weight too small to tell in the norm.
 
         The nearby program makes every weight tell, which settles those that nothing else does.
         """
         program, scales = self.whole(), self._regression.scales
         columns, square = np.arange(len(scales)), (len(program.cost),) * 2
-        found = [optimum(program, solve)[columns]]
+        found = [self.optimum(program)[columns]]
         norm, largest = np.linalg.norm(found[0]), np.abs(found[0] * scales).max()
         if (floors := _FAINTEST * (norm * scales / largest) ** 2).max() > 1:
             costs = Sparse.from_entries(columns, columns, np.maximum(floors, 1) / norm**2, square)
-            found.append(optimum(replace(program, quadratic=costs), solve)[columns])
+            found.append(self.optimum(replace(program, quadratic=costs))[columns])
         return list(map(self._estimate, found))
 
     def _estimate(self, weights: Floats) -> Estimate:

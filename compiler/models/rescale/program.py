@@ -7,6 +7,8 @@ The weights, with the gap of a strict statement, form a cone, and so do the mult
 is written "at least 1".
 """
 
+from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +16,15 @@ import numpy as np
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, dense, each
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.formulation import BIG_M, Formulation
-from prefdsl.compiler.models.programs import Ranges, SetPrograms, Solve, extreme
+from prefdsl.compiler.models.programs import Ranges, SetPrograms
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 
 _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
+_ALIKE = 30
+"""Columns whose scales differ by no larger a factor are easy for any solver."""
 _ACCURACY = 1e-3
 """Of a range, relative to its larger end. Under `within`, bisection reaches a tenth of it."""
 
@@ -31,8 +35,7 @@ class RescalePrograms(SetPrograms):
         return LinearFamily(self.model.spec.criteria)
 
     def formulation(self, points: Points | None) -> Formulation:
-        regression = Regression(self.family, self.model.kept, points)
-        return Formulation(self._program(regression, closed=False), regression.features)
+        return self._formulation(points, closed=False)
 
     def whole(self) -> Program:
         return self.formulation(None).program
@@ -48,35 +51,63 @@ class RescalePrograms(SetPrograms):
         reversal.add_to(builder, "not_better", lambda: [f"{left} against {right}"])
         return builder.build()
 
-    def ranges(self, solve: Solve) -> Ranges:
-        regression = Regression(self.family, self.model.kept)
-        program, scales = self._program(regression, closed=True), regression.scales
-        ends = np.array(
-            [
-                [extreme(program, side * axis, solve)[column] for side in (1, -1)]
-                for column, axis in enumerate(np.eye(len(scales)))
-            ]
-        )
+    def ranges(self) -> Ranges:
+        made, names = self._formulation(None, closed=True), list(self.family.names)
+        ends = np.zeros((len(names), 2))
+        for column, axis in enumerate(np.eye(len(names))):
+            self.model.settings.step("weight ranges", column, len(names))
+            ends[column] = [self.extreme(made.program, side * axis)[column] for side in _SIDES]
         sizes = np.maximum(np.abs(ends).max(axis=1), _ACCURACY * np.abs(ends).max())
-        return Ranges(regression.names, ends / scales[:, None], _ACCURACY * sizes / scales)
+        scales = np.array(made.features.scales, dtype=np.float64)
+        return Ranges(names, ends / scales[:, None], _ACCURACY * sizes / scales)
 
-    def _program(self, regression: Regression, *, closed: bool) -> Program:
+    def limitation(self) -> str | None:
+        scales = Regression(self.family, self.model.spec).scales
+        if self.model.declaration.within is None or scales.max() <= _ALIKE * scales.min():
+            return None
+        return "under `within`, the criteria's units are too far apart for a solver's digits"
+
+    def _formulation(self, points: Points | None, *, closed: bool) -> Formulation:
         """`closed` gives the closure of the set, with a gap of exactly 1."""
-        builder, scales = regression.functions(self.title), regression.scales
-        units = zip(self.family.names, scales.tolist(), strict=True)
+        regression, within = (
+            Regression(self.family, self.model.kept, points),
+            self.model.declaration.within,
+        )
+        builder, features = regression.functions(self.title), regression.features
+        # In balanced units, `within` makes θ / w go with the inverse square of a column's scale.
+        ratios = (self._leading_scale(regression) / regression.scales) ** 2
+        units = np.ones(len(ratios)) if within is None else 1 / np.maximum(ratios, 1)
+        features = replace(
+            features,
+            scales=[
+                scale / Fraction(unit) for scale, unit in zip(features.scales, units, strict=True)
+            ],
+            rough=lambda: regression.features.floats * units,
+        )
+        divisors = zip(self.family.names, features.scales, strict=True)
         builder.comments += [
             "Each feasible point is rescale-optimal. A weight in its criterion's own units is"
             " weight / gap, divided by:",
-            *(f"  {name}: {scale!r}" for name, scale in units),
+            *(f"  {name}: {float(scale)!r}" for name, scale in divisors),
         ]
-        theta = _add_multipliers(builder, regression, closed=closed)
+        theta = _add_multipliers(builder, regression, units, closed=closed)
         parts = _SignedParts(builder, self.family, theta)
-        if (within := self.model.declaration.within) is None:
+        if within is None:
             parts.match_signs(closed=closed)
         else:
-            # In the criteria's own units, the least ratio is one number for all.
-            parts.bound_ratios((scales.min() / scales) ** 2, float(within) ** 2)
-        return builder.build()
+            parts.bound_ratios(ratios * units, float(within) ** 2)
+        return Formulation(builder.build(), features)
+
+    def _leading_scale(self, regression: Regression) -> float:
+        """That of the criteria that make up most of the norm at maximum margin.
+
+        Those of a smaller scale have next to no weight, and need smaller units to be seen.
+        """
+        if not self.limitation():
+            return float(regression.scales.min())
+        own = Regression(self.family, self.model.kept, own_units=True)
+        weights = self.optimum(own.least_norm(self.title))[: len(own.scales)]
+        return float(np.abs(weights * own.scales).max() / np.linalg.norm(weights))
 
 
 class _SignedParts:
@@ -128,7 +159,9 @@ class _SignedParts:
         self._builder.constraints(name, count, lambda: self._names, *terms, lower=at_least)
 
 
-def _add_multipliers(builder: ProgramBuilder, regression: Regression, *, closed: bool) -> Term:
+def _add_multipliers(
+    builder: ProgramBuilder, regression: Regression, units: Floats, *, closed: bool
+) -> Term:
     """The statements, each with a slack and a multiplier of which one is 0. Returns θ."""
     stated, ascending, classes = regression.statements, regression.ascending, regression.classes
     matrix = np.vstack([stated.balanced().matrix, ascending.matrix])
@@ -141,7 +174,8 @@ def _add_multipliers(builder: ProgramBuilder, regression: Regression, *, closed:
     slack = builder.variables("slack", count, labels, lower=0)
     multiplier = builder.variables("multiplier", count, labels, lower=0)
     gaps = dense(-(stated.strict / stated.sizes)[:, None], gap)
-    terms = dense(matrix, np.arange(matrix.shape[1])), gaps, each(slack, -1)
+    in_units = matrix * np.append(units, np.ones(len(classes)))
+    terms = dense(in_units, np.arange(matrix.shape[1])), gaps, each(slack, -1)
     builder.constraints("statement", count, labels, *terms, lower=0, upper=0)
     builder.sos1("complementary", labels, slack, multiplier, big_m=BIG_M)
     # A threshold has no part in the norm, so the multipliers on it cancel.

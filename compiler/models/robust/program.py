@@ -8,7 +8,7 @@ from prefdsl.compiler.backends.program import ProgramBuilder, dense, each, numbe
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.models.formulation import Inequalities
 from prefdsl.compiler.models.ordinal.program import OrdinalPrograms
-from prefdsl.compiler.models.programs import Ranges, Solve, extreme
+from prefdsl.compiler.models.programs import Ranges
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.ir.arrays import Ints
 
@@ -21,7 +21,7 @@ class RobustPrograms(OrdinalPrograms):
         declaration = self.model.declaration
         return AdditiveFamily(self.model.spec, declaration.shapes, declaration.span)
 
-    def ranges(self, solve: Solve) -> Ranges | None:
+    def ranges(self) -> Ranges | None:
         """The shares of the total weight, over the closure of the set: no statement is strict."""
         regression, criteria = Regression(self.family, self.model.kept), self.model.spec.criteria
         features, rows = regression.features, regression.statements.balanced()
@@ -45,7 +45,7 @@ class RobustPrograms(OrdinalPrograms):
         ends = np.zeros((len(names), 2))
         for index, high in np.ndindex(ends.shape):
             row = (1.0 - 2 * high) * (np.arange(len(program.cost)) == share[index])
-            spans = self.family.spans(features, extreme(program, row, solve)[: features.width])
+            spans = self.family.spans(features, self.extreme(program, row)[: features.width])
             ends[index, high] = spans[index] / spans.sum()
         return Ranges(names, ends, _ACCURACY, is_inner=not features.directions.all())
 

@@ -10,9 +10,6 @@ from prefdsl.compiler.models.programs import (
     Estimate,
     FitPrograms,
     Ranges,
-    Solve,
-    extreme,
-    optimum,
     with_scores,
 )
 from prefdsl.compiler.models.uta.model import UtaModel
@@ -31,45 +28,45 @@ class UtaPrograms(FitPrograms):
 
     @property
     def family(self) -> Family:
-        return self.model._robust().family
+        return self.model.robust().family
 
     def whole(self) -> Program:
-        return self.model.program(None)
+        return self.model.program()
 
-    def scoring(self, points: Points, solve: Solve) -> Program:
+    def scoring(self, points: Points) -> Program:
         model = self.model
         if outside := values_outside(model.spec.criteria, points):
             message = f"{outside[0].criterion} of {outside[0].name} is past the program's range"
             hint = "declare a range that holds it, with `in`"
             raise InputError(Diagnostic("no-single-program", message, model.declaration.span, hint))
-        program, space = self.whole(), model._fitted.space
+        program, space = self.whole(), model.space
         if not self._predicts:
             note = "This is the second stage: it picks one of the optima of the first."
-            program = self._second_stages(solve)[1][0]
+            program = self._second_stages()[1][0]
             program = replace(program, comments=(*self.whole().comments[:-1], note))
         rows = space.basis.features(Points(points.values[:, space.training.columns]))
         return with_scores(program, points, rows)
 
-    def estimates(self, solve: Solve) -> list[Estimate]:
+    def estimates(self) -> list[Estimate]:
         if self._predicts:
-            return [self._estimate(optimum(self.whole(), solve), {})]
-        best, seconds = self._second_stages(solve)
+            return [self._estimate(self.optimum(self.whole()), {})]
+        best, seconds = self._second_stages()
         classic = self.model.classic
         optima = {"error": best}
         if classic.objective == "gap":
             # Where no statement bounds the gap, the program caps it.
             optima = {"gap": best} if classic.space.training.stated.separates else {}
-        return [self._estimate(optimum(second, solve), optima) for second in seconds]
+        return [self._estimate(self.optimum(second), optima) for second in seconds]
 
-    def ranges(self, solve: Solve) -> Ranges | None:
+    def ranges(self) -> Ranges | None:
         """Over the optima of the first stage. With free criteria, their peaks are placed."""
         if self._predicts:
             return None
-        classic, optima = self.model.classic, self._second_stages(solve)[1][0]
+        classic, optima = self.model.classic, self._second_stages()[1][0]
         names = [criterion.name for criterion in classic.space.basis.criteria]
 
         def weight(name: str, row: Floats) -> float:
-            return self.model.function_at(extreme(optima, row, solve)).weights()[name]
+            return self.model.function_at(self.extreme(optima, row)).weights()[name]
 
         pairs = zip(names, classic.stage.weights, strict=True)
         ends = np.array([(weight(name, row), weight(name, -row)) for name, row in pairs])
@@ -79,10 +76,10 @@ class UtaPrograms(FitPrograms):
     def _predicts(self) -> bool:
         return self.model.declaration.objective == "predict"
 
-    def _second_stages(self, solve: Solve) -> tuple[float, list[Program]]:
+    def _second_stages(self) -> tuple[float, list[Program]]:
         """The solver's optimum of the first stage, and the second stage with each room."""
         first, classic = self.whole(), self.model.classic
-        best = first.objective(optimum(first, solve))
+        best = self.optimal_value(first)
         rooms = (share * abs(best) + amount for share, amount in _ROOMS)
         return best, [
             replace(classic.second_stage(best, room), title=first.title) for room in rooms

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.programs import FitPrograms, Programs, optimum, programs_of
+from prefdsl.compiler.models.programs import FitPrograms, Programs, programs_of
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.queries.by_solver import facts
 from prefdsl.compiler.queries.by_solver.facts import Facts
 from prefdsl.compiler.queries.by_solver.fits import FitRoute
 from prefdsl.compiler.queries.by_solver.sets import SetRoute
 from prefdsl.compiler.queries.by_solver.solver import Solver
+from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, TimeLimitError, UncertainError
 from prefdsl.ir.requests import Query
 from prefdsl.ir.wording import listed
@@ -34,13 +35,13 @@ _FACTS: dict[str, Callable[..., Iterator[Facts]]] = {
 
 def checked(model: Model, query: Query, answer: Answer) -> Answer:
     """The answer as it is, if the named solver finds the same. Else raises UncertainError."""
-    name, programs = model.settings.solver, programs_of(model)
+    name = model.settings.solver
     if query.kind not in (*_FACTS, "conflicts"):
         return answer
-    if programs is None or not answer.settled:
+    if not (answer.settled and MODEL_KINDS[model.declaration.kind].programs):
         return _noted(answer, f"{name} did not check this answer.")
 
-    def findings(solver: Solver) -> Iterator[Facts]:
+    def findings(programs: Programs, solver: Solver) -> Iterator[Facts]:
         if isinstance(answer, Conflicts):
             return facts.of_conflicts(_fewest_to_drop(programs, solver), answer)
         if isinstance(programs, FitPrograms):
@@ -54,20 +55,24 @@ def checked(model: Model, query: Query, answer: Answer) -> Answer:
 
 def check_refusal(model: Model, query: Query) -> None:
     """Raises UncertainError unless the named solver too finds that the statements conflict."""
-    if programs := programs_of(model):
 
-        def findings(solver: Solver) -> list[Facts]:
-            return [facts.of_consistency(_is_consistent(programs, solver), own=False)]
+    def findings(programs: Programs, solver: Solver) -> list[Facts]:
+        return [facts.of_consistency(_is_consistent(programs, solver), own=False)]
 
+    if MODEL_KINDS[model.declaration.kind].programs:
         _agreeing(model, query, findings)
 
 
-def _agreeing(model: Model, query: Query, findings: Callable[[Solver], Iterable[Facts]]) -> Solver:
+def _agreeing(
+    model: Model, query: Query, findings: Callable[[Programs, Solver], Iterable[Facts]]
+) -> Solver:
     for widening in _WIDENINGS:
         solver = Solver(model.settings, widening)
+        programs = programs_of(model, solver)
         try:
-            if differences := [one for some in findings(solver) for one in some.differences()]:
-                raise UncertainError(_disagreement(query, differences, model.settings.solver))
+            found = findings(programs, solver)
+            if differences := [one for some in found for one in some.differences()]:
+                raise UncertainError(_disagreement(programs, query, differences))
             break
         except UncertainError as error:
             is_last = widening == _WIDENINGS[-1] or isinstance(error, TimeLimitError)
@@ -84,19 +89,25 @@ def _is_consistent(programs: Programs, solver: Solver) -> bool:
 def _fewest_to_drop(programs: Programs, solver: Solver) -> int:
     if _is_consistent(programs, solver):
         return 0
-    program = Regression(programs.family, programs.model.spec).smallest_drop("")
-    return round(program.objective(optimum(program, solver)))
+    regression = Regression(programs.family, programs.model.spec)
+    return round(programs.optimal_value(regression.smallest_drop("")))
 
 
 def _noted(answer: Answer, note: str) -> Answer:
     return replace(answer, notes=(*(answer.notes or ()), note))
 
 
-def _disagreement(query: Query, differences: list[tuple[str, str, str]], name: str) -> Diagnostic:
+def _disagreement(
+    programs: Programs, query: Query, differences: list[tuple[str, str, str]]
+) -> Diagnostic:
+    name = programs.model.settings.solver
     shown = [f"{what}: {own} by prefdsl, {found} by {name}" for what, own, found in differences]
     if len(shown) > _SHOWN:
         shown[_SHOWN:] = [f"and {len(shown) - _SHOWN:,} more"]
     message = f"prefdsl and {name} disagree on " + "; ".join(shown)
+    if cause := programs.limitation():
+        hint = "leave out --solver: prefdsl's own method is exact"
+        return Diagnostic("solver-failed", f"{cause}, and {message}", query.span, hint)
     hint = (
         "a solver cannot see a margin below about a millionth of the weights, so try another;"
         " if that one disagrees too, please report the spec"

@@ -16,10 +16,7 @@ _LINES_SHOWN = 20
 
 def program_of(model: Model, query: Query | None) -> Program:
     """Raises InputError for a query that takes many programs, or none."""
-    name, programs = model.declaration.name, programs_of(model)
-    if programs is None:
-        message = f"a `{model.declaration.kind}` model compiles to no program"
-        raise InputError(Diagnostic("no-single-program", message, model.declaration.span))
+    name, programs = model.declaration.name, programs_of(model, Solver(model.settings))
     if query is None:
         return programs.whole()
     if not _compiles(model.declaration.kind, query):
@@ -34,7 +31,7 @@ def program_of(model: Model, query: Query | None) -> Program:
     assert isinstance(programs, FitPrograms)
     if query.kind == "fit":
         return programs.whole()
-    return programs.scoring(query.operands or model.spec.alternatives, Solver(model.settings))
+    return programs.scoring(query.operands or model.spec.alternatives)
 
 
 def _compiles(model_kind: str, query: Query) -> bool:

@@ -27,9 +27,9 @@ _SOLVED: WeakKeyDictionary[Model, tuple[list[Estimate], set[str]]] = WeakKeyDict
 class FitRoute:
     def __init__(self, programs: FitPrograms, solver: Solver) -> None:
         model = programs.model
-        self.spec, self._programs, self._solver = model.spec, programs, solver
+        self.spec, self._programs = model.spec, programs
         if model not in _SOLVED:
-            _SOLVED[model] = programs.estimates(solver), set(solver.stand_ins)
+            _SOLVED[model] = programs.estimates(), set(solver.stand_ins)
         self._estimates, stand_ins = _SOLVED[model]
         solver.stand_ins |= stand_ins
 
@@ -80,7 +80,7 @@ class FitRoute:
         }
 
     def ranges(self) -> Ranges | None:
-        return self._programs.ranges(self._solver)
+        return self._programs.ranges()
 
     def _bounds(self, values: list[Floats], points: Points) -> Floats:
         """From each estimate's value of something that is in the units of the points' scores."""

@@ -11,10 +11,10 @@ from typing import cast
 
 import numpy as np
 
+from prefdsl.compiler.families.features import Features
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.formulation import Formulation
 from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.models.programs import Ranges, SetPrograms, optimum, programs_of
+from prefdsl.compiler.models.programs import Ranges, SetPrograms, programs_of
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.operands import lead
@@ -33,7 +33,7 @@ class SetRoute:
     def __init__(self, model: Model, solver: Solver) -> None:
         assert isinstance(model, FunctionSet)
         self.spec, self._solver = model.spec, solver
-        self._parts = [cast(SetPrograms, programs_of(part)) for part in model.parts]
+        self._parts = [cast(SetPrograms, programs_of(part, solver)) for part in model.parts]
 
     def verdict(self, operands: Points) -> Ints:
         search = _Search(self._parts, operands, self._solver)
@@ -79,7 +79,7 @@ class SetRoute:
         return np.array([ends, ends])
 
     def ranges(self) -> Ranges | None:
-        found = [part.ranges(self._solver) for part in self._parts]
+        found = [part.ranges() for part in self._parts]
         return reduce(Ranges.joined, filter(None, found)) if all(found) else None
 
     def classes(self, points: Points) -> Bools:
@@ -112,7 +112,7 @@ class _Search:
     """Questions on some points. What each answer shows of them saves later programs."""
 
     def __init__(self, parts: Sequence[SetPrograms], points: Points, solver: Solver) -> None:
-        self._parts = [part.formulation(points) for part in parts]
+        self._parts = [(part, part.formulation(points)) for part in parts]
         self._solver, count = solver, len(points)
         self._scores = np.zeros((0, count))
         """Under each function found so far, in units of a clear lead."""
@@ -132,9 +132,9 @@ class _Search:
         """Does some admitted function meet the conditions?"""
         if self.has_shown(conditions):
             return True
-        for part in self._parts:
-            if (values := self._solver.feasible_point(part.meeting(conditions))) is not None:
-                self._note(part, values)
+        for _, made in self._parts:
+            if (values := self._solver.feasible_point(made.meeting(conditions))) is not None:
+                self._note(made.features, values)
                 return True
         return False
 
@@ -152,10 +152,12 @@ class _Search:
     def fewest_broken(self, conditions: Rows) -> int:
         if self.has_shown(conditions):
             return 0
-        programs = [part.breaking_fewest(conditions) for part in self._parts]
-        return min(round(one.objective(optimum(one, self._solver))) for one in programs)
+        counts = (
+            part.optimal_value(made.breaking_fewest(conditions)) for part, made in self._parts
+        )
+        return round(min(counts))
 
-    def _note(self, part: Formulation, values: Floats) -> None:
-        weights, count = values[: part.features.width], self._scores.shape[1]
-        clear = (_CLEAR + 4 * part.features.error) * (1 + np.abs(weights).sum())
-        self._scores = np.vstack([self._scores, part.features.floats[:count] @ weights / clear])
+    def _note(self, features: Features, values: Floats) -> None:
+        weights, count = values[: features.width], self._scores.shape[1]
+        clear = (_CLEAR + 4 * features.error) * (1 + np.abs(weights).sum())
+        self._scores = np.vstack([self._scores, features.floats[:count] @ weights / clear])
