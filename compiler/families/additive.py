@@ -39,11 +39,6 @@ class AdditiveFamily(Family):
     def column_names(self, points: Points) -> list[str]:
         return [name for _, part in self._columns(points) for name in part.names()]
 
-    def written(self, points: Points) -> tuple[Floats, list[str]]:
-        parts = [part for _, part in self._columns(points)]
-        names = [name for part in parts for name in part.names()]
-        return np.hstack([part.floats() for part in parts]), names
-
     def features(self, points: Points) -> Features:
         if not self.splines:
             return self._step_features(points)
@@ -65,17 +60,14 @@ class AdditiveFamily(Family):
             ),
         )
 
-    def degree(self, index: int) -> int:
-        return self.splines[index].degree if index in self.splines else 1
-
     def spans(self, features: Features, increments: Floats) -> Floats:
         """For each criterion, the distance from its marginal's lowest value to its highest."""
         spans = np.zeros(len(self.criteria))
         for index in range(len(self.criteria)):
             own = increments[features.on_range & (features.owners == index)]
             values = np.append(0, np.cumsum(own))
-            if self.degree(index) > 1 and len(own):
-                pieces = self.splines[index].coefficients(own)
+            if len(own) and (spline := self.splines.get(index)) and spline.degree > 1:
+                pieces = spline.coefficients(own)
                 values = np.concatenate([turning_points(piece)[1] for piece in pieces])
             spans[index] = np.ptp(values)
         return spans

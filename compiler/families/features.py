@@ -203,10 +203,6 @@ class Family(ABC):
     @abstractmethod
     def column_names(self, points: Points) -> list[str]: ...
 
-    @abstractmethod
-    def written(self, points: Points) -> tuple[Floats, list[str]]:
-        """The features in the units of an exported model, and the columns' names."""
-
 
 def _times(rows: Integers, function: Function) -> Objects:
     used = np.flatnonzero(function.exact)

@@ -54,9 +54,6 @@ class LinearFamily(Family):
     def column_names(self, points: Points) -> list[str]:
         return list(self.names)
 
-    def written(self, points: Points) -> tuple[Floats, list[str]]:
-        return self.floats(points), list(self.names)
-
     def features(self, points: Points) -> Features:
         """They are measured from the first point, as an offset would swamp the differences."""
         halves = self.floats(points) / 2  # so that no difference overflows
