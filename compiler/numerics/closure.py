@@ -29,8 +29,8 @@ class Closure:
                 np.bitwise_or.at(order.reshape(-1), places, bits)
 
     def add_table(self, table: Bools, *, strict: bool) -> None:
-        """Where [a, b] is set, a is above b. The table may leave out the last nodes."""
-        for sets, flags in (self._below, table), (self._above, table.T):
+        """Where [a, b] is set, a is below b. The table may leave out the last nodes."""
+        for sets, flags in (self._above, table), (self._below, table.T):
             packed = np.packbits(np.ascontiguousarray(flags), axis=1, bitorder="little")
             sets.view(np.uint8)[: 1 + strict, : len(flags), : packed.shape[1]] |= packed
 
@@ -46,11 +46,13 @@ class Closure:
 
     def holds(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
         """Is the pair recorded?"""
-        sets = self._below[int(strict)]
-        if len(upper) > sets.size:
-            table = np.unpackbits(sets.view(np.uint8), axis=1, bitorder="little").view(bool)
-            return np.asarray(table.take(upper * table.shape[1] + lower))
-        return np.asarray(sets.take(self._places(upper, lower)) & _bit(lower) != 0)
+        words = self._below[int(strict)].take(self._places(upper, lower))
+        return np.asarray(words & _bit(lower) != 0)
+
+    def table(self, *, strict: bool) -> Bools:
+        """[a, b]: a is recorded as below b."""
+        sets = self._above[int(strict)].view(np.uint8)
+        return np.unpackbits(sets, axis=1, count=len(sets), bitorder="little").view(bool)
 
     def derive(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
         """Does the pair hold, at most one node apart? All that follows for it is recorded."""

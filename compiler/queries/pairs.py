@@ -56,11 +56,10 @@ def _of_set(model: FunctionSet, points: Points) -> VerdictMatrix:
     np.fill_diagonal(higher, NO)
     lower = np.ascontiguousarray(higher.T)
     for rows in blocks:
-        places, rivals = np.nonzero((higher[rows] == NO) & (lower[rows] != NO))
-        if len(places):
-            level[rows[places], rivals] = model.find_many(
-                points, rows[places], rivals, strict=False
-            )
+        is_asked = (higher[rows] == NO) & (lower[rows] != NO)
+        if is_asked.any():
+            losers, rivals = rows.repeat(is_asked.sum(axis=1)), np.nonzero(is_asked)[1]
+            level[losers, rivals] = model.find_many(points, losers, rivals, strict=False)
     return _verdict_codes()[9 * higher + 3 * lower + level + level.T]
 
 

@@ -39,7 +39,7 @@ def winners(model: FunctionSet, points: Points) -> Winners:
     answers = np.full((3, len(distinct)), UNKNOWN, dtype=np.int8)
     rivals, unseen = front[:0], np.append(front, np.flatnonzero(~is_front))
     while len(unseen):
-        size = max(model.settings.tuning.points_at_once, 3 * len(rivals))
+        size = max(model.settings.tuning.points_at_once, len(rivals))
         some, unseen = np.append(rivals, unseen[:size]), unseen[size:]
         is_asked = (answers[:, some] == UNKNOWN).any(axis=0)
         found = _judged(model, points.take(distinct[some]), is_asked, is_front[some])

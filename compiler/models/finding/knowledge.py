@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.models.finding.outcomes import Find, Found
+from prefdsl.compiler.models.finding.outcomes import Answers, Find, Found
 from prefdsl.compiler.models.finding.pool import Pool, Scores
 from prefdsl.compiler.numerics.closure import Closure
 from prefdsl.compiler.statements.codes import distinct_rows, joined, order_codes, pareto
@@ -17,6 +17,11 @@ from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
+
+_DENSE = 16
+_TABULATED = 8
+"""So few functions settle most of the pairs that any function does."""
+_CELLS_IN_CACHE = 200_000
 
 
 class Knowledge:
@@ -28,7 +33,9 @@ class Knowledge:
         self.pool, self.closure = Pool(), Closure(self.count + len(self.bars))
         self.field = points
         """The points, and after them any examples that bound the thresholds."""
-        self._merits: Floats | None = None
+        self.shown = np.zeros((self.count + len(self.bars),) * 2, dtype=bool)
+        """[a, b]: a is known to be above b under some function. The pool knows of more."""
+        self._first: Scores | None = None
         self._add_dominance(kept)
         if thresholds:
             self._add_examples(kept)
@@ -38,17 +45,29 @@ class Knowledge:
     @cached_property
     def places(self) -> Ints:
         """Each node's place in a typical order, best first, by the first functions found."""
-        if self._merits is None:
+        if self._first is None:
             outcome = self.find(self.field, above(self.bars[:0], 0, strict=False))
             assert isinstance(outcome, Found), "some function is admitted"
             self.add_ranks(outcome.ranks)
-        assert self._merits is not None
-        return np.argsort(np.argsort(-self._merits, kind="stable"))
+        assert self._first is not None
+        merits = (self._first.high + self._first.low).mean(axis=1)
+        return np.argsort(np.argsort(-merits, kind="stable"))
 
     @cached_property
     def front(self) -> Ints:
         """Points of which one is on top under every function."""
         return self.closure.maximal(self.count)
+
+    def look_up(self, upper: Ints, lower: Ints, *, strict: bool) -> Answers:
+        """What is on record. Many questions are quicker to read from a table of all pairs."""
+        if _DENSE * np.broadcast(upper, lower).size < self.shown.size:
+            opposed = self.closure.holds(lower, upper, strict=not strict)
+            return np.asarray(self.shown[upper, lower].view(np.int8) - opposed)
+        if self._first and not self.shown.any():
+            for high, low in zip(self._first.high.T[:_TABULATED], self._first.low.T, strict=False):
+                self.shown |= high[:, None] > low + self._first.error
+        table = self.shown.view(np.int8) - self.closure.table(strict=not strict)
+        return np.asarray(table[upper, lower])
 
     def is_top(self, lower: Ints) -> bool:
         """Are these questions on the top score? One call asks about nothing else, if so."""
@@ -89,8 +108,7 @@ class Knowledge:
         self._add(Scores(scores, scores, error))
 
     def _add(self, scores: Scores) -> None:
-        if self._merits is None:
-            self._merits = (scores.high + scores.low).mean(axis=1)
+        self._first = self._first or scores
         self.pool.add(scores)
 
     def _add_dominance(self, kept: Spec) -> None:
@@ -103,8 +121,9 @@ class Knowledge:
         codes = order_codes(joined(self.points, kept.points.take(mentioned)), kept.criteria)
         everyone, ids = np.arange(self.count), distinct_rows(codes)[1]
         codes = codes.astype(np.min_scalar_type(-len(codes) - 1))  # quicker to compare
-        dominates = pareto(codes, kept.criteria, everyone[:, None], everyone)
-        self.closure.add_table(dominates, strict=False)
+        blocks = np.array_split(everyone[:, None], self.count**2 // _CELLS_IN_CACHE + 1)
+        is_below = np.vstack([pareto(codes, kept.criteria, everyone, rows) for rows in blocks])
+        self.closure.add_table(is_below, strict=False)
 
         twin = np.full(len(ids), NONE)
         twin[ids[: self.count]] = everyone

@@ -9,7 +9,7 @@ from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _MOST_CELLS = 30_000_000
 _CELLS_IN_CACHE = 65_536
-_AT_A_GLANCE = 8
+_LEAST_AT_ONCE = 8
 _FEW_FUNCTIONS = 64
 """Smaller groups are joined, as each group costs a few NumPy calls at every look."""
 
@@ -37,13 +37,10 @@ class Scores:
     def size(self) -> int:
         return self.high.size * (1 if self.low is self.high else 2)
 
-    def leading(self) -> "Scores":
-        return Scores(self.high[:, :_AT_A_GLANCE], self.low[:, :_AT_A_GLANCE], self.error)
-
     def show(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
         shown, left, start = np.zeros(len(upper), dtype=bool), np.arange(len(upper)), 0
         while start < self.high.shape[1] and len(left):
-            some = slice(start, start := start + max(_AT_A_GLANCE, _CELLS_IN_CACHE // len(left)))
+            some = slice(start, start := start + max(_LEAST_AT_ONCE, _CELLS_IN_CACHE // len(left)))
             high, low = (np.ascontiguousarray(side[:, some]) for side in (self.high, self.low))
             size = _CELLS_IN_CACHE // high.shape[1]
             for first in range(0, len(left), size):
@@ -57,15 +54,11 @@ class Scores:
 class Pool:
     def __init__(self) -> None:
         self.groups: list[Witnesses] = []
-        self.first: list[Witnesses] = []
-        """A few of the first, which answer half of all questions at a glance."""
         self._fresh: list[Witnesses] = []
 
     def add(self, witnesses: Witnesses) -> None:
         """A full pool forgets the later half of its groups."""
         self._fresh.append(witnesses)
-        if not self.first:
-            self.first = [witnesses.leading() if isinstance(witnesses, Scores) else witnesses]
         if sum(group.size for group in self.groups) > _MOST_CELLS:
             del self.groups[(len(self.groups) + 1) // 2 :]
         last = self.groups[-1] if self.groups else None

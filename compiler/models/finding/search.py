@@ -24,33 +24,38 @@ _MOST_SIFTED = 40_000
 
 
 class PairSearch:
-    """Questions are known by their place in the flattened table."""
+    """The questions that are not on record are numbered, and `left` is some of those numbers."""
 
     def __init__(
         self, known: Knowledge, upper: ArrayLike, lower: ArrayLike, strict: bool, until: int | None
     ) -> None:
-        uppers, lowers = np.broadcast_arrays(upper, lower)
+        upper, lower = np.asarray(upper), np.asarray(lower)
         self._known, self._until = known, until
-        self._asked = Questions(uppers.ravel(), lowers.ravel(), strict)
-        self._table = np.full(uppers.shape, UNKNOWN, dtype=np.int8)
-        self._answers = self._table.reshape(-1)
-        self._done = 0
-        self._is_row_over = np.zeros(self._table.shape[:-1], dtype=bool).ravel()
+        self._table = known.look_up(upper, lower, strict=strict)
+        if not strict:
+            self._table[upper == lower] = YES
+        is_open = self._table == UNKNOWN
+        if until is not None:
+            is_open &= (self._table != until).all(axis=-1, keepdims=True)
+        self._places = np.flatnonzero(is_open)
+        upper, lower = (np.broadcast_to(side, is_open.shape)[is_open] for side in (upper, lower))
+        self._asked = Questions(upper, lower, strict)
+        self._answers, self._done = np.full(len(upper), UNKNOWN, dtype=np.int8), 0
+        if until is not None:
+            self._rows = self._places // is_open.shape[-1]
+            self._is_row_over = np.zeros(is_open.shape[:-1], dtype=bool).ravel()
 
     def run(self, routes: Sequence[Route], settings: Settings) -> Answers:
-        asked, left = self._asked, np.arange(len(self._asked))
-        if not asked.strict and (is_same := asked.upper == asked.lower).any():
-            left = self._record(left, is_same, YES)
+        left = np.arange(len(self._asked))
         for route in routes:
             for round_ in range(route.rounds):
-                if not len(left):
-                    return self._table
-                with suppress(UncertainError):
-                    settings.check_time()
-                    route.begin(self._take(left), round_)
-                    left = self._show(self._look_up(left), self._known.pool.first)
-                    self._work_through(left, route, settings)
-                left = self._look_up(self._open(left))
+                if len(left):
+                    with suppress(UncertainError):
+                        settings.check_time()
+                        route.begin(self._asked.take(left), round_)
+                        self._work_through(self._look_up(left), route, settings)
+                    left = self._look_up(self._open(left))
+        self._table.put(self._places, self._answers)
         return self._table
 
     def _work_through(self, left: Ints, route: Route, settings: Settings) -> None:
@@ -70,17 +75,17 @@ class PairSearch:
             batch, waiting = np.split(waiting, [route.batch_size])
             shown, again = route.attempt(self._asked.take(batch))
             self._record(batch, shown, YES)
-            self._look_up(np.sort(batch[~shown]))
+            self._look_up(batch[~shown])
             waiting = self._sift(np.append(batch[again], waiting), pool.take_fresh())
 
-    def _take(self, left: Ints) -> Questions:
-        """`left` is in its first order."""
-        return self._asked if len(left) == len(self._asked) else self._asked.take(left)
-
     def _look_up(self, left: Ints) -> Ints:
-        asked = self._take(left)
-        opposed = self._known.closure.holds(asked.lower, asked.upper, strict=not asked.strict)
-        return self._record(left, opposed, NO)
+        asked = self._asked.take(left)
+        found = self._known.look_up(asked.upper, asked.lower, strict=asked.strict)
+        if not found.any():
+            return left
+        self._record(left, found == YES, YES)
+        self._record(left, found == NO, NO)
+        return self._open(left)
 
     def _sift(self, left: Ints, witnesses: list[Witnesses]) -> Ints:
         """Answer what can be answered without a program, and return the rest."""
@@ -99,10 +104,10 @@ class PairSearch:
         self._done += len(settled)
         if answer != self._until:
             return left.compress(~chosen)
-        self._is_row_over[settled // self._table.shape[-1]] = True
+        self._is_row_over[self._rows[settled]] = True
         return self._open(left)
 
     def _open(self, left: Ints) -> Ints:
         if self._until is not None:
-            left = left[~self._is_row_over[left // self._table.shape[-1]]]
+            left = left[~self._is_row_over[self._rows[left]]]
         return np.asarray(left[self._answers[left] == UNKNOWN])

@@ -5,7 +5,6 @@ Once the frontier is complete, what no vertex does no admitted function does. Un
 proof adds a row to an outer approximation of the set, which one linear program then tests.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +33,8 @@ class FrontierRoute(FindRoute):
         self._orders, self._is_read = _Orders(known.count), False
         self._probed: set[tuple[int, int]] = set()
         """The pairs that the present outer approximation does not rule out."""
+        known.add_ranks(field.ranks(optimal.refits.unscaled.point))
+        self._read_frontier(min(known.count * (known.count - 1) // 2, _QUESTIONS_AT_FIRST))
 
     @property
     def batch_size(self) -> int:
@@ -41,7 +42,7 @@ class FrontierRoute(FindRoute):
 
     def begin(self, questions: Questions, round_: int) -> None:
         self._nodes = EFFORTS[round_]
-        if not self._is_read:
+        if round_ and not self._is_read:
             self._read_frontier(int(min(len(questions), _QUESTIONS_AT_FIRST * self._nodes)))
         if self._is_read and not questions.strict and not self.known.is_top(questions.lower):
             self._settle_ties(questions)
@@ -87,23 +88,22 @@ class FrontierRoute(FindRoute):
             optimal.expect(questions)
             for ranks in optimal.vertex_ranks(self._field, slice(orders.count, None)):
                 orders.add(ranks)
-        below = orders.ever_below()
+        is_above, shown = orders.ever_above(), known.shown[: known.count]
         if optimal.within is None:
-            known.pool.add(_Reached(below, orders.alone_on_top))
-        known.add_ranks(self._field.ranks(optimal.refits.unscaled.point))
+            shown |= np.column_stack([is_above, orders.alone_on_top])
         if optimal.within == 1 or optimal.frontier.is_complete:
             tied = np.eye(known.count, dtype=bool)
             for ranks in orders.tying:
                 optimal.settings.check_time()
                 tied |= ranks[:, None] == ranks
-            known.closure.add_table(~below, strict=False)
-            known.closure.add_table(~below & ~tied, strict=True)
+            known.closure.add_table(~is_above, strict=False)
+            known.closure.add_table(~is_above & ~tied, strict=True)
             self._is_read = True
 
     def _settle_ties(self, questions: Questions) -> None:
         """Whether a tie is reached depends only on which vertices have it."""
         known, closure = self.known, self.known.closure
-        is_tie = ~self._orders.ever_below()[questions.lower, questions.upper]
+        is_tie = ~self._orders.ever_above()[questions.upper, questions.lower]
         is_tie &= ~closure.holds(questions.lower, questions.upper, strict=True)
         upper, lower = questions.upper[is_tie], questions.lower[is_tie]
         if not len(upper):
@@ -128,24 +128,8 @@ class FrontierRoute(FindRoute):
             closure.add(lower[missed[kind.ravel()]], upper[missed[kind.ravel()]], strict=True)
 
 
-@dataclass(frozen=True, eq=False)
-class _Reached:
-    """The vertices as witnesses."""
-
-    below: Bools
-    """[a, b]: some vertex puts a below b."""
-    on_top: Bools
-
-    @property
-    def size(self) -> int:
-        return self.below.size // 8
-
-    def show(self, upper: Ints, lower: Ints, *, strict: bool) -> Bools:
-        return self.on_top[upper] if (lower == len(self.below)).any() else self.below[lower, upper]
-
-
 class _Orders:
-    """Who is below whom in any of many rankings, with a row of bits for each point."""
+    """Who is above whom in any of many rankings, with a row of bits for each point."""
 
     def __init__(self, size: int) -> None:
         self.count = 0
@@ -154,18 +138,18 @@ class _Orders:
         self.alone_on_top = np.zeros(size, dtype=bool)
         itself = np.eye(size, size + -size % 64, dtype=bool)
         self._itself = np.packbits(itself, axis=1).view(np.uint64)
-        self._ever_better = np.zeros_like(self._itself)
+        self._ever_worse = np.zeros_like(self._itself)
 
     def add(self, ranks: Ints) -> None:
         order = np.argsort(ranks)
-        leaders = np.zeros((len(ranks) + 1, self._itself.shape[1]), dtype=np.uint64)
-        np.bitwise_or.accumulate(self._itself[order], out=leaders[1:])
-        self._ever_better |= leaders[ranks - 1]
+        trailers = np.zeros((len(ranks) + 1, self._itself.shape[1]), dtype=np.uint64)
+        np.bitwise_or.accumulate(self._itself[order[::-1]], out=trailers[1:])
+        self._ever_worse |= trailers[len(ranks) - np.bincount(ranks).cumsum()[ranks]]
         self.alone_on_top[order[0]] |= len(ranks) == 1 or ranks[order[1]] > 1
         self.count += 1
         if ranks.sum() < len(ranks) * (len(ranks) + 1) // 2:
             self.tying.append(ranks.astype(np.int16))
 
-    def ever_below(self) -> Bools:
-        bits = np.unpackbits(self._ever_better.view(np.uint8), axis=1, count=len(self._itself))
+    def ever_above(self) -> Bools:
+        bits = np.unpackbits(self._ever_worse.view(np.uint8), axis=1, count=len(self._itself))
         return bits.view(bool)

@@ -107,7 +107,7 @@ def orthant_of(system: System) -> Orthant:
     bound = change.pivots[features.signs[change.pivots] != 0]
     sign_rows = (bound[:, None] == np.arange(features.width)) * features.signs
     moved = change.rows(np.vstack([floats, sign_rows, further]))
-    error = 2 * features.doubt + 4 * len(change.rest) * EPSILON
+    error = 2 * features.error_bound + 4 * len(change.rest) * EPSILON
 
     # A weak row that the ties make 0 would leave no z strictly inside.
     sizes = np.abs(moved).max(axis=1, initial=0)
