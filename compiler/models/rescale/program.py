@@ -26,7 +26,7 @@ _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
 _ALIKE = 30
 """Columns whose scales differ by no larger a factor are easy for any solver."""
 _ACCURACY = 1e-3
-"""Of a range, relative to its larger end. Under `within`, bisection reaches a tenth of it."""
+"""Of an end, relative to the largest. Under `within`, bisection reaches a tenth of it."""
 
 
 class RescalePrograms(SetPrograms):
@@ -57,9 +57,8 @@ class RescalePrograms(SetPrograms):
         for column, axis in enumerate(np.eye(len(names))):
             self.model.settings.step("weight ranges", column, len(names))
             ends[column] = [self.extreme(made.program, side * axis)[column] for side in _SIDES]
-        sizes = np.maximum(np.abs(ends).max(axis=1), _ACCURACY * np.abs(ends).max())
         scales = np.array(made.features.scales, dtype=np.float64)
-        return Ranges(names, ends / scales[:, None], _ACCURACY * sizes / scales)
+        return Ranges(names, ends / scales[:, None], _ACCURACY * np.abs(ends).max() / scales)
 
     def limitation(self) -> str | None:
         scales = Regression(self.family, self.model.spec).scales
