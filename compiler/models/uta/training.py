@@ -95,7 +95,7 @@ class TrainingSet:
     def name(self, point: int) -> str:
         """The means of tied levels are numbered after the points."""
         if point >= len(self.source):
-            return f"tied mean {point - len(self.source)}"
+            return f"tied level {point - len(self.source)}"
         return self.spec.points.label(int(self.source[point]), self.spec.criteria)
 
     def labels(self, conditions: Conditions) -> list[str]:

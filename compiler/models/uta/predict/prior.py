@@ -1,7 +1,7 @@
 """A Gaussian prior on a fit's parameters: every criterion matters, and all about alike.
 
-Its mean gives each criterion the same weight, along a reference curve: the ranks of the
-criterion's values, shrunk toward a straight line. With r(t) the slope of a marginal as a multiple
+Its mean gives each criterion the same say among the alternatives, along a reference curve: the
+ranks of its values, shrunk toward a line. With r(t) the slope of a marginal as a multiple
 of the mean's, and t the height of the reference curve, a criterion's penalty is
 
     ½ ∫ slope · (r − 1)²  +  bend · (r′)²  +  twist · (r″)²  dt,
@@ -24,10 +24,11 @@ from prefdsl.ir.arrays import Floats
 Stiffness = tuple[float, float, float]
 """The factors slope, bend and twist, for a criterion whose mean weight is 1."""
 
-NEAR_EQUAL: Stiffness = (0.8, 0.04, 0.001)
-SMOOTH: Stiffness = (0.2, 0.1, 0.008)
-LOOSER: tuple[Stiffness, ...] = ((0.1, 0.01, 0.0), (0.01, 0.0005, 0.0), (0.001, 0.00005, 0.0))
-_WORTH_A_CHOICE = range(25, 5000)
+_STRAIGHT: Stiffness = (0.8, 0.3, 0.001)
+_NEAR_EQUAL: Stiffness = (0.8, 0.04, 0.001)
+_SMOOTH: Stiffness = (0.2, 0.1, 0.008)
+_LOOSER: tuple[Stiffness, ...] = ((0.1, 0.01, 0.0), (0.01, 0.0005, 0.0), (0.001, 0.00005, 0.0))
+_FEW_STATEMENTS, _MOST_TO_CHOOSE = 15, 5000
 """Fewer statements cannot tell one stiffness from another, and more outweigh any."""
 
 _SPREAD = 2.0
@@ -43,8 +44,10 @@ _LEAST_LINE = 0.1
 """The straight line's least share in the reference curve."""
 _SAMPLING_NOISE = 1 / 3
 """Twice the summed squared distance between ranks and line that evenly drawn values show."""
-_USED = 0.85
-"""The share of the weight that lies among the values, however much too wide the range is."""
+FEW_VALUES = 5
+"""So few say nothing against a declared range, however little of it they fill."""
+_UNUSED = 0.5
+"""The most that the curve rises in the unused ends of a range, beside 1 among the values."""
 _NARROWEST = 1 / 32
 """Differences are taken over no less than this, and increments are no less than a thousandth of
 their even share, which keeps the program well conditioned."""
@@ -95,17 +98,19 @@ class Prior:
 def stiffnesses(training: TrainingSet) -> tuple[Stiffness, ...]:
     """The presumed one, and then those to try in turn.
 
-    Many comparisons can set the weights but would make the curves wiggle. Classes often turn on
-    cut-offs, which a smooth curve cannot follow.
+    A few statements should move weights and not bend curves, so that a trade-off stated at one
+    place carries over to others. Many comparisons can set the weights but would make the curves
+    wiggle. Classes often turn on cut-offs, which a smooth curve cannot follow.
     """
-    found: tuple[Stiffness, ...] = (NEAR_EQUAL, *LOOSER)
-    if training.is_large:
-        found = LOOSER if training.mostly_assigns else (SMOOTH, *LOOSER)
-    return found if len(training.stated) in _WORTH_A_CHOICE else found[:1]
+    count = len(training.stated)
+    if not training.is_large:
+        return (_STRAIGHT,) if count < _FEW_STATEMENTS else (_NEAR_EQUAL, *_LOOSER)
+    found = _LOOSER if training.mostly_assigns else (_SMOOTH, *_LOOSER)
+    return found if count <= _MOST_TO_CHOOSE else found[:1]
 
 
 def _reference(spline: Spline, values: Floats, is_stretched: bool) -> tuple[Floats, Floats]:
-    """Each increment's share of the reference curve, and its mean for a weight of 1.
+    """Each increment's share of the reference curve, and its mean, in units of that curve.
 
     The curve is read at the knot averages, which is Schoenberg's approximation and keeps every
     increment positive. A stretched one is scaled to vary as much among the values as the curve.
@@ -126,26 +131,29 @@ def _reference(spline: Spline, values: Floats, is_stretched: bool) -> tuple[Floa
 
 
 def _curve(places: Floats) -> tuple[Floats, Floats]:
-    """The corners of a curve from (0, 0) to (1, 1), given the values' ascending places in 0..1.
+    """The corners of the reference curve over 0..1, given the values' ascending places there.
 
+    It rises by 1 from the least value to the greatest, or over the whole range if they are few.
     The ranks are shrunk toward the line as by James and Stein: wholly, unless they differ from it
     by more than sampling would explain. Past the values the curve goes on at its mean slope, or
-    flatter where the range is much too wide. A few values show that less well than many.
+    flatter where the range is much too wide.
     """
-    ends = np.flatnonzero(np.append(places[1:] > places[:-1], True))
-    if len(ends) < 2:
+    lasts = np.flatnonzero(np.append(places[1:] > places[:-1], True))
+    if len(lasts) < 2:
         return np.array([0.0, 1.0]), np.array([0.0, 1.0])
-    distinct, counts = places[ends], np.diff(ends, prepend=-1)
+    distinct, counts = places[lasts], np.diff(lasts, prepend=-1)
     ranks, line = (
-        (each - each[0]) / (each[-1] - each[0]) for each in (ends - counts / 2, distinct)
+        (each - each[0]) / (each[-1] - each[0]) for each in (lasts - counts / 2, distinct)
     )
     distance = max(counts @ (ranks - line) ** 2, _SAMPLING_NOISE)
     used = ranks + min(_LEAST_LINE + _SAMPLING_NOISE / distance, 1.0) * (line - ranks)
     extent = distinct[-1] - distinct[0]
-    rise = max(extent, min(_USED, extent * (len(places) - 1)))
-    start = distinct[0] * (1 - rise) / (1 - extent) if extent < 1 else 0.0
-    heights = start + rise * used
-    return np.concatenate([[0.0], distinct, [1.0]]), np.concatenate([[0.0], heights, [1.0]])
+    slope = min(max((len(places) / FEW_VALUES) ** 2, 1.0), 1 / extent)
+    rise, ends = slope * extent, slope * np.array([distinct[0], 1 - distinct[-1]])
+    most = max(1 - rise, _UNUSED)
+    before, after = ends * most / max(ends.sum(), most)
+    heights = np.concatenate([[0.0], before + rise * used, [before + rise + after]])
+    return np.concatenate([[0.0], distinct, [1.0]]), heights
 
 
 def _differences(shares: Floats, increments: Floats, space: Space) -> Floats:
@@ -157,7 +165,7 @@ def _differences(shares: Floats, increments: Floats, space: Space) -> Floats:
     # A free criterion's parameters are coefficients, and its increments their differences.
     stencils[:, -2] = -1 / increments * (~basis.monotone & (position > 0))
     widths, blocks = shares.copy(), []
-    for order in range(len(SMOOTH)):
+    for order in range(len(_SMOOTH)):
         if order:
             widths[1:] = np.maximum((widths[1:] + widths[:-1]) / 2, _NARROWEST)
             stencils[1:, :-1] -= stencils[:-1, 1:].copy()

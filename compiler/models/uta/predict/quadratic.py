@@ -19,7 +19,13 @@ from prefdsl.compiler.backends.program import (
     each,
 )
 from prefdsl.compiler.models.uta.agreement import row_values, slacks
-from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms, joined, matrix_of
+from prefdsl.compiler.models.uta.formulation import (
+    builder_of,
+    condition_terms,
+    is_wide,
+    joined,
+    matrix_of,
+)
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
 from prefdsl.compiler.models.uta.predict.loss import Loss
 from prefdsl.compiler.models.uta.predict.newton import SquaredHinge
@@ -30,7 +36,6 @@ from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.statements import NONE
 
 _MOST_PARAMETERS, _MOST_CELLS = 800, 50_000_000
 """Of the dense matrix that Newton's method works on."""
@@ -127,22 +132,29 @@ class QuadraticFit:
         return replace(program, lower=lower, cost=cost)
 
     def _loss_terms(self, builder: ProgramBuilder) -> list[Term]:
-        """The mean of each tied level becomes a variable."""
-        space, loss, count = self.space, self.loss, len(self.space.training.source)
-        rows, is_mean = loss.rows, loss.rows.points >= count
-        own = replace(
-            rows, points=np.where(is_mean, NONE, rows.points), signs=rows.signs * ~is_mean
-        )
-        if not len(loss.sizes):
-            return condition_terms(space, own)
-        members = Conditions.of_pairs(loss.members, loss.members)
-        members = replace(members, signs=members.signs * (members.signs > 0))
-        member, variable, value = map(np.asarray, joined(*condition_terms(space, members)))
-        level = np.repeat(np.arange(len(loss.sizes)), loss.sizes)[member]
-        mean = level, variable, value / loss.sizes[level]
-        means = builder.defined("tied_mean", len(loss.sizes), mean)
-        of_means = np.nonzero(is_mean)[0], means[rows.points[is_mean] - count], rows.signs[is_mean]
-        return [*condition_terms(space, own), of_means]
+        """The mean score of each tied level becomes a variable.
+
+        So does each point's score if the points are few, as factors then fill only among them.
+        """
+        space, rows = self.space, self.loss.rows
+        members, sizes, first = self.loss.members, self.loss.sizes, len(space.training.source)
+        if is_wide(space) and first < space.size:
+            members, sizes = np.append(np.arange(first), members), np.append([1] * first, sizes)
+            first = 0
+        if not len(sizes):
+            return condition_terms(space, rows)
+        alone = Conditions.of_pairs(members, members)
+        alone = replace(alone, signs=np.maximum(alone.signs, 0))
+        member, variable, value = map(np.asarray, joined(*condition_terms(space, alone)))
+        level = np.repeat(np.arange(len(sizes)), sizes)[member]
+        scores = builder.defined("score", len(sizes), (level, variable, value / sizes[level]))
+        row, place = np.nonzero(rows.points >= first)
+        named = rows.points[row, place]
+        # The threshold of an assignment takes its sign from the point, so that stays.
+        is_kept = (rows.points < first) | rows.assigns[:, None]
+        rest = replace(rows, points=rows.points * is_kept, signs=rows.signs * is_kept)
+        signs = rows.signs[row, place] * ~rows.assigns[row]
+        return [*condition_terms(space, rest), (row, scores[named - first], signs)]
 
     def _raise_slopes(self, builder: ProgramBuilder) -> None:
         """Put the floor under the slopes that are polynomials, whose form has no constant term."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from prefdsl.compiler.models.uta.predict.prior import FEW_VALUES
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion
@@ -16,7 +17,9 @@ from prefdsl.ir.requests import Shape
 _PIECES, _PIECES_OF_MANY = 5, 8
 _MOST_PARAMETERS = 400
 """The work of a Newton step grows with the square of this."""
-_VALUES_A_PIECE = 2
+_VALUES_A_PIECE = 3
+_REPEATS = 2
+"""A column of few values, each there so often on average, is a scale: its values are its knots."""
 _FAR = np.sqrt(0.07)
 """An unused end of a range gets its own piece if it is longer than this share of the used part.
 Irrational, so that no change of unit tips a round share."""
@@ -58,12 +61,13 @@ def _completed(
     if shape.knots == "even":
         return replace(shape, pieces=pieces, degree=_degree(shape, degree))
     distinct = values[np.append(True, values[1:] > values[:-1])]
-    if len(distinct) <= min(pieces + 1, len(values) // _VALUES_A_PIECE):
+    if len(distinct) <= min(pieces + 1, len(values) // _REPEATS):
         return _at(distinct, shape, 1)
-    inner = _quantiles(values, max(min(pieces, len(distinct) // _VALUES_A_PIECE), 1))
+    inner = _quantiles(values, max(min(pieces, len(distinct) // _VALUES_A_PIECE), 1), nearest=True)
     low, first, last, high = np.array([criterion.low, values[0], values[-1], criterion.high]) / 2
     is_far = np.array([first - low, high - last]) > _FAR * (last - first)
-    return _at(np.append(inner, values[[0, -1]][is_far & (first < last)]), shape, degree)
+    is_far &= first < last and len(values) > FEW_VALUES
+    return _at(np.append(inner, values[[0, -1]][is_far]), shape, degree)
 
 
 def _at(knots: Floats, shape: Shape, degree: int) -> Shape:
@@ -75,7 +79,9 @@ def _degree(shape: Shape, default: int) -> int:
     return shape.degree or max(default, (shape.continuity or 0) + 1)
 
 
-def _quantiles(values: Floats, pieces: int) -> Floats:
+def _quantiles(values: Floats, pieces: int, *, nearest: bool = False) -> Floats:
+    """`nearest` takes the nearer value and not one between, which reads better."""
     places, parts = np.divmod(np.arange(1, pieces) * (len(values) - 1), pieces)
     below, above = values[places] / 2, values[np.minimum(places + 1, len(values) - 1)] / 2
-    return np.asarray(2 * (below + (above - below) * parts / pieces))
+    share = (1 + np.sign(2 * parts - pieces)) / 2 if nearest else parts / pieces
+    return np.asarray(2 * np.where(share < 1, below + (above - below) * share, above))

@@ -76,6 +76,16 @@ def test_a_trade_off_is_met_with_weight_on_both_sides_and_on_the_others(euros):
     assert min(weights["seats"], weights["price"] + weights["range"]) > 0.2
 
 
+@pytest.mark.parametrize("count", [0, 3, 25])
+def test_a_trade_off_stated_at_one_place_carries_over(count):
+    rng = np.random.default_rng(count)
+    rows = rng.integers([10000, 200, 2], [40001, 601, 9], (count, 3)).tolist()
+    table = "\n".join(f"car{k} {' '.join(map(str, row))}" for k, row in enumerate(rows))
+    table = f"alternatives {{\nname price range seats\n{table}\n}}\n" * bool(count)
+    model = fitted(CARS + table + "prefer (20150, 410, 4) ~ (20000, 400, 4)")
+    assert model.compare((15000, 250, 4), (25000, 500, 4)).verdict == ">"
+
+
 def test_a_free_criterion_counts_only_once_a_statement_bears_on_it():
     values = np.array([[0.9, 0.5, 0], [0.1, 0.5, 0.5], [0.5, 0.1, 1], [0.5, 0.5, 1]])
     weights = Case(values, [1, 0, 0], [(">", (3, 2))]).model().fit().weights
