@@ -105,10 +105,6 @@ class Features:
         return Vector.of([1 / Fraction(scale) for scale in self.scales]).numerators
 
     @property
-    def doubt(self) -> float:
-        return self.error_bound
-
-    @property
     def error_bound(self) -> float:
         """Bounds the error of a float score, for an x whose magnitudes sum to 1."""
         return self.error + (self.width + 8) * EPSILON
