@@ -117,6 +117,11 @@ SOLVERS = {
         _CLARABEL_ATTEMPTS,
         certifies=True,
     ),
+    "interior": SolverKind(
+        f"{_HERE}.interior",
+        "linear and quadratic programs of few variables and many rows; splines as sums of squares",
+        Ability.QUADRATIC | Ability.POLYNOMIAL,
+    ),
     "ipopt": SolverKind(
         f"{_HERE}.ipopt",
         "linear and quadratic programs; splines as a smooth model, through Pyomo",

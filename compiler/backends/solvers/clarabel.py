@@ -26,6 +26,8 @@ _STATUSES = {
     "MaxTime": Status.TIME_LIMIT,
 }
 """Under any other status, the checks decide whether the last point is an optimum."""
+_SMALL_WIDTH = 2000
+"""With more variables, Clarabel may choose a supernodal factorisation, which is quicker there."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ class _ConicForm:
         if settings.seconds_left() <= 0:
             return Solution(Status.TIME_LIMIT)
         chosen = clarabel.DefaultSettings()
-        fixed = {"verbose": False, "direct_solve_method": "qdldl"}
+        method = "auto" if len(self.program.cost) > _SMALL_WIDTH else "qdldl"
+        fixed = {"verbose": False, "direct_solve_method": method, "max_threads": 1}
         for name, value in {**fixed, **options, "time_limit": settings.seconds_left()}.items():
             setattr(chosen, name, value)
         cost, sides = (self.sign * self.program.cost).tolist(), np.concatenate(self.sides).tolist()

@@ -11,6 +11,9 @@ from scipy.optimize import nnls
 from solver_programs import (
     THROUGH_PYOMO,
     bernstein,
+    complementarity_program,
+    far_pair_program,
+    least_over_supports,
     lowest_point_program,
     monotone_fit_program,
     program_of,
@@ -18,8 +21,9 @@ from solver_programs import (
 )
 
 import prefdsl
+from prefdsl.compiler.backends.program import ProgramBuilder, each, numbers
 from prefdsl.compiler.backends.solution import Status
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers import can_solve, solve
 from prefdsl.compiler.backends.solvers.catalog import SOLVERS
 from prefdsl.compiler.settings import Settings
 
@@ -88,6 +92,78 @@ def test_integers(settings):
     assert solve(odd, settings).status is Status.INFEASIBLE
 
 
+def test_the_named_solver_is_the_one_that_solves(settings):
+    linear, integer = (program_of([1], [[1]], 1, integer=each) for each in (False, True))
+    clash = program_of([1], [[1], [-1]], 1)
+    continuous = settings.solver in ("clarabel", "interior", "ipopt")
+    for program in linear, clash, program_of([1], square=[[1]]), monotone_fit_program(3, 1):
+        assert can_solve(settings.solver, program)
+        assert settings.solver in ("auto", solve(program, settings).solver)
+    for program in integer, far_pair_program():
+        assert can_solve(settings.solver, program) != continuous
+        expected = "highs" if continuous or settings.solver == "auto" else settings.solver
+        assert solve(program, settings).solver == expected
+
+
+def test_sos1_sets(settings):
+    for program in map(complementarity_program, range(8)):
+        solution, expected = solve(program, settings), least_over_supports(program)
+        if expected is None:
+            assert solution.status is Status.INFEASIBLE
+        else:
+            assert solution.objective == pytest.approx(expected, abs=1e-6)
+            assert not solution.values[program.sos1[0].members].prod(axis=1).any()
+
+
+def test_infeasible_within_big_m_is_told_from_infeasible(settings):
+    solution = solve(program := far_pair_program(), settings)
+    if settings.solver in ("pyomo:scip", "pyomo:cbc"):
+        assert (solution.objective, solution.within_big_m) == (pytest.approx(5000), False)
+    else:
+        assert (solution.status, solution.within_big_m) == (Status.INFEASIBLE, True)
+    solution = solve(replace(program, upper=np.full(2, 100.0)), settings)
+    assert (solution.status, solution.within_big_m) == (Status.INFEASIBLE, False)
+
+
+def test_sets_may_overlap_and_hold_variables_that_are_in_no_row(settings):
+    builder = ProgramBuilder("path")
+    x = builder.variables("x", 5, numbers(5), lower=0, upper=1, cost=[2, 3, 2, 1, 0])
+    builder.sos1("neighbours", numbers(4), x[:-1], x[1:])
+    solution = solve(builder.build(maximise=True), settings)
+    assert solution.objective == pytest.approx(4)
+
+
+def test_a_binary_that_is_nearly_0_opens_no_big_m_row(settings):
+    builder = ProgramBuilder("fixed charge")
+    x = builder.variables("x", 2, numbers(2), lower=0, cost=[1, 2])
+    used = builder.variables("used", 2, numbers(2), lower=0, upper=1, integer=True, cost=[9, 5])
+    builder.constraints("big_m", 2, numbers(2), each(x), each(used, -1e9), upper=0)
+    builder.constraints("demand", 1, numbers(1), (0, x, 1.0), lower=1)
+    assert solve(builder.build(), settings).objective == pytest.approx(7)
+
+
+def test_quadratic_programs_without_an_optimum(settings):
+    flat = [[1, 1], [1, 1]]
+    assert solve(program_of([1, -1], square=flat), settings).status is Status.UNBOUNDED
+    clash = program_of([0, 0], [[1, 2], [-1, -2]], 1, square=flat)
+    assert solve(clash, settings).status is Status.INFEASIBLE
+    far = program_of([-1e4, 0], [[1, -1]], 0, 0, square=flat)
+    assert solve(far, settings).values == pytest.approx([2500, 2500])
+
+
+@pytest.mark.parametrize("units", [(1e-9, 1), (1e9, 1e-9), (1e9, 1e9), (1e-9, 1e-9), (1e9, 1)])
+def test_any_units(settings, units):
+    # The least point is (1, 1) in the columns' own units, whatever the objective.
+    rows = np.array([[2, -1], [-1, 2]]) * units
+    linear = solve(program_of(units, rows, 1, lower=0), settings)
+    assert linear.values * units == pytest.approx([1, 1])
+    norm = solve(program_of([0, 0], rows, 1, lower=0, square=np.eye(2)), settings)
+    assert norm.objective == pytest.approx(sum(unit**-2 for unit in units) / 2, rel=1e-6, abs=0)
+    # Here either column will do, and the larger one is the cheaper.
+    either = solve(program_of([0, 0], [units], 1, lower=0, square=np.eye(2)), settings)
+    assert either.objective == pytest.approx(0.5 / np.square(units).sum(), rel=1e-6, abs=0)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_least_norm_point_with_uneven_columns(settings, seed):
     random = np.random.default_rng(seed)
@@ -128,6 +204,14 @@ def test_routes_agree_on_a_monotone_fit(settings, degree, squared):
         assert solution.values[degree + 1 :] == pytest.approx(
             reference.values[degree + 1 :], abs=1e-5
         )
+
+
+def test_a_spline_of_degree_5(settings):
+    text = cars(12, ["uta(degree = 5, objective = error)"], ranked=12, noise=0.4, seed=1)
+    model = prefdsl.loads(text).model()
+    assert (expected := model.fit().error) > 0
+    found = solve(model.compiled().program(None), settings)
+    assert found.objective == pytest.approx(expected, rel=1e-4)
 
 
 def test_past_the_deadline_there_is_no_answer(settings):

@@ -4,22 +4,36 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
 from solver_programs import (
+    THROUGH_PYOMO,
+    far_pair_program,
     lowest_point_program,
     market_split_program,
     monotone_fit_program,
     program_of,
+    require_solver,
 )
 
+from prefdsl.compiler.backends.program import ProgramBuilder, numbers
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
-from prefdsl.compiler.backends.solution import Status, solver_failure
-from prefdsl.compiler.backends.solvers import check_solver, clarabel, installed_solvers, solve
+from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
+from prefdsl.compiler.backends.solvers import (
+    can_solve,
+    check_solver,
+    clarabel,
+    installed_solvers,
+    pyomo,
+    solve,
+)
+from prefdsl.compiler.backends.solvers.highs_model import HighsModel
 from prefdsl.compiler.backends.verification import verified_optimum, verified_point
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import InputError, UncertainError
@@ -46,6 +60,23 @@ def test_fractions_dips_and_indefinite_matrices_are_refused():
         verified_point("it", dipping, np.array([0.0, 1.0]))
     with pytest.raises(UncertainError):
         verified_point("it", as_semidefinite(dipping), np.array([0.0, 1.0, 1.0, -1.01, 1.0, 0.0]))
+
+
+def test_two_members_of_a_set_are_refused():
+    assert verified_point("it", far_pair_program(), np.array([5000, 1e-9])).tolist() == [5000, 0]
+    with pytest.raises(UncertainError):
+        verified_point("it", far_pair_program(), np.array([5001.0, 1.0]))
+
+
+def test_a_false_claim_of_no_optimum_is_not_believed(monkeypatch):
+    honest = pyomo.solve
+
+    def deny(program, *rest):
+        return Solution(Status.INFEASIBLE) if program.title == "test" else honest(program, *rest)
+
+    monkeypatch.setattr(pyomo, "solve", deny)
+    with pytest.raises(UncertainError, match="could not show why"):
+        solve(SMALL, Settings("pyomo:highs"))
 
 
 def test_auto_turns_to_the_other_solver_but_a_chosen_one_fails(monkeypatch):
@@ -99,27 +130,72 @@ def test_ipopt_in_the_idaes_folder_is_run_with_its_libraries(monkeypatch, tmp_pa
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("solver", ["highs", "pyomo:highs"])
+def long_program(solver):
+    """It takes the solver far longer than these tests wait."""
+    if can_solve(solver, integer := market_split_program()):
+        return integer
+    random, size = np.random.default_rng(0), 4000
+    builder = ProgramBuilder("fills in")
+    x = builder.variables(
+        "x", size, numbers(size), lower=-1, upper=1, cost=random.normal(size=size)
+    )
+    entries = np.arange(size), random.choice(x, (6, size)), random.normal(size=(6, size))
+    builder.constraints("row", size, numbers(size), entries, upper=0.1)
+    return builder.build()
+
+
+LONG_SOLVERS = ["highs", "clarabel", "ipopt", *THROUGH_PYOMO]
+
+
+@pytest.mark.parametrize("solver", LONG_SOLVERS)
 def test_time_limit_stops_a_long_solve(solver):
-    settings = Settings(solver, deadline=time.monotonic() + 0.3)
-    assert solve(market_split_program(), settings).status is Status.TIME_LIMIT
+    require_solver(solver)
+    program = long_program(solver)
+    solution = solve(program, Settings(solver, deadline=time.monotonic() + 0.3))
+    assert solution.status is Status.TIME_LIMIT
 
 
-@posix_only
-@pytest.mark.parametrize("solver", ["highs", "pyomo:highs"])
-def test_ctrl_c_stops_a_long_solve(solver):
-    check_solver(solver)
+@contextmanager
+def stopped_by_ctrl_c(solver="auto"):
+    """Gives settings whose time limit is far off, and must not be what ends the block."""
     settings = Settings(solver, deadline=time.monotonic() + 60)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     press = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
     try:
         with pytest.raises(KeyboardInterrupt):
             press.start()
-            solve(market_split_program(), settings)
+            yield settings
     finally:
         press.cancel()
         signal.signal(signal.SIGINT, previous)
     assert settings.seconds_left() > 0
+
+
+@posix_only
+@pytest.mark.parametrize("solver", LONG_SOLVERS)
+def test_ctrl_c_stops_a_long_solve_and_leaves_nothing_behind(solver, tmp_path, monkeypatch):
+    require_solver(solver)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    program = long_program(solver)
+    with stopped_by_ctrl_c(solver) as settings:
+        solve(program, settings)
+    assert not list(tmp_path.iterdir())
+    assert solve(SMALL, Settings(solver)).objective == pytest.approx(1)
+
+
+@posix_only
+def test_the_simplex_method_of_the_unchecked_wrapper_stops_too():
+    program = long_program("clarabel")
+
+    def run(settings):
+        model = HighsModel(settings, {})
+        bounds, sides = (program.lower, program.upper), (program.row_lower, program.row_upper)
+        model.load(program.cost, bounds, program.matrix, sides, maximise=False)
+        return model.run()
+
+    assert run(Settings(deadline=time.monotonic() + 0.1)) is Status.TIME_LIMIT
+    with stopped_by_ctrl_c() as settings:
+        run(settings)
 
 
 def test_built_in_solvers_load_neither_scipy_nor_pyomo():
