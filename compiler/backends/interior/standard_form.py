@@ -44,7 +44,7 @@ class ElasticSlacks:
 
     def in_rows(self, slacks: Floats) -> Floats:
         """What the slacks add to each row."""
-        return self.matrix @ np.bincount(self.shift, self.sign * slacks)
+        return self.matrix @ np.asarray(np.bincount(self.shift, self.sign * slacks), np.float64)
 
     def of_rows(self, multipliers: Floats) -> Floats:
         """The transpose of `in_rows`."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from prefdsl.compiler.backends.solvers.highs import HighsSession
 
 _CURVATURE = 100.0
+"""The size of a quadratic term at which Clarabel gives the most digits."""
 
 
 def optimum(

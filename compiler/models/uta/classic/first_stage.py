@@ -28,6 +28,8 @@ from prefdsl.ir.arrays import Floats, Ints
 
 WIDEST_SPAN = 10.0
 """Keeps the optimal set bounded; the span at a true optimum is 1."""
+SMALL_ERROR = 1e-3
+"""Below this, an error is found to an absolute precision and not to a relative one."""
 _FURTHEST = 2.0
 """Times the span, a limit on the gap and on the thresholds that cuts off no better fit."""
 _MANY_PAIRS = 400

@@ -8,7 +8,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import Block, Program
 from prefdsl.compiler.backends.solution import Solution
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
-from prefdsl.compiler.models.uta.classic.first_stage import first_stage
+from prefdsl.compiler.models.uta.classic.first_stage import SMALL_ERROR, first_stage
 from prefdsl.compiler.models.uta.classic.peaks import affordable_programs
 from prefdsl.compiler.models.uta.classic.second_stage import TieBreak, smoothest
 from prefdsl.compiler.models.uta.classic.symmetry import fair_normalisation
@@ -22,6 +22,8 @@ from prefdsl.ir.requests import ModelDeclaration
 _EPSILON = 1e-3
 _CHAIN_SHARE = 0.1
 """By default, the gaps that the longest ranking asks for take no more of the scale than this."""
+_SMALL_GAP, _PRECISION = 1e-5, 1e-6
+"""Of the first stage, whose optimum only sets the weight and the check of the second."""
 
 ROOM = 1e-7
 """The share by which a cost may pass the optimum; with none, rounding can leave no fit at all."""
@@ -75,7 +77,7 @@ class Classic:
         first, is_gap = self._first, self.objective == "gap"
         if first.objective is None or (is_gap and -first.objective <= TIE):
             return None
-        x = smoothest(self.space, self._program, first, self._choice, self.settings)
+        x = smoothest(self.space, self._program, first, self._tie_break, self.settings)
         cost = self._program.objective(x)
         error = 0.0 if is_gap else round(cost / self.space.span(x), 10)
         among = "all optimal fits" + " with these peaks and troughs" * self.has_peaks
@@ -94,18 +96,12 @@ class Classic:
         cost, level = self._program.cost, (-optimum if self.objective == "gap" else optimum) + room
         row = Block("optimal", 1, lambda: ["cost"]), Sparse.from_dense(cost[None])
         within = self._program.with_rows(*row, -np.inf, level)
-        return self._choice.added_to(replace(within, cost=np.zeros(len(cost))), 1.0)
-
-    @property
-    def problem(self) -> "_Old":
-        return _Old(self)
-
-    def _tie_break(self) -> bool:
-        return True
+        return self._tie_break.added_to(replace(within, cost=np.zeros(len(cost))), 1.0)
 
     def _formulate(self, space: Space) -> None:
         self.space = space
-        self.stage = stage = first_stage(space, self.objective, self.epsilon or _EPSILON)
+        epsilon = _EPSILON if self.epsilon is None else self.epsilon
+        self.stage = stage = first_stage(space, self.objective, epsilon)
         # Widening a gap between alternatives fills the bounds on the spans by itself.
         widens = self.objective == "gap" and space.training.stated.separates
         self.has_peaks = space.has_free and not widens
@@ -113,24 +109,9 @@ class Classic:
         if self.has_peaks:
             limits = self.settings, self.most_programs
             stage, row = fair_normalisation(space, stage, self._shapes, *limits)
-        self._program, self._choice = stage.normalised(row), TieBreak.of(space, stage, row)
+        self._program, self._tie_break = stage.normalised(row), TieBreak.of(space, stage, row)
 
     @cached_property
     def _first(self) -> Solution:
-        scale = 1e-5 if self.objective == "gap" else 1e-3
-        return solution_of(self._program, self.settings, scale=scale, precision=1e-6)
-
-
-@dataclass(frozen=True)
-class _Old:
-    classic: Classic
-    hessian: bool = False
-
-    def program(self, title: str, *comments: str, maximise: bool = False) -> Program:
-        own = self.classic
-        if self.hessian:
-            last, matrix = own._choice.linear, own._program.matrix
-            whole = last + matrix.take(np.array([matrix.height - 1])).dense()[0] * last.any()
-            square = own._choice.quadratic.dense() + np.outer(whole, whole) - np.outer(last, last)
-            return replace(own._program, quadratic=Sparse.from_dense(square))
-        return own.program(title, *comments) if maximise else own._program
+        scale = _SMALL_GAP if self.objective == "gap" else SMALL_ERROR
+        return solution_of(self._program, self.settings, scale=scale, precision=_PRECISION)

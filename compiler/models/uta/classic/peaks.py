@@ -13,7 +13,7 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Block, Program, numbers
 from prefdsl.compiler.models.uta.classic.control_points import ControlPolygon
-from prefdsl.compiler.models.uta.classic.first_stage import FirstStage
+from prefdsl.compiler.models.uta.classic.first_stage import SMALL_ERROR, FirstStage
 from prefdsl.compiler.models.uta.classic.placing import first_guess, own_normalisation
 from prefdsl.compiler.models.uta.classic.span_bounds import Placing, SpanBound, SpanTree
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum, session_within, values_of
@@ -165,7 +165,7 @@ class PeakSearch:
         return is_as_good(self._error, error)
 
     def _optimum(self, program: Program) -> tuple[float, Floats | None]:
-        x = optimum(program, self._settings, scale=1e-3, precision=_NO_ERROR)
+        x = optimum(program, self._settings, scale=SMALL_ERROR, precision=_NO_ERROR)
         return np.inf if x is None else program.objective(x), x
 
     def _afford(self, programs: int) -> None:
