@@ -14,7 +14,7 @@ Progress = Callable[[str, int, int | None], None]
 
 @dataclass(frozen=True)
 class Tuning:
-    """Which routes are taken at which sizes. No answer depends on it, so tests vary it."""
+    """Which routes are taken at which sizes. No settled answer depends on it, so tests vary it."""
 
     quick_routes: bool = True
     """Without them, `find` answers every question."""
@@ -33,6 +33,9 @@ class Tuning:
     """Enumerating so many costs about as much as deciding one pair without the frontier."""
     faces_a_point: int = 5_000
     """The most that `rescale` tries, to find ranks face by face."""
+    linear_rows_at_once: int = 400
+    """`margin` and `rescale` take more constraints than these by row generation."""
+    repairs_listed: int = 500
     step_rows_at_once: int = 512
     """Where every value is a knot, more rows than these are taken by row generation."""
 

@@ -15,11 +15,13 @@ from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Fit
+from prefdsl.results.order import Grounds
 
 
 class Model(ABC):
     """A model of one group's statements. Making one is cheap; work is done once, on first need."""
 
+    rests_on: Grounds = "statements"
     pickled: ClassVar[tuple[str, ...]] = ()
     """The cached work that a pickled copy keeps. It does the rest again, as that holds solvers."""
 
@@ -68,7 +70,9 @@ class Model(ABC):
 
 
 def compile_model(spec: Spec, declaration: ModelDeclaration, settings: Settings) -> Model:
-    kind: Callable[[Spec, ModelDeclaration, Settings], Model] = pkgutil.resolve_name(
-        MODEL_KINDS[declaration.kind].implementation
+    kind = MODEL_KINDS[declaration.kind]
+    is_union = declaration.conflicts == "drop" and not kind.single_function
+    make: Callable[[Spec, ModelDeclaration, Settings], Model] = pkgutil.resolve_name(
+        "prefdsl.compiler.models.repaired:RepairedSet" if is_union else kind.implementation
     )
-    return kind(with_canonical_order(spec, declaration.shapes), declaration, settings)
+    return make(with_canonical_order(spec, declaration.shapes), declaration, settings)

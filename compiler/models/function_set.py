@@ -83,6 +83,10 @@ class FunctionSet(Comparing):
         return (self,)
 
     @property
+    def has_all_parts(self) -> bool:
+        return True
+
+    @property
     def hull(self) -> "FunctionSet | None":
         """A convex set that holds every admitted function, if the parts are several or not all."""
         return None

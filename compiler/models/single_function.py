@@ -11,6 +11,8 @@ from prefdsl.results.comparison import Comparison
 
 
 class SingleFunction(Model):
+    rests_on = "one function"
+
     @abstractmethod
     def compare(self, operands: Points) -> Comparison:
         """The verdict on A and B, or on A - B and C - D, with the difference by criterion."""

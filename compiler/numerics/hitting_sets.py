@@ -1,23 +1,18 @@
-"""The lightest set of conditions to give up, so that the others can hold together.
+"""Minimum-weight hitting sets by branch and bound, over cores that an oracle finds on demand.
 
-A core is a set of conditions that cannot hold together, so each answer gives up one of every
-core. Branch on the members of a small core; cores that share no member bound the weight from
-below. Cores are asked for only where the known ones fail to cut a branch off. There is no big-M
-and no tolerance. Sets are bit masks.
+A core is a set of conditions that cannot hold together, so whatever is given up to make the rest
+hold must hit every core (the implicit hitting set method). The search branches on the members of a
+small core, and bounds the weight by packing cores. It asks for a new core only where the known ones
+fail to prune. There is no big-M and no tolerance. Sets are bit masks.
 """
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from prefdsl.compiler.numerics.masks import bits, row_masks, to_flags, to_mask
-from prefdsl.compiler.numerics.relaxation import Relaxation
 from prefdsl.ir.arrays import Bools, Ints
-
-_EASY = 150
-"""A search that meets no more cores than this is quicker without the relaxation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,43 +43,47 @@ class HittingSet:
         self._easier = [] if implies is None else row_masks(implies)
         self._harder = [] if implies is None else row_masks(implies.T)
         self._weights: list[int] = weights.tolist()
-        self._relaxation = Relaxation(weights)
-        self._check = check
-        self._tick = tick
+        self._check, self._tick = check, tick
         self.cores = list(cores)
-        self._holding: set[int] = set()
+        self._broken: dict[int, int] = {}
+        """For each set whose loss lets the rest hold, the part of it that the solution breaks."""
         self.best = 0
-        """What the last successful search found, or a stopped one had found so far."""
+        """The lightest set that `improve` has found."""
         self._limit = 0
 
     def weight(self, members: int) -> int:
         return sum(self._weights[member] for member in bits(members))
 
     def bound(self) -> int:
-        """What every answer weighs at least, by the cores found so far."""
-        cores = sorted(self.cores, key=int.bit_count)
-        if not cores or not cores[0]:
-            return 0
-        return max(math.ceil(self._relaxation.bound(cores, thoroughly=True)[0]), 0)
+        """What every hitting set weighs at least, by the cores found so far."""
+        packing = _Packing(self._weights, 0)
+        for core in sorted(filter(None, self.cores), key=int.bit_count):
+            packing.add(core)
+        return packing.bound
 
-    def improve(self, below: int, *, keep: int = 0, give_up: int = 0, first: bool = False) -> bool:
-        """Search the sets lighter than `below` for the lightest, or for the first one met."""
-        self._limit = below
-        stack = [(give_up, keep, self.cores[:], len(self.cores))]
-        while stack and not (first and self._limit < below):
+    def improve(self, below: int) -> None:
+        """Make `best` the lightest set, if one is lighter than `below`."""
+        for found in self.lighter_than(below):
+            self.best, self._limit = found, self.weight(found)
+
+    def lighter_than(self, limit: int, give_up: int = 0) -> Iterator[int]:
+        """Hitting sets, with repeats. They include every lightest one that holds `give_up`."""
+        self._limit = limit
+        stack = [(give_up, 0, self.cores[:], len(self.cores))]
+        while stack:
             self._tick()
             given_up, kept, inherited, seen = stack.pop()
             cores = [core & ~kept for core in inherited + self.cores[seen:] if not core & given_up]
             cores = sorted(set(cores), key=int.bit_count)
-            if (outlook := self._promising(given_up, kept, cores)) is None:
+            packing = _Packing(self._weights, self.weight(given_up))
+            if (found := self._pack(packing, given_up, kept, cores)) is None:
                 continue
-            kept |= outlook
+            if self.weight(found) < self._limit:
+                yield found
+            if not cores or packing.bound >= self._limit:
+                continue
+            kept |= packing.dearer_than(self._limit) & ~given_up
             cores = [core & ~kept for core in cores]
-            if len(self.cores) > _EASY and min(map(int.bit_count, cores)) > 1:
-                if (outlook := self._relaxed(given_up, kept, cores)) is None:
-                    continue
-                kept |= outlook
-                cores = [core & ~kept for core in cores]
             branches = []
             for member in self._branching_order(cores):
                 lost = self._harder[member] if self._harder else 1 << member
@@ -92,71 +91,55 @@ class HittingSet:
                     branches.append((given_up | lost, kept, cores, len(self.cores)))
                 kept |= self._easier[member] if self._easier else 1 << member
             stack.extend(reversed(branches))
-        return self._limit < below
 
-    def _promising(self, given_up: int, kept: int, cores: list[int]) -> int | None:
-        """The conditions too dear to give up as well, or None if no lighter set lies below.
-
-        New cores are added to `cores`.
-        """
-        bound, spent, rest = self.weight(given_up), 0, self._weights[:]
+    def _pack(self, packing: "_Packing", given_up: int, kept: int, cores: list[int]) -> int | None:
+        """Pack cores, adding new ones to `cores`, until the rest holds. None if that prunes."""
         position = 0
-        while bound < self._limit:
+        while packing.bound < self._limit:
             if position == len(cores):
-                core = self._core_without(given_up | spent)
-                if core is None:
-                    if bound >= self._limit or not cores:
-                        return None
-                    room = self._limit - bound
-                    return sum(1 << m for m, price in enumerate(rest) if price >= room) & ~given_up
-                cores.append(core & ~kept)
-            core = cores[position]
-            position += 1
-            if not core:
+                if (lost := given_up | packing.spent) in self._broken or self._holds_without(lost):
+                    return self._broken[lost]
+                cores.append(self.cores[-1] & ~kept)
+            if not cores[position]:
                 return None
-            if core & spent:
-                continue
-            members = list(bits(core))
-            share = min(rest[member] for member in members)
-            bound += share
-            for member in members:
-                rest[member] -= share
-                if not rest[member]:
-                    spent |= 1 << member
+            packing.add(cores[position])
+            position += 1
         return None
 
-    def _relaxed(self, given_up: int, kept: int, cores: list[int]) -> int | None:
-        """As `_promising`, by the stronger and dearer bound."""
-        bound, extra = self._relaxation.bound(cores)
-        room = self._limit - 1 - self.weight(given_up) - bound
-        if room < 0:
-            return None
-        too_dear = to_mask(np.flatnonzero(extra > room)) & ~given_up
-        # A core among what the relaxation mostly keeps is one that it has not yet paid for.
-        doubted = to_mask(np.flatnonzero(self._relaxation.shares > 0.25)) & ~kept & ~too_dear
-        if (core := self._core_without(given_up | doubted)) is not None:
-            cores.append(core)
-        return too_dear
-
-    def _core_without(self, given_up: int) -> int | None:
-        if given_up in self._holding and self.weight(given_up) >= self._limit:
-            return None
+    def _holds_without(self, given_up: int) -> bool:
         self._tick()
         outcome = self._check(np.flatnonzero(~to_flags(given_up, len(self._weights))))
-        if not isinstance(outcome, Held):
+        if isinstance(outcome, Held):
+            self._broken[given_up] = to_mask(np.flatnonzero(outcome.broken))
+        else:
             self.cores.append(to_mask(outcome))
-            return self.cores[-1]
-        self._holding.add(given_up)
-        broken = to_mask(np.flatnonzero(outcome.broken))
-        if self.weight(broken) < self._limit:
-            self.best, self._limit = broken, self.weight(broken)
-        return None
+        return isinstance(outcome, Held)
 
     def _branching_order(self, cores: list[int]) -> list[int]:
-        """The members of the smallest core, led by the one most likely to be given up."""
+        """The members of the smallest core, led by the one that hits most cores for its weight."""
         members = list(bits(min(cores, key=int.bit_count)))
-        if len(self.cores) > _EASY:
-            members.sort(key=lambda member: -self._relaxation.shares[member])
-        elif len(members) > 1:
+        if len(members) > 1:
             members.sort(key=lambda m: -sum(core >> m & 1 for core in cores) / self._weights[m])
         return members
+
+
+class _Packing:
+    """A greedy dual solution: each core takes the least weight left among its members."""
+
+    def __init__(self, weights: list[int], bound: int) -> None:
+        self.bound, self.spent, self._rest = bound, 0, weights[:]
+
+    def add(self, core: int) -> None:
+        if core & self.spent:
+            return
+        members = list(bits(core))
+        share = min(self._rest[member] for member in members)
+        self.bound += share
+        for member in members:
+            self._rest[member] -= share
+            if not self._rest[member]:
+                self.spent |= 1 << member
+
+    def dearer_than(self, limit: int) -> int:
+        """Reduced-cost fixing: the members that no set lighter than the limit can hold."""
+        return sum(1 << m for m, price in enumerate(self._rest) if self.bound + price >= limit)

@@ -18,11 +18,12 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Best:
 
     if isinstance(model, SingleFunction):
         top = named(model.ranks(points) == 1)
-        return Best(possible=top, necessary=top, undominated=top)
+        return Best(possible=top, necessary=top, undominated=top, rests_on=model.rests_on)
     found = winners(model, points)
     return Best(
         possible=named(found.possible),
         necessary=named(found.necessary),
         undominated=named(found.undominated),
         unknown=named(found.unknown) or None,
+        rests_on=model.rests_on,
     )

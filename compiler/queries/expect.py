@@ -5,7 +5,7 @@ from itertools import compress
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries import compare
-from prefdsl.compiler.queries.classes import possible_classes
+from prefdsl.compiler.queries.parts import classes_over_parts
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.results.comparison import Expectation
@@ -51,7 +51,7 @@ def _of_class(
             score=float(model.scores(point)[0]),
             thresholds=model.thresholds(),
         )
-    table = possible_classes(model, point)
+    table = classes_over_parts(model, point)
     outside = [index for index in range(len(classes)) if not lowest <= index <= highest]
     passed: bool | None = not table.possible[0, outside].any()
     if passed and table.unknown[0, outside].any():

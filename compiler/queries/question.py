@@ -1,16 +1,19 @@
 """`query question`: the comparison most worth asking next."""
 
 from dataclasses import replace
+from itertools import compress
+from typing import cast
 
 import numpy as np
 
-from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.cone.model import ConeModel
-from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.models.robust.model import RobustModel
+from prefdsl.compiler.models.base import Model, compile_model
+from prefdsl.compiler.models.function_set import NO, YES, FunctionSet
+from prefdsl.compiler.models.repaired import RepairedSet
 from prefdsl.compiler.queries.open_pairs import open_pairs
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
-from prefdsl.ir.diagnostics import ConflictError, InputError
+from prefdsl.ir.arrays import Ints
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query, Shape
 from prefdsl.ir.statements import Form, Relation
 from prefdsl.results.order import Question
@@ -33,29 +36,43 @@ def answer(model: Model, query: Query) -> Question:
     answered = set(map(frozenset, ids[statements.points[is_answer, :2]].tolist()))
     answered |= {frozenset(int(ids[names.index(name)]) for name in pair) for pair in query.skipped}
     points = spec.points.take(rows, tuple(names[row] for row in rows))
-    for left, right, goal in open_pairs(_adviser(model), points):
+    adviser, is_certain = _adviser(model)
+    question = Question()
+    for left, right, goal in open_pairs(adviser, points):
         if frozenset(ids[rows[[left, right]]].tolist()) not in answered:
-            return Question(left=points.names[left], right=points.names[right], goal=goal)
-    return Question()
+            question = Question(left=points.names[left], right=points.names[right], goal=goal)
+            break
+    if question.goal == "best" or not is_certain:
+        return question
+    is_best = np.isin(ids[: len(names)], ids[rows[_never_beaten(adviser, points)]])
+    return replace(question, best=tuple(compress(names, is_best.tolist())) or None)
 
 
-def _adviser(model: Model) -> FunctionSet:
-    """The set of functions that the person may yet turn out to have."""
-    spec, declaration, settings = model.spec, model.declaration, model.settings
-    if not isinstance(model, FunctionSet):
+def _adviser(model: Model) -> tuple[FunctionSet, bool]:
+    """The functions that the person may yet turn out to have, and whether it has them all.
+
+    Maximum margin and a fit both guess, so neither may end the questions.
+    """
+    declaration = model.declaration
+    if MODEL_KINDS[declaration.kind].linear:
+        declaration = replace(declaration, kind="cone")
+    elif not isinstance(model, FunctionSet):
         pieces = _PIECES if declaration.objective == "predict" else 1
         shapes = tuple(
             replace(shape, pieces=shape.pieces or pieces)
-            for shape in declaration.shapes or [Shape()] * len(spec.criteria)
+            for shape in declaration.shapes or [Shape()] * len(model.spec.criteria)
         )
         declaration = replace(declaration, kind="robust", shapes=shapes)
-        kept = RobustModel(spec, declaration, settings).judge.roughly_mended()
-        return RobustModel(kept, declaration, settings)
-    try:
-        _ = model.kept
-    except ConflictError:
-        raise
-    except InputError:
-        # `rescale` has no margin to maximise yet.
-        return ConeModel(spec, declaration, settings)
-    return model
+        declaration = declaration.with_options(conflicts="drop")
+    if declaration.kind != model.declaration.kind:
+        model = compile_model(model.spec, declaration, model.settings)
+    if isinstance(model, RepairedSet) and not model.has_all_parts:
+        return model.best_guess, False
+    return cast(FunctionSet, model), True
+
+
+def _never_beaten(adviser: FunctionSet, points: Points) -> Ints:
+    leaders = np.flatnonzero(adviser.any_ranks(points) == 1)
+    rivals = np.arange(len(points))
+    beaten = adviser.find_many(points, rivals, leaders[:, None], strict=True, until=YES)
+    return np.extract((beaten == NO).all(axis=1), leaders)

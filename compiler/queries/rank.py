@@ -4,7 +4,7 @@ import numpy as np
 
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
-from prefdsl.compiler.queries.rank_ranges import rank_ranges
+from prefdsl.compiler.queries.parts import ranks_over_parts
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Place, PlaceRange, Ranking
 
@@ -15,7 +15,7 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Ranking:
         ranks = model.ranks(points)
         places = list(map(Place, points.names, model.scores(points).tolist(), ranks.tolist()))
         return Ranking(ranking=tuple(places[row] for row in np.argsort(ranks, kind="stable")))
-    found = rank_ranges(model, points)
+    found = ranks_over_parts(model, points)
     unknown = [flag or None for flag in found.unknown.tolist()]
     ranges = list(map(PlaceRange, points.names, found.best.tolist(), found.worst.tolist(), unknown))
     return Ranking(ranking=tuple(ranges[row] for row in np.lexsort((found.worst, found.best))))

@@ -4,7 +4,7 @@ from itertools import compress
 
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
-from prefdsl.compiler.queries.classes import possible_classes
+from prefdsl.compiler.queries.parts import classes_over_parts
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Assignment, PossibleClasses, Sorting
 
@@ -15,7 +15,7 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Sorting:
         names = [classes[index] for index in model.classes(points).tolist()]
         assignments = map(Assignment, points.names, names, model.scores(points).tolist())
         return Sorting(assignments=tuple(assignments), thresholds=model.thresholds())
-    table = possible_classes(model, points)
+    table = classes_over_parts(model, points)
     possible = [tuple(compress(classes, row)) for row in table.possible.tolist()]
     unknown = [tuple(compress(classes, row)) or None for row in table.unknown.tolist()]
     return Sorting(assignments=tuple(map(PossibleClasses, points.names, possible, unknown)))

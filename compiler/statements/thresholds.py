@@ -1,11 +1,13 @@
-"""Class thresholds as further points, which turns an assignment into comparisons."""
+"""Class thresholds: as further points, which makes an assignment a comparison, or eliminated."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from prefdsl.compiler.statements.content import Content
-from prefdsl.compiler.statements.rows import Rows, above, stacked
+from prefdsl.compiler.statements.rows import Rows, above, stacked, statement_rows
+from prefdsl.ir.arrays import Ints
+from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
 
 
@@ -33,3 +35,30 @@ def lowered_rows(content: Content, offset: int, *, every: bool = False) -> tuple
     later = base + np.arange(1, count)
     lowered = replace(rows, points=points, signs=signs)
     return count, stacked(lowered, above(later, later - 1, strict=False))
+
+
+def separations(rows: Rows, classes: int) -> list[tuple[Ints, Ints]]:
+    """For each threshold, the rows of the examples that are at or above it, and of those below.
+
+    Thresholds exist exactly if each of the first is above each of the second. That eliminates them.
+    """
+    is_floor, is_ceiling = (
+        (rows.threshold != NONE) & ~rows.strict,
+        (rows.threshold != NONE) & rows.strict,
+    )
+    return [
+        (
+            np.flatnonzero(is_floor & (rows.threshold >= threshold)),
+            np.flatnonzero(is_ceiling & (rows.threshold <= threshold)),
+        )
+        for threshold in range(classes - 1)
+    ]
+
+
+def has_margin(spec: Spec) -> bool:
+    """Does some statement, or some pair of examples, put one value strictly above another?"""
+    rows = statement_rows(spec)
+    is_separated = any(
+        len(over) and len(under) for over, under in separations(rows, len(spec.classes))
+    )
+    return is_separated or bool(rows.strict[rows.threshold == NONE].any())

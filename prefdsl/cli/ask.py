@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from prefdsl.api.files import line_end_of, read_text
-from prefdsl.api.model import Model
 from prefdsl.api.spec import Spec
 from prefdsl.api.writing import check_output, write_atomically
 from prefdsl.cli import options
@@ -85,7 +84,7 @@ def _one_round(output: Output, answers: _Answers, name: str | None, solver: str)
             model = spec.model(name or sole_model(spec, _KINDS), solver=solver, progress=progress)
             skip = [pair for pair in answers.skipped if set(pair) <= set(spec.alternatives)]
             question = model.question(skip=skip)
-            news = _news(model, question)
+            news = _news(question)
     except ConflictError as error:
         if not answers.saved:
             raise
@@ -112,11 +111,10 @@ def _one_round(output: Output, answers: _Answers, name: str | None, solver: str)
     return reply != _QUIT
 
 
-def _news(model: Model, question: Question) -> list[Block]:
-    best = () if question.goal == "best" else model.best().necessary
-    if not best:
+def _news(question: Question) -> list[Block]:
+    if not question.best:
         return []
-    return [Sentence(f"The best, by your answers so far: {listed(best)}.", "good")]
+    return [Sentence(f"The best, by your answers so far: {listed(question.best)}.", "good")]
 
 
 def _side_by_side(spec: Spec, pair: tuple[str, str]) -> Table:

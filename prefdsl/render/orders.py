@@ -9,6 +9,21 @@ from prefdsl.results.order import Best, Dominance, PlaceRange, Question, Ranking
 from prefdsl.results.scores import Scores
 
 _MOST_NAMES = 30
+_BEST = {
+    "statements": ("Certainly the best, or tied for it", "Possibly the best", ""),
+    "maximum margin": (
+        "The best under every rescaling, or tied for it",
+        "The best under some rescaling",
+        "This rests on maximum margin as well as on the statements. `cone` shows what they"
+        " alone settle.",
+    ),
+    "one function": (
+        "The best under this one function",
+        "",
+        "This rests on one fitted function, and others may agree with the statements as well."
+        " `cone` or `robust` shows what the statements alone settle.",
+    ),
+}
 
 
 def dominance_blocks(answer: Dominance) -> list[Block]:
@@ -68,21 +83,25 @@ def best_blocks(answer: Best) -> list[Block]:
     def names(members: tuple[str, ...]) -> str:
         return some(members, _MOST_NAMES) or ("none" if answer.settled else "none found")
 
-    blocks: list[Block] = [
-        Sentence(f"Certainly the best, or tied for it: {names(answer.necessary)}"),
-        Sentence(f"Possibly the best: {names(answer.possible)}"),
-        Sentence(f"Beaten by no other: {names(answer.undominated)}"),
-    ]
+    necessary, possible, caveat = _BEST[answer.rests_on]
+    blocks: list[Block] = [Sentence(f"{necessary}: {names(answer.necessary)}")]
+    if possible:
+        blocks.append(Sentence(f"{possible}: {names(answer.possible)}"))
+        blocks.append(Sentence(f"Beaten by no other: {names(answer.undominated)}"))
+    if caveat:
+        blocks.append(Sentence(caveat, "aside"))
     if answer.unknown:
         blocks.append(Sentence(f"Unknown: {names(answer.unknown)}", "doubt"))
     return blocks
 
 
 def question_blocks(answer: Question) -> list[Block]:
+    best = [Sentence(f"The best, by the statements: {some(answer.best)}.")] if answer.best else []
     if answer.left is None:
-        return [Sentence("There is nothing left to ask: no comparison is open.")]
+        return [*best, Sentence("There is nothing left to ask: no comparison is open.")]
     aim = "which is the best" if answer.goal == "best" else "the order"
     return [
+        *best,
         Sentence(f"Ask next: which is better, {answer.left} or {answer.right}?"),
         Sentence(f"The answer does most to settle {aim}.", "aside"),
     ]

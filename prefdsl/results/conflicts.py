@@ -19,9 +19,11 @@ class Conflicts(Answer):
     drop: tuple[Quote, ...] = ()
     """The fewest statements whose removal mends every conflict."""
     drop_is_smallest: bool | None = None
-    """False if the time limit left that unproved."""
+    """False if the search ended before it proved that."""
     drop_has_rivals: bool | None = None
     """Other sets are equally small."""
+    rivals: tuple[tuple[Quote, ...], ...] | None = None
+    """The first of those."""
 
     @property
     def settled(self) -> bool:

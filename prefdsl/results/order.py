@@ -14,6 +14,8 @@ from prefdsl.results.base import Answer
 VerdictMatrix = NDArray[np.int8]
 """Square; entry [a, b] is the code of the verdict on a and b."""
 
+Grounds = Literal["statements", "maximum margin", "one function"]
+
 VERDICTS = tuple(Verdict)
 CODE = {verdict: code for code, verdict in enumerate(VERDICTS)}
 
@@ -141,6 +143,8 @@ class Best(Answer):
     undominated: tuple[str, ...]
     unknown: tuple[str, ...] | None = None
     """Alternatives whose place in one of the three lists is not settled."""
+    rests_on: Grounds = "statements"
+    """Only what rests on the statements alone is certain."""
 
     @property
     def settled(self) -> bool:
@@ -154,3 +158,5 @@ class Question(Answer):
     """Both are None when no comparison is open."""
     goal: Literal["best", "order"] | None = None
     """What the answer helps to find: the best alternative or, once that is known, the others."""
+    best: tuple[str, ...] | None = None
+    """The best, once the statements settle that whatever the person's weights may be."""

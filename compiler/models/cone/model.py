@@ -39,11 +39,13 @@ class ConeModel(OrdinalModel):
         return LinearFamily(self.spec.criteria)
 
     def admits(self, weights: Sequence[Fraction]) -> Admission:
-        fault = why_not(self.kept, self.family, weights)
-        named = self.family.named(self.family.in_columns(weights).floats())
+        vector = self.family.in_columns(weights)
+        fault = why_not(self.consistency.require(), self.family, vector)
+        named = self.family.named(vector.floats())
         return Admission(admitted=fault is None, weights=named, why_not=fault)
 
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
+        self.consistency.require()
         if self._batches is None:
             return super().find_lead(operands, side, strict=strict)
         gains = self.gains(operands)[0]
@@ -59,7 +61,7 @@ class ConeModel(OrdinalModel):
     def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
         plain = [claim for claim in claims if len(claim.ruled_out) == 1]
         # Weak statements alone may rule out all but the zero function, which batches cannot see.
-        is_seen = self._is_monotone or self.judge.kept_system.rows.strict.all()
+        is_seen = self._is_monotone or self.consistency.system.rows.strict.all()
         if not (plain and self._batches and is_seen):
             return super().implying(claims)
         sides, is_strict = np.array([claim.ruled_out[0] for claim in plain]).T
@@ -67,12 +69,12 @@ class ConeModel(OrdinalModel):
             sides[:, None]
         )
         cores = self._batches.minimal_cores(leads, is_strict > 0)
-        quotes = self.judge.kept.quotes
+        quotes = self.consistency.content.quotes
         found = {plain[index]: quotes(core) for index, core in cores.items()}
         return found | super().implying([claim for claim in claims if len(claim.ruled_out) > 1])
 
     def witness(self, operands: Points, function: Function) -> Witness:
-        system = self.judge.kept_system if self._batches else self.field(operands).system
+        system = self.consistency.system if self._batches else self.field(operands).system
         weights = _at_unit_margin(system, function)
         gains, denominator = self.gains(operands)
         parts = gains * np.array(weights[: len(gains)], dtype=object) / denominator
@@ -85,7 +87,7 @@ class ConeModel(OrdinalModel):
     @cached_property
     def _batches(self) -> ComparisonBatches | None:
         """None where leaving out the zero function leaves a set that is not convex."""
-        system = self.judge.kept_system
+        system = self.consistency.system
         features = system.features
         total = integers(features.directions * features.on_range)[None]
         if self._is_monotone and not features.admits_zero:

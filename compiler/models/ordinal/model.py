@@ -1,7 +1,6 @@
 """What `cone` and `robust` share, which is all but their family and how they show a function."""
 
 from abc import abstractmethod
-from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from prefdsl.compiler.families.features import Family, Function
 from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.models.comparing import Claim, Lead
-from prefdsl.compiler.models.conflicts.judge import Judge
+from prefdsl.compiler.models.conflicts.consistency import Consistency
 from prefdsl.compiler.models.feasibility.system import System
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
@@ -20,12 +19,12 @@ from prefdsl.compiler.models.ordinal.games_route import GamesRoute
 from prefdsl.compiler.models.ordinal.ranks import GameChecks, StepChecks
 from prefdsl.compiler.models.ordinal.steps.route import StepsRoute
 from prefdsl.compiler.numerics.minimal_cores import minimal
+from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Quote, Spec
-from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Witness
 from prefdsl.results.conflicts import Conflicts
 
@@ -42,28 +41,19 @@ class OrdinalModel(FunctionSet):
         """A function from `find_lead` in the user's terms."""
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.spec, self.declaration, self.family, self.settings)
+    def consistency(self) -> Consistency:
+        return Consistency(Content.of(self.spec), self.family, self.settings)
 
     @property
     def kept(self) -> Spec:
-        return self.judge.kept.source
+        return self.consistency.require().source
 
     def conflicts(self) -> Conflicts:
-        return self.judge.report()
-
-    def annotate(self, answer: Answer) -> Answer:
-        if self.declaration.conflicts != "drop" or not self.judge.has_dropped:
-            return answer
-        if isinstance(answer, Conflicts):
-            return answer
-        dropped, note = self.judge.dropped()
-        notes = (*(answer.notes or ()), *([note] if note else []))
-        return replace(answer, dropped=dropped, notes=notes or None)
+        return self.consistency.report()
 
     def field(self, points: Points) -> Field:
         if self._last_field is None or self._last_field.points is not points:
-            kept, like = self.judge.kept, self.judge.kept_system
+            kept, like = self.consistency.require(), self.consistency.system
             self._last_field = Field(
                 System.of(self.family, kept, self.settings, points, like), points
             )
@@ -74,7 +64,9 @@ class OrdinalModel(FunctionSet):
 
     def route(self, known: Knowledge) -> Route | None:
         if known.has_thresholds:
-            field = Field.with_thresholds(self.family, self.judge.kept, self.settings, known.points)
+            field = Field.with_thresholds(
+                self.family, self.consistency.require(), self.settings, known.points
+            )
         else:
             field = self.field(known.points)
         if isinstance(field.system.features, StepFeatures):
@@ -96,17 +88,20 @@ class OrdinalModel(FunctionSet):
 
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
         system = self.field(operands).system
-        function = system.solve(lead(operands, side, strict=strict))
-        if not isinstance(function, Function):
-            return None
-        sign = int(system.features.slacks(lead(operands), function)[0][0])
-        return Lead(sign, partial(self.witness, operands, function))
+        # A basic solution would be a tie, where a lead tells more.
+        for is_strict in (True,) if strict else (True, False):
+            function = system.solve(lead(operands, side, strict=is_strict))
+            if isinstance(function, Function):
+                return Lead(side * is_strict, partial(self.witness, operands, function))
+        return None
 
     def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
         found = {}
         for claim in claims:
             if (core := self._core(claim)) is not None:
-                found[claim] = self.judge.kept.quotes(minimal(core, partial(self._core, claim)))
+                found[claim] = self.consistency.require().quotes(
+                    minimal(core, partial(self._core, claim))
+                )
         return found
 
     def _core(self, claim: Claim, among: Ints | None = None) -> Ints | None:

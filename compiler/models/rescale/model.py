@@ -7,33 +7,40 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.models.comparing import Claim, Lead
+from prefdsl.compiler.models.cone.membership import why_not
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
 from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
+from prefdsl.compiler.models.linear.constraints import WorkingSet
 from prefdsl.compiler.models.linear.problem import MaximumMargin
 from prefdsl.compiler.models.linear.ranks import Field
 from prefdsl.compiler.models.rescale import ranges as weight_ranges
 from prefdsl.compiler.models.rescale.comparing import Leads
-from prefdsl.compiler.models.rescale.optimal_set import OptimalSet
+from prefdsl.compiler.models.rescale.conditions import Conditions
+from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, TooHardError, point_of
 from prefdsl.compiler.models.rescale.ranks import FaceChecks
 from prefdsl.compiler.models.rescale.route import FrontierRoute
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling, multipliers
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.statements.rows import Rows
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Bools, Floats
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.diagnostics import Diagnostic, InputError, PrefError
 from prefdsl.ir.spec import Quote
 from prefdsl.results.comparison import Admission
 from prefdsl.results.fit import Fit
 
 MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT = 250
+_BRIEFLY = 12
+"""Nodes of search for a note, which no answer should wait for."""
 _MOST_SCORES = 10_000_000
 """Vertices times points, for ranks face by face."""
 
 
 class RescaleModel(MaximumMargin, FunctionSet):
+    rests_on = "maximum margin"
     _last_field: Field | None = None
 
     @cached_property
@@ -119,16 +126,37 @@ class RescaleModel(MaximumMargin, FunctionSet):
 
     def admits(self, weights: tuple[Fraction, ...]) -> Admission:
         point, within = self.features.in_columns(weights), self.declaration.within
-        named, system = self.features.named, self.covering(point)
-        why_not = self.fault(point, system)
-        if why_not is None and (scaling := mildest_scaling(system.polyhedron, point, within)):
+        named, system = self.features.named, self._covering(point)
+        fault = why_not(self.solved.content, self.features, point)
+        if fault is None and (scaling := mildest_scaling(system.polyhedron, point, within)):
             factors = multipliers([factor / min(scaling.stretch) for factor in scaling.stretch])
             return Admission(admitted=True, weights=named(point.floats()), scaling=named(factors))
-        if why_not is None and within and (scaling := mildest_scaling(system.polyhedron, point)):
+        if fault is None and within and (scaling := mildest_scaling(system.polyhedron, point)):
             needed = multipliers([max(scaling.stretch) / min(scaling.stretch)])[0]
-            why_not = f"the mildest rescaling that gives them needs within = {needed:.6g}"
-        why_not = why_not or "they fit the statements, but no rescaling gives them maximum margin"
-        return Admission(admitted=False, weights=named(point.floats()), why_not=why_not)
+            fault = f"the mildest rescaling that gives them needs within = {needed:.6g}"
+        fault = fault or "they fit the statements, but no rescaling gives them maximum margin"
+        return Admission(admitted=False, weights=named(point.floats()), why_not=fault)
+
+    def _covering(self, weights: Vector) -> WorkingSet:
+        """With every constraint that the weights touch, unless they break one."""
+        constraints, working = self.solved.constraints, self.solved.system
+        while working.polyhedron.contains(weights) and (
+            wider := constraints.widened(working, weights.floats()[None])
+        ):
+            working = wider
+        return working
+
+    def unweighted(self) -> Bools:
+        is_zero = np.asarray(self.solved.nearest.point.signs() == 0)
+        axes = integers(np.eye(len(is_zero), dtype=np.int64))
+        for column in np.flatnonzero(is_zero).tolist():
+            sides = [side for side in (1, -1) if side * self.features.signs[column] >= 0]
+            asked = (Conditions.on_sign(axes[column] * side, strict=True) for side in sides)
+            try:
+                is_zero[column] = not any(point_of(self.optimal.find(c, _BRIEFLY)) for c in asked)
+            except (TooHardError, PrefError):
+                is_zero[column] = False
+        return is_zero
 
     def _field(self, points: Points) -> Field:
         if self._last_field is None or self._last_field.points is not points:

@@ -1,0 +1,134 @@
+"""Repairs: the smallest sets of statements whose removal leaves the rest consistent.
+
+They are the minimum hitting sets of the conflicts. Proving one smallest is NP-hard and there can be
+exponentially many, so the search has an allowance, and says how far it got.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from prefdsl.compiler.models.conflicts.guess import slacks_of_a_good_fit
+from prefdsl.compiler.models.feasibility.system import Core, System
+from prefdsl.compiler.numerics.hitting_sets import Held, HittingSet
+from prefdsl.compiler.numerics.masks import bits, to_flags, to_mask
+from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.statements import NONE
+
+_EFFORT = 60_000
+"""Without a time limit: the search's steps, counted so that a step on many rows counts more."""
+_CELLS_A_STEP = 2000
+_FEW_STATEMENTS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Repairs:
+    found: tuple[Ints, ...]
+    """Sets of distinct statements, those first that spare the statements first by content."""
+    least: int
+    """No set of fewer statements would do. Copies count."""
+    are_smallest: bool = True
+    are_all: bool = True
+    hold_every_suspect: bool = True
+    """No repair drops a statement that is in none of those found."""
+
+    @property
+    def suspects(self) -> Ints:
+        return np.unique(np.concatenate(self.found))
+
+
+class _Spent(Exception):
+    """The allowance ran out."""
+
+
+class RepairSearch:
+    def __init__(self, system: System, weights: Ints) -> None:
+        """`weights` counts the copies of each distinct statement."""
+        self._system, self._count, self._settings = system, len(weights), system.settings
+        self._sets = HittingSet(weights, self._check, self._tick)
+        self._steps = 0
+        self._step_size = 1 + len(system.rows) * system.features.width / _CELLS_A_STEP
+        # The other half of a time limit is for the queries that wait on this.
+        self._reserve = self._settings.seconds_left() / 2
+
+    def run(self) -> Repairs:
+        sets = self._sets
+        sets.best = self._first_guess()
+        try:
+            self._restore_needless()
+            sets.improve(sets.weight(sets.best))
+        except _Spent:
+            if (least := max(sets.bound(), 1)) < sets.weight(sets.best):
+                return Repairs(_in_order({sets.best}), least, False, False, False)
+        least, found = sets.weight(sets.best), {sets.best}
+        are_all = is_covered = False
+        with suppress(_Spent):
+            for repair in sets.lighter_than(least + 1):
+                found.add(repair)
+                if len(found) > self._settings.tuning.repairs_listed:
+                    self._add_one_for_each_suspect(found, least)
+                    break
+            else:
+                are_all = True
+            is_covered = True
+        return Repairs(_in_order(found), least, True, are_all, is_covered)
+
+    def _add_one_for_each_suspect(self, found: set[int], least: int) -> None:
+        suspects = reduce(or_, found)
+        for statement in (1 << index for index in range(self._count)):
+            if not statement & suspects:
+                repairs = self._sets.lighter_than(least + 1, give_up=statement)
+                if repair := next((each for each in repairs if each & statement), 0):
+                    found.add(repair)
+                    suspects |= repair
+
+    def _first_guess(self) -> int:
+        """A set that mends every conflict."""
+        rows = self._system.rows
+        dropped, shortfalls = np.zeros(self._count, dtype=bool), np.zeros(self._count)
+        if self._count > _FEW_STATEMENTS:
+            stated = rows.statement != NONE
+            slacks = slacks_of_a_good_fit(self._system)
+            np.maximum.at(shortfalls, rows.statement[stated], -slacks[stated])
+            dropped[rows.statement[stated & (slacks <= 0) & rows.strict]] = True
+        while not isinstance(outcome := self._check(np.flatnonzero(~dropped)), Held):
+            dropped[outcome[shortfalls[outcome].argmax()]] = True
+        return to_mask(np.flatnonzero(outcome.broken))
+
+    def _restore_needless(self) -> None:
+        sets = self._sets
+        for statement in bits(sets.best):
+            if sets.best >> statement & 1:
+                self._tick()
+                dropped = to_flags(sets.best ^ 1 << statement, self._count)
+                if isinstance(outcome := self._check(np.flatnonzero(~dropped)), Held):
+                    sets.best = to_mask(np.flatnonzero(outcome.broken))
+
+    def _check(self, kept: Ints) -> Held | Ints:
+        fewer = self._system.keeping(kept)
+        outcome = fewer.solve()
+        if isinstance(outcome, Core):
+            return fewer.statements(outcome)
+        rows = self._system.rows
+        broken: Bools = np.zeros(self._count, dtype=bool)
+        broken[rows.statement[self._system.features.broken(rows, outcome)]] = True
+        return Held(broken)
+
+    def _tick(self) -> None:
+        self._steps += 1
+        if math.isinf(self._reserve):
+            if self._steps * self._step_size > _EFFORT:
+                raise _Spent
+        elif self._settings.seconds_left() < self._reserve:
+            raise _Spent
+        if not self._steps % 16:
+            self._settings.step("fewest statements to drop", self._steps)
+
+
+def _in_order(repairs: set[int]) -> tuple[Ints, ...]:
+    listed = sorted((list(bits(repair)) for repair in repairs), reverse=True)
+    return tuple(np.array(repair, dtype=np.int64) for repair in listed)
