@@ -4,6 +4,7 @@ Every row is homogeneous, so a feasible point stays feasible when it is scaled u
 inequality can be written as "at least 1" with no tolerance.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -55,10 +56,20 @@ class Formulation:
     def conditions(self, rows: Rows) -> Inequalities:
         return Inequalities(coefficients(self.features, rows, self.own_units), rows.strict)
 
-    def meeting(self, rows: Rows, labels: Labels | None = None) -> Program:
+    def with_units_stated(self, names: Sequence[str], weight: str = "weight") -> "Formulation":
+        """For a linear function in balanced units."""
+        scales = zip(names, self.features.scales, strict=True)
+        comments = (
+            *self.program.comments,
+            f"A weight in its criterion's own units is {weight}, divided by:",
+            *(f"  {name}: {float(scale)!r}" for name, scale in scales),
+        )
+        return replace(self, program=replace(self.program, comments=comments))
+
+    def meeting(self, rows: Rows) -> Program:
         """Feasible exactly when some admitted function meets the conditions."""
         builder = ProgramBuilder.extending(self.program)
-        self.conditions(rows).balanced().add_to(builder, "condition", labels or numbers(len(rows)))
+        self.conditions(rows).balanced().add_to(builder, "condition", numbers(len(rows)))
         return builder.build()
 
     def breaking_fewest(self, rows: Rows) -> Program:

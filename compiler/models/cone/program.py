@@ -15,8 +15,6 @@ _ACCURACY = 1e-5
 
 
 class ConePrograms(OrdinalPrograms):
-    exports_own_units = True
-
     @cached_property
     def family(self) -> LinearFamily:
         return LinearFamily(self.model.spec.criteria)

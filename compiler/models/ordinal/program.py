@@ -3,6 +3,7 @@
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, dense, each
+from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.formulation import Formulation
 from prefdsl.compiler.models.programs import SetPrograms
 from prefdsl.compiler.models.regression import Regression
@@ -11,8 +12,6 @@ from prefdsl.ir.criteria import Points
 
 
 class OrdinalPrograms(SetPrograms):
-    exports_own_units = False
-
     def formulation(self, points: Points) -> Formulation:
         regression = Regression(self.family, self.model.kept, points)
         return regression.admitted(self.title, unit_gaps=False)
@@ -33,6 +32,21 @@ class OrdinalPrograms(SetPrograms):
         return builder.build()
 
     def _exported(self, points: Points | None) -> Formulation:
-        own_units = self.exports_own_units
-        regression = Regression(self.family, self.model.kept, points, own_units=own_units)
-        return regression.admitted(self.title)
+        if self.model.hull is not None:
+            regression = Regression(self.family, self.model.spec, points)
+            fewest = round(self.optimal_value(regression.smallest_drop(self.title)))
+            return self._in_balanced_units(regression.repaired(self.title, fewest))
+        is_linear = isinstance(self.family, LinearFamily)
+        own = Regression(self.family, self.model.kept, points, own_units=is_linear)
+        if not (made := own.admitted(self.title)).program.sos1:
+            return made
+        # The bounds on SOS1 sets need balanced units.
+        balanced = Regression(self.family, self.model.kept, points)
+        return self._in_balanced_units(balanced.admitted(self.title))
+
+    def _in_balanced_units(self, made: Formulation) -> Formulation:
+        return (
+            made.with_units_stated(self.family.names)
+            if isinstance(self.family, LinearFamily)
+            else made
+        )

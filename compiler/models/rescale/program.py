@@ -21,6 +21,7 @@ from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
 _ALIKE = 30
@@ -35,6 +36,12 @@ class RescalePrograms(SetPrograms):
         return LinearFamily(self.model.spec.criteria)
 
     def formulation(self, points: Points | None) -> Formulation:
+        if self.model.hull is not None:
+            message = "`rescale` has a program for each repair, and these statements have several"
+            hint = "remove the statements of one repair; `query conflicts` lists them"
+            raise InputError(
+                Diagnostic("no-single-program", message, self.model.declaration.span, hint)
+            )
         return self._formulation(points, closed=False)
 
     def whole(self) -> Program:
@@ -83,19 +90,15 @@ class RescalePrograms(SetPrograms):
             ],
             rough=lambda: regression.features.floats * units,
         )
-        divisors = zip(self.family.names, features.scales, strict=True)
-        builder.comments += [
-            "Each feasible point is rescale-optimal. A weight in its criterion's own units is"
-            " weight / gap, divided by:",
-            *(f"  {name}: {float(scale)!r}" for name, scale in divisors),
-        ]
+        builder.comments.append("Each feasible point is rescale-optimal.")
         theta = _add_multipliers(builder, regression, units, closed=closed)
         parts = _SignedParts(builder, self.family, theta)
         if within is None:
             parts.match_signs(closed=closed)
         else:
             parts.bound_ratios(ratios * units, float(within) ** 2)
-        return Formulation(builder.build(), features)
+        made = Formulation(builder.build(), features)
+        return made.with_units_stated(self.family.names, "weight / gap")
 
     def _leading_scale(self, regression: Regression) -> float:
         """That of the criteria that make up most of the norm at maximum margin.
