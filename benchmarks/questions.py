@@ -1,8 +1,10 @@
-"""Questions needed until some alternative is necessarily best: `question`, beside random pairs.
+"""Questions needed until the answers settle the winner: `question`, beside random pairs.
 
-A simulated person answers from a random value function of the model's own family.
-The random rule picks among the pairs whose verdict is `?`.
+A simulated person answers from a random value function of the model's own family, and the winner
+that is announced must be theirs. The random rule picks among the pairs whose verdict is `?`.
 """
+
+import sys
 
 import numpy as np
 from harness import options, print_header, print_row, seeds
@@ -27,14 +29,15 @@ def at_random(model, generator):
             return pair
 
 
-def questions_needed(table, values, kind, rule, generator):
+def sitting(table, values, kind, rule, generator):
+    """The number of questions, and whether the winner is the person's best."""
     answers = []
+    if kind == "rescale" and rule is at_random:
+        kind = "cone"  # Its open pairs are those that may still decide the winner.
     while True:
-        # `rescale` has nothing to say before the first answer.
-        current = "cone" if kind == "rescale" and not answers else kind
-        model = prefdsl.loads(spec_text(table, current, *answers)).model("m")
-        if model.best().necessary:
-            return len(answers)
+        model = prefdsl.loads(spec_text(table, kind, *answers)).model("m")
+        if winners := model.question().best:
+            return len(answers), all(values[int(name[1:])] == values.max() for name in winners)
         better, worse = sorted(rule(model, generator), key=lambda row: -values[row])
         relation = "~" if values[better] == values[worse] else ">"
         answers.append(f"prefer a{better} {relation} a{worse}")
@@ -47,17 +50,23 @@ def main():
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     arguments = parser.parse_args()
     instances = seeds(arguments)
-    print_header("model", "people", "`question`, mean", "random pairs, mean", "ratio")
+    titles = "`question`, mean", "random pairs, mean", "ratio", "wrong winners"
+    print_header("model", "people", *titles)
+    wrong = 0
     for kind in arguments.models:
-        counts = []
+        sittings = []
         for seed in instances:
             generator = np.random.default_rng(seed)
             table = alternatives(generator, arguments.alternatives, arguments.criteria)
             values = true_values(generator, table, MODELS[kind])
-            rules = chosen, at_random
-            counts.append([questions_needed(table, values, kind, r, generator) for r in rules])
-        own, random = np.mean(counts, axis=0).tolist()
-        print_row(kind, len(counts), own, random, own / random)
+            sittings.append(
+                [sitting(table, values, kind, r, generator) for r in (chosen, at_random)]
+            )
+        counts, is_right = np.moveaxis(np.array(sittings), 2, 0)
+        own, random = counts.mean(axis=0).tolist()
+        print_row(kind, len(sittings), own, random, own / random, int((1 - is_right).sum()))
+        wrong += (1 - is_right).sum()
+    sys.exit(int(wrong > 0))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 
+import numpy as np
 import pytest
 from shell_tools import BASE, COMMAND, cli, write
 
@@ -91,3 +92,34 @@ def test_a_skipped_pair_is_not_asked_again_and_leaves_no_line(ask):
         len(asked) == len(set(asked)) == 10 - len(prefdsl.loads(TEXT).model().dominance().relations)
     )
     assert "those you skipped" in done.out
+
+
+@pytest.mark.parametrize("kind", ["cone", "rescale", "uta"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_winner_that_is_announced_is_the_persons_own(kind, seed):
+    generator = np.random.default_rng(seed)
+    table = generator.integers(1, 100, (12, 3))
+    worth = dict(zip("ABCDEFGHIJKL", table @ generator.dirichlet(np.ones(3)), strict=True))
+    rows = (f"{name} {x} {y} {z}\n" for name, (x, y, z) in zip(worth, table, strict=True))
+    text = "".join(f"criterion {name} increasing\n" for name in "xyz")
+    text += f"alternatives {{\nname x y z\n{''.join(rows)}}}\nmodel m = {kind}\n"
+    while not (question := prefdsl.loads(text).model().question()).best:
+        text += "prefer {} > {}\n".format(
+            *sorted((question.left, question.right), key=worth.get)[::-1]
+        )
+    assert question.best == (max(worth, key=worth.get),)
+
+
+def test_rescale_names_no_winner_that_only_maximum_margin_gives(ask):
+    # A > D needs no weight on y, so `rescale` gives it none and puts E on top.
+    text = (
+        BASE.replace("A > B", "A > D").replace("D     6  6", "D     6  4") + "model m = rescale\n"
+    )
+    assert prefdsl.loads(text).model().best().necessary == ("E",)
+    done, _ = ask("q\n", text)
+    assert (done.status, "The best" in done.out, "Which is better?" in done.out) == (0, False, True)
+
+
+def test_a_winner_needs_no_statement_where_it_dominates(ask):
+    done, _ = ask("q\n", TEXT.replace("cone", "rescale").replace("C     1  1", "C     10 10"))
+    assert (done.status, "so far: C." in done.out) == (0, True)

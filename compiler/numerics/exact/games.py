@@ -53,7 +53,9 @@ def play(matrices: Floats, needed: Bools) -> tuple[Floats, Bools]:
     mixes, refutations = proposals(tableaus)
     shares = cleaned(refutations)
     highs = matrices + rounding(matrices.shape[1]) * np.abs(matrices)
-    is_sure = np.all(shares[:, None] @ highs <= 0, axis=2) & np.any(shares * needed, axis=1, keepdims=True)
+    is_sure = np.all(shares[:, None] @ highs <= 0, axis=2) & np.any(
+        shares * needed, axis=1, keepdims=True
+    )
     return cleaned(mixes), (shares > 0) & is_sure
 
 
