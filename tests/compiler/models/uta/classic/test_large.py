@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from uta_cases import Case, optimum, random_case
+from uta_cases import Case, optimum, random_case, scores
 
 import prefdsl
 from prefdsl.compiler.backends.solvers import solve
@@ -21,6 +21,14 @@ def test_a_wide_fit_and_its_export_have_the_optimum():
     assert best > 1e-3
     assert model.fit().error == pytest.approx(best, rel=1e-4)
     assert solve(compiled.program(None), compiled.settings).objective == pytest.approx(best)
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+def test_a_wide_fit_is_nearest_to_equal_straight_lines(degree):
+    # With weights w and 1 - w, the statement asks for w - (1 - w) ≥ 0.2.
+    case = Case(np.array([[1.0, 0], [0, 1], [0.25, 0.5]]), [1, 1], [(">", (0, 1))])
+    model = case.model(f"objective = error, pieces = 140, degree = {degree}, epsilon = 0.2")
+    assert scores(model) == pytest.approx([0.6, 0.4, 0.35], abs=1e-6)
 
 
 def test_errors_may_pile_up_along_a_long_ranking():
