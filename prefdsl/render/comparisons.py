@@ -131,7 +131,7 @@ def _witness_words(answer: Comparison, witness: Witness) -> str:
         return f"{outcome} {scaling_words(witness.scaling)}."
     words = f"{outcome} under one weighting that agrees with every statement"
     if answer.dropped:
-        words += " kept"
+        words += " that a repair keeps"
     if witness.contributions and witness.difference:
         gains = {name: part / witness.difference for name, part in witness.contributions.items()}
         words += f"; its lead is largest on {max(gains, key=gains.__getitem__)}"

@@ -115,7 +115,7 @@ def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[
     notes = tuple(filter(is_new, answer.notes or ()))
     if not answer.dropped or is_new(answer.dropped):
         return caveat_blocks(Answer(dropped=answer.dropped, notes=notes, outside=answer.outside))
-    reminder = f"Without the {counted(len(answer.dropped), 'statement')} set aside above."
+    reminder = "With the conflicts mended as above."
     return [
         Sentence(reminder, "aside"),
         *caveat_blocks(Answer(notes=notes, outside=answer.outside)),
