@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefdsl.compiler.families.splines.function import TIE
+from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.models.uta.agreement import broken, commonest_share, row_values
 from prefdsl.compiler.models.uta.folds import folds_of
 from prefdsl.compiler.models.uta.model import UtaModel
+from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.models.uta.warnings import no_better_than_commonest
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.arrays import Floats, Ints
@@ -31,9 +32,7 @@ def answer(model: UtaModel, query: Query) -> Accuracy:
     rows, parts = training.others.take(slice(0)), [np.empty(0)]
     for done, fold in enumerate(folds):
         model.settings.step("cross-validating", done, len(folds))
-        seen = training.keeping(~fold.held_out)
-        if seen.stated.has_margin.any():
-            function = model.refitted(seen)
+        if function := _refitted(model, training.keeping(~fold.held_out)):
             rows += fold.scored
             parts.append(row_values(fold.scored, function.scores(points), function.cuts))
     values = np.concatenate(parts)
@@ -62,6 +61,16 @@ def answer(model: UtaModel, query: Query) -> Accuracy:
         kendall_tau_standard_error=tau_error,
         _warnings=(doubt,) if share <= baseline < 1 else (),
     )
+
+
+def _refitted(model: UtaModel, seen: TrainingSet) -> AdditiveFunction | None:
+    """None if nothing can be learnt from what is left."""
+    try:
+        return model.refitted(seen) if seen.stated.has_margin.any() else None
+    except InputError as error:
+        if error.diagnostics[0].code != "nothing-to-fit":
+            raise
+        return None
 
 
 def _kendall_tau(rows: Conditions, values: Floats) -> tuple[float | None, float | None]:

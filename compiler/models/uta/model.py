@@ -174,10 +174,6 @@ class UtaModel(SingleFunction):
             refuse_cycles(self.spec)
         return Classic(self.training, self.declaration, self.settings)
 
-    @property
-    def _classic(self) -> Classic:
-        return self.classic
-
     @cached_property
     def _fitted(self) -> Prediction | ClassicFit:
         fitted: Prediction | ClassicFit
@@ -214,8 +210,6 @@ class UtaModel(SingleFunction):
             shapes = tuple(one.shape(given) for one, given in zip(splines, shapes, strict=True))
         declaration = replace(self.declaration, kind="robust", shapes=shapes)
         return RobustModel(self.spec, declaration, self.settings)
-
-    _robust = robust
 
     def _explain(self) -> NoReturn:
         _ = self.robust().kept

@@ -12,7 +12,7 @@ import numpy as np
 
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.models.uta.agreement import row_values, slacks
-from prefdsl.compiler.models.uta.formulation import matrix_of
+from prefdsl.compiler.models.uta.formulation import is_wide, matrix_of
 from prefdsl.compiler.models.uta.predict.loss import Loss
 from prefdsl.compiler.models.uta.predict.newton import SquaredHinge
 from prefdsl.compiler.models.uta.predict.prior import Prior, Stiffness, stiffnesses
@@ -148,5 +148,5 @@ def _held(
     margin = min(_KEPT_MARGIN, rounded(gap * span / 2))
     floor = allowed_floor(space, quadratic.floor, settings) * margin / _KEPT_MARGIN
     held = replace(quadratic, margin=margin, floor=floor)
-    y = by_newton(held, margin) if len(stated) <= _QUICKLY_HELD else None
+    y = by_newton(held, margin) if len(stated) <= _QUICKLY_HELD or is_wide(space) else None
     return held, held.solve(x, settings) if y is None else y

@@ -38,20 +38,9 @@ class SquaredHinge:
     settings: Settings
 
     def optimum(self, start: Floats) -> Floats:
-        x = np.maximum(start, self.lower)
-        wanted = self.margins - self.matrix @ x
-        for _ in range(_MOST_STEPS):
-            self.settings.check_time()
-            active = self.ties | (wanted > 0)
-            gradient = self.precision @ (x - self.mean) - self._pulls(wanted) @ self.matrix
-            step = bounded_minimum(self._hessian(active), gradient, self.lower - x)
-            change = -(self.matrix @ step)
-            then = wanted + change
-            if (np.abs(then[(self.ties | (then > 0)) != active]) < _ROUNDING).all():
-                return np.maximum(x + step, self.lower)
-            length = self._length(wanted, change, x, step)
-            x, wanted = np.maximum(x + length * step, self.lower), wanted + length * change
-        raise numerical_doubt("Newton's method did not settle")
+        if (x := self._descend(start)) is None:
+            raise numerical_doubt("Newton's method did not settle")
+        return x
 
     def optimum_holding(
         self, rows: Floats, margins: Floats, ties: Bools, start: Floats, doubt: float
@@ -68,8 +57,10 @@ class SquaredHinge:
         )
         x, shifts = start, np.zeros(len(rows))
         while doubt > _ROUNDING:
-            x = replace(both, margins=np.append(self.margins, margins + shifts)).optimum(x)
-            before, shifts = shifts, _counted(margins + shifts - rows @ x, ties)
+            shifted = replace(both, margins=np.append(self.margins, margins + shifts))
+            if (found := shifted._descend(x)) is None:
+                return None
+            x, before, shifts = found, shifts, _counted(margins + shifts - rows @ found, ties)
             if (violation := np.abs(shifts - before).max()) > doubt / _LEAST_PROGRESS:
                 return None
             doubt = violation
@@ -85,6 +76,22 @@ class SquaredHinge:
         curvatures = [self._hessian(self.ties | (wanted > _ROUNDING)), self.precision]
         after, before = np.linalg.slogdet(curvatures)[1]
         return float(sharpness * misfit + after - before)
+
+    def _descend(self, start: Floats) -> Floats | None:
+        x = np.maximum(start, self.lower)
+        wanted = self.margins - self.matrix @ x
+        for _ in range(_MOST_STEPS):
+            self.settings.check_time()
+            active = self.ties | (wanted > 0)
+            gradient = self.precision @ (x - self.mean) - self._pulls(wanted) @ self.matrix
+            step = bounded_minimum(self._hessian(active), gradient, self.lower - x)
+            change = -(self.matrix @ step)
+            then = wanted + change
+            if (np.abs(then[(self.ties | (then > 0)) != active]) < _ROUNDING).all():
+                return np.maximum(x + step, self.lower)
+            length = self._length(wanted, change, x, step)
+            x, wanted = np.maximum(x + length * step, self.lower), wanted + length * change
+        return None
 
     def _pulls(self, wanted: Floats) -> Floats:
         return self.weights * _counted(wanted, self.ties)

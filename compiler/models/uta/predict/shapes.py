@@ -15,8 +15,8 @@ from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.requests import Shape
 
 _PIECES, _PIECES_OF_MANY = 5, 8
-_MOST_PARAMETERS = 400
-"""The work of a Newton step grows with the square of this."""
+_MOST_PARAMETERS = 240
+"""Many criteria get fewer pieces, which keeps the programs small, dense and accurate."""
 _VALUES_A_PIECE = 3
 _REPEATS = 2
 """A column of few values, each there so often on average, is a scale: its values are its knots."""
