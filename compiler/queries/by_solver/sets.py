@@ -44,16 +44,7 @@ class SetRoute:
         return np.full(2, _code(partial(can, 1), partial(can, -1)))
 
     def verdicts(self, points: Points) -> Ints:
-        search, count = _Search(self._parts, points, self._solver), len(points)
-        search.find(above(0, np.arange(0), strict=False))
-        # Neighbours come first, as transitivity then settles the pairs that lie further apart.
-        upper, lower = np.triu_indices(count, 1)
-        pairs = search.best_first()[np.column_stack([upper, lower])[np.argsort(lower - upper)]]
-        codes = np.full((count, count), CODE[Verdict.EQUAL], dtype=np.int8)
-        for done, pair in enumerate(pairs.tolist()):
-            self._solver.step("pairs", done, len(pairs))
-            for a, b in permutations(pair):
-                codes[a, b] = _code(partial(search.can, a, b), partial(search.can, b, a))
+        codes = _Search(self._parts, points, self._solver).verdicts()
         return np.array([codes, codes])
 
     def winners(self, points: Points) -> Bools:
@@ -69,13 +60,15 @@ class SetRoute:
         return np.array([table, table])
 
     def rank_ranges(self, points: Points) -> Ints:
-        search, count = _Search(self._parts, points, self._solver), len(points)
-        ends = []
-        for a in range(count):
-            self._solver.step("ranks", a, count)
-            rivals = np.delete(np.arange(count), a)
-            best = 1 + search.fewest_broken(above(a, rivals, strict=False))
-            ends.append((best, count - search.fewest_broken(above(rivals, a, strict=True))))
+        """Only the rivals that may or may not be above a point need a binary."""
+        search, ends = _Search(self._parts, points, self._solver), []
+        for a, codes in enumerate(search.verdicts()):
+            self._solver.step("ranks", a, len(points))
+            floor = 1 + np.count_nonzero(codes == CODE[Verdict.WORSE])
+            rivals = np.flatnonzero(np.isin(codes, [CODE[Verdict.OPEN], CODE[Verdict.NOT_BETTER]]))
+            ahead = search.fewest_broken(above(a, rivals, strict=False))
+            not_ahead = search.fewest_broken(above(rivals, a, strict=True))
+            ends.append((floor + ahead, floor + len(rivals) - not_ahead))
         return np.array([ends, ends])
 
     def ranges(self) -> Ranges | None:
@@ -149,8 +142,22 @@ class _Search:
                 self._cannot[int(strict) :] |= np.outer(never_above[:, upper], never_above[lower])
         return bool(self._can[place])
 
+    def verdicts(self) -> Ints:
+        count = self._scores.shape[1]
+        self.find(above(0, np.arange(0), strict=False))
+        # Neighbours come first, as transitivity then settles the pairs that lie further apart.
+        upper, lower = np.triu_indices(count, 1)
+        pairs = self.best_first()[np.column_stack([upper, lower])[np.argsort(lower - upper)]]
+        codes = np.full((count, count), CODE[Verdict.EQUAL], dtype=np.int8)
+        for done, pair in enumerate(pairs.tolist()):
+            self._solver.step("pairs", done, len(pairs))
+            for a, b in permutations(pair):
+                codes[a, b] = _code(partial(self.can, a, b), partial(self.can, b, a))
+        return codes
+
     def fewest_broken(self, conditions: Rows) -> int:
-        if self.has_shown(conditions):
+        """Each of the conditions can be met by itself."""
+        if len(conditions) <= 1 or self.has_shown(conditions):
             return 0
         counts = (
             part.optimal_value(made.breaking_fewest(conditions)) for part, made in self._parts
