@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.backends.program import (
-    Block,
     NonNegativePolynomial,
     Program,
     ProgramBuilder,
@@ -23,7 +22,6 @@ from prefdsl.compiler.models.formulation import (
     add_elastic,
     coefficients,
 )
-from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
 from prefdsl.ir.arrays import Floats
@@ -126,18 +124,6 @@ class Regression:
         copies = np.bincount(content.place, minlength=len(content))
         add_elastic(builder, self.statements, content.rows.statement, copies, self.texts)
         return builder.build()
-
-    def repaired(self, title: str, fewest: int) -> Formulation:
-        """The functions that meet the statements once some `fewest` of them are dropped."""
-        program = self.smallest_drop(title)
-        row = Block("dropped", 1, lambda: ["statements"]), Sparse.from_dense(program.cost[None])
-        comment = (
-            f"Each feasible point is a function that breaks at most {fewest} of the statements."
-        )
-        limited = program.with_rows(*row, -np.inf, fewest)
-        return Formulation(
-            replace(limited, cost=0 * program.cost, comments=(comment,)), self.features
-        )
 
     def _leave_out_zero(self, builder: ProgramBuilder) -> None:
         """The weights' sizes add up to 1 or more. A free weight is a rise or a fall, not both."""

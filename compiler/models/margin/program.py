@@ -11,9 +11,9 @@ from prefdsl.compiler.models.margin.model import MarginModel
 from prefdsl.compiler.models.programs import Estimate, FitPrograms, with_scores
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.numerics.sparse import Sparse
+from prefdsl.compiler.statements.thresholds import separations
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.statements import NONE
 
 _FAINTEST = 1e-4
 """A weight with a smaller share in the norm than this is hard for a solver to see."""
@@ -58,11 +58,9 @@ class MarginPrograms(FitPrograms):
 
         # A threshold lies midway between the examples on either side.
         content, thresholds = self._regression.content, []
-        rows = content.rows.take(content.rows.threshold != NONE)
-        examples = scores(content.points)[rows.points[:, 0]]
-        for index in range(len(content.source.classes) - 1):
-            above = examples[~rows.strict & (rows.threshold >= index)].min(initial=np.inf)
-            below = examples[rows.strict & (rows.threshold <= index)].max(initial=-np.inf)
+        examples = scores(content.points)[content.rows.points[:, 0]]
+        for over, under in separations(content.rows, len(content.source.classes)):
+            above, below = examples[over].min(initial=np.inf), examples[under].max(initial=-np.inf)
             thresholds.append((float(above) + float(below)) / 2)
         spread = np.ptp(family.floats(content.source.points), axis=0) @ np.abs(weights)
         return Estimate(scores, family.named(weights), np.array(thresholds), float(spread))

@@ -32,21 +32,11 @@ class OrdinalPrograms(SetPrograms):
         return builder.build()
 
     def _exported(self, points: Points | None) -> Formulation:
-        if self.model.hull is not None:
-            regression = Regression(self.family, self.model.spec, points)
-            fewest = round(self.optimal_value(regression.smallest_drop(self.title)))
-            return self._in_balanced_units(regression.repaired(self.title, fewest))
-        is_linear = isinstance(self.family, LinearFamily)
-        own = Regression(self.family, self.model.kept, points, own_units=is_linear)
-        if not (made := own.admitted(self.title)).program.sos1:
+        """Linear weights are in their own units, unless SOS1 sets need them balanced."""
+        family, kept = self.family, self.model.kept
+        if not isinstance(family, LinearFamily):
+            return Regression(family, kept, points).admitted(self.title)
+        made = Regression(family, kept, points, own_units=True).admitted(self.title)
+        if not made.program.sos1:
             return made
-        # The bounds on SOS1 sets need balanced units.
-        balanced = Regression(self.family, self.model.kept, points)
-        return self._in_balanced_units(balanced.admitted(self.title))
-
-    def _in_balanced_units(self, made: Formulation) -> Formulation:
-        return (
-            made.with_units_stated(self.family.names)
-            if isinstance(self.family, LinearFamily)
-            else made
-        )
+        return Regression(family, kept, points).admitted(self.title).with_units_stated(family.names)

@@ -21,7 +21,6 @@ from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
 _ALIKE = 30
@@ -36,12 +35,6 @@ class RescalePrograms(SetPrograms):
         return LinearFamily(self.model.spec.criteria)
 
     def formulation(self, points: Points | None) -> Formulation:
-        if self.model.hull is not None:
-            message = "`rescale` has a program for each repair, and these statements have several"
-            hint = "remove the statements of one repair; `query conflicts` lists them"
-            raise InputError(
-                Diagnostic("no-single-program", message, self.model.declaration.span, hint)
-            )
         return self._formulation(points, closed=False)
 
     def whole(self) -> Program:

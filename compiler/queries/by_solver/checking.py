@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.programs import FitPrograms, Programs, programs_of
 from prefdsl.compiler.models.regression import Regression
 from prefdsl.compiler.queries.by_solver import facts
@@ -40,6 +41,8 @@ def checked(model: Model, query: Query, answer: Answer) -> Answer:
         return answer
     if not (answer.settled and MODEL_KINDS[model.declaration.kind].programs):
         return _noted(answer, f"{name} did not check this answer.")
+    if isinstance(model, FunctionSet) and query.kind != "conflicts" and not model.has_all_parts:
+        return _noted(answer, f"{name} did not check this answer, as the repairs are too many.")
 
     def findings(programs: Programs, solver: Solver) -> Iterator[Facts]:
         if isinstance(answer, Conflicts):

@@ -4,6 +4,7 @@ from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.programs import FitPrograms, SetPrograms, programs_of
 from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.repaired import RepairedSet
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError
@@ -16,22 +17,35 @@ _LINES_SHOWN = 20
 
 def program_of(model: Model, query: Query | None) -> Program:
     """Raises InputError for a query that takes many programs, or none."""
-    name, programs = model.declaration.name, programs_of(model, Solver(model.settings))
-    if query is None:
-        return programs.whole()
-    if not _compiles(model.declaration.kind, query):
+    name, solver = model.declaration.name, Solver(model.settings)
+    programs = programs_of(model, solver)
+    if query and not _compiles(model.declaration.kind, query):
         word = "`expect` of a class" if query.kind == "expect" else f"`{query.kind}`"
         message = f"{word} under model `{name}` has no single program to write"
         raise InputError(Diagnostic("no-single-program", message, query.span, _remedy(model)))
-    if query.kind == "conflicts":
+    if query and query.kind == "conflicts":
         return Regression(programs.family, model.spec).smallest_drop(programs.title)
+    if isinstance(model, RepairedSet):
+        programs = programs_of(_only_part(model), solver)
+    if query is None or query.kind == "fit":
+        return programs.whole()
     if isinstance(programs, SetPrograms):
         assert query.operands is not None
         return programs.comparison(query.operands)
     assert isinstance(programs, FitPrograms)
-    if query.kind == "fit":
-        return programs.whole()
     return programs.scoring(query.operands or model.spec.alternatives)
+
+
+def _only_part(model: RepairedSet) -> Model:
+    if not model.has_all_parts:
+        raise model.consistency.doubt()
+    if (count := len(model.parts)) > 1:
+        message = (
+            f"model `{model.declaration.name}` has {count:,} repairs, each with its own program"
+        )
+        hint = "remove the wrong statements; `query conflicts` lists the repairs, and compiles"
+        raise InputError(Diagnostic("no-single-program", message, model.declaration.span, hint))
+    return model.parts[0]
 
 
 def _compiles(model_kind: str, query: Query) -> bool:

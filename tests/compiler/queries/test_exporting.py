@@ -1,6 +1,5 @@
 """A query is written as the program that answers it, or refused."""
 
-import numpy as np
 import pyomo.environ as pyo
 import pytest
 from shell_tools import BASE, FIRST_FREE_LINE, cli, write
@@ -81,17 +80,6 @@ def test_the_zero_function_is_left_out_beside_a_free_criterion():
     assert model.compare([2], [1]).verdict == ">" and least > 0
 
 
-@pytest.mark.parametrize("kind", ["cone", "robust(pieces = 1)"])
-@pytest.mark.parametrize(("pair", "sign"), [("A, B", -1), ("B, A", -1), ("D, C", 1)])
-def test_a_comparison_allows_for_every_repair(kind, pair, sign):
-    options = (
-        kind.replace(")", ", conflicts = drop)") if "(" in kind else f"{kind}(conflicts = drop)"
-    )
-    _, least, _ = solved(f"{BASE}prefer B > A\nmodel m = {options}\nquery compare {pair}")
-    assert np.sign(least) == sign
-
-
-def test_rescale_with_several_repairs_is_refused():
-    model = prefdsl.loads(f"{BASE}prefer B > A\nmodel m = rescale(conflicts = drop)").model()
-    with pytest.raises(prefdsl.InputError, match="a program for each repair"):
-        model.export("lp")
+def test_the_only_repair_is_written():
+    text = f"{BASE}prefer C > D\nmodel m = cone(conflicts = drop)\nquery compare D, C"
+    assert solved(text)[1] > 0

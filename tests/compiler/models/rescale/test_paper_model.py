@@ -1,4 +1,4 @@
-"""The complementarity program stands on its own: solvers get the verdicts of brute force from it."""
+"""The complementarity program stands on its own: its verdicts are those of brute force."""
 
 import os
 
