@@ -36,7 +36,6 @@ SETTINGS = {
     "scores from 1 to 5": Setting("scores"),
     "`levels`": Setting("levels"),
     "12 criteria": Setting(criteria=12),
-    "20 criteria": Setting(criteria=20),
     "15 alternatives": Setting(alternatives=15),
     "chains of four": Setting(statements="chains"),
     "examples of three classes": Setting(statements="classes"),

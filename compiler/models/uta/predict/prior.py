@@ -46,6 +46,8 @@ _SAMPLING_NOISE = 1 / 3
 """Twice the summed squared distance between ranks and line that evenly drawn values show."""
 FEW_VALUES = 5
 """So few say nothing against a declared range, however little of it they fill."""
+_TRUST = 4
+"""With this power of their number, more values overrule the range: ten can, if they fill a 16th."""
 _UNUSED = 0.5
 """The most that the curve rises in the unused ends of a range, beside 1 among the values."""
 _NARROWEST = 1 / 32
@@ -127,7 +129,7 @@ def _reference(spline: Spline, values: Floats, is_stretched: bool) -> tuple[Floa
         return shares, shares
     wanted = np.interp(places, *curve).std()
     found = np.interp(places, averages / spline.degree, np.append(0, np.cumsum(shares))).std()
-    return shares, shares * wanted / found
+    return shares, shares * (wanted / found if found else 1.0)
 
 
 def _curve(places: Floats) -> tuple[Floats, Floats]:
@@ -148,7 +150,7 @@ def _curve(places: Floats) -> tuple[Floats, Floats]:
     distance = max(counts @ (ranks - line) ** 2, _SAMPLING_NOISE)
     used = ranks + min(_LEAST_LINE + _SAMPLING_NOISE / distance, 1.0) * (line - ranks)
     extent = distinct[-1] - distinct[0]
-    slope = min(max((len(places) / FEW_VALUES) ** 2, 1.0), 1 / extent)
+    slope = min(max((len(places) / FEW_VALUES) ** _TRUST, 1.0), 1 / extent)
     rise, ends = slope * extent, slope * np.array([distinct[0], 1 - distinct[-1]])
     most = max(1 - rise, _UNUSED)
     before, after = ends * most / max(ends.sum(), most)
