@@ -67,7 +67,7 @@ class FunctionSet(Comparing):
     def sample(self, points: Points) -> Floats:
         """A row of rough scores for each of some well-spread admitted functions.
 
-        They guide searches and never prove anything.
+        They step_solver searches and never prove anything.
         """
         return -self.any_ranks(points)[None].astype(np.float64)
 

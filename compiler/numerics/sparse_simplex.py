@@ -90,18 +90,18 @@ class _Bases:
         sizes = (self.inverse @ self.bounds[each[:, None], self.tight, None])[:, :, 0]
         leaving, by_tight, is_met = self._leaving(sizes)
         is_row = leaving < self.height
-        mixes = np.zeros((len(each), self.height + 1))
-        mixes[each[:, None], self.tight] = -by_tight
-        mixes[each, np.where(is_row, leaving, -1)] = 1
-        by_column = mixes[:, -2:-1] * self.last
-        by_column[:, :shared] += mixes[:, :-2] @ self.rows
-        by_column[:, shared:] += (self.own @ mixes[:, :-2, None])[:, :, 0]
+        multipliers = np.zeros((len(each), self.height + 1))
+        multipliers[each[:, None], self.tight] = -by_tight
+        multipliers[each, np.where(is_row, leaving, -1)] = 1
+        by_column = multipliers[:, -2:-1] * self.last
+        by_column[:, :shared] += multipliers[:, :-2] @ self.rows
+        by_column[:, shared:] += (self.own @ multipliers[:, :-2, None])[:, :, 0]
 
         column, column_rate = _steepest(by_column, self.costs)
         slot, slot_rate = _steepest(by_tight, self.prices)
         is_column, rate = column_rate > slot_rate, np.maximum(column_rate, slot_rate)
         if (ended := self.is_live & (is_met | ~(rate > 0))).any():
-            self._report(found, ended & is_met, ended & ~is_met, sizes, mixes[:, :-1])
+            self._report(found, ended & is_met, ended & ~is_met, sizes, multipliers[:, :-1])
         pivots = np.where(is_column, by_column[each, column], by_tight[each, slot])
         step = np.where(is_column, self.costs[each, column], self.prices[each, slot]) / pivots
         for prices, rates in (self.costs, by_column), (self.prices, by_tight):
@@ -154,18 +154,18 @@ class _Bases:
         return columns
 
     def _report(
-        self, found: Proposals, met: Bools, refuted: Bools, sizes: Floats, mixes: Floats
+        self, found: Proposals, met: Bools, refuted: Bools, sizes: Floats, multipliers: Floats
     ) -> None:
         """By Cramer's rule, the basis's determinant clears the fractions."""
         scales = self.determinant[:, None]
         program, slot = np.nonzero(met[:, None] & (self.basic >= 0))
         whole = (sizes * scales)[program, slot]
         found.solutions[self.origin[program], self.basic[program, slot]] = whole
-        found.multipliers[self.origin[refuted]] = mixes[refuted] * scales[refuted]
+        found.multipliers[self.origin[refuted]] = multipliers[refuted] * scales[refuted]
         self.is_live &= ~(met | refuted)
 
     def _resize(self) -> None:
-        """Ended programs pivot on, unheeded, until it pays to copy the others."""
+        """Finished programs stay in the batch until compacting it is cheaper."""
         live = self.is_live
         is_full = not (self.basic[live] < 0).any(axis=1).all()
         if is_full or 4 * live.sum() <= 3 * len(live):

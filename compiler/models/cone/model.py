@@ -16,7 +16,7 @@ from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.cone.batches import ComparisonBatches
 from prefdsl.compiler.models.cone.membership import why_not
 from prefdsl.compiler.models.feasibility.system import System
-from prefdsl.compiler.models.ordinal.field import Field
+from prefdsl.compiler.models.ordinal.admitted import AdmittedSet
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
@@ -74,7 +74,7 @@ class ConeModel(OrdinalModel):
         return found | super().implying([claim for claim in claims if len(claim.ruled_out) > 1])
 
     def witness(self, operands: Points, function: Function) -> Witness:
-        system = self.consistency.system if self._batches else self.field(operands).system
+        system = self.consistency.system if self._batches else self.admitted(operands).system
         weights = _at_unit_margin(system, function)
         gains, denominator = self.gains(operands)
         parts = gains * np.array(weights[: len(gains)], dtype=object) / denominator
@@ -111,28 +111,28 @@ class ConeModel(OrdinalModel):
         return WeakKeyDictionary()
 
     def fit(self, *, ranges: bool) -> Fit:
-        field = self.field(self.spec.points.take(slice(0)))
-        function = field.typical_function()
-        if field.system.features.broken(field.system.rows, function).any():
-            function = field.any_function
+        admitted = self.admitted(self.spec.points.take(slice(0)))
+        function = admitted.typical_function()
+        if admitted.system.features.broken(admitted.system.rows, function).any():
+            function = admitted.any_function
         return Fit(
-            weights=self._named(_at_unit_margin(field.system, function)),
-            ranges=self._ranges(field),
+            weights=self._named(_at_unit_margin(admitted.system, function)),
+            ranges=self._ranges(admitted),
             notes=("The weights are one choice of many that agree with the statements.",),
         )
 
-    def _ranges(self, field: Field) -> WeightRanges:
+    def _ranges(self, admitted: AdmittedSet) -> WeightRanges:
         """Admitted weights stay admitted when scaled up, so only the end nearer 0 can be finite."""
-        system = field.system
+        system = admitted.system
         rows, denominator = system.features.exact_rows(system.rows)
         bounds = integers(system.rows.strict * 1) * denominator
-        admitted = Polyhedron(rows, bounds, system.features.signs)
+        polyhedron = Polyhedron(rows, bounds, system.features.signs)
 
         def end(column: int, side: int) -> float | None:
             axis = 1 * (np.arange(system.features.width) == column)
             if system.can_be_positive(side * axis):
                 return None
-            nearest = admitted.cheapest(integers(axis))
+            nearest = polyhedron.cheapest(integers(axis))
             assert isinstance(nearest, Feasible), "the statements are consistent"
             return float(nearest.point.fractions()[column])
 

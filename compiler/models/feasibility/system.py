@@ -12,7 +12,7 @@ import numpy as np
 from prefdsl.compiler.families.features import Core, Family, Features, Function, Integers
 from prefdsl.compiler.families.slopes import Grid
 from prefdsl.compiler.families.steps import StepFeatures
-from prefdsl.compiler.models.feasibility.guide import Guide
+from prefdsl.compiler.models.feasibility.step_solver import StepSolver
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Infeasible, Polyhedron
 from prefdsl.compiler.numerics.row_generation import Violations, evenly_spread, generate_rows
@@ -35,9 +35,18 @@ NO_ROWS = above(np.zeros(0, np.int64), 0, strict=False)
 
 class System:
     def __init__(
-        self, features: Features, rows: Rows, settings: Settings, guide: Guide | None = None
+        self,
+        features: Features,
+        rows: Rows,
+        settings: Settings,
+        step_solver: StepSolver | None = None,
     ) -> None:
-        self.features, self.rows, self.settings, self.guide = features, rows, settings, guide
+        self.features, self.rows, self.settings, self.step_solver = (
+            features,
+            rows,
+            settings,
+            step_solver,
+        )
         # Few rows for their columns may well all bind, as those of a core do.
         self.working = evenly_spread(len(rows)) | (len(rows) <= features.width + 1)
 
@@ -55,33 +64,35 @@ class System:
         """
         thresholds, rows = lowered_rows(content, len(points))
         features = family.features(joined(points, content.points)).with_thresholds(thresholds)
-        return System.guided(features, rows, settings, like.guide if like else None)
+        return System.on_rows(features, rows, settings, like.step_solver if like else None)
 
     @staticmethod
-    def guided(
-        features: Features, rows: Rows, settings: Settings, like: Guide | None = None
+    def on_rows(
+        features: Features, rows: Rows, settings: Settings, like: StepSolver | None = None
     ) -> "System":
-        guide = None
+        step_solver = None
         if isinstance(features, StepFeatures) and features.width > settings.tuning.dense_columns:
-            guide = Guide.of(features, rows, settings, like)
-        return System(features, rows, settings, guide)
+            step_solver = StepSolver.of(features, rows, settings, like)
+        return System(features, rows, settings, step_solver)
 
     def keeping(self, statements: Ints) -> "System":
         return self.taking((self.rows.statement == NONE) | np.isin(self.rows.statement, statements))
 
     def taking(self, chosen: Bools) -> "System":
-        rows, guide = self.rows.take(chosen), None
-        if self.guide and len(rows) > self.settings.tuning.dense_rows:
-            guide = self.guide.keeping(chosen, self.settings)
-        return System(self.features, rows, self.settings, guide)
+        rows, step_solver = self.rows.take(chosen), None
+        if self.step_solver and len(rows) > self.settings.tuning.dense_rows:
+            step_solver = self.step_solver.keeping(chosen, self.settings)
+        return System(self.features, rows, self.settings, step_solver)
 
     def statements(self, core: Core) -> Ints:
         return np.setdiff1d(self.rows.statement[core.rows], [NONE]).astype(np.int64)
 
     def solve(self, conditions: Rows = NO_ROWS) -> Function | Core:
         rows = stacked(self.rows, conditions)
-        if self.guide and (guided := self.guide.solve(rows, conditions, self._solve_part)):
-            return guided
+        if self.step_solver and (
+            proposed := self.step_solver.solve(rows, conditions, self._solve_part)
+        ):
+            return proposed
         working = np.concatenate([self.working, evenly_spread(len(conditions))])
         outcome = self._solve_non_zero(rows, working)
         self.working = working[: len(self.rows)]

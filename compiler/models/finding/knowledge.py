@@ -31,7 +31,7 @@ class Knowledge:
         self.count = len(points)
         self.bars = self.count + np.arange(len(kept.classes) - 1 if thresholds else 1)
         self.pool, self.closure = Pool(), Closure(self.count + len(self.bars))
-        self.field = points
+        self.all_points = points
         """The points, and after them any examples that bound the thresholds."""
         self.shown = np.zeros((self.count + len(self.bars),) * 2, dtype=bool)
         """[a, b]: a is known to be above b under some function. The pool knows of more."""
@@ -46,7 +46,7 @@ class Knowledge:
     def places(self) -> Ints:
         """Each node's place in a typical order, best first, by the first functions found."""
         if self._first is None:
-            outcome = self.find(self.field, above(self.bars[:0], 0, strict=False))
+            outcome = self.find(self.all_points, above(self.bars[:0], 0, strict=False))
             assert isinstance(outcome, Found), "some function is admitted"
             self.add_ranks(outcome.ranks)
         assert self._first is not None
@@ -74,7 +74,7 @@ class Knowledge:
         return not self.has_thresholds and int(lower[0]) == self.count
 
     def conditions(self, upper: int, lower: int, *, strict: bool) -> Rows:
-        """One question on two nodes, as conditions on the field.
+        """One question on two nodes, as conditions on all the points.
 
         A threshold can sink to just over the examples below it, and rise to those above it.
         """
@@ -87,7 +87,7 @@ class Knowledge:
         return above(upper, self.front[self.front != upper], strict=strict)
 
     def add_ranks(self, ranks: Ints) -> None:
-        """Take in an admitted function, by its exact ranks of the field."""
+        """Take in an admitted function, by its exact ranks of all the points."""
         scores = -ranks.astype(np.float64)
         if not self.has_thresholds:
             self.add_scores(scores[:, None], 0)
@@ -138,8 +138,8 @@ class Knowledge:
     def _add_examples(self, kept: Spec) -> None:
         """A point that dominates an example is above the thresholds below that, and so on."""
         assigned = kept.statements.take(kept.statements.form == Form.ASSIGNMENT)
-        self.field = joined(self.points, kept.points.take(assigned.points[:, 0]))
-        codes, everyone = order_codes(self.field, kept.criteria), np.arange(self.count)
+        self.all_points = joined(self.points, kept.points.take(assigned.points[:, 0]))
+        codes, everyone = order_codes(self.all_points, kept.criteria), np.arange(self.count)
         examples = self.count + np.lexsort(codes[self.count :].T)
         lowest, highest = assigned.classes[examples - self.count].T
         self._over = [examples[lowest > threshold] for threshold in range(len(self.bars))]

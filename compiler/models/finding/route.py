@@ -89,7 +89,7 @@ class FindRoute(Route):
             return is_first & False, ~is_first
 
     def find(self, conditions: Rows) -> Found | Refuted:
-        return self.known.find(self.known.field, conditions)
+        return self.known.find(self.known.all_points, conditions)
 
     def _ask(self, upper: Ints, lower: Ints, *, strict: bool) -> bool:
         outcome = self.find(self.known.conditions(int(upper[0]), int(lower[0]), strict=strict))

@@ -12,7 +12,7 @@ from prefdsl.ir.arrays import Floats, Ints, Objects
 from prefdsl.ir.criteria import Points
 
 
-class Field:
+class Scorer:
     def __init__(self, points: Points, features: LinearFamily) -> None:
         self.points, self._features = points, features
         self.floats = features.floats(points)
@@ -29,8 +29,8 @@ class Field:
 
     def tolerance(self, weights: Floats, errors: Floats | float) -> float:
         """Bounds the error of the difference between two float scores."""
-        doubt = errors + rounding(len(weights)) * np.abs(weights)
-        return float(2 * self._largest @ doubt + UNDERFLOW)
+        error_bound = errors + rounding(len(weights)) * np.abs(weights)
+        return float(2 * self._largest @ error_bound + UNDERFLOW)
 
     def ranks_near(
         self, weights: Floats, errors: Floats | float, exact: Callable[[], Vector]

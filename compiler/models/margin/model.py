@@ -9,7 +9,7 @@ import numpy as np
 
 from prefdsl.compiler.models.cone.membership import why_not
 from prefdsl.compiler.models.linear.problem import MaximumMargin, Solved
-from prefdsl.compiler.models.linear.ranks import Field
+from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.compiler.statements.content import Content
@@ -73,7 +73,7 @@ class MarginModel(MaximumMargin, SingleFunction):
         return self.features.by_criterion(self.features.floats(points) * self.weights.floats())
 
     def ranks(self, points: Points) -> Ints:
-        return Field(points, self.features).ranks(self.weights)
+        return Scorer(points, self.features).ranks(self.weights)
 
     def compare(self, operands: Points) -> Comparison:
         difference = self.difference(operands)

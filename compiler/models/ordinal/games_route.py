@@ -4,8 +4,8 @@ import numpy as np
 
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.route import Questions, Route
-from prefdsl.compiler.models.ordinal.field import Field
-from prefdsl.compiler.models.ordinal.games.play import Games
+from prefdsl.compiler.models.ordinal.admitted import AdmittedSet
+from prefdsl.compiler.numerics.matrix_games import Games
 from prefdsl.compiler.statements.rows import above
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
@@ -15,17 +15,19 @@ _RIVALS_A_ROUND = 6
 
 
 class GamesRoute(Route):
-    def __init__(self, known: Knowledge, field: Field) -> None:
-        """The field has a centre. Where its games are too wide, only its samples are of use."""
+    def __init__(self, known: Knowledge, admitted: AdmittedSet) -> None:
+        """The admitted has a centre. Where its games are too wide, only its samples are of use."""
         super().__init__(known)
-        self._field, self._error = field, 4 * field.orthant.error
-        self._features = field.orthant.points[field.nodes]
-        self.rounds, self.lookahead = int(field.suits_games), field.games.batch_size
-        self._games = [field.games]
-        if field.orthant.necessary < len(field.orthant.rows):
+        self._admitted, self._error = admitted, 4 * admitted.orthant.error
+        self._features = admitted.orthant.points[admitted.nodes]
+        self.rounds, self.lookahead = int(admitted.suits_games), admitted.games.batch_size
+        self._games = [admitted.games]
+        if admitted.orthant.necessary < len(admitted.orthant.rows):
             # A spline's sufficient rows give witnesses, and its necessary ones give proofs.
-            self._games.append(Games(field.orthant, field.orthant.necessary))
-        self._learn(field.first_samples)
+            self._games.append(
+                Games(admitted.orthant.rows, admitted.orthant.necessary, relaxed=True)
+            )
+        self._learn(admitted.first_samples)
 
     @property
     def batch_size(self) -> int:
@@ -45,7 +47,7 @@ class GamesRoute(Route):
         scores = np.tile(-1.0 * known.places[: known.count], (len(points), 1))
         rivals = np.zeros((len(points), 0), dtype=np.int64)
         while len(live):
-            self._field.settings.check_time()
+            self._admitted.settings.check_time()
             scores[np.arange(len(live))[:, None], np.column_stack([points[live], rivals])] = -np.inf
             more = min(_RIVALS_A_ROUND + rivals.shape[1] // 4, known.count - 1 - rivals.shape[1])
             if not more:
@@ -63,16 +65,16 @@ class GamesRoute(Route):
 
         Returns which games were won, and a row of scores for each of those.
         """
-        nodes, left = self._field.nodes, np.arange(len(upper))
+        nodes, left = self._admitted.nodes, np.arange(len(upper))
         met, functions = np.zeros(len(upper), dtype=bool), self._features[:0]
         for games in self._games:
             pairs = nodes[upper[left]].repeat(rivals.shape[1]), nodes[rivals[left]].ravel()
-            rows = self._field.rough_rows(above(*pairs, strict=False), size)
+            rows = self._admitted.rough_rows(above(*pairs, strict=False), size)
             outcomes = games.play(rows, rivals.shape[1])
             refuted = left[outcomes.refuted]
             self.known.closure.add(lower[refuted], upper[refuted], strict=True)
             if games is self._games[0]:
-                met, functions = outcomes.met, outcomes.functions[outcomes.met]
+                met, functions = outcomes.met, outcomes.strategies[outcomes.met]
             if not len(left := left[~outcomes.met & ~outcomes.refuted]):
                 break
         return met, self._learn(functions).T

@@ -14,7 +14,7 @@ from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
 from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
-from prefdsl.compiler.models.ordinal.field import Field
+from prefdsl.compiler.models.ordinal.admitted import FOR_A_SURVEY, AdmittedSet
 from prefdsl.compiler.models.ordinal.games_route import GamesRoute
 from prefdsl.compiler.models.ordinal.ranks import GameChecks, StepChecks
 from prefdsl.compiler.models.ordinal.steps.route import StepsRoute
@@ -30,7 +30,7 @@ from prefdsl.results.conflicts import Conflicts
 
 
 class OrdinalModel(FunctionSet):
-    _last_field: Field | None = None
+    _last_admitted: AdmittedSet | None = None
 
     @cached_property
     @abstractmethod
@@ -51,43 +51,43 @@ class OrdinalModel(FunctionSet):
     def conflicts(self) -> Conflicts:
         return self.consistency.report()
 
-    def field(self, points: Points) -> Field:
-        if self._last_field is None or self._last_field.points is not points:
+    def admitted(self, points: Points) -> AdmittedSet:
+        if self._last_admitted is None or self._last_admitted.points is not points:
             kept, like = self.consistency.require(), self.consistency.system
-            self._last_field = Field(
+            self._last_admitted = AdmittedSet(
                 System.of(self.family, kept, self.settings, points, like), points
             )
-        return self._last_field
+        return self._last_admitted
 
     def find(self, points: Points, conditions: Rows) -> Found | Refuted:
-        return self.field(points).find(conditions)
+        return self.admitted(points).find(conditions)
 
     def route(self, known: Knowledge) -> Route | None:
         if known.has_thresholds:
-            field = Field.with_thresholds(
+            admitted = AdmittedSet.with_thresholds(
                 self.family, self.consistency.require(), self.settings, known.points
             )
         else:
-            field = self.field(known.points)
-        if isinstance(field.system.features, StepFeatures):
-            return StepsRoute(known, field)
-        is_worth = known.count > self.settings.tuning.few_points and field.excludes_zero
-        return GamesRoute(known, field) if is_worth and field.centre is not None else None
+            admitted = self.admitted(known.points)
+        if isinstance(admitted.system.features, StepFeatures):
+            return StepsRoute(known, admitted)
+        is_worth = known.count > self.settings.tuning.few_points
+        return GamesRoute(known, admitted) if is_worth and admitted.centre is not None else None
 
     def rank_checks(self, points: Points) -> RankChecks | None:
-        field = self.field(points)
-        if field.suits_games:
-            return GameChecks(field, self.find)
-        return StepChecks(field, self.find) if field.system.guide else None
+        admitted = self.admitted(points)
+        if admitted.suits_games:
+            return GameChecks(admitted, self.find)
+        return StepChecks(admitted, self.find) if admitted.system.step_solver else None
 
     def sample(self, points: Points) -> Floats:
-        field = self.field(points)
-        if field.centre is None:
+        admitted = self.admitted(points)
+        if admitted.centre is None:
             return super().sample(points)
-        return field.scores(field.samples(511, 40)).T
+        return admitted.scores(admitted.samples(*FOR_A_SURVEY)).T
 
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
-        system = self.field(operands).system
+        system = self.admitted(operands).system
         # A basic solution would be a tie, where a lead tells more.
         for is_strict in (True,) if strict else (True, False):
             function = system.solve(lead(operands, side, strict=is_strict))
@@ -105,7 +105,7 @@ class OrdinalModel(FunctionSet):
         return found
 
     def _core(self, claim: Claim, among: Ints | None = None) -> Ints | None:
-        system, cores = self.field(claim.operands).system, []
+        system, cores = self.admitted(claim.operands).system, []
         if among is not None:
             system = system.keeping(among)
         for side, strict in claim.ruled_out:

@@ -9,7 +9,7 @@ import numpy as np
 
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.comparing import Lead
-from prefdsl.compiler.models.rescale.conditions import Conditions
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError
 from prefdsl.compiler.models.rescale.refits import Refit
 from prefdsl.compiler.models.rescale.scaling import multipliers
@@ -35,7 +35,7 @@ class Leads:
         if nodes == math.inf and side > 0 and not strict:
             self._optimal.expect(1)  # a new comparison
         difference = self._difference(operands)
-        conditions = Conditions.on_sign(difference.numerators * side, strict=strict)
+        conditions = Inequalities.on_sign(difference.numerators * side, strict=strict)
         found = self._optimal.find(conditions, nodes)
         if isinstance(found, np.ndarray):
             return None
@@ -74,15 +74,15 @@ class Leads:
 
     def _witness(self, difference: Vector, side: int, found: Refit | Vector) -> Witness:
         row = difference.numerators
-        shown = Conditions.on_sign(row * side, strict=True)
+        shown = Inequalities.on_sign(row * side, strict=True)
         if side == 0:
-            shown = Conditions(np.vstack([row, -row]), integers([0, 0]), np.zeros(2, dtype=bool))
+            shown = Inequalities(np.vstack([row, -row]), integers([0, 0]), np.zeros(2, dtype=bool))
         fit = self._optimal.refits.milder(self._optimal.refit(found), shown)
         named = self._family.named
         return Witness(
             float(difference @ fit.point),
             named(fit.point.floats()),
-            named(multipliers(fit.stretch)),
+            named(multipliers(fit.squares)),
         )
 
 

@@ -18,7 +18,7 @@ _WORTH_A_CUT = 0.002
 """The least excess, as a share of K·‖v‖²."""
 
 
-class Enclosure:
+class KantorovichCuts:
     def __init__(self, unscaled: Vector, within: Fraction) -> None:
         self._exact, self._floats, self._within = unscaled.fractions(), unscaled.floats(), within
 

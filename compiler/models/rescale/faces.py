@@ -1,8 +1,9 @@
-"""The faces of a complete frontier, each as a row of flags for its vertices.
+"""The face lattice of a complete frontier, enumerated from the top down by vertex incidences.
 
-A face is named by the facts that hold all over it: row i is tight, then w_j ≥ 0, then w_j ≤ 0.
-It lies on the frontier when a mix of its tight rows has the sign of every coordinate that is not
-0. If none has, the game's refutation names facts of which any such face within it has one more.
+A face is a row of flags for its vertices. It is named by the facts that hold all over it: row i is
+tight, then w_j ≥ 0, then w_j ≤ 0. It lies on the frontier when a conic combination of its tight
+rows has the sign of every coordinate that is not 0. If none has, the Farkas certificate names facts
+of which any such face within it has one more.
 """
 
 from collections.abc import Callable
@@ -34,14 +35,14 @@ class Faces:
         """Those that are tight somewhere."""
         self._facts = np.vstack([tight[tight.any(axis=1)], sides >= 0, sides <= 0])
         self._planes = np.vstack([self._facts[: len(self.rows)], sides == 0])
-        self._escapes: dict[bytes, Bools | None] = {}
+        self._branchings: dict[bytes, Bools | None] = {}
 
     def common(self, faces: Bools) -> tuple[Bools, Ints]:
         """The rows that are tight all over each face, and the side of 0 of each coordinate."""
         tight, rising, falling = self._split(_covers(self._facts, faces).T)
         return tight, rising.astype(np.int64) - falling
 
-    def escapes(self, face: Bools) -> Bools | None:
+    def subfaces(self, face: Bools) -> Bools | None:
         """None if its inside is rescale-optimal; else smaller faces that hold all such points."""
         facts = np.asarray(self._facts[:, face].all(axis=1))
         further = self._further(facts)
@@ -100,9 +101,9 @@ class Faces:
         return np.split(facts, [len(self.rows), len(self.rows) + len(self.rows.signs)], axis=-1)
 
     def _further(self, facts: Bools) -> Bools | None:
-        if (key := facts.tobytes()) not in self._escapes:
-            self._escapes[key] = self._play_exactly(facts)
-        return self._escapes[key]
+        if (key := facts.tobytes()) not in self._branchings:
+            self._branchings[key] = self._play_exactly(facts)
+        return self._branchings[key]
 
     def _play_exactly(self, facts: Bools) -> Bools | None:
         """The facts to branch on, in integers; None if the face's inside is rescale-optimal."""
@@ -110,7 +111,7 @@ class Faces:
         if (straddled := _first(~rising & ~falling)).any():
             return np.concatenate([tight & False, straddled, straddled])
         sides = rising.astype(np.int64) - falling
-        # The mix must not push a weight off 0, to a side that its direction allows.
+        # The combination must not push a weight off 0, to a side that its direction allows.
         wanted = np.where(sides, sides, -self.rows.signs)
         is_down, coordinate = np.nonzero([wanted >= 0, wanted <= 0])
         signed = self.rows.rows.T[coordinate] * (1 - 2 * is_down)[:, None]
@@ -124,12 +125,12 @@ class Faces:
         """Which faces lie on the frontier, and for each other one the facts to branch on."""
         tight, rising, falling = self._split(facts)
         sides = rising.astype(np.int64) - falling
-        signed, needed = self.rows.balanced[0].T * sides[:, :, None], sides != 0
+        signed, strict = self.rows.balanced[0].T * sides[:, :, None], sides != 0
         matrices = signed * tight[:, None]
-        tableaus = Tableaus.of(games.favoured(matrices), needed * 1.0, 1)
-        mixes, refutations = games.proposals(tableaus)
-        won, lost = games.certain_outcomes(matrices, needed, mixes, refutations)
-        shares = games.cleaned(refutations * needed)[:, None]
+        tableaus = Tableaus.of(games.inflated(matrices), strict * 1.0, 1)
+        strategies, multipliers = games.proposals(tableaus)
+        won, lost = games.certain_outcomes(matrices, strict, strategies, multipliers)
+        shares = games.cleaned(multipliers * strict)[:, None]
         helps = ~(shares @ (signed + rounding(sides.shape[1]) * np.abs(signed)) <= 0)[:, 0]
         straddled = ~rising & ~falling
         zeroed = np.where(won[:, None], _first(straddled), shares[:, 0] > 0)

@@ -1,11 +1,15 @@
-"""The vertices of the closure of the rescale-optimal set, as far as they have been walked."""
+"""Vertex enumeration by breadth-first search, as in the multi-objective simplex method.
+
+The frontier is the closure of the rescale-optimal set: the points of the polyhedron that are
+Pareto-minimal in the |w_j|. Its vertices are connected by its edges. The walk can stop and go on.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.corners import Corners
+from prefdsl.compiler.models.rescale.bases import Bases
 from prefdsl.compiler.models.rescale.pivoting import Pivoting
 from prefdsl.compiler.numerics.exact.numbers import UNDERFLOW, Vector, integers, rounding, signs_of
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
@@ -70,21 +74,21 @@ class Frontier:
                 points, error, neighbours = self._pivoting.expand(batch, self._seen)
                 if len(neighbours):
                     self._waiting.append(neighbours)
-                walked.append(Corners(batch.planes, batch.signs, points))
+                walked.append(Bases(batch.planes, batch.signs, points))
                 errors.append(error)
                 count += len(batch)
                 is_between_steps = True
         finally:
             if is_between_steps:
                 if len(walked) > 1:
-                    self._walked, self._errors = Corners.joined(walked), np.concatenate(errors)
+                    self._walked, self._errors = Bases.joined(walked), np.concatenate(errors)
                 self._is_torn = False
 
-    def _next(self, size: int) -> Corners:
+    def _next(self, size: int) -> Bases:
         parts = [self._waiting.popleft()]
         while self._waiting and sum(map(len, parts)) < size:
             parts.append(self._waiting.popleft())
-        joined = Corners.joined(parts)
+        joined = Bases.joined(parts)
         if len(joined) > size:
             self._waiting.appendleft(joined.take(slice(size, None)))
         return joined.take(slice(size))
@@ -93,7 +97,7 @@ class Frontier:
         """Walk toward the conditions, best first. Each step gives None, or a likely vertex."""
         rows, bounds, _ = conditions.balanced
 
-        def slacks(corners: Corners) -> Floats:
+        def slacks(corners: Bases) -> Floats:
             return corners.points @ rows.T - bounds
 
         waiting, seen = self._walked, set[bytes]()
@@ -108,7 +112,7 @@ class Frontier:
             seen.update(leaders.keys())
             least = slacks(leaders).min(axis=1)
             yield self._planes.vertex(leaders.planes[least.argmax()]) if least.max() > 0 else None
-            waiting = Corners.joined([waiting.take(kept), self._pivoting.expand(leaders, seen)[2]])
+            waiting = Bases.joined([waiting.take(kept), self._pivoting.expand(leaders, seen)[2]])
 
     def vertex(self, index: int) -> Vector:
         if index not in self._exact:

@@ -14,10 +14,10 @@ from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
 from prefdsl.compiler.models.linear.constraints import WorkingSet
 from prefdsl.compiler.models.linear.problem import MaximumMargin
-from prefdsl.compiler.models.linear.ranks import Field
+from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.rescale import ranges as weight_ranges
 from prefdsl.compiler.models.rescale.comparing import Leads
-from prefdsl.compiler.models.rescale.conditions import Conditions
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, TooHardError, point_of
 from prefdsl.compiler.models.rescale.ranks import FaceChecks
 from prefdsl.compiler.models.rescale.route import FrontierRoute
@@ -41,7 +41,7 @@ _MOST_SCORES = 10_000_000
 
 class RescaleModel(MaximumMargin, FunctionSet):
     rests_on = "maximum margin"
-    _last_field: Field | None = None
+    _last_scorer: Scorer | None = None
 
     @cached_property
     def optimal(self) -> OptimalSet:
@@ -67,15 +67,15 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return self.cone.implying(claims)
 
     def find(self, points: Points, conditions: Rows) -> Found | Refuted:
-        return self.optimal.find_on(self._field(points), conditions)
+        return self.optimal.find_on(self._scorer(points), conditions)
 
     def route(self, known: Knowledge) -> Route | None:
-        optimal, field = self.optimal, self._field(known.field)
+        optimal, scorer = self.optimal, self._scorer(known.all_points)
         if not known.has_thresholds:
-            return FrontierRoute(known, optimal, field)
+            return FrontierRoute(known, optimal, scorer)
         if optimal.within is None:
             # Questions on thresholds are strict, so a limit of admitted functions is a witness.
-            for ranks in optimal.vertex_ranks(field, slice(min(optimal.share, 2 * known.count))):
+            for ranks in optimal.vertex_ranks(scorer, slice(min(optimal.share, 2 * known.count))):
                 known.add_ranks(ranks)
         return None
 
@@ -89,7 +89,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return (
             None
             if largest is None
-            else FaceChecks(self.find, self._field(points), self.optimal, largest)
+            else FaceChecks(self.find, self._scorer(points), self.optimal, largest)
         )
 
     def sample(self, points: Points) -> Floats:
@@ -100,7 +100,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
         weights = weights[np.isfinite(weights).all(axis=1)]
         if not len(weights):
             weights = self.optimal.refits.unscaled.point.floats()[None]
-        return np.asarray(weights @ self._field(points).floats.T)
+        return np.asarray(weights @ self._scorer(points).floats.T)
 
     def fit(self, *, ranges: bool) -> Fit:
         optimal, named = self.optimal, self.features.named
@@ -129,10 +129,10 @@ class RescaleModel(MaximumMargin, FunctionSet):
         named, system = self.features.named, self._covering(point)
         fault = why_not(self.solved.content, self.features, point)
         if fault is None and (scaling := mildest_scaling(system.polyhedron, point, within)):
-            factors = multipliers([factor / min(scaling.stretch) for factor in scaling.stretch])
+            factors = multipliers([factor / min(scaling) for factor in scaling])
             return Admission(admitted=True, weights=named(point.floats()), scaling=named(factors))
         if fault is None and within and (scaling := mildest_scaling(system.polyhedron, point)):
-            needed = multipliers([max(scaling.stretch) / min(scaling.stretch)])[0]
+            needed = multipliers([max(scaling) / min(scaling)])[0]
             fault = f"the mildest rescaling that gives them needs within = {needed:.6g}"
         fault = fault or "they fit the statements, but no rescaling gives them maximum margin"
         return Admission(admitted=False, weights=named(point.floats()), why_not=fault)
@@ -151,14 +151,14 @@ class RescaleModel(MaximumMargin, FunctionSet):
         axes = integers(np.eye(len(is_zero), dtype=np.int64))
         for column in np.flatnonzero(is_zero).tolist():
             sides = [side for side in (1, -1) if side * self.features.signs[column] >= 0]
-            asked = (Conditions.on_sign(axes[column] * side, strict=True) for side in sides)
+            asked = (Inequalities.on_sign(axes[column] * side, strict=True) for side in sides)
             try:
                 is_zero[column] = not any(point_of(self.optimal.find(c, _BRIEFLY)) for c in asked)
             except (TooHardError, PrefError):
                 is_zero[column] = False
         return is_zero
 
-    def _field(self, points: Points) -> Field:
-        if self._last_field is None or self._last_field.points is not points:
-            self._last_field = Field(points, self.features)
-        return self._last_field
+    def _scorer(self, points: Points) -> Scorer:
+        if self._last_scorer is None or self._last_scorer.points is not points:
+            self._last_scorer = Scorer(points, self.features)
+        return self._last_scorer

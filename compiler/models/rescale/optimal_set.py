@@ -1,4 +1,8 @@
-"""The rescale-optimal set, and the cheapest sure way to tell whether it meets some conditions."""
+"""The rescale-optimal set, and the cheapest sure way to tell whether it meets some conditions.
+
+In turn: the signs at the vertices, a pool of fits, a search of the faces if the frontier is
+complete, and else branch and cut, interleaved with local search and with more of the enumeration.
+"""
 
 import math
 from collections.abc import Iterator
@@ -11,15 +15,15 @@ import numpy as np
 
 from prefdsl.compiler.models.finding.outcomes import Found, Refuted
 from prefdsl.compiler.models.linear.problem import Solved
-from prefdsl.compiler.models.linear.ranks import Field
+from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.rescale.cells import Cells
-from prefdsl.compiler.models.rescale.conditions import Conditions
-from prefdsl.compiler.models.rescale.descent import Descent
+from prefdsl.compiler.models.rescale.face_search import FaceSearch
 from prefdsl.compiler.models.rescale.faces import Faces
 from prefdsl.compiler.models.rescale.frontier import Frontier
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.refits import Refit, Refits
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling
-from prefdsl.compiler.models.rescale.search import Search
+from prefdsl.compiler.models.rescale.search import DisjunctiveSearch
 from prefdsl.compiler.models.rescale.vertices import Vertices
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
@@ -107,25 +111,25 @@ class OptimalSet:
         return self._tools.refits
 
     @cached_property
-    def _search(self) -> Search:
-        return Search(self._tools.polyhedron, self.refits.unscaled.point, self.within)
+    def _search(self) -> DisjunctiveSearch:
+        return DisjunctiveSearch(self._tools.polyhedron, self.refits.unscaled.point, self.within)
 
-    def vertex_ranks(self, field: Field, chosen: slice = slice(None)) -> Iterator[Ints]:
+    def vertex_ranks(self, scorer: Scorer, chosen: slice = slice(None)) -> Iterator[Ints]:
         """The points' exact ranks at vertices that have been enumerated."""
         frontier = self.frontier
         points, errors = frontier.points, frontier.errors
         for index in range(len(frontier))[chosen]:
             self.settings.step("vertices", index, len(frontier))
-            yield field.ranks_near(points[index], errors[index], partial(frontier.vertex, index))
+            yield scorer.ranks_near(points[index], errors[index], partial(frontier.vertex, index))
 
-    def find_on(self, field: Field, conditions: Rows, nodes: float = math.inf) -> Found | Refuted:
+    def find_on(self, scorer: Scorer, conditions: Rows, nodes: float = math.inf) -> Found | Refuted:
         """As `find`, for conditions on the values of some points."""
-        rows, bounds = conditions.over(field.exact), integers([0] * len(conditions))
-        outcome = self.find(Conditions(rows, bounds, conditions.strict), nodes)
+        rows, bounds = conditions.over(scorer.exact), integers([0] * len(conditions))
+        outcome = self.find(Inequalities(rows, bounds, conditions.strict), nodes)
         point = point_of(outcome)
-        return Found(field.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
+        return Found(scorer.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
 
-    def find(self, conditions: Conditions, nodes: float = math.inf) -> Refit | Vector | Bools:
+    def find(self, conditions: Inequalities, nodes: float = math.inf) -> Refit | Vector | Bools:
         """A point that meets the conditions, or else those of them that rule every point out.
 
         A search that needs more than `nodes` nodes raises TooHardError.
@@ -140,21 +144,21 @@ class OptimalSet:
         vertices = Vertices(self.frontier, asked, conditions.strict)
         members = np.ones(len(self.frontier), dtype=bool)
         if self.frontier.is_complete and not (members := vertices.narrowed(members)).any():
-            return vertices.blamed
+            return vertices.in_core
         if fit := self.refits.from_pool(conditions) or self._at_vertex(conditions, vertices.signs):
             return fit
         if self.frontier.is_complete:
             if self.within is None:
-                return Descent(self.faces, vertices).find(members) or vertices.blamed
+                return FaceSearch(self.faces, vertices).find(members) or vertices.in_core
             if vertices.hull_misses(members):
-                return vertices.blamed
+                return vertices.in_core
             if self._cells:
-                return self._cells.find(vertices) or vertices.blamed
+                return self._cells.find(vertices) or vertices.in_core
         climb = self._climb(conditions, asked)
         # The search is quick to prove and the climb to refute, so they take turns.
         for done, outcome in enumerate(self._search.steps(conditions), 1):
             if outcome is not None:
-                return outcome if isinstance(outcome, Vector) else vertices.blamed | outcome
+                return outcome if isinstance(outcome, Vector) else vertices.in_core | outcome
             if done >= nodes:
                 break
             self.settings.step("search", done)
@@ -176,7 +180,7 @@ class OptimalSet:
         members = self.faces.every(_MOST_CELL_FLAGS // len(self.frontier))
         return None if members is None else Cells(self.faces, members, self.within)
 
-    def _climb(self, conditions: Conditions, asked: Polyhedron) -> Iterator[Refit | None]:
+    def _climb(self, conditions: Inequalities, asked: Polyhedron) -> Iterator[Refit | None]:
         if self.within is not None:
             yield from self.refits.climb(conditions)
         else:
@@ -199,28 +203,26 @@ class OptimalSet:
             return found
         scaling = mildest_scaling(self._tools.polyhedron, found, self.within)
         assert scaling is not None, "the search proves its point rescale-optimal"
-        fit = self.refits.exact(tuple(scaling.stretch))
+        fit = self.refits.exact(tuple(scaling))
         assert fit.point.fractions() == found.fractions(), "the scaling gives its point"
         return fit
 
-    def _at_vertex(self, conditions: Conditions, signs: Ints) -> Refit | None:
+    def _at_vertex(self, conditions: Inequalities, signs: Ints) -> Refit | None:
         meeting = np.flatnonzero((signs >= conditions.strict[:, None]).all(axis=0))
         if self.within is not None or not len(meeting):
             return None
         best = meeting[conditions.room(self.frontier.points[meeting]).argmax()]
         return self._close_to(self.frontier.vertex(int(best)), conditions)
 
-    def _close_to(self, vertex: Vector, conditions: Conditions) -> Refit | None:
+    def _close_to(self, vertex: Vector, conditions: Inequalities) -> Refit | None:
         """The vertex, or a point of the set near enough to it to meet the conditions."""
         scaling = mildest_scaling(self._tools.polyhedron, vertex, limit=True)
         assert scaling is not None, "the walk stays on the frontier"
         zeros, has_room = vertex.signs() == 0, (conditions.signs(vertex) > 0).all()
         for power in (0, 2, 6, 18, 54) if has_room else (0,):
-            shrunk = min(scaling.stretch) / 10**power
-            stretch = (
-                shrunk if zero else s for s, zero in zip(scaling.stretch, zeros, strict=True)
-            )
-            fit = self.refits.rounded(tuple(stretch), conditions)
+            shrunk = min(scaling) / 10**power
+            squares = (shrunk if zero else s for s, zero in zip(scaling, zeros, strict=True))
+            fit = self.refits.rounded(tuple(squares), conditions)
             if conditions.hold(fit.point):
                 return fit
         return None

@@ -1,11 +1,11 @@
-"""One step along the frontier, for many vertices at once.
+"""Simplex pivots along the frontier's edges, for many vertices at once.
 
 The frontier's vertices minimise Σ c_j·|w_j| over the polyhedron, for some c > 0. Each is fixed by
 a basis of n planes: rows that are tight, and coordinates that are 0. Leaving one follows an edge.
 
-Lowering the bounds by random, infinitely small amounts parts the planes that meet in one
-vertex, so degenerate data has a well-defined next basis. Floats decide a step only beyond a
-bound on their error; the other steps are taken in integers.
+A symbolic perturbation lowers the bounds by random, infinitely small amounts, so degenerate data
+has a well-defined next basis. Floats decide a ratio test only beyond a bound on their error; the
+others are done in integers.
 """
 
 import random
@@ -13,54 +13,63 @@ from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.corners import Corners, Edges, Planes
+from prefdsl.compiler.models.rescale.bases import Bases, Edges, Planes
 from prefdsl.compiler.models.rescale.edge_games import on_frontier
-from prefdsl.compiler.numerics.exact.numbers import EPSILON, Vector, integers, inverses_with_doubt
+from prefdsl.compiler.numerics.exact.numbers import EPSILON, Vector, integers, inverses_with_errors
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_NUDGE_BITS = 128
-_FLOAT_NUDGE = 1e-7
+_PERTURBATION_BITS = 128
+_FLOAT_PERTURBATION = 1e-7
 
 
 class Pivoting:
     def __init__(self, polyhedron: Polyhedron) -> None:
         self.polyhedron = polyhedron
         self.planes = planes = Planes(polyhedron)
-        # By Hadamard's bound, no nudge outweighs a difference between unnudged slacks.
+        # By Hadamard's bound, no perturbation outweighs a difference between unperturbed slacks.
         bits = int(np.abs(planes.exact_normals).max()).bit_length() + planes.width.bit_length()
-        shift = (planes.width + 1) * bits + _NUDGE_BITS + 2
+        shift = (planes.width + 1) * bits + _PERTURBATION_BITS + 2
         source = random.Random(0)
-        self._nudges = integers([source.getrandbits(_NUDGE_BITS) for _ in range(planes.height)])
-        self._nudged = planes.exact_offsets << shift
-        self._nudged[: planes.height] -= self._nudges
+        self._perturbations = integers(
+            [source.getrandbits(_PERTURBATION_BITS) for _ in range(planes.height)]
+        )
+        self._perturbed = planes.exact_offsets << shift
+        self._perturbed[: planes.height] -= self._perturbations
 
-    def first(self) -> Corners:
+    def first(self) -> Bases:
         polyhedron = self.polyhedron
         cost = Vector.of([1 / Fraction(unit) for unit in self.planes.units]).numerators
-        # Floats cannot hold the nudged bounds, so they propose a basis for far larger nudges.
-        tableau, nudges = polyhedron.tableau(cost), polyhedron.alike(polyhedron.rows, self._nudges)
-        tableau.cells[0, :-1, 0] += _FLOAT_NUDGE * nudges.balanced[1] / nudges.balanced[1].max()
+        # Floats cannot hold the perturbed bounds, so they propose a basis for far lower ones.
+        tableau, perturbations = (
+            polyhedron.tableau(cost),
+            polyhedron.alike(polyhedron.rows, self._perturbations),
+        )
+        tableau.cells[0, :-1, 0] += (
+            _FLOAT_PERTURBATION * perturbations.balanced[1] / perturbations.balanced[1].max()
+        )
         stuck = tableau.solve()[0]
-        nudged = Polyhedron(polyhedron.rows, self._nudged[: len(polyhedron)], polyhedron.signs)
-        start = nudged.claim(tableau.take(0), stuck, cost) or nudged.cheapest(cost)
+        perturbed = Polyhedron(
+            polyhedron.rows, self._perturbed[: len(polyhedron)], polyhedron.signs
+        )
+        start = perturbed.claim(tableau.take(0), stuck, cost) or perturbed.cheapest(cost)
         assert isinstance(start, Feasible), "lower bounds keep a polyhedron from being empty"
         signs = start.point.signs()
         planes = np.concatenate(
             [np.sort(start.rows), self.planes.height + np.flatnonzero(signs == 0)]
         )
-        return Corners(planes[None], signs[None], np.zeros((1, self.planes.width)))
+        return Bases(planes[None], signs[None], np.zeros((1, self.planes.width)))
 
     @np.errstate(all="ignore")
-    def expand(self, corners: Corners, seen: set[bytes]) -> tuple[Floats, Floats, Corners]:
+    def expand(self, corners: Bases, seen: set[bytes]) -> tuple[Floats, Floats, Bases]:
         """The corners' points, bounds on their errors, and the neighbours that are not yet seen."""
-        inverses, doubt = inverses_with_doubt(self.planes.normals[corners.planes])
+        inverses, error_bound = inverses_with_errors(self.planes.normals[corners.planes])
         points = (inverses @ self.planes.offsets[corners.planes][:, :, None])[:, :, 0] * (
             corners.signs != 0
         )
         size = np.abs(points).max(axis=1)
-        errors = doubt * (size + np.abs(self.planes.offsets[corners.planes]).max(axis=1))
-        for corner in np.flatnonzero(np.isinf(doubt)):
+        errors = error_bound * (size + np.abs(self.planes.offsets[corners.planes]).max(axis=1))
+        for corner in np.flatnonzero(np.isinf(error_bound)):
             points[corner] = self.planes.vertex(corners.planes[corner]).floats() / self.planes.units
             errors[corner] = EPSILON * np.abs(points[corner]).max()
 
@@ -68,12 +77,12 @@ class Pivoting:
         directions = inverses[edges.corner, :, edges.slot]
         directions *= (edges.side / np.abs(directions).max(axis=1))[:, None]
         signs = corners.signs[edges.corner]
-        outward = (directions * signs > doubt[edges.corner, None]) | (signs == 0)
+        outward = (directions * signs > error_bound[edges.corner, None]) | (signs == 0)
         inward = ~outward.all(axis=1)
         edges, directions = edges.take(inward), directions[inward]
 
         entering, lengths, rivals, ahead = self._ratio_test(
-            corners, points, errors, doubt, edges, directions
+            corners, points, errors, error_bound, edges, directions
         )
         ends = points[edges.corner] + lengths[:, None] * directions
         sure = rivals.sum(axis=1) == 1
@@ -101,10 +110,10 @@ class Pivoting:
 
     def _ratio_test(
         self,
-        corners: Corners,
+        corners: Bases,
         points: Floats,
         errors: Floats,
-        doubt: Floats,
+        error_bound: Floats,
         edges: Edges,
         directions: Floats,
     ) -> tuple[Ints, Floats, Bools, Bools]:
@@ -120,23 +129,25 @@ class Pivoting:
         each, entering = np.arange(len(slacks)), (falls / slacks).argmax(axis=1)
         fall = falls[each, entering]
         lengths = slacks[each, entering] / fall
-        fall_error = (self.planes.width + 2) * doubt[edges.corner]
+        fall_error = (self.planes.width + 2) * error_bound[edges.corner]
         slack_error = (self.planes.width + 2) * errors[edges.corner] + lengths * fall_error
         tolerance = slack_error * (2 + 4 * self.planes.width / fall)
         tolerance[~(fall > 2 * fall_error)] = np.nan
         rivals = ~(slacks - lengths[:, None] * falls > tolerance[:, None])
         return entering, lengths, rivals, falls > 2 * fall_error[:, None]
 
-    def _exact_ratio_test(self, corners: Corners, edges: Edges, edge: int, rivals: Bools) -> int:
+    def _exact_ratio_test(self, corners: Bases, edges: Edges, edge: int, rivals: Bools) -> int:
         planes, signs = corners.planes[edges.corner[edge]], corners.signs[edges.corner[edge]]
-        point = self.planes.solved(planes, self._nudged[planes])
+        point = self.planes.solved(planes, self._perturbed[planes])
         leaving = integers(edges.side[edge] * (np.arange(self.planes.width) == edges.slot[edge]))
         direction = self.planes.solved(planes, leaving)
         rivals[planes] = False
         candidates = np.flatnonzero(rivals)
         sides = np.concatenate([np.ones(self.planes.height, np.int64), signs])[candidates]
         normals = self.planes.exact_normals[candidates]
-        slacks = (normals @ point.numerators - self._nudged[candidates] * point.denominator) * sides
+        slacks = (
+            normals @ point.numerators - self._perturbed[candidates] * point.denominator
+        ) * sides
         falls = (normals @ direction.numerators) * -sides
         first = None
         for index in np.flatnonzero(falls > 0):

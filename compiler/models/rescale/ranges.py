@@ -1,10 +1,10 @@
-"""Whether rescaling matters, and how far it can move each weight."""
+"""Whether rescaling matters, and the range of each weight: from the vertices, or by bisection."""
 
 from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.conditions import Conditions
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.ir.arrays import Floats
@@ -60,7 +60,9 @@ def by_search(optimal: OptimalSet) -> tuple[Floats, Floats]:
     return np.min(seen, axis=0), np.max(seen, axis=0)
 
 
-def _beyond(width: int, j: int, side: int, bound: Fraction) -> Conditions:
+def _beyond(width: int, j: int, side: int, bound: Fraction) -> Inequalities:
     """side·w_j > bound."""
     row = Vector.of([int(side) * (column == j) for column in range(width)]).numerators
-    return Conditions(row[None] * bound.denominator, integers([bound.numerator]), np.array([True]))
+    return Inequalities(
+        row[None] * bound.denominator, integers([bound.numerator]), np.array([True])
+    )

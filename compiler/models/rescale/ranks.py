@@ -1,4 +1,8 @@
-"""Rank ranges face by face. The set is not convex, but a face is, and few rivals cross it."""
+"""The checks for rank ranges, face by face.
+
+The set is not convex, but each maximal face is, and few rivals cross it. A check is then a matrix
+game over the face's vertices, with an exact search of the face where floats cannot decide.
+"""
 
 from functools import partial
 
@@ -6,8 +10,8 @@ import numpy as np
 
 from prefdsl.compiler.models.finding.outcomes import Find
 from prefdsl.compiler.models.finding.rank_checks import End, Part, RankChecks
-from prefdsl.compiler.models.linear.ranks import Field
-from prefdsl.compiler.models.rescale.descent import Descent
+from prefdsl.compiler.models.linear.ranks import Scorer
+from prefdsl.compiler.models.rescale.face_search import FaceSearch
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet
 from prefdsl.compiler.models.rescale.vertices import Vertices
 from prefdsl.compiler.numerics.exact import games
@@ -18,16 +22,16 @@ from prefdsl.ir.arrays import Bools, Ints
 
 
 class FaceChecks(RankChecks):
-    def __init__(self, find: Find, field: Field, optimal: OptimalSet, largest: Bools) -> None:
-        super().__init__(find, field.points)
-        self._field, self._faces, self._members = field, optimal.faces, largest.astype(np.float32)
-        self._ranks = np.array(list(optimal.vertex_ranks(field)), dtype=np.int32)
+    def __init__(self, find: Find, scorer: Scorer, optimal: OptimalSet, largest: Bools) -> None:
+        super().__init__(find, scorer.points)
+        self._scorer, self._faces, self._members = scorer, optimal.faces, largest.astype(np.float32)
+        self._ranks = np.array(list(optimal.vertex_ranks(scorer)), dtype=np.int32)
         for ranks in self._ranks:
             # Admitted functions come as near as we like to a vertex, and may part its ties.
             self.reached(ranks, np.searchsorted(np.sort(ranks), ranks, side="right"))
         points = optimal.frontier.points
-        scores = points @ field.floats.T
-        errors = np.array(list(map(field.tolerance, points, optimal.frontier.errors)))
+        scores = points @ scorer.floats.T
+        errors = np.array(list(map(scorer.tolerance, points, optimal.frontier.errors)))
         sizes = np.ptp(scores, axis=1) + errors
         self._scores, self._errors = scores / sizes[:, None], 2 * errors / sizes
 
@@ -57,17 +61,17 @@ class FaceChecks(RankChecks):
         def check(kept: Ints) -> Held | Ints:
             if not len(kept):
                 return Held(np.ones(len(crossing), dtype=bool))
-            (mix,), (is_blamed,) = games.play(leads[None, kept] + errors, np.ones(len(kept), bool))
-            if is_blamed.any():
-                return kept[np.flatnonzero(is_blamed)]
-            if (is_met := (leads - errors) @ mix > 0)[kept].all():
+            (shares,), (in_core,) = games.play(leads[None, kept] + errors, np.ones(len(kept), bool))
+            if in_core.any():
+                return kept[np.flatnonzero(in_core)]
+            if (is_met := (leads - errors) @ shares > 0)[kept].all():
                 return Held(~is_met)
-            exact, frontier = self._field.exact, self._faces.frontier
+            exact, frontier = self._scorer.exact, self._faces.frontier
             rows = (exact[end.point] - exact[crossing[kept]]) * end.side
             strict = np.full(len(kept), not end.upward)
             vertices = Vertices(frontier, frontier.polyhedron.alike(rows), strict, face)
-            if (found := Descent(self._faces, vertices).find(face)) is None:
-                return kept[np.flatnonzero(vertices.blamed)]
-            return self.held(self._field.ranks(found), end.conditions(crossing))
+            if (found := FaceSearch(self._faces, vertices).find(face)) is None:
+                return kept[np.flatnonzero(vertices.in_core)]
+            return self.held(self._scorer.ranks(found), end.conditions(crossing))
 
         return check

@@ -1,4 +1,8 @@
-"""Maximum-margin fits under many rescalings: a pool to pick examples from, and milder scalings."""
+"""Heuristic search over rescalings, each fitted by least-norm programming and confirmed exactly.
+
+A fixed pool of rescalings gives most witnesses, coordinate ascent finds more under `within`, and a
+greedy pass makes a witness's multipliers fewer and rounder. `squares` are squared multipliers.
+"""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.conditions import Conditions
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.numerics.exact.least_norm import LeastNorm, Nearest
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
@@ -28,7 +32,7 @@ class Refit:
     """A rescale-optimal point, with the squared column multipliers that give it maximum margin."""
 
     point: Vector
-    stretch: tuple[Fraction, ...]
+    squares: tuple[Fraction, ...]
 
 
 class Refits:
@@ -46,18 +50,18 @@ class Refits:
         assert nearest is not None
         self._near = nearest
         self.unscaled = Refit(nearest.point, (Fraction(1),) * self._width)
-        self._fits = {self.unscaled.stretch: self.unscaled}
+        self._fits = {self.unscaled.squares: self.unscaled}
 
-    def exact(self, stretch: tuple[Fraction, ...]) -> Refit:
-        if stretch not in self._fits:
-            nearest = self._solver.exact(Vector.of(stretch).numerators, self._near)
+    def exact(self, squares: tuple[Fraction, ...]) -> Refit:
+        if squares not in self._fits:
+            nearest = self._solver.exact(Vector.of(squares).numerators, self._near)
             assert nearest is not None
-            self._fits[stretch] = Refit(nearest.point, stretch)
-        return self._fits[stretch]
+            self._fits[squares] = Refit(nearest.point, squares)
+        return self._fits[squares]
 
-    def rounded(self, stretch: tuple[Fraction, ...], conditions: Conditions) -> Refit:
+    def rounded(self, squares: tuple[Fraction, ...], conditions: Inequalities) -> Refit:
         """Multipliers of few digits are quicker to fit, and do if they meet the conditions."""
-        return self._typed(_logs(stretch), conditions) or self.exact(stretch)
+        return self._typed(_logs(squares), conditions) or self.exact(squares)
 
     @cached_property
     def pool(self) -> tuple[Floats, Floats]:
@@ -78,7 +82,7 @@ class Refits:
         logs = logs[np.argsort(_harshness(logs), kind="stable")]
         return logs, self._rough(logs)
 
-    def from_pool(self, conditions: Conditions) -> Refit | None:
+    def from_pool(self, conditions: Inequalities) -> Refit | None:
         if conditions.hold(self.unscaled.point):
             return self.unscaled
         logs, points = self.pool
@@ -86,7 +90,7 @@ class Refits:
         clear = np.flatnonzero(room >= max(min(_CLEAR, room.max() / 2), -1e-12))
         return self._typed(logs[clear[0]], conditions) if len(clear) else None
 
-    def climb(self, conditions: Conditions) -> Iterator[Refit | None]:
+    def climb(self, conditions: Inequalities) -> Iterator[Refit | None]:
         """Under `within`, move one multiplier at a time to a bound. A step gives None, or a fit."""
         assert self._within is not None
         axes, widest = np.eye(self._width, dtype=bool), math.log(self._within)
@@ -101,11 +105,11 @@ class Refits:
                 logs, best = trials[rooms.argmax()], rooms.max()
                 yield self._typed(logs, conditions) if best > 0 else None
 
-    def milder(self, fit: Refit, conditions: Conditions) -> Refit:
+    def milder(self, fit: Refit, conditions: Inequalities) -> Refit:
         """A fit that also meets the conditions, with fewer, smaller and rounder multipliers."""
         if fit is self.unscaled:
             return fit
-        logs = _centred(_logs(fit.stretch))
+        logs = _centred(_logs(fit.squares))
         room = conditions.room(fit.point.floats()[None])[0]
         if conditions.strict.all() and room < _CLEAR / 10:
             bolder = self._bolder(logs)
@@ -121,7 +125,7 @@ class Refits:
             logs = trials[np.where(fitting, _harshness(trials), np.inf).argmin()]
         return (
             self._typed(logs, conditions)
-            or self._typed(_centred(_logs(fit.stretch)), conditions)
+            or self._typed(_centred(_logs(fit.squares)), conditions)
             or fit
         )
 
@@ -132,14 +136,14 @@ class Refits:
         return np.asarray(np.minimum(trials, trials.min(axis=1, keepdims=True) + reach))
 
     def _rough(self, logs: Floats) -> Floats:
-        stretches = np.exp(2 * np.maximum(logs - logs.max(axis=1, keepdims=True), -300))
+        squares = np.exp(2 * np.maximum(logs - logs.max(axis=1, keepdims=True), -300))
         points = []
         for batch in batches(len(logs), self._width**2):
             self._settings.check_time()
-            points.append(self._solver.rough(stretches[batch], self._near))
+            points.append(self._solver.rough(squares[batch], self._near))
         return np.vstack(points)
 
-    def _typed(self, logs: Floats, conditions: Conditions) -> Refit | None:
+    def _typed(self, logs: Floats, conditions: Inequalities) -> Refit | None:
         """The exact fit for multipliers of few digits, if it meets the conditions."""
         for digits in 2, 4, 12:
             factors = [Fraction(f"{factor:.{digits}g}") for factor in np.exp(_centred(logs))]
@@ -150,9 +154,9 @@ class Refits:
         return None
 
 
-def _logs(stretch: tuple[Fraction, ...]) -> Floats:
+def _logs(squares: tuple[Fraction, ...]) -> Floats:
     """The natural logarithms of the multipliers."""
-    return np.array([math.log(s.numerator) / 2 - math.log(s.denominator) / 2 for s in stretch])
+    return np.array([math.log(s.numerator) / 2 - math.log(s.denominator) / 2 for s in squares])
 
 
 def _centred(logs: Floats) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.outcomes import Found, Refuted
 from prefdsl.compiler.models.finding.route import FindRoute, Questions
-from prefdsl.compiler.models.linear.ranks import Field
+from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError
 from prefdsl.compiler.numerics.exact.region import Region
 from prefdsl.compiler.statements.rows import Rows, above
@@ -27,13 +27,13 @@ class FrontierRoute(FindRoute):
     rounds = len(EFFORTS)
     lookahead = _PAIRS_A_PROBE
 
-    def __init__(self, known: Knowledge, optimal: OptimalSet, field: Field) -> None:
+    def __init__(self, known: Knowledge, optimal: OptimalSet, scorer: Scorer) -> None:
         super().__init__(known)
-        self._optimal, self._field, self._nodes = optimal, field, 0.0
+        self._optimal, self._scorer, self._nodes = optimal, scorer, 0.0
         self._orders, self._is_read = _Orders(known.count), False
         self._probed: set[tuple[int, int]] = set()
         """The pairs that the present outer approximation does not rule out."""
-        known.add_ranks(field.ranks(optimal.refits.unscaled.point))
+        known.add_ranks(scorer.ranks(optimal.refits.unscaled.point))
         self._read_frontier(min(known.count * (known.count - 1) // 2, _QUESTIONS_AT_FIRST))
 
     @property
@@ -59,9 +59,9 @@ class FrontierRoute(FindRoute):
             return nothing, np.arange(len(batch)) > 0
 
     def find(self, conditions: Rows) -> Found | Refuted:
-        outcome = self._optimal.find_on(self._field, conditions, self._nodes)
+        outcome = self._optimal.find_on(self._scorer, conditions, self._nodes)
         if isinstance(outcome, Refuted) and len(conditions) == 1:
-            opposite = self._outer.polyhedron.alike(-conditions.over(self._field.exact))
+            opposite = self._outer.polyhedron.alike(-conditions.over(self._scorer.exact))
             self._outer, self._probed = self._outer.within(opposite), set()
         return outcome
 
@@ -74,7 +74,7 @@ class FrontierRoute(FindRoute):
         pairs = list(zip(batch.upper.tolist(), batch.lower.tolist(), strict=True))
         if pairs[0] in self._probed:
             return False
-        leads = self._field.exact[batch.upper] - self._field.exact[batch.lower]
+        leads = self._scorer.exact[batch.upper] - self._scorer.exact[batch.lower]
         refuted = self._outer.probe(self._outer.polyhedron.alike(leads)).refuted
         self.known.closure.add(batch.lower[refuted], batch.upper[refuted], strict=True)
         self._probed = set(pairs)
@@ -83,10 +83,10 @@ class FrontierRoute(FindRoute):
     def _read_frontier(self, questions: int) -> None:
         optimal, orders, known = self._optimal, self._orders, self.known
         if optimal.within == 1:
-            orders.add(self._field.ranks(optimal.refits.unscaled.point))
+            orders.add(self._scorer.ranks(optimal.refits.unscaled.point))
         else:
             optimal.expect(questions)
-            for ranks in optimal.vertex_ranks(self._field, slice(orders.count, None)):
+            for ranks in optimal.vertex_ranks(self._scorer, slice(orders.count, None)):
                 orders.add(ranks)
         is_above, shown = orders.ever_above(), known.shown[: known.count]
         if optimal.within is None:
@@ -118,7 +118,7 @@ class FrontierRoute(FindRoute):
                     continue
                 self._optimal.settings.step("ties", done, len(first))
                 pair = above(upper[first[index]], lower[first[index]], strict=False)
-                if isinstance(outcome := self._optimal.find_on(self._field, pair), Found):
+                if isinstance(outcome := self._optimal.find_on(self._scorer, pair), Found):
                     known.add_ranks(outcome.ranks)
                     is_open &= outcome.ranks[upper[first]] != outcome.ranks[lower[first]]
                 else:

@@ -1,36 +1,29 @@
-"""The mildest rescaling under which a given point has maximum margin.
+"""A linear program for the mildest rescaling under which a given point has maximum margin.
 
-By Wilson and Montazery's Theorem 5, u qualifies exactly when some non-negative mix θ of the rows
+By Wilson and Montazery's Theorem 5, u qualifies exactly when some conic combination θ of the rows
 tight at u has the sign of u in every coordinate. Column j is then multiplied by √(u_j / θ_j).
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers, unit_rows, with_zero_column
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Floats
 
 _BITS = 50
 
 
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    stretch: list[Fraction]
-    """The squared multiplier of each column, at most 1, and 1 where the point is 0."""
-    tight: Ints
-    mix: Floats
-    """The multiples of the tight rows that make θ, at some scale."""
-
-
 def mildest_scaling(
     polyhedron: Polyhedron, point: Vector, within: Fraction | None = None, *, limit: bool = False
-) -> Scaling | None:
-    """With `limit`, the point may also be approached as the columns where it is 0 shrink."""
+) -> list[Fraction] | None:
+    """The squared multiplier of each column: at most 1, and 1 where the point is 0.
+
+    With `limit`, the point may also be approached as the columns where it is 0 shrink.
+    """
     tight = np.flatnonzero(polyhedron.slacks(point)[0] == 0)
     columns, signs = polyhedron.rows[tight].T, point.signs()
     used = signs != 0
@@ -38,7 +31,7 @@ def mildest_scaling(
     if within is None:  # The sizes then only guide the choice, so their leading bits will do.
         sizes >>= max(sizes.min().bit_length() - _BITS, 0)
     agreeing <<= max(sizes.max().bit_length() - np.abs(agreeing).max(initial=0).bit_length(), 0)
-    # The variables are the mix, and the k in |u_j| ≤ |θ_j| ≤ (1 + k)·|u_j|.
+    # The variables are the multipliers of the rows, and the k in |u_j| ≤ |θ_j| ≤ (1 + k)·|u_j|.
     blocks = [np.column_stack([agreeing, sizes * 0]), np.column_stack([-agreeing, sizes])]
     bounds = [*sizes, *-sizes]
     if not limit:
@@ -54,14 +47,14 @@ def mildest_scaling(
     outcome = program.find(integers([0] * len(tight) + [1]))
     if not isinstance(outcome, Feasible):
         return None
-    mix = outcome.point.numerators[:-1]
-    pairs = zip(point.numerators, columns @ mix, strict=True)
+    duals = outcome.point.numerators[:-1]
+    pairs = zip(point.numerators, columns @ duals, strict=True)
     ratios = [Fraction(weight, theta) if weight else Fraction(0) for weight, theta in pairs]
     largest = max(ratios)
-    return Scaling([ratio / largest or Fraction(1) for ratio in ratios], tight, unit_rows(mix))
+    return [ratio / largest or Fraction(1) for ratio in ratios]
 
 
-def multipliers(stretch: Sequence[Fraction]) -> Floats:
+def multipliers(squares: Sequence[Fraction]) -> Floats:
     """The square roots, rounded once, so that the root of 3.2² prints as 3.2."""
     with localcontext(prec=40):
-        return np.array([float((Decimal(s.numerator) / s.denominator).sqrt()) for s in stretch])
+        return np.array([float((Decimal(s.numerator) / s.denominator).sqrt()) for s in squares])

@@ -1,8 +1,8 @@
-"""An exact search for a rescale-optimal point that meets some conditions. It uses no big-M.
+"""Disjunctive branch and cut, for a rescale-optimal point that meets some conditions.
 
-A node is a polyhedron: the statements, the conditions, and some facts that are known to hold.
-Its point of least size is rescale-optimal, or else `escape` gives facts to branch on. Trying
-every open fact first, in one batch, keeps those branches few.
+It is exact, and uses no big-M. A node is a polyhedron: the statements, the conditions, and some
+facts (a row is tight, a weight has a sign). Its point of least size is rescale-optimal, or else
+`escape` gives facts to branch on. Probing every open fact first keeps those branches few.
 
 Weights are written w / t with t ≥ 1, so that a strict row can ask for any positive margin.
 """
@@ -14,9 +14,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.conditions import Conditions
-from prefdsl.compiler.models.rescale.enclosure import Enclosure
+from prefdsl.compiler.models.rescale.enclosure import KantorovichCuts
 from prefdsl.compiler.models.rescale.escape import Branches, Escapes
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Infeasible, Polyhedron
 from prefdsl.compiler.numerics.exact.region import Region
@@ -35,9 +35,9 @@ class _Node:
     open_: Bools
 
 
-class Search:
+class DisjunctiveSearch:
     def __init__(self, polyhedron: Polyhedron, unscaled: Vector, within: Fraction | None) -> None:
-        self._enclosure = None if within is None else Enclosure(unscaled, within)
+        self._cuts = None if within is None else KantorovichCuts(unscaled, within)
         self._escapes = Escapes(polyhedron, within)
         self._height, width = polyhedron.rows.shape
         units = polyhedron.balanced[2]
@@ -56,14 +56,14 @@ class Search:
         is_tie = [tuple(row) in listed for row in (-rows).tolist()]
         self._known = np.concatenate([is_tie, polyhedron.signs > 0, polyhedron.signs < 0])
 
-    def steps(self, conditions: Conditions) -> Iterator[Vector | Bools | None]:
+    def steps(self, conditions: Inequalities) -> Iterator[Vector | Bools | None]:
         """None between nodes, then a point or the conditions that rule every point out."""
         asked = self._rows(
             np.column_stack([conditions.rows, -conditions.bounds]), conditions.strict
         )
-        blamed = np.zeros(len(asked), dtype=bool)
-        if self._enclosure:
-            asked += self._weak(self._enclosure.first_cut[None])
+        in_core = np.zeros(len(asked), dtype=bool)
+        if self._cuts:
+            asked += self._weak(self._cuts.first_cut[None])
         stack = [_Node(self._root, np.arange(self._height), asked, self._known, ~self._known)]
         while stack:
             node = stack.pop()
@@ -71,17 +71,17 @@ class Search:
                 yield None
             region = node.parent.within(node.more)
             # The statements are followed by t ≥ 1, and then by the conditions.
-            asked_rows = len(node.statements) + 1 + np.arange(len(blamed))
+            asked_rows = len(node.statements) + 1 + np.arange(len(in_core))
             outcome = region.find()
             if isinstance(outcome, Infeasible):
-                blamed |= np.isin(asked_rows, outcome.rows)
+                in_core |= np.isin(asked_rows, outcome.rows)
                 continue
             point = Vector(outcome.point.numerators[:-1], outcome.point.numerators[-1])
-            if self._enclosure and (cut := self._enclosure.cut_off(point)) is not None:
+            if self._cuts and (cut := self._cuts.cut_off(point)) is not None:
                 stack.append(replace(node, parent=region, more=self._weak(cut[None])))
                 continue
             closed, prices, reasons = self._probe(region, outcome.point, node.open_)
-            blamed |= reasons[asked_rows]
+            in_core |= reasons[asked_rows]
             open_ = node.open_ & ~closed
             held = _held(region, outcome, node.statements, open_)
             branches = self._escapes.branches(point, node.known | held, open_ & ~held, prices)
@@ -93,7 +93,7 @@ class Search:
                 region = region.without(np.pad(idle, (0, len(region.polyhedron) - len(idle))))
                 below = replace(node, parent=region, statements=node.statements[~idle], open_=open_)
                 stack.extend(self._children(below, branches, prices))
-        yield blamed
+        yield in_core
 
     def _children(self, node: _Node, branches: Branches, prices: Floats) -> Iterator[_Node]:
         """The dearest fact hides the most to search, so it gets the most others denied."""

@@ -1,4 +1,8 @@
-"""What the frontier's vertices say of some conditions."""
+"""Sign tests at the frontier's vertices: which of them a point meeting some conditions can use.
+
+A point of the frontier is a convex combination of vertices. So a condition that none of them makes
+positive leaves only those that make it 0, and a matrix game tests the convex hull of the rest.
+"""
 
 from functools import cached_property
 
@@ -24,7 +28,7 @@ class Vertices:
         self._frontier, self.asked, self.strict = frontier, asked, strict
         self.signs = np.zeros((len(strict), len(frontier)), dtype=np.int64)
         self.signs[:, among] = frontier.signs(asked, np.arange(len(frontier))[among])
-        self.blamed = np.zeros(len(strict), dtype=bool)
+        self.in_core = np.zeros(len(strict), dtype=bool)
         """The conditions that have served to rule vertices out."""
 
     @cached_property
@@ -34,7 +38,7 @@ class Vertices:
         return np.where(self.signs == 0, 0, values + errors)
 
     def narrowed(self, members: Bools) -> Bools:
-        """Those that a point meeting the conditions can be a mix of, by the signs alone."""
+        """Those that a point meeting the conditions can combine, by the signs alone."""
         while members.any():
             signs = self.signs[:, members]
             highest = signs.max(axis=1)
@@ -42,7 +46,7 @@ class Vertices:
             binding = failed if failed.any() else (highest == 0) & (signs < 0).any(axis=1)
             if not binding.any():
                 break
-            self.blamed[binding.argmax()] = True
+            self.in_core[binding.argmax()] = True
             members = members & (self.signs[binding.argmax()] == 0) & ~failed.any()
         return members
 
@@ -51,11 +55,11 @@ class Vertices:
         return np.asarray((self.signs[:, members] < 0).any(axis=1))
 
     def hull_misses(self, members: Bools) -> bool:
-        """Do floats prove that no mix of these meets the conditions?"""
+        """Do floats prove that their convex hull misses the conditions?"""
         crossing = np.flatnonzero(self.crossing(members))
         if len(crossing) < 2:
             return False
         highs = np.vstack([self.highs[np.ix_(crossing, members)], np.ones(members.sum())])
         _, (core,) = games.play(highs[None], np.append(self.strict[crossing], True))
-        self.blamed[crossing[core[:-1]]] = True
+        self.in_core[crossing[core[:-1]]] = True
         return bool(core.any())

@@ -22,7 +22,7 @@ class RobustModel(OrdinalModel):
         return AdditiveFamily(self.spec, self.declaration.shapes, self.declaration.span)
 
     def witness(self, operands: Points, function: Function) -> Witness:
-        features = self.field(operands).system.features
+        features = self.admitted(operands).system.features
         spans = self.family.spans(features, function.floats)
         total = spans.sum() or 1.0
         gains = integers(features.exact_rows(lead(operands))[0][0]) * function.exact
@@ -35,8 +35,8 @@ class RobustModel(OrdinalModel):
         )
 
     def fit(self, *, ranges: bool) -> Fit:
-        field = self.field(self.spec.points.take(slice(0)))
-        spans = self.family.spans(field.system.features, field.typical_function().floats)
+        admitted = self.admitted(self.spec.points.take(slice(0)))
+        spans = self.family.spans(admitted.system.features, admitted.typical_function().floats)
         notes = ["The weights are those of one function of many that agree with the statements."]
         ranges_found, loose = self._ranges() if spans.any() else (None, [])
         if loose:

@@ -1,4 +1,7 @@
-"""Checks, in integers, of what a simplex basis claims about rows·x ≥ bounds, signs ⊙ x ≥ 0."""
+"""Checks, in integers, of what a simplex basis claims about rows·x ≥ bounds, signs ⊙ x ≥ 0.
+
+One linear solve gives its point, its duals or its Farkas multipliers.
+"""
 
 from dataclasses import dataclass
 

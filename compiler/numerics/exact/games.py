@@ -1,7 +1,8 @@
-"""Whether some mix r ≥ 0 of a matrix's columns is positive in every row that is needed.
+"""Whether some z ≥ 0 makes a matrix's strict rows positive and its other rows at least 0.
 
-By Ville's theorem, either it is, or some mix y ≥ 0 of those rows is nowhere positive. Both
-proofs can be checked in floats with an error bound, so few games need rational arithmetic.
+By Motzkin's transposition theorem, either it does, or there are Farkas multipliers y ≥ 0, not all
+on the other rows, whose sum of rows is nowhere positive. The simplex method proposes both. Both can
+be checked in floats with an error bound, so few games need rational arithmetic.
 """
 
 import numpy as np
@@ -11,61 +12,66 @@ from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Infeasible, Pol
 from prefdsl.compiler.numerics.exact.simplex import Tableaus
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
-_FAVOUR = 1e-9
+_INFLATION = 1e-9
 _NOISE = 1e-12
 
 
-def favoured(matrices: Floats) -> Floats:
+def refutes(
+    multipliers: Floats, ceilings: Floats, strict: Bools, *, but_for_zero: bool = False
+) -> Bools:
+    """For each game, are the multipliers a certificate? The ceilings allow for all rounding.
+
+    With `but_for_zero`, it is enough that they rule out every z but 0.
+    """
+    highest = (multipliers[:, None] @ ceilings).max(axis=(1, 2), initial=-np.inf)
+    refuted = (highest <= 0) & (multipliers * strict).any(axis=1)
+    return np.asarray(refuted | (highest < 0) if but_for_zero else refuted)
+
+
+def inflated(matrices: Floats) -> Floats:
     """Slightly larger entries: a refutation of these leaves room for the rounding of its check."""
-    return matrices + _FAVOUR * np.abs(matrices)
+    return matrices + _INFLATION * np.abs(matrices)
 
 
 @np.errstate(all="ignore")
 def certain_outcomes(
-    matrices: Floats, needed: Bools, mixes: Floats, refutations: Floats
+    matrices: Floats, strict: Bools, strategies: Floats, multipliers: Floats
 ) -> tuple[Bools, Bools]:
-    """Which games the proposed mixes surely win, and which the refutations surely lose."""
-    sizes = np.abs(matrices) * rounding(max(matrices.shape[1:]))
-    mixes, refutations = cleaned(mixes)[:, :, None], cleaned(refutations * needed)[:, None]
-    won = (((matrices @ mixes) > (sizes @ mixes))[:, :, 0] | ~needed).all(axis=1)
-    lost = (refutations @ matrices + refutations @ sizes <= 0).all(axis=(1, 2))
-    return np.asarray(won), np.asarray(lost & refutations.any(axis=(1, 2)))
+    """Which games are surely won, and which surely lost. Only the strict rows count."""
+    errors = np.abs(matrices) * rounding(max(matrices.shape[1:]))
+    strategies = cleaned(strategies)[:, :, None]
+    won = (((matrices @ strategies) > (errors @ strategies))[:, :, 0] | ~strict).all(axis=1)
+    return np.asarray(won), refutes(cleaned(multipliers * strict), matrices + errors, strict)
 
 
 def solve(tableaus: Tableaus) -> Ints:
-    # In degenerate data the favour leaves entries of its own size, which make ruinous pivots.
-    return tableaus.solve(_FAVOUR)
+    # In degenerate data the inflation leaves entries of its own size, which make ruinous pivots.
+    return tableaus.solve(_INFLATION)
 
 
 def proposals(tableaus: Tableaus) -> tuple[Floats, Floats]:
-    """Solve the games of favoured matrices, for the mixes of columns and of rows."""
+    """Solve the games of inflated matrices, for a z and for multipliers."""
     stuck, width = solve(tableaus), tableaus.nonbasic.shape[1]
     return tableaus.values()[:, :width], tableaus.multipliers(np.maximum(stuck, 0))[:, width:]
 
 
 @np.errstate(all="ignore")
-def play(matrices: Floats, needed: Bools) -> tuple[Floats, Bools]:
-    """For each game, a mix that may win it, and the rows of a sure refutation, if any.
-
-    The other rows must be at least 0. `needed` is one row of flags, or one for each game.
-    """
-    tableaus = Tableaus.of(favoured(matrices), needed * 1.0, 1)
-    mixes, refutations = proposals(tableaus)
-    shares = cleaned(refutations)
-    highs = matrices + rounding(matrices.shape[1]) * np.abs(matrices)
-    is_sure = np.all(shares[:, None] @ highs <= 0, axis=2) & np.any(
-        shares * needed, axis=1, keepdims=True
+def play(matrices: Floats, strict: Bools) -> tuple[Floats, Bools]:
+    """For each game, a z that may win it, and the rows of a sure refutation, if any."""
+    strategies, multipliers = map(
+        cleaned, proposals(Tableaus.of(inflated(matrices), 1.0 * strict, 1))
     )
-    return cleaned(mixes), (shares > 0) & is_sure
+    is_sure = refutes(multipliers, matrices + rounding(len(strict)) * np.abs(matrices), strict)
+    return strategies, (multipliers > 0) & is_sure[:, None]
 
 
-def solved_exactly(matrix: Objects, needed: Bools) -> Feasible | Infeasible:
-    """One game in integers. The rows that are not needed must be at least 0."""
-    return Polyhedron(matrix, integers(needed * 1), np.ones(matrix.shape[1], np.int64)).find()
+def solved_exactly(matrix: Objects, strict: Bools) -> Feasible | Infeasible:
+    """One game in integers."""
+    return Polyhedron(matrix, integers(strict * 1), np.ones(matrix.shape[1], np.int64)).find()
 
 
 @np.errstate(all="ignore")
-def cleaned(mixes: Floats) -> Floats:
+def cleaned(shares: Floats) -> Floats:
     """Without the shares that are rounding noise."""
-    mixes = mixes / np.abs(mixes).max(axis=1, keepdims=True)
-    return np.where(mixes > _NOISE, mixes, 0)
+    shares = shares / np.abs(shares).max(axis=1, keepdims=True)
+    return np.where(shares > _NOISE, shares, 0)

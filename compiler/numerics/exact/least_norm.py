@@ -1,8 +1,9 @@
-"""The point of a polyhedron that minimises Σ x_j² / stretch_j.
+"""The point of a polyhedron that minimises Σ x_j² / squares_j.
 
-Lawson and Hanson's method: with S = diag(stretch) and the signs written as rows, find y ≥ 0 that
-minimises ½ yᵀ(A S Aᵀ + b bᵀ) y − b·y. Then x = S Aᵀ y / (1 − b·y), and if b·y = 1 there is no x.
-Floats solve many stretches at once and propose the rows that hold the point; integers finish.
+Lawson and Hanson's least-distance programming: with S = diag(squares) and the signs written as
+rows, find y ≥ 0 that minimises ½ yᵀ(A S Aᵀ + b bᵀ) y − b·y. Then x = S Aᵀ y / (1 − b·y), and if
+b·y = 1 there is no x. This is non-negative least squares, by an active-set method.
+Floats solve for many S at once and propose the rows that hold the point; integers finish.
 """
 
 from dataclasses import dataclass
@@ -29,14 +30,14 @@ class LeastNorm:
         sign_rows = np.diag(polyhedron.signs)[polyhedron.signs != 0]
         self._whole = polyhedron + polyhedron.alike(integers(sign_rows))
 
-    def exact(self, stretch: Objects, near: Nearest | None = None) -> Nearest | None:
-        """The point for positive integer stretches; None if the polyhedron is empty."""
-        proposed = self._propose(unit_rows(stretch)[None], near)[1][0]
+    def exact(self, squares: Objects, near: Nearest | None = None) -> Nearest | None:
+        """The point for positive integer squares; None if the polyhedron is empty."""
+        proposed = self._propose(unit_rows(squares)[None], near)[1][0]
         support = proposed[proposed != _EMPTY]
         held = integers([Fraction(0)] * len(support))
         while True:
             rows, bounds = self._whole.rows[support], self._whole.bounds[support]
-            target = solve((rows * stretch) @ rows.T + np.outer(bounds, bounds), bounds)
+            target = solve((rows * squares) @ rows.T + np.outer(bounds, bounds), bounds)
             if target is None:  # only a proposal can be dependent
                 support, held = support[:0], held[:0]
             elif (target.numerators <= 0).any():
@@ -44,26 +45,26 @@ class LeastNorm:
             elif (scale := target.denominator - bounds @ target.numerators) == 0:
                 return None
             else:
-                point = Vector(stretch * (target.numerators @ rows), scale).reduced()
+                point = Vector(squares * (target.numerators @ rows), scale).reduced()
                 signs, slacks = self._whole.slacks(point)
                 if (signs >= 0).all():
                     return Nearest(point, support)
                 support = np.append(support, np.where(signs < 0, slacks, np.inf).argmin())
                 held = integers([*target.fractions(), Fraction(0)])
 
-    def rough(self, stretches: Floats, near: Nearest) -> Floats:
-        """Unchecked points for many stretches."""
-        return self._propose(stretches, near)[0]
+    def rough(self, squares: Floats, near: Nearest) -> Floats:
+        """Unchecked points for many rows of squares."""
+        return self._propose(squares, near)[0]
 
     @np.errstate(all="ignore")
-    def _propose(self, stretches: Floats, near: Nearest | None) -> tuple[Floats, Ints]:
+    def _propose(self, squares: Floats, near: Nearest | None) -> tuple[Floats, Ints]:
         rows, bounds, units = self._whole.balanced
-        count, width = stretches.shape
-        stretches = stretches / units**2
+        count, width = squares.shape
+        squares = squares / units**2
         # The method is most accurate when the answer's norm is about 1.
         size = np.ones(width) if near is None else near.point.floats() / units
-        stretches *= (size**2 / stretches).sum(axis=1, keepdims=True)
-        metric = np.pad(stretches, [(0, 0), (0, 1)], constant_values=1)
+        squares *= (size**2 / squares).sum(axis=1, keepdims=True)
+        metric = np.pad(squares, [(0, 0), (0, 1)], constant_values=1)
         table = np.pad(np.column_stack([rows, bounds]), [(0, 1), (0, 0)])  # ends in _EMPTY's row
         slots = np.full((count, width + 1), _EMPTY)
         if near is not None:

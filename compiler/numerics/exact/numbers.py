@@ -116,7 +116,7 @@ def column_scales(rows: Floats) -> Floats:
     return np.asarray(np.exp2(np.clip(np.rint(shift), -500, 500)))
 
 
-def inverses_with_doubt(squares: Floats) -> tuple[Floats, Floats]:
+def inverses_with_errors(squares: Floats) -> tuple[Floats, Floats]:
     """Inverses of rounded matrices, and for each a bound on the error of any of its columns.
 
     The bound is relative to the column's largest entry, and infinite where it is not small.
@@ -128,5 +128,5 @@ def inverses_with_doubt(squares: Floats) -> tuple[Floats, Floats]:
     size = squares.shape[-1]
     residual = np.abs(inverses @ squares - np.eye(size))
     residual += rounding(size) * (np.abs(inverses) @ np.abs(squares))
-    doubt = 2 * residual.sum(axis=2).max(axis=1)
-    return np.asarray(inverses, np.float64), np.where(doubt < 1e-4, doubt, np.inf)
+    bound = 2 * residual.sum(axis=2).max(axis=1)
+    return np.asarray(inverses, np.float64), np.where(bound < 1e-4, bound, np.inf)

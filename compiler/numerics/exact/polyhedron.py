@@ -1,7 +1,7 @@
-"""Exact answers about {x : rows·x ≥ bounds, signs ⊙ x ≥ 0}, for integer rows and bounds.
+"""Exact linear programming over {x : rows·x ≥ bounds, signs ⊙ x ≥ 0}, with integer rows and bounds.
 
-A run in floats proposes a basis, and integer arithmetic checks what that basis claims.
-If the check fails, the run is repeated, at last in rationals.
+The dual simplex method in floats proposes a basis, and integer arithmetic checks what that basis
+claims. If the check fails, the run is repeated, at last in rationals.
 """
 
 from dataclasses import replace
@@ -111,12 +111,12 @@ class Polyhedron:
     def contains(self, point: Vector) -> bool:
         return bool((point.signs() * self.signs >= 0).all() and (self.slacks(point)[0] >= 0).all())
 
-    def find(self, leaning: Objects | None = None) -> Feasible | Infeasible:
+    def find(self, objective: Objects | None = None) -> Feasible | Infeasible:
         """Some point of small magnitude, or the proof that there is none.
 
-        With `leaning`, the point is that of `cheapest` or near it.
+        With `objective`, the point is that of `cheapest` or near it.
         """
-        return self._solve(leaning, prove=False)
+        return self._solve(objective, prove=False)
 
     def cheapest(self, cost: Objects) -> Feasible | Infeasible:
         """The point that minimises Σ cost_j·|x_j|, for integer costs of at least 0."""

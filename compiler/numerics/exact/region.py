@@ -1,10 +1,14 @@
-"""A polyhedron that keeps its solved tableau, so that trying further rows costs a few pivots."""
+"""Probing: whether a polyhedron can meet each of many further rows, by warm-started dual simplex.
+
+The solved tableau is kept, so a row costs a few pivots. A refutation stands beyond a bound on its
+rounding error, or else in integers.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.numerics.exact.numbers import inverses_with_doubt
+from prefdsl.compiler.numerics.exact.numbers import inverses_with_errors
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Infeasible, Polyhedron
 from prefdsl.compiler.numerics.exact.simplex import FEASIBLE, Tableaus, batches
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -79,7 +83,7 @@ class Region:
     def _certified(
         self, trials: Polyhedron, tableaus: Tableaus, stuck: Ints
     ) -> tuple[Bools, Bools]:
-        """Check in floats that the stuck row is a clearly negative mix of the basis's planes."""
+        """Is the stuck row a clearly negative combination of the basis's planes, in floats?"""
         rows, bounds, _ = self.polyhedron.balanced
         coordinate, _ = self.polyhedron.halves
         (height, width), count = rows.shape, len(stuck)
@@ -100,10 +104,10 @@ class Region:
         squares, broken = normals[used[:, :-1]], normals[used[:, -1:]]
         whole = squares.any(axis=2).all(axis=1)
         squares[~whole] = np.eye(width)
-        inverses, doubt = inverses_with_doubt(squares)
-        mix = -(broken @ inverses)[:, 0]
-        error = 2 * width * doubt[:, None] * np.abs(inverses).max(axis=1)
-        excess = offsets[used[:, -1]] + (mix * offsets[used[:, :-1]]).sum(axis=1)
+        inverses, error_bound = inverses_with_errors(squares)
+        duals = -(broken @ inverses)[:, 0]
+        error = 2 * width * error_bound[:, None] * np.abs(inverses).max(axis=1)
+        excess = offsets[used[:, -1]] + (duals * offsets[used[:, :-1]]).sum(axis=1)
         margin = 2 * (error * np.abs(offsets[used[:, :-1]])).sum(axis=1)
-        clear = excess > margin + doubt * np.abs(offsets[used[:, -1]])
-        return whole & clear & (mix > error).all(axis=1), reasons[:, :height]
+        clear = excess > margin + error_bound * np.abs(offsets[used[:, -1]])
+        return whole & clear & (duals > error).all(axis=1), reasons[:, :height]

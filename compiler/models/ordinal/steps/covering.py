@@ -1,4 +1,7 @@
-"""Where every value is a knot: functions that answer for many pairs, and proofs that do."""
+"""Where every value is a knot: the pairs that one function or one Farkas certificate settles.
+
+Both are checked in machine integers, with prefix sums along each criterion's knots.
+"""
 
 import numpy as np
 

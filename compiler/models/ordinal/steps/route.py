@@ -11,7 +11,7 @@ import numpy as np
 from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.route import Questions, Route
-from prefdsl.compiler.models.ordinal.field import Field
+from prefdsl.compiler.models.ordinal.admitted import AdmittedSet
 from prefdsl.compiler.models.ordinal.steps.batches import Batches
 from prefdsl.compiler.models.ordinal.steps.covering import Gaps, StepWitnesses, pairs_covered
 from prefdsl.compiler.statements.rows import Rows, above, stacked
@@ -22,12 +22,12 @@ from prefdsl.ir.statements import NONE
 class StepsRoute(Route):
     lookahead = 1_000_000
 
-    def __init__(self, known: Knowledge, field: Field) -> None:
+    def __init__(self, known: Knowledge, admitted: AdmittedSet) -> None:
         super().__init__(known)
-        features, self._field = field.system.features, field
+        features, self._admitted = admitted.system.features, admitted
         assert isinstance(features, StepFeatures)
         self._features, self._is_top = features, False
-        self._has_strict_row = bool(field.system.rows.strict.any())
+        self._has_strict_row = bool(admitted.system.rows.strict.any())
         # Far pairs go first here, so chains of statements cannot wait to be derived.
         known.closure.close_through(known.linked)
 
@@ -45,7 +45,7 @@ class StepsRoute(Route):
         order = np.argsort(merits[questions.upper] - merits[questions.lower], kind="stable")
         if self._is_top:
             order = order[np.argsort(self._own_rows[questions.upper[order]] == NONE, kind="stable")]
-        elif not self._field.system.guide:
+        elif not self._admitted.system.step_solver:
             # With few steps most pairs end in a proof, and far ones first would imply little.
             order = np.random.default_rng(0).permutation(order)
         return order if self._has_strict_row else order[~self._is_tie(questions.take(order))]
@@ -80,14 +80,16 @@ class StepsRoute(Route):
 
     @cached_property
     def _plain(self) -> "_Programs":
-        return _Programs(self._features, self._field.system.rows, self._field.nodes, self._field)
+        return _Programs(
+            self._features, self._admitted.system.rows, self._admitted.nodes, self._admitted
+        )
 
     @cached_property
     def _under_top(self) -> "_Programs":
         features = self._features.with_thresholds(1)
         top = len(features.knots) - 1
-        rows = stacked(self._field.system.rows, above(top, self.known.front, strict=False))
-        return _Programs(features, rows, np.append(self._field.nodes, top), self._field)
+        rows = stacked(self._admitted.system.rows, above(top, self.known.front, strict=False))
+        return _Programs(features, rows, np.append(self._admitted.nodes, top), self._admitted)
 
     @cached_property
     def _own_rows(self) -> Ints:
@@ -96,12 +98,14 @@ class StepsRoute(Route):
         Most winners can pass a bar that only the others are under, which is quicker than a tie.
         """
         rows, front = np.full(self.known.count, NONE), self.known.front
-        rows[front] = len(self._field.system.rows) + np.arange(len(front))
+        rows[front] = len(self._admitted.system.rows) + np.arange(len(front))
         return rows
 
 
 class _Programs:
-    def __init__(self, features: StepFeatures, rows: Rows, nodes: Ints, field: Field) -> None:
+    def __init__(
+        self, features: StepFeatures, rows: Rows, nodes: Ints, admitted: AdmittedSet
+    ) -> None:
         self.features, self.nodes, self.knots = features, nodes, features.knots[nodes]
         self.gaps = Gaps(features, rows, self.knots)
-        self.batches = Batches(features, rows, field.settings)
+        self.batches = Batches(features, rows, admitted.settings)

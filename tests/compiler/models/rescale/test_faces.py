@@ -8,7 +8,7 @@ import tuned
 from rescale_oracle import Instance, Oracle, degenerate_instance
 
 import prefdsl
-from prefdsl.compiler.models.rescale.corners import Corners
+from prefdsl.compiler.models.rescale.bases import Corners
 from prefdsl.compiler.models.rescale.pivoting import Pivoting
 from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron

@@ -7,7 +7,6 @@ import pytest
 import tuned
 
 import prefdsl
-from prefdsl.compiler.models.linear import constraints
 from prefdsl.compiler.models.rescale import optimal_set
 from prefdsl.compiler.models.rescale.pivoting import Pivoting
 
@@ -48,12 +47,12 @@ def test_the_search_agrees_with_the_frontier(width, count, digits):
 
 
 @pytest.mark.parametrize("digits", [1, 6])
-def test_rows_that_join_late_change_nothing(digits, monkeypatch):
+def test_rows_that_join_late_change_nothing(digits):
     statements, queries = random_pairs(digits, 5, 350, digits)
     lines = *criteria(5), *statements, "model m = rescale", *queries
     at_once = verdicts(*lines), results(*lines[:-30], "query fit")
-    monkeypatch.setattr(constraints, "_ALL_AT_ONCE", 0)
-    assert (verdicts(*lines), results(*lines[:-30], "query fit")) == at_once
+    late = {"linear_rows_at_once": 0}
+    assert (verdicts(*lines, **late), results(*lines[:-30], "query fit", **late)) == at_once
 
 
 def test_statement_order_changes_neither_verdicts_nor_evidence():

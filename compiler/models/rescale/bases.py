@@ -1,4 +1,4 @@
-"""Vertices and edges of a polyhedron that is cut by the coordinate planes."""
+"""The simplex bases and edges of a polyhedron that is cut by the coordinate planes."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 
 @dataclass(frozen=True, eq=False)
-class Corners:
+class Bases:
     """Bases: each has n sorted planes, the rows numbered first and the coordinates after them."""
 
     planes: Ints
@@ -22,8 +22,8 @@ class Corners:
     def __len__(self) -> int:
         return len(self.planes)
 
-    def take(self, chosen: Ints | Bools | slice) -> "Corners":
-        return Corners(self.planes[chosen], self.signs[chosen], self.points[chosen])
+    def take(self, chosen: Ints | Bools | slice) -> "Bases":
+        return Bases(self.planes[chosen], self.signs[chosen], self.points[chosen])
 
     def keys(self) -> list[bytes]:
         return _keys(self.planes)
@@ -35,8 +35,8 @@ class Corners:
         return _keys(np.sort(planes, axis=1))
 
     @staticmethod
-    def joined(parts: list["Corners"]) -> "Corners":
-        return Corners(
+    def joined(parts: list["Bases"]) -> "Bases":
+        return Bases(
             *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
         )
 
@@ -75,26 +75,26 @@ class Planes:
     def vertex(self, basis: Ints) -> Vector:
         return self.solved(basis, self.exact_offsets[basis])
 
-    def edges(self, corners: Corners) -> Edges:
+    def edges(self, corners: Bases) -> Edges:
         sides = self.sides[corners.planes]
         corner, slot, falling = np.nonzero(np.stack([sides >= 0, sides <= 0], axis=2))
         return Edges(corner, slot, 1 - 2 * falling)
 
-    def signs_along(self, corners: Corners, edges: Edges) -> Ints:
+    def signs_along(self, corners: Bases, edges: Edges) -> Ints:
         signs = corners.signs[edges.corner]
         coordinate = corners.planes[edges.corner, edges.slot] - self.height
         freed = np.flatnonzero(coordinate >= 0)
         signs[freed, coordinate[freed]] = edges.side[freed]
         return signs
 
-    def across(self, corners: Corners, edges: Edges, entering: Ints, ends: Floats) -> Corners:
+    def across(self, corners: Bases, edges: Edges, entering: Ints, ends: Floats) -> Bases:
         """The corners at the far ends of the edges."""
         planes = corners.planes[edges.corner]
         planes[np.arange(len(planes)), edges.slot] = entering
         signs = self.signs_along(corners, edges)
         zeroed = np.flatnonzero(entering >= self.height)
         signs[zeroed, entering[zeroed] - self.height] = 0
-        return Corners(np.sort(planes, axis=1), signs, ends)
+        return Bases(np.sort(planes, axis=1), signs, ends)
 
 
 def _keys(planes: Ints) -> list[bytes]:

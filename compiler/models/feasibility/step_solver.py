@@ -1,4 +1,8 @@
-"""Turns what the sparse program proposes into exact functions and cores."""
+"""Where every value is a knot: HiGHS proposes a solution or a Farkas ray, and integers check it.
+
+The proposal is rounded to integers. If that fails, the exact simplex method solves the few rows and
+columns that it uses.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,7 +24,7 @@ Exactly = Callable[[Rows, Bools, Ints | None], Function | Ints]
 
 
 @dataclass(frozen=True, eq=False)
-class Guide:
+class StepSolver:
     features: StepFeatures
     program: Callable[[], StepProgram]
     knots: Ints
@@ -29,21 +33,23 @@ class Guide:
     kept: Bools
 
     @staticmethod
-    def of(features: StepFeatures, rows: Rows, settings: Settings, like: "Guide | None") -> "Guide":
+    def of(
+        features: StepFeatures, rows: Rows, settings: Settings, like: "StepSolver | None"
+    ) -> "StepSolver":
         program = (
             like.program
             if like
             else cache(lambda: StepProgram(features, rows, _first_bounds(rows), settings))
         )
-        return Guide(
+        return StepSolver(
             features, program, features.knots_of(rows), rows, np.ones(len(rows), dtype=bool)
         )
 
-    def keeping(self, chosen: Bools, settings: Settings) -> "Guide":
+    def keeping(self, chosen: Bools, settings: Settings) -> "StepSolver":
         kept = self.kept.copy()
         kept[kept] = chosen
         if 2 * kept.sum() < len(kept):
-            return Guide.of(self.features, self.rows.take(kept), settings, None)
+            return StepSolver.of(self.features, self.rows.take(kept), settings, None)
         return replace(self, kept=kept)
 
     def solve(self, rows: Rows, conditions: Rows, exactly: Exactly) -> Function | Core | None:
@@ -63,10 +69,10 @@ class Guide:
                 return self._function(rows, found.steps, exactly)
             if found.multipliers is None:
                 break
-            mix = found.multipliers[is_on]
-            used = np.flatnonzero(mix > 1e-9 * mix.max(initial=0))
+            ray = found.multipliers[is_on]
+            used = np.flatnonzero(ray > 1e-9 * ray.max(initial=0))
             if rows.strict[used].any():
-                return self._core(rows, used, mix[used], exactly)
+                return self._core(rows, used, ray[used], exactly)
         return None
 
     def _function(self, rows: Rows, steps: Floats, exactly: Exactly) -> Function | None:
@@ -83,8 +89,8 @@ class Guide:
             function = mended
         return None if features.is_left_out(function) else function
 
-    def _core(self, rows: Rows, used: Ints, mix: Floats, exactly: Exactly) -> Core | None:
-        multipliers, core = whole_multiple(mix / mix.max()), rows.take(used)
+    def _core(self, rows: Rows, used: Ints, ray: Floats, exactly: Exactly) -> Core | None:
+        multipliers, core = whole_multiple(ray / ray.max()), rows.take(used)
         if multipliers[core.strict].any() and self.features.is_never_positive(core, multipliers):
             return Core.of(used, int(self.kept.sum()))
         outcome = exactly(core, np.ones(len(used), dtype=bool), None)

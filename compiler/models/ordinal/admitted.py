@@ -1,4 +1,4 @@
-"""The admitted functions as seen on some points, with all that queries on those points share."""
+"""The admitted functions as seen on some points: an exact system, and its matrix games."""
 
 from fractions import Fraction
 from functools import cached_property
@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from prefdsl.compiler.families.features import Family, Function
 from prefdsl.compiler.models.feasibility.system import Core, System
 from prefdsl.compiler.models.function_set import Found, Refuted
-from prefdsl.compiler.models.ordinal.games import sampling
-from prefdsl.compiler.models.ordinal.games.orthant import Orthant, RoughRows, orthant_of
-from prefdsl.compiler.models.ordinal.games.play import Games
+from prefdsl.compiler.models.ordinal.orthant import Orthant, orthant_of
+from prefdsl.compiler.numerics import hit_and_run
 from prefdsl.compiler.numerics.exact.numbers import Vector
+from prefdsl.compiler.numerics.matrix_games import Games, RoughRows
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
@@ -23,9 +23,12 @@ from prefdsl.ir.criteria import Points
 
 _WIDEST_GAME = 150
 _SAMPLED_CELLS = 200_000
+_ALWAYS_SAMPLED = 127
+_FOR_A_START, _FOR_A_MEAN, FOR_A_SURVEY = (63, 8), (255, 40), (511, 40)
+"""The number of hit-and-run chains, and of their steps."""
 
 
-class Field:
+class AdmittedSet:
     def __init__(self, system: System, points: Points, thresholds: ArrayLike = ()) -> None:
         """The system is consistent. Its first points are those given."""
         self.system, self.points, self.settings = system, points, system.settings
@@ -35,12 +38,12 @@ class Field:
     @staticmethod
     def with_thresholds(
         family: Family, content: Content, settings: Settings, points: Points
-    ) -> "Field":
+    ) -> "AdmittedSet":
         """With every threshold, even those that no example bounds."""
         count, rows = lowered_rows(content, len(points), every=True)
         features = family.features(joined(points, content.points)).with_thresholds(count)
         thresholds = len(points) + len(content.points) + np.arange(count)
-        return Field(System.guided(features, rows, settings), points, thresholds)
+        return AdmittedSet(System.on_rows(features, rows, settings), points, thresholds)
 
     def find(self, conditions: Rows) -> Found | Refuted:
         outcome = self.system.solve(conditions) if len(conditions) else self.any_function
@@ -62,10 +65,10 @@ class Field:
         features, rows = self.system.features, self.system.rows
         if self.centre is None:
             return self.any_function
-        floats = self.orthant.change.point(self.samples(255, 40).mean(axis=0))
+        floats = self.orthant.change.point(self.samples(*_FOR_A_MEAN).mean(axis=0))
         exact = Vector.of([Fraction(weight) for weight in floats.tolist()]).numerators
         function = features.function(exact * features.inverse_units)
-        # It is rounded, so ties and continuity hold only nearly, as in any printed weights.
+        # It is rounded, so ties hold only nearly, as in any printed weights.
         strict = rows.take(rows.strict)
         return self.any_function if features.broken(strict, function).any() else function
 
@@ -75,34 +78,30 @@ class Field:
 
     @cached_property
     def games(self) -> Games:
-        return Games(self.orthant, len(self.orthant.rows))
+        return Games(self.orthant.rows, self.orthant.necessary)
 
     @cached_property
     def centre(self) -> Floats | None:
-        return sampling.centre(self.games)
+        return hit_and_run.centre(self.games)
 
     @property
     def suits_games(self) -> bool:
-        """Where every value is a knot, few games have a clear value, and all are wide."""
-        return self.system.features.width <= _WIDEST_GAME and self.centre is not None
-
-    @cached_property
-    def excludes_zero(self) -> bool:
-        """Is z = 0 ruled out? It ties all the points."""
+        """A lost game leaves z = 0, which ties all the points, so that must not be admitted."""
         features = self.system.features
-        return bool(self.system.rows.strict.any()) or not features.admits_zero
+        excludes_zero = self.system.rows.strict.any() or not features.admits_zero
+        return bool(excludes_zero) and features.width <= _WIDEST_GAME and self.centre is not None
 
     def samples(self, count: int, steps: int) -> Floats:
         """Rows of z; fewer if they are wide, and none if the functions have no inside."""
         if self.centre is None:
             return np.zeros((0, self.orthant.points.shape[1]))
-        count = min(count, max(_SAMPLED_CELLS // len(self.centre), 127))
-        return sampling.sample(self.games, self.centre, count, steps, self.settings)
+        count = min(count, max(_SAMPLED_CELLS // len(self.centre), _ALWAYS_SAMPLED))
+        return hit_and_run.sample(self.games, self.centre, count, steps, self.settings)
 
     @cached_property
     def first_samples(self) -> Floats:
         """A few quick ones, to start a search from."""
-        return self.samples(63, 8)
+        return self.samples(*_FOR_A_START)
 
     def scores(self, functions: Floats) -> Floats:
         """A row for each point and a column for each z."""

@@ -9,7 +9,7 @@ from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 
 @dataclass(frozen=True, eq=False)
-class Conditions:
+class Inequalities:
     """rows·w ≥ bounds, or > bounds where strict."""
 
     rows: Objects
@@ -17,8 +17,8 @@ class Conditions:
     strict: Bools
 
     @staticmethod
-    def on_sign(row: Objects, *, strict: bool) -> "Conditions":
-        return Conditions(row[None], integers([0]), np.array([strict]))
+    def on_sign(row: Objects, *, strict: bool) -> "Inequalities":
+        return Inequalities(row[None], integers([0]), np.array([strict]))
 
     def __len__(self) -> int:
         return len(self.strict)

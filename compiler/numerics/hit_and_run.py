@@ -1,9 +1,8 @@
-"""Well-spread admitted functions, the same ones on every run."""
+"""Hit-and-run sampling of the z ≥ 0 of sum 1 that make some rows positive, alike on every run."""
 
 import numpy as np
 
-from prefdsl.compiler.models.ordinal.games.orthant import RoughRows
-from prefdsl.compiler.models.ordinal.games.play import Games
+from prefdsl.compiler.numerics.matrix_games import Games, RoughRows
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
 
@@ -20,7 +19,7 @@ def centre(games: Games) -> Floats | None:
     outcome = games.play(RoughRows(ones, np.zeros(1), np.ones(1, dtype=bool), lambda _: ones > 0))
     if not outcome.met[0]:
         return None
-    corner = outcome.functions[0]
+    corner = outcome.strategies[0]
     share = min(float((games.rows @ corner).min(initial=4)) / 4, 1.0)
     inner = (1 - share) * corner + share / width
     return np.asarray(inner if games.admit(inner[None])[0][0] else corner)

@@ -1,8 +1,8 @@
-"""An exact search of a complete frontier for a rescale-optimal point that meets some conditions.
+"""Depth-first search of a complete frontier's faces, for a point that meets some conditions.
 
 A node is a set of vertices. If the inside of their least face is rescale-optimal, one linear
-program looks there. If it is not, a direction that shrinks its points names the facts of which
-any rescale-optimal face within it has one more. That holds for every question, so it is kept.
+program looks there. If it is not, a Farkas certificate names the constraints of which any
+rescale-optimal face within it makes one more tight. That holds for every question, so it is kept.
 """
 
 import numpy as np
@@ -15,13 +15,13 @@ from prefdsl.compiler.numerics.masks import row_masks
 from prefdsl.ir.arrays import Bools
 
 
-class Descent:
+class FaceSearch:
     def __init__(self, faces: Faces, vertices: Vertices) -> None:
         self._faces, self._vertices = faces, vertices
         self._searched: list[int] = []
 
     def find(self, members: Bools) -> Vector | None:
-        """A point among the mixes of these. If there is none, the vertices say what to blame."""
+        """A point in the convex hull of these. If there is none, the vertices hold a core."""
         members = self._vertices.narrowed(members)
         (mask,) = row_masks(members[None])
         if not mask or any(not mask & ~searched for searched in self._searched):
@@ -32,7 +32,7 @@ class Descent:
         return point
 
     def _within(self, members: Bools) -> Vector | None:
-        if (smaller := self._faces.escapes(members)) is None:
+        if (smaller := self._faces.subfaces(members)) is None:
             return self._inside(members)
         largest_first = smaller[np.argsort(-smaller.sum(axis=1), kind="stable")]
         return next(filter(None, map(self.find, largest_first)), None)
@@ -48,7 +48,7 @@ class Descent:
         if isinstance(outcome, Feasible):
             shares = outcome.point.numerators + outcome.point.denominator
             return Vector.from_homogeneous(shares @ table)
-        self._vertices.blamed[crossing[outcome.rows]] = True
+        self._vertices.in_core[crossing[outcome.rows]] = True
         if strict[outcome.rows].any():
             return None
         fewer = members.copy()
