@@ -79,7 +79,7 @@ class Closure:
         earlier = np.zeros((count + 1, self._words), dtype=np.uint64)
         earlier[np.arange(1, count + 1), order >> 6] = _bit(order)
         np.bitwise_or.accumulate(earlier, out=earlier)
-        return order[~(self._above[0, order] & earlier[:-1]).any(axis=1)]
+        return np.asarray(order[~(self._above[0, order] & earlier[:-1]).any(axis=1)])
 
     def _places(self, owner: Ints, member: Ints) -> Ints:
         return owner * self._words + (member >> 6)

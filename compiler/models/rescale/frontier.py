@@ -26,9 +26,12 @@ class Frontier:
         self.polyhedron = polyhedron
         self._pivoting = Pivoting(polyhedron)
         self._planes = self._pivoting.planes
+        self.starts = 0
+        """The vertices are numbered anew at each."""
         self._start()
 
     def _start(self) -> None:
+        self.starts += 1
         first = self._pivoting.first()
         self._waiting = deque([first])
         self._seen = set(first.keys())

@@ -5,6 +5,7 @@ Once the frontier is complete, what no vertex does no admitted function does. Un
 proof adds a row to an outer approximation of the set, which one linear program then tests.
 """
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +32,8 @@ class FrontierRoute(FindRoute):
         super().__init__(known)
         self._optimal, self._scorer, self._nodes = optimal, scorer, 0.0
         self._orders, self._is_read = _Orders(known.count), False
+        self._seen: Counter[int] = Counter()
+        """The vertices that are in the orders, for each start of the walk."""
         self._probed: set[tuple[int, int]] = set()
         """The pairs that the present outer approximation does not rule out."""
         known.add_ranks(scorer.ranks(optimal.refits.unscaled.point))
@@ -86,8 +89,10 @@ class FrontierRoute(FindRoute):
             orders.add(self._scorer.ranks(optimal.refits.unscaled.point))
         else:
             optimal.expect(questions)
-            for ranks in optimal.vertex_ranks(self._scorer, slice(orders.count, None)):
+            start = optimal.frontier.starts
+            for ranks in optimal.vertex_ranks(self._scorer, slice(self._seen[start], None)):
                 orders.add(ranks)
+                self._seen[start] += 1
         is_above, shown = orders.ever_above(), known.shown[: known.count]
         if optimal.within is None:
             shown |= np.column_stack([is_above, orders.alone_on_top])
@@ -132,7 +137,6 @@ class _Orders:
     """Who is above whom in any of many rankings, with a row of bits for each point."""
 
     def __init__(self, size: int) -> None:
-        self.count = 0
         self.tying: list[Ints] = []
         """The rankings that have ties."""
         self.alone_on_top = np.zeros(size, dtype=bool)
@@ -146,7 +150,6 @@ class _Orders:
         np.bitwise_or.accumulate(self._itself[order[::-1]], out=trailers[1:])
         self._ever_worse |= trailers[len(ranks) - np.bincount(ranks).cumsum()[ranks]]
         self.alone_on_top[order[0]] |= len(ranks) == 1 or ranks[order[1]] > 1
-        self.count += 1
         if ranks.sum() < len(ranks) * (len(ranks) + 1) // 2:
             self.tying.append(ranks.astype(np.int16))
 

@@ -1,7 +1,9 @@
-"""What `rank` says when it is stopped part of the way."""
+"""Rank ranges against mixed-integer programs, and when the search is stopped on the way."""
 
 import numpy as np
 import pytest
+from ranked_tables import ranked, spec
+from scipy.optimize import Bounds, LinearConstraint, milp
 
 import prefdsl
 from prefdsl.compiler.queries.rank_ranges import rank_ranges
@@ -40,3 +42,27 @@ def test_more_rounds_narrow_the_bounds_down_to_the_ranges(kind):
         assert not slack[~found.unknown].any()
         slacks.append((slack.sum(), found.unknown.sum()))
     assert slacks[0] > slacks[1] > slacks[2] > slacks[3] == (0, 0)
+
+
+def fewest_broken(conditions, rows):
+    """By big-M over weights that sum to 1, where no condition is below -1."""
+    count, width = conditions.shape
+    is_flag = np.repeat([0, 1], [width, count])
+    constraints = [
+        LinearConstraint(np.hstack([conditions, np.eye(count)]), 0),
+        LinearConstraint(np.pad(rows, ((0, 0), (0, count))), 1e-5),
+        LinearConstraint(1 - is_flag, 1, 1),
+    ]
+    return round(
+        milp(is_flag, integrality=is_flag, bounds=Bounds(0, 1), constraints=constraints).fun
+    )
+
+
+def test_rank_ranges_equal_a_mixed_integer_program():
+    table, order, chain = ranked(1, 24, 4, 3)
+    rows = table[order[:-1]] - table[order[1:]]
+    for place in spec(table, "cone", chain).model("m").rank().ranking[::4]:
+        row = int(place.name[1:])
+        leads = table[row] - np.delete(table, row, axis=0)
+        assert place.best_rank == 1 + fewest_broken(leads, rows)
+        assert place.worst_rank == len(table) - fewest_broken(-leads, rows)
