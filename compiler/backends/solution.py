@@ -34,7 +34,7 @@ class Solution:
 
 class SolverError(UncertainError):
     rejected: Floats | None = None
-    """A point that the solver called optimal, and that broke a constraint."""
+    """A point that the solver called optimal, and that failed a check."""
 
 
 def solver_failure(solver: str, cause: str, rejected: Floats | None = None) -> SolverError:

@@ -21,8 +21,9 @@ def verified_optimum(
 ) -> Solution:
     """Raises UncertainError unless the point is feasible, and optimal by the duals if given."""
     point = verified_point(solver, program, values)
-    if duals is not None and not (doubt := suboptimality(program, point, duals)) <= OPTIMALITY:
-        raise solver_failure(solver, f"its answer misses the optimality conditions by {doubt:.1e}")
+    if duals is not None and not (residual := suboptimality(program, point, duals)) <= OPTIMALITY:
+        cause = f"its answer misses the optimality conditions by {residual:.1e}"
+        raise solver_failure(solver, cause, point)
     objective = program.objective(point)
     return Solution(Status.OPTIMAL, point, objective, objective, duals)
 

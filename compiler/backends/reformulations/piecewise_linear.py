@@ -15,7 +15,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import Program, ProgramBuilder, each, numbers, sparse
+from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, each, numbers
 from prefdsl.compiler.backends.reformulations.no_optimum import diagnosed
 from prefdsl.compiler.backends.solution import Solution, SolverError, Status, solver_failure
 from prefdsl.compiler.backends.verification import (
@@ -48,7 +48,9 @@ class PiecewiseLinear:
 
     def __init__(self, quadratic: Sparse, solve_linear: Callable[[Program], Solution]) -> None:
         self._solve_linear = solve_linear
-        self._quadratic, self._factor = quadratic, _factor(quadratic)
+        self._factor = _factor(quadratic)
+        self._unit = 1.0
+        """Of the objective in the linear programs. It follows the last value."""
         self._centre, self._segment = np.zeros(self._factor.height), _FIRST_SEGMENT
 
     def solve(self, program: Program) -> Solution:
@@ -63,8 +65,11 @@ class PiecewiseLinear:
             if rough.values is None:
                 return Solution(rough.status)
             point = rough.values[: len(program.cost)]
+            prices = (
+                None if rough.duals is None else self._unit * rough.duals[: program.matrix.height]
+            )
+            self._unit = max(1.0, abs(program.objective(point)))
             is_still, before = self._recentre(point), least
-            prices = None if rough.duals is None else rough.duals[: program.matrix.height]
             for values, duals in (point, prices), self._on_active_set(program, point, prices):
                 if duals is None:
                     continue
@@ -81,18 +86,20 @@ class PiecewiseLinear:
     def _recentre(self, point: Floats) -> bool:
         """True if the segments can get no shorter, and the point has stopped moving."""
         centre = self._factor @ point
-        step = np.abs(centre - self._centre).max()
+        step = np.abs(centre - self._centre).max() / np.sqrt(self._unit)
         is_still = max(step, self._segment) <= _LEAST_SEGMENT
         self._centre = centre
         self._segment = max(max(step, self._segment) / _SEGMENTS_TO_A_STEP, _LEAST_SEGMENT)
         return bool(is_still)
 
     def _with_chords(self, program: Program) -> Program:
-        count, ends = len(self._centre), self._segment * _BREAKPOINTS
+        """In the objective's unit, whose square root is the unit of y."""
+        root, factor = np.sqrt(self._unit), self._factor
+        count, centre, ends = factor.height, self._centre / root, self._segment * _BREAKPOINTS
         lengths = np.append(np.diff(ends)[:-1], np.inf)
         middles = (ends[:-1] + ends[1:]) / 2
-        builder = ProgramBuilder.extending(program)
-        terms = [sparse(self._factor, np.arange(len(program.cost)))]
+        builder = ProgramBuilder.extending(replace(program, cost=program.cost / self._unit))
+        terms: list[Term] = [(factor.rows, factor.columns, factor.values / root)]
         owners = np.repeat(np.arange(count), len(lengths))
         for name, side in ("above", 1.0), ("below", -1.0):
             segments = builder.variables(
@@ -101,10 +108,9 @@ class PiecewiseLinear:
                 numbers(len(owners)),
                 lower=0.0,
                 upper=np.tile(lengths, count),
-                cost=np.add.outer(side * self._centre, middles).ravel(),
+                cost=np.add.outer(side * centre, middles).ravel(),
             )
             terms.append((owners, segments, -side))
-        centre = self._centre
         builder.constraints("factor", count, numbers(count), *terms, lower=centre, upper=centre)
         return builder.build()
 
@@ -132,8 +138,10 @@ class PiecewiseLinear:
             upper=np.where(at_lower, np.inf, 0.0),
         )
         active = matrix.values * (at_lower | at_upper)[matrix.rows]
-        terms = [
-            sparse(self._quadratic, np.arange(width)),
+        square = program.quadratic
+        assert square is not None
+        terms: list[Term] = [
+            (square.rows, square.columns, square.values / self._unit),
             (
                 matrix.columns,
                 duals[matrix.rows],
@@ -144,11 +152,11 @@ class PiecewiseLinear:
             price = _RESIDUAL_PRICE * ~is_held
             force = builder.variables(name, width, numbers(width), lower=0.0, cost=price)
             terms.append(each(force, sign))
-        side = -program.cost
+        side = -program.cost / self._unit
         builder.constraints("stationary", width, numbers(width), *terms, lower=side, upper=side)
         with suppress(SolverError):
             if (values := self._solve_linear(builder.build()).values) is not None:
-                return values[:width], values[duals]
+                return values[:width], self._unit * values[duals]
         return near, None
 
 

@@ -139,7 +139,7 @@ PYOMO_SOLVERS = {
     "scip": replace(
         _PYOMO,
         abilities=_WITH_SOS1,
-        attempts=(_SCIP, _SCIP_UNCHANGED, {}),
+        attempts=(_SCIP, {"numerics/feastol": 1e-8}, _SCIP_UNCHANGED, {}),
         discrete_attempts=({}, {"presolving/maxrounds": 0}),
     ),
     "cbc": replace(

@@ -21,8 +21,15 @@ from prefdsl.compiler.backends.solution import Solution, Status, missing_solver,
 from prefdsl.compiler.backends.solvers.catalog import PYOMO_PREFIX, Options, solver_kind
 from prefdsl.compiler.backends.solvers.interrupts import remembered_interrupt
 from prefdsl.compiler.backends.translation.pyomo_model import Translation, translate
-from prefdsl.compiler.backends.verification import OPTIMALITY, verified_optimum, without_terms
+from prefdsl.compiler.backends.verification import (
+    FEASIBILITY,
+    OPTIMALITY,
+    row_slacks,
+    verified_optimum,
+    without_terms,
+)
 from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Floats
 
 _STATUSES = {
     "optimal": Status.OPTIMAL,
@@ -130,12 +137,28 @@ def _read_optimum(name: str, program: Program, translation: Translation) -> Solu
         rest if variable.value is None else variable.value
         for variable, rest in zip(translation.variables, resting, strict=True)
     ]
-    duals = None
+    point, duals = np.array(values, dtype=np.float64), None
     if found := translation.model.component("dual"):
         duals = np.zeros(program.matrix.height)
         for row, constraint in translation.constraints.items():
             duals[row] = found.get(constraint, 0.0)
-    return verified_optimum(name, program, np.array(values, dtype=np.float64), duals)
+        if name == f"{PYOMO_PREFIX}scip":
+            duals = _with_bound_duals(program, point, duals)
+    return verified_optimum(name, program, point, duals)
+
+
+def _with_bound_duals(program: Program, point: Floats, duals: Floats) -> Floats:
+    """SCIP turns a row of one variable into a bound, and reports no fit dual for it."""
+    matrix, sign = program.matrix, -1.0 if program.maximise else 1.0
+    is_single = np.diff(matrix.starts) == 1
+    duals = np.where(is_single, 0.0, duals)
+    forces = program.cost - matrix.column_sums(matrix.values * duals[matrix.rows])
+    slacks = row_slacks(program, point)
+    for row in np.flatnonzero(is_single).tolist():
+        column, value = matrix.columns[matrix.starts[row]], matrix.values[matrix.starts[row]]
+        if slacks[int(sign * forces[column] / value < 0), row] <= FEASIBILITY:
+            duals[row], forces[column] = forces[column] / value, 0.0
+    return duals
 
 
 def _require_closed_gap(name: str, problem: Any) -> None:

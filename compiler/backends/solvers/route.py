@@ -21,7 +21,7 @@ from prefdsl.compiler.backends.reformulations.no_optimum import diagnosed
 from prefdsl.compiler.backends.reformulations.piecewise_linear import PiecewiseLinear
 from prefdsl.compiler.backends.solution import Solution, SolverError, Status, solver_failure
 from prefdsl.compiler.backends.solvers.catalog import Ability, Options, needs, solver_kind
-from prefdsl.compiler.backends.verification import verified_point
+from prefdsl.compiler.backends.verification import verified_optimum, verified_point
 from prefdsl.compiler.settings import Settings
 
 _CURVED = Ability.POLYNOMIAL | Ability.QUADRATIC
@@ -69,9 +69,13 @@ class Route:
             raise solver_failure(self._name, "it cannot take a program of this kind")
         if program.quadratic is None or (program.polynomials and Ability.QUADRATIC in abilities):
             return solve_by_cuts(program, self.solve)[0]
-        return solve_by_cuts(program, PiecewiseLinear(program.quadratic, self.solve).solve)[0]
+        chords = PiecewiseLinear(program.quadratic, partial(self._natively, roughly=True))
+        return solve_by_cuts(program, chords.solve)[0]
 
-    def _natively(self, program: Program, *, diagnose: bool = True) -> Solution:
+    def _natively(
+        self, program: Program, *, diagnose: bool = True, roughly: bool = False
+    ) -> Solution:
+        """`roughly` takes any feasible point that the solver calls optimal, whatever its duals."""
         kind = self._kind
         failure = solver_failure(self._name, "it found no optimum, and could not show why")
 
@@ -89,6 +93,9 @@ class Route:
             except SolverError as error:
                 if program.is_discrete and error.rejected is not None:
                     raise
+                if roughly and error.rejected is not None:
+                    with suppress(SolverError):
+                        return verified_optimum(self._name, program, error.rejected, None)
                 failure = error
                 continue
             if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT) or kind.certifies:
