@@ -7,16 +7,12 @@ either would favour some point over its equal.
 
 from collections import defaultdict
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
+from typing import cast
 
 import numpy as np
 
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.arrays import Bools, Ints
-
-Chain = list[list[int]]
-"""Levels of tied points, best first."""
-Graph = dict[int, list[int]]
 
 _HORIZON = 1 << 14
 """Links between points further apart than this are not followed, which keeps the work linear."""
@@ -32,10 +28,13 @@ class Chains:
     """Ascends through all the chains."""
 
     @staticmethod
-    def of(chains: list[Chain]) -> "Chains":
-        groups = [(index, group) for index, chain in enumerate(chains) for group in chain]
-        rows = [(p, index, level) for level, (index, group) in enumerate(groups) for p in group]
-        return Chains(*np.array(rows, dtype=np.int64).reshape(-1, 3).T)
+    def joined(parts: list["Chains"]) -> "Chains":
+        """In the order of their content."""
+        rows, start = [np.empty((3, 0), np.int64)], np.zeros((3, 1), np.int64)
+        for part in sorted(parts, key=lambda each: (each.point.tolist(), each.level.tolist())):
+            rows.append(np.array([part.point, part.chain, part.level]) + start)
+            start[1:, 0] = rows[-1][1:].max(axis=1, initial=-1) + 1
+        return Chains(*np.hstack(rows))
 
     def keeping(self, points: Bools) -> "Chains":
         kept = points[self.point]
@@ -63,8 +62,8 @@ class Chains:
 
 @dataclass(frozen=True, eq=False)
 class Decomposition:
-    chains: list[Chain]
-    others: list[tuple[int, int]]
+    chains: Chains
+    others: Ints
     """The strict links that no chain holds, between the first points of their levels."""
     depth: int
     """The most strict links in a row."""
@@ -74,34 +73,21 @@ def decompose(strict: Ints, ties: Ints) -> Decomposition | None:
     """Both have a pair of points in each row, the better first. None if they hold a cycle."""
     points, ends = np.unique(np.vstack([strict, ties]), return_inverse=True)
     ends = ends.reshape(-1, 2)
-    leaders = points[components(len(points), ends[len(strict) :])]
-    levels: Graph = defaultdict(list)
-    for point, leader in zip(points.tolist(), leaders.tolist(), strict=True):
-        levels[leader].append(point)
-    below: Graph = {leader: [] for leader in levels}
-    above: Graph = {leader: [] for leader in levels}
-    for better, worse in leaders[ends[: len(strict)]].tolist():
-        below[better].append(worse)
-        above[worse].append(better)
-    if (order := _worst_first(below)) is None:
+    first, level = np.unique(components(len(points), ends[len(strict) :]), return_inverse=True)
+    links, count = level[ends[: len(strict)]], len(first)
+    if (height := _heights(links, count)) is None:
         return None
-    height, depth = _longest_paths(order, below), _longest_paths(order[::-1], above)
-    suitors: Graph = defaultdict(list)
-    for level, lower in below.items():
-        if (worse := _sole_greatest(lower, height)) is not None:
-            suitors[worse].append(level)
-    following = {_sole_greatest(upper, depth): worse for worse, upper in suitors.items()}
-    chains, placed = [], set()
-    for level in reversed(order):
-        if level not in placed:
-            chain = [level]
-            while chain[-1] in following:
-                below[chain[-1]].remove(following[chain[-1]])
-                chain.append(following[chain[-1]])
-            placed.update(chain)
-            chains.append([levels[each] for each in chain])
-    others = [(better, worse) for better, lower in below.items() for worse in lower]
-    return Decomposition(chains, others, max(height.values(), default=0))
+    # A chain goes on to the one highest level below, if it comes from the one deepest level above.
+    depth = cast(Ints, _heights(links[:, ::-1], count))
+    chosen = np.unique(links @ [count, 1], return_index=True)[1]
+    chosen = chosen[_is_sole_greatest(links[chosen, 0], height[links[chosen, 1]], count)]
+    chosen = chosen[_is_sole_greatest(links[chosen, 1], depth[links[chosen, 0]], count)]
+
+    chain = components(count, links[chosen])[level]
+    order = np.lexsort((-height[level], chain))
+    chain, level = (np.cumsum(np.diff(each[order], prepend=-1) != 0) - 1 for each in (chain, level))
+    others = points[first[np.delete(links, chosen, axis=0)]]
+    return Decomposition(Chains(points[order], chain, level), others, int(height.max(initial=0)))
 
 
 def components(count: int, edges: Ints) -> Ints:
@@ -121,11 +107,12 @@ def implied(conditions: Conditions) -> Bools:
     """Strict links that follow from others, which must hold no cycle. Some may be missed."""
     is_link = conditions.strict & ~conditions.assigns & (conditions.signs[:, 2] == 0)
     rows, below = defaultdict(list), defaultdict(list)
-    links = conditions.points[is_link, :2].tolist()
-    for row, (better, worse) in zip(np.flatnonzero(is_link).tolist(), links, strict=True):
+    links = conditions.points[is_link, :2]
+    for row, (better, worse) in zip(np.flatnonzero(is_link).tolist(), links.tolist(), strict=True):
         rows[better].append(row)
         below[better].append(worse)
-    place = {point: index for index, point in enumerate(_worst_first(below) or ())}
+    height = cast(Ints, _heights(links, int(links.max(initial=-1)) + 1))
+    place = {point: index for index, point in enumerate(np.argsort(height, kind="stable").tolist())}
     # Bit d of a point's mask says that it is above the point d places lower.
     masks: dict[int, int] = {}
     found, horizon = np.zeros(len(conditions), dtype=bool), (1 << _HORIZON) - 1
@@ -142,24 +129,28 @@ def implied(conditions: Conditions) -> Bools:
     return found
 
 
-def _worst_first(below: Graph) -> list[int] | None:
-    try:
-        return list(TopologicalSorter(below).static_order())
-    except CycleError:
-        return None
+def _heights(links: Ints, count: int) -> Ints | None:
+    """The longest way down from each point, by Kahn's topological sort; None if there is a cycle.
+
+    `graphlib` would double the time that a long ranking takes to read.
+    """
+    above: list[list[int]] = [[] for _ in range(count)]
+    for better, worse in links.tolist():
+        above[worse].append(better)
+    waiting, height = np.bincount(links[:, 0], minlength=count).tolist(), [0] * count
+    done = [point for point in range(count) if not waiting[point]]
+    # Points are done in the order of their heights, so the last link down is the longest.
+    for point in done:
+        for better in above[point]:
+            waiting[better] -= 1
+            if not waiting[better]:
+                height[better] = height[point] + 1
+                done.append(better)
+    return np.array(height, np.int64) if len(done) == count else None
 
 
-def _longest_paths(order: list[int], following: Graph) -> dict[int, int]:
-    """From each level. In `order`, a level comes after those that follow it."""
-    length: dict[int, int] = {}
-    for level in order:
-        length[level] = 1 + max(map(length.__getitem__, following[level]), default=-1)
-    return length
-
-
-def _sole_greatest(levels: list[int], length: dict[int, int]) -> int | None:
-    if len(levels) < 2:
-        return levels[0] if levels else None
-    most = max(map(length.__getitem__, levels))
-    greatest = {level for level in levels if length[level] == most}
-    return greatest.pop() if len(greatest) == 1 else None
+def _is_sole_greatest(groups: Ints, values: Ints, count: int) -> Bools:
+    most = np.zeros(count, np.int64)
+    np.maximum.at(most, groups, values)
+    is_greatest = values == most[groups]
+    return np.asarray(is_greatest & (np.bincount(groups, is_greatest, count)[groups] == 1))

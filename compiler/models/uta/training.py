@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.statements.chains import Chain, Chains, decompose
+from prefdsl.compiler.statements.chains import Chains, decompose
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.content import Content
@@ -128,16 +128,16 @@ def training_set(spec: Spec) -> TrainingSet:
 
 def _chained(stated: Conditions, statements: Statements) -> tuple[Chains, Conditions, int | None]:
     """The rankings, the other rows, and the depth."""
-    chains: list[Chain] = []
-    loose: list[tuple[int, int]] = []
+    chains: list[Chains] = []
+    loose = [np.empty((0, 2), np.int64)]
     taken = np.zeros(len(stated), dtype=bool)
 
     def take_chains(links: Ints) -> int | None:
         pairs, is_tie = stated.points[links, :2], stated.tie[links]
         if not (found := decompose(pairs[~is_tie], pairs[is_tie])):
             return None
-        chains.extend(found.chains)
-        loose.extend(found.others)
+        chains.append(found.chains)
+        loose.append(found.others)
         taken[links] = True
         return found.depth
 
@@ -149,8 +149,9 @@ def _chained(stated: Conditions, statements: Statements) -> tuple[Chains, Condit
         for index in np.flatnonzero(np.bincount(origin) > 1):
             if statements.origins[index].is_ranking:
                 take_chains(links[origin == index])
-    pairs = np.array(sorted(loose), np.int64).reshape(-1, 2)
-    return Chains.of(sorted(chains)), stated.take(~taken) + Conditions.of_pairs(*pairs.T), depth
+    pairs = np.vstack(loose)
+    others = stated.take(~taken) + Conditions.of_pairs(*pairs[np.lexsort(pairs.T[::-1])].T)
+    return Chains.joined(chains), others, depth
 
 
 def _judged_points(spec: Spec) -> tuple[Ints, Ints]:
