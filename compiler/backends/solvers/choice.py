@@ -22,8 +22,6 @@ from prefdsl.compiler.backends.verification import verified_point, without_terms
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import InputError
 
-__all__ = ["AUTO"]
-
 
 @dataclass(frozen=True, slots=True)
 class SolverInfo:
