@@ -25,6 +25,8 @@ from prefdsl.ir.criteria import Points
 _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
 _ALIKE = 30
 """Columns whose scales differ by no larger a factor are easy for any solver."""
+_FURTHEST = 1e100
+"""A ratio of scales whose square is still a float."""
 _ACCURACY = 1e-3
 """Of an end, relative to the largest. Under `within`, bisection reaches a tenth of it."""
 
@@ -68,13 +70,11 @@ class RescalePrograms(SetPrograms):
 
     def _formulation(self, points: Points | None, *, closed: bool) -> Formulation:
         """`closed` gives the closure of the set, with a gap of exactly 1."""
-        regression, within = (
-            Regression(self.family, self.model.kept, points),
-            self.model.declaration.within,
-        )
+        regression = Regression(self.family, self.model.kept, points)
+        within = self.model.declaration.within
         builder, features = regression.functions(self.title), regression.features
         # In balanced units, `within` makes θ / w go with the inverse square of a column's scale.
-        ratios = (self._leading_scale(regression) / regression.scales) ** 2
+        ratios = np.minimum(self._leading_scale(regression) / regression.scales, _FURTHEST) ** 2
         units = np.ones(len(ratios)) if within is None else 1 / np.maximum(ratios, 1)
         features = replace(
             features,

@@ -74,7 +74,7 @@ class UtaPrograms(FitPrograms):
 
     @property
     def _predicts(self) -> bool:
-        return self.model.declaration.objective == "predict"
+        return bool(self.model.declaration.objective == "predict")
 
     def _second_stages(self) -> tuple[float, list[Program]]:
         """The solver's optimum of the first stage, and the second stage with each room."""

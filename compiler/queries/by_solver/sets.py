@@ -1,7 +1,7 @@
 """Queries on a set of functions, by one program for each question.
 
-Pairs, winners and classes are feasibility programs. An extreme rank is the mixed-integer program of
-Kadziński, Greco and Słowiński (2012). The set is a union of parts, one for each repair.
+Pairs, winners and classes are feasibility programs. An extreme rank is a mixed-integer program with
+a binary for each rival. The set is a union of parts, one for each repair.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Verdict
 from prefdsl.ir.statements import Form
-from prefdsl.results.order import CODE, verdict_of
+from prefdsl.results.order import CODE, VerdictMatrix, verdict_of
 
 _CLEAR = 1e-5
 """A lead that no row asked for counts if it is this share of the weights' total size."""
@@ -142,7 +142,7 @@ class _Search:
                 self._cannot[int(strict) :] |= np.outer(never_above[:, upper], never_above[lower])
         return bool(self._can[place])
 
-    def verdicts(self) -> Ints:
+    def verdicts(self) -> VerdictMatrix:
         count = self._scores.shape[1]
         self.find(above(0, np.arange(0), strict=False))
         # Neighbours come first, as transitivity then settles the pairs that lie further apart.
