@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction, ranks_of
+from prefdsl.compiler.families.splines.function import TIE, ranks_of
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.rows import Rows
@@ -57,10 +57,10 @@ def broken(rows: Rows, values: Floats) -> Bools:
     return np.where(rows.strict, values <= TIE, values < -TIE)
 
 
-def tally(training: TrainingSet, function: AdditiveFunction) -> Tally:
-    scores = function.scores(training.spec.points.take(training.source))
+def tally(training: TrainingSet, scores: Floats, cuts: ArrayLike) -> Tally:
+    """`scores` are those of the judged points."""
     others = training.others
-    values = row_values(others, scores, function.cuts)
+    values = row_values(others, scores, cuts)
     assigned = others.statement[others.assigns]
     misplaced = others.statement[others.assigns & broken(others, values)]
     signs = np.sign(values) * (np.abs(values) > TIE)

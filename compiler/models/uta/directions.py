@@ -24,9 +24,11 @@ _MOST_RANKS = 200
 _RIDGE = 1e-9
 
 
-def opposed_criteria(training: TrainingSet, function: AdditiveFunction) -> list[Criterion]:
+def opposed_criteria(
+    training: TrainingSet, function: AdditiveFunction, scores: Floats
+) -> list[Criterion]:
+    """`scores` are those of the judged points."""
     criteria, stated = training.spec.criteria, training.stated
-    scores = function.scores(training.spec.points.take(training.source))
     # Where the fit meets every statement, a criterion that it has a use for is above suspicion.
     is_suspect = np.array(list(function.weights().values())) < _LITTLE_WEIGHT / len(criteria)
     is_suspect |= broken(stated, row_values(stated, scores, function.cuts)).any()
@@ -50,7 +52,7 @@ def _ranks(training: TrainingSet) -> Floats:
     sample = training.population[:: len(training.population) // _MOST_RANKS + 1]
     columns = zip(sample.T, training.judged.T, strict=True)
     places = [each.searchsorted(own) + each.searchsorted(own, "right") for each, own in columns]
-    return np.column_stack(places) / (2 * len(sample))
+    return np.asarray(np.column_stack(places) / (2 * len(sample)))
 
 
 def _ordered_pairs(training: TrainingSet) -> Conditions:

@@ -59,7 +59,7 @@ class UtaModel(SingleFunction):
 
     @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        return fit_warnings(self.training, self.function, self.declaration.span)
+        return fit_warnings(self.training, self.function, self._scores, self.declaration.span)
 
     def contributions(self, points: Points) -> Floats:
         return self.function.contributions(points)
@@ -89,10 +89,10 @@ class UtaModel(SingleFunction):
     def fit(self, *, ranges: bool) -> AdditiveFit:
         fitted, function = self._fitted, self.function
         rows = statement_rows(self.spec)
-        values = row_values(rows, function.scores(self.spec.points), function.cuts)
+        values = row_values(rows, self._scores, function.cuts)
         is_broken = broken(rows, values)
         violated = np.flatnonzero(np.bincount(rows.statement[is_broken])).tolist()
-        counts = tally(self.training, function)
+        counts = tally(self.training, self._scores[self.training.source], function.cuts)
         shortfall = float(np.abs(values[is_broken]).sum())
         found, notes = self._ranges if ranges else (None, None)
         return AdditiveFit(
@@ -184,6 +184,10 @@ class UtaModel(SingleFunction):
         if fault := fitted.function.fault():
             raise numerical_doubt(fault)
         return fitted
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return self.function.scores(self.spec.points)
 
     @cached_property
     def _notes(self) -> tuple[str, ...]:

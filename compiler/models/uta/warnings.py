@@ -8,16 +8,20 @@ from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.models.uta.agreement import commonest_share
 from prefdsl.compiler.models.uta.directions import opposed_criteria
 from prefdsl.compiler.models.uta.training import TrainingSet
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.diagnostics import Diagnostic, Span
 from prefdsl.ir.statements import Form
 
 
 def fit_warnings(
-    training: TrainingSet, function: AdditiveFunction, model: Span
+    training: TrainingSet, function: AdditiveFunction, scores: Floats, model: Span
 ) -> tuple[Diagnostic, ...]:
-    opposed = map(_against_direction, opposed_criteria(training, function))
-    return (*opposed, *(_of_classes(training, function, model) if training.classes else ()))
+    """`scores` are those of all the spec's points."""
+    opposed = map(_against_direction, opposed_criteria(training, function, scores[training.source]))
+    if not training.classes:
+        return tuple(opposed)
+    return (*opposed, *_of_classes(training, function.cuts, scores, model))
 
 
 def no_better_than_commonest(where: str, span: Span) -> Diagnostic:
@@ -39,13 +43,13 @@ def _against_direction(criterion: Criterion) -> Diagnostic:
 
 
 def _of_classes(
-    training: TrainingSet, function: AdditiveFunction, model: Span
+    training: TrainingSet, cuts: tuple[float, ...], scores: Floats, model: Span
 ) -> Iterator[Diagnostic]:
-    spec, statements = training.spec, training.spec.statements
+    statements = training.spec.statements
     is_example = statements.form == Form.ASSIGNMENT
-    stated, given = statements.classes[is_example], function.classes(spec.points)
     # A score within TIE of a threshold reaches it.
-    edges = np.clip([0.0, *function.cuts, np.inf], 0.0, 1 + 3 * TIE)
+    stated, given = statements.classes[is_example], np.searchsorted(cuts, scores + TIE, "right")
+    edges = np.clip([0.0, *cuts, np.inf], 0.0, 1 + 3 * TIE)
     for index, name in enumerate(training.classes):
         if edges[index + 1] - edges[index] <= TIE:
             code, cause = "unreachable-class", f"no score falls in the class {name}"

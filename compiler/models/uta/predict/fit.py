@@ -31,7 +31,10 @@ _KEPT_MARGIN = 0.02
 """The share of the hinge's margin that every statement keeps, where the shape has room for it."""
 _FEW_POINTS = 15
 """Up to here statements are taken for considered judgements, worth a finer shape to reproduce."""
-_SHARPNESS, _CLEAR_LEAD = 2.5, 2.0
+_SHARPNESS = 2.5
+"""Taken as it is, the hinge would be the likelihood of noisier people than most are."""
+_CLEAR_LEAD = 2.0
+"""In −2 log likelihood, what another stiffness must gain on the presumed one."""
 _QUICKLY_HELD = 100
 """Up to so many statements, trying to hold them costs less than asking whether they can be."""
 _MOST_GROWTH = 2.0
@@ -59,11 +62,13 @@ def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Sett
     loss, shapes = Loss.of(training), default_shapes(training, given)
     quadratic, x, reproduces = _fit(training, loss, shapes, given, settings)
     is_few = len(training.source) <= _FEW_POINTS and training.depth is not None
-    if not reproduces and is_few and (finest := finest_shapes(training, given)) != shapes:
-        finer, y, reproduces = _fit(training, loss, finest, given, settings)
-        if reproduces:
-            quadratic, x = finer, y
-            notes.append("the shape has a knot at each judged value, to reproduce every statement")
+    # A tie between two near values must not flatten the whole piece that holds them.
+    is_coarse = not reproduces or (quadratic.floor == 0)[quadratic.prior.floor > 0].any()
+    if is_coarse and is_few and (finest := finest_shapes(training, given)) != shapes:
+        finer, y, is_enough = _fit(training, loss, finest, given, settings)
+        if is_enough:
+            quadratic, x, reproduces = finer, y, True
+            notes.append("the shape has a knot at each judged value, as the statements need")
     if not reproduces:
         cause = (
             "the statements form a cycle, so no function reproduces them all"

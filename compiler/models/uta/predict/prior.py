@@ -1,8 +1,7 @@
 """A Gaussian prior on a fit's parameters: every criterion matters, and all about alike.
 
-Its mean gives each criterion the same say among the alternatives, along a reference curve: the
-ranks of its values, shrunk toward a line. With r(t) the slope of a marginal as a multiple
-of the mean's, and t the height of the reference curve, a criterion's penalty is
+Its mean has each criterion follow its reference curve, at the same scale. With r(t) the slope of a
+marginal as a multiple of the mean's, and t the height of that curve, a criterion's penalty is
 
     ½ ∫ slope · (r − 1)²  +  bend · (r′)²  +  twist · (r″)²  dt,
 
@@ -15,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefdsl.compiler.backends.program import Term
-from prefdsl.compiler.families.splines.spline import Spline
+from prefdsl.compiler.models.uta.predict.reference import reference_increments
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.numerics.sparse import spread
@@ -39,21 +38,8 @@ _FREE = 0.3
 """A free marginal must turn, so its penalty is this much lighter."""
 _EVEN_CLASSES = 0.025
 """The penalty on a class's width, beside that on a slope: it only places what no example holds."""
-
-_LEAST_LINE = 0.1
-"""The straight line's least share in the reference curve."""
-_SAMPLING_NOISE = 1 / 3
-"""Twice the summed squared distance between ranks and line that evenly drawn values show."""
-FEW_VALUES = 5
-"""So few say nothing against a declared range, however little of it they fill."""
-_TRUST = 4
-"""With this power of their number, more values overrule the range: ten can, if they fill a 16th."""
-_UNUSED = 0.5
-"""The most that the curve rises in the unused ends of a range, beside 1 among the values."""
 _NARROWEST = 1 / 32
-"""Differences are taken over no less than this, and increments are no less than a thousandth of
-their even share, which keeps the program well conditioned."""
-_LEAST_SHARE = 1e-3
+"""Differences are taken over no less than this, which keeps many pieces well conditioned."""
 _BAND = 4
 
 
@@ -69,10 +55,9 @@ class Prior:
     def of(space: Space, stretched: list[bool]) -> "Prior":
         """`stretched` marks the criteria whose shape is too stiff to follow the reference curve."""
         basis, training = space.basis, space.training
-        columns = zip(
-            basis.splines, training.population.T[training.columns], stretched, strict=True
-        )
-        curves = [_reference(*column) for column in columns if column[0].size]
+        values = training.population.T[training.columns]
+        columns = zip(basis.splines, values, stretched, strict=True)
+        curves = [reference_increments(*column) for column in columns if column[0].size]
         shares, increments = map(np.concatenate, zip(*curves, strict=True))
         weight = _SPREAD / np.sqrt(len(curves))
         mean = weight * increments * basis.monotone
@@ -109,53 +94,6 @@ def stiffnesses(training: TrainingSet) -> tuple[Stiffness, ...]:
         return (_STRAIGHT,) if count < _FEW_STATEMENTS else (_NEAR_EQUAL, *_LOOSER)
     found = _LOOSER if training.mostly_assigns else (_SMOOTH, *_LOOSER)
     return found if count <= _MOST_TO_CHOOSE else found[:1]
-
-
-def _reference(spline: Spline, values: Floats, is_stretched: bool) -> tuple[Floats, Floats]:
-    """Each increment's share of the reference curve, and its mean, in units of that curve.
-
-    The curve is read at the knot averages, which is Schoenberg's approximation and keeps every
-    increment positive. A stretched one is scaled to vary as much among the values as the curve.
-    """
-    low, high = spline.breaks[[0, -1]] / 2
-    places, breaks = ((each / 2 - low) / (high - low) for each in (values, spline.breaks))
-    curve = _curve(places)
-    repeats = np.full(len(breaks), spline.degree - spline.continuity)
-    repeats[[0, -1]] = spline.degree
-    averages = np.convolve(np.repeat(breaks, repeats), np.ones(spline.degree), "valid")
-    shares = np.diff(np.interp(averages / spline.degree, *curve))
-    shares = np.maximum(shares, _LEAST_SHARE / spline.size)
-    if not is_stretched or places[0] == places[-1]:
-        return shares, shares
-    wanted = np.interp(places, *curve).std()
-    found = np.interp(places, averages / spline.degree, np.append(0, np.cumsum(shares))).std()
-    return shares, shares * (wanted / found if found else 1.0)
-
-
-def _curve(places: Floats) -> tuple[Floats, Floats]:
-    """The corners of the reference curve over 0..1, given the values' ascending places there.
-
-    It rises by 1 from the least value to the greatest, or over the whole range if they are few.
-    The ranks are shrunk toward the line as by James and Stein: wholly, unless they differ from it
-    by more than sampling would explain. Past the values the curve goes on at its mean slope, or
-    flatter where the range is much too wide.
-    """
-    lasts = np.flatnonzero(np.append(places[1:] > places[:-1], True))
-    if len(lasts) < 2:
-        return np.array([0.0, 1.0]), np.array([0.0, 1.0])
-    distinct, counts = places[lasts], np.diff(lasts, prepend=-1)
-    ranks, line = (
-        (each - each[0]) / (each[-1] - each[0]) for each in (lasts - counts / 2, distinct)
-    )
-    distance = max(counts @ (ranks - line) ** 2, _SAMPLING_NOISE)
-    used = ranks + min(_LEAST_LINE + _SAMPLING_NOISE / distance, 1.0) * (line - ranks)
-    extent = distinct[-1] - distinct[0]
-    slope = min(max((len(places) / FEW_VALUES) ** _TRUST, 1.0), 1 / extent)
-    rise, ends = slope * extent, slope * np.array([distinct[0], 1 - distinct[-1]])
-    most = max(1 - rise, _UNUSED)
-    before, after = ends * most / max(ends.sum(), most)
-    heights = np.concatenate([[0.0], before + rise * used, [before + rise + after]])
-    return np.concatenate([[0.0], distinct, [1.0]]), heights
 
 
 def _differences(shares: Floats, increments: Floats, space: Space) -> Floats:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefdsl.compiler.models.uta.predict.prior import FEW_VALUES
+from prefdsl.compiler.models.uta.predict.reference import FEW_VALUES
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion

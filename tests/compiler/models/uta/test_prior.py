@@ -67,6 +67,12 @@ def test_only_the_criterion_that_is_forced_to_it_gets_no_weight(shape, relation)
     assert any("no weight to seats" in note for note in fit.notes)
 
 
+def test_a_tie_between_near_values_flattens_only_what_lies_between():
+    model = fitted(CARS + "prefer (20000, 300, 4) ~ (20100, 300, 4)")
+    assert model.fit().violated == () and model.fit().weights["price"] > 0.05
+    assert model.compare((20100, 300, 4), (20200, 300, 4)).verdict == ">"
+
+
 @pytest.mark.parametrize("euros", [1, 70, 9000])
 def test_a_trade_off_is_met_with_weight_on_both_sides_and_on_the_others(euros):
     tie = f"prefer ({20000 + euros}, 301, 4) ~ (20000, 300, 4)"

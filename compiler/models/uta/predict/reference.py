@@ -1,0 +1,72 @@
+"""The reference curve of a criterion: what its marginal is presumed to be, before any statement.
+
+It follows the ranks of the criterion's values, so that a skewed column counts as much as an even
+one, and a range that is too wide as much as one that fits.
+"""
+
+import numpy as np
+
+from prefdsl.compiler.families.splines.spline import Spline
+from prefdsl.ir.arrays import Floats
+
+_LEAST_LINE = 0.1
+"""The straight line's least share in the reference curve."""
+_SAMPLING_NOISE = 1 / 3
+"""Twice the summed squared distance between ranks and line that evenly drawn values show."""
+FEW_VALUES = 5
+"""So few say nothing against a declared range, however little of it they fill."""
+_TRUST = 4
+"""With this power of their number, more values overrule the range: ten can, if they fill a 16th."""
+_UNUSED = 0.5
+"""The most that the curve rises in the unused ends of a range, beside 1 among the values."""
+_LEAST_SHARE = 1e-3
+"""Of an even share. It keeps a sliver of a piece from making the program ill conditioned."""
+
+
+def reference_increments(
+    spline: Spline, values: Floats, is_stretched: bool
+) -> tuple[Floats, Floats]:
+    """Each increment's share of the reference curve, and its mean, in units of that curve.
+
+    The curve is read at the knot averages, which is Schoenberg's approximation and keeps every
+    increment positive. A stretched one is scaled to vary as much among the values as the curve.
+    """
+    low, high = spline.breaks[[0, -1]] / 2
+    places, breaks = ((each / 2 - low) / (high - low) for each in (values, spline.breaks))
+    curve = _curve(places)
+    repeats = np.full(len(breaks), spline.degree - spline.continuity)
+    repeats[[0, -1]] = spline.degree
+    averages = np.convolve(np.repeat(breaks, repeats), np.ones(spline.degree), "valid")
+    shares = np.diff(np.interp(averages / spline.degree, *curve))
+    shares = np.maximum(shares, _LEAST_SHARE / spline.size)
+    if not is_stretched or places[0] == places[-1]:
+        return shares, shares
+    wanted = np.interp(places, *curve).std()
+    found = np.interp(places, averages / spline.degree, np.append(0, np.cumsum(shares))).std()
+    return shares, shares * (wanted / found if found else 1.0)
+
+
+def _curve(places: Floats) -> tuple[Floats, Floats]:
+    """The corners of the reference curve over 0..1, given the values' ascending places there.
+
+    It rises by 1 from the least value to the greatest, or over the whole range if they are few.
+    The ranks are shrunk toward the line as by James and Stein: wholly, unless they differ from it
+    by more than sampling would explain. Past the values the curve goes on at its mean slope, or
+    flatter where the range is much too wide.
+    """
+    lasts = np.flatnonzero(np.append(places[1:] > places[:-1], True))
+    if len(lasts) < 2:
+        return np.array([0.0, 1.0]), np.array([0.0, 1.0])
+    distinct, counts = places[lasts], np.diff(lasts, prepend=-1)
+    ranks, line = (
+        (each - each[0]) / (each[-1] - each[0]) for each in (lasts - counts / 2, distinct)
+    )
+    distance = max(counts @ (ranks - line) ** 2, _SAMPLING_NOISE)
+    used = ranks + min(_LEAST_LINE + _SAMPLING_NOISE / distance, 1.0) * (line - ranks)
+    extent = distinct[-1] - distinct[0]
+    slope = min(max((len(places) / FEW_VALUES) ** _TRUST, 1.0), 1 / extent)
+    rise, ends = slope * extent, slope * np.array([distinct[0], 1 - distinct[-1]])
+    most = max(1 - rise, _UNUSED)
+    before, after = ends * most / max(ends.sum(), most)
+    heights = np.concatenate([[0.0], before + rise * used, [before + rise + after]])
+    return np.concatenate([[0.0], distinct, [1.0]]), heights
