@@ -36,9 +36,8 @@ def scip(path):
 
 def cbc(path):
     answer = path.with_suffix(".txt")
-    log = _output(
-        "cbc", "cbc", path, *"-preprocess off -strong 0 -solve".split(), "-solution", answer
-    )
+    options = "-preprocess", "off", "-strong", "0"
+    log = _output("cbc", "cbc", path, *options, "-solve", "-solution", answer)
     assert not re.search("Invalid|Bad image|No match|[1-9]\\d* errors", log), log
     first = answer.read_text().splitlines()[0]
     if "nfeasible" in first:

@@ -19,6 +19,7 @@ from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solution import Solution, SolverError
 from prefdsl.compiler.backends.verification import FEASIBILITY, verified_optimum
 from prefdsl.compiler.numerics.sparse import Sparse
+from prefdsl.compiler.settings import check_time
 from prefdsl.ir.arrays import Bools, Floats
 
 _STEPS = 150
@@ -33,7 +34,7 @@ def polished(program: Program, point: Floats, binds: Bools, unit: float) -> Solu
     `binds` guesses which rows, and then which variables' bounds, are active.
     """
     assert program.quadratic is not None
-    square, cost = _compressed(program.quadratic) / unit, program.cost / unit
+    square, cost = _compressed(program.quadratic, 1 / unit), program.cost / unit
     rows = sparse.vstack([_compressed(program.matrix), sparse.identity(len(point))], format="csr")
     lower = np.concatenate([program.row_lower, program.lower])
     upper = np.concatenate([program.row_upper, program.upper])
@@ -47,7 +48,11 @@ def polished(program: Program, point: Floats, binds: Bools, unit: float) -> Solu
     for _ in range(_STEPS + int(is_tight.sum())):
         active, duals = np.flatnonzero(sides), np.zeros(len(sides))
         targets = np.where(sides > 0, lower, upper)[active]
-        goal, duals[active] = _stationary(square, cost, rows[active], targets, point)
+        try:
+            goal, duals[active] = _stationary(square, cost, rows[active], targets, point)
+        except RuntimeError:  # SuperLU met a pivot of 0.
+            break
+        check_time()
         here, there = rows @ point, rows @ goal
         noise = _ROUNDING * (1 + sizes @ np.abs(goal))
         blocks = np.flatnonzero((sides == 0) & (np.maximum(lower - there, there - upper) > noise))
@@ -74,7 +79,7 @@ def _stationary(
 ) -> tuple[Floats, Floats]:
     """x and λ. Where x is not determined, it stays near."""
     system = sparse.block_array([[square, rows.T], [rows, None]], format="csc")
-    shifts = _REGULARISATION * np.repeat([1.0, -1.0], [len(near), len(targets)])
+    shifts = _REGULARISATION * np.append(1 + square.diagonal(), np.full(len(targets), -1.0))
     factors = splu(sparse.csc_array(system + sparse.diags_array(shifts)))
     found, side = np.pad(near, (0, len(targets))), np.concatenate([-cost, targets])
     for _ in range(_REFINEMENTS):
@@ -82,6 +87,6 @@ def _stationary(
     return found[: len(near)], -found[len(near) :]
 
 
-def _compressed(matrix: Sparse) -> sparse.csr_array:
-    entries = matrix.values, matrix.columns, matrix.starts
+def _compressed(matrix: Sparse, factor: float = 1.0) -> sparse.csr_array:
+    entries = factor * matrix.values, matrix.columns, matrix.starts
     return sparse.csr_array(entries, shape=(matrix.height, matrix.width))

@@ -15,7 +15,8 @@ def with_copied_members(program: Program) -> Program:
     """The same optimum. New variables and rows follow the program's own."""
     if not program.sos1:
         return program
-    matrix, is_bounded = program.matrix, np.isfinite([program.row_lower, program.row_upper]).any(0)
+    matrix = program.matrix
+    is_bounded = np.isfinite(program.row_lower) | np.isfinite(program.row_upper)
     members = np.concatenate([sets.members.ravel() for sets in program.sos1])
     is_copied = np.ones(len(members), dtype=bool)
     is_copied[np.unique(members, return_index=True)[1]] = False

@@ -25,16 +25,15 @@ from prefdsl.ir.arrays import Floats
 
 def diagnosed(program: Program, solve: Callable[[Program], Solution]) -> Solution | None:
     """INFEASIBLE, UNBOUNDED or TIME_LIMIT; None if neither is shown. There are no polynomials."""
-    if (program.lower > program.upper).any():
-        return Solution(Status.INFEASIBLE)
     phase_one = solve(_with_elastic_rows(program))
     if phase_one.status is Status.TIME_LIMIT:
         return Solution(Status.TIME_LIMIT)
     if phase_one.values is None or phase_one.objective is None:
         return None
-    if phase_one.objective > FEASIBILITY:
+    # The duals bound that optimum only to within their own tolerance.
+    if phase_one.objective > 2 * OPTIMALITY:
         return Solution(Status.INFEASIBLE)
-    if not program.cost.any():
+    if phase_one.objective > FEASIBILITY or not program.cost.any():
         return None
     ray = solve(_directions(on_support(program, phase_one.values)))
     if ray.status is Status.TIME_LIMIT:

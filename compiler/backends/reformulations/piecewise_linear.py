@@ -8,18 +8,16 @@ An active-set step then tries to go from there to the exact optimum. If it fails
 close in on the new y, until the linear program's own duals prove its point optimal.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, numbers
 from prefdsl.compiler.backends.reformulations.no_optimum import diagnosed
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
-from prefdsl.compiler.backends.verification import (
-    FEASIBILITY,
-    verified_optimum,
-)
+from prefdsl.compiler.backends.verification import FEASIBILITY, verified_optimum
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Bools, Floats
 
@@ -113,23 +111,34 @@ def _binds(program: Program, linear: Program, rough: Solution) -> Bools:
         return np.arange(height + width) >= height
     pulls = matrix.values * rough.duals[matrix.rows]
     reduced = (linear.cost - matrix.column_sums(pulls)) / (1 + matrix.column_sums(np.abs(pulls)))
-    return np.abs(np.concatenate([rough.duals[:height], reduced[:width]])) > FEASIBILITY
+    multipliers: Floats = np.concatenate([rough.duals[:height], reduced[:width]])
+    return np.abs(multipliers) > FEASIBILITY
 
 
 def _factor(quadratic: Sparse) -> Sparse:
-    """F with FᵀF = Q, by Cholesky's method with pivoting, which keeps Q's blocks apart."""
-    rows, columns, values = quadratic.rows, quadratic.columns, quadratic.values
-    coupled = np.unique(rows[rows != columns])
-    is_coupled = np.isin(rows, coupled)
-    rest = np.zeros((len(coupled), len(coupled)))
-    rest[*np.searchsorted(coupled, [rows[is_coupled], columns[is_coupled]])] = values[is_coupled]
-    noise, lines = _RANK_TOLERANCE * rest.diagonal(), []
+    """F with FᵀF = Q, for each block along Q's diagonal in turn."""
+    reach = np.arange(width := quadratic.width)
+    np.maximum.at(reach, quadratic.rows, quadratic.columns)
+    ends = np.flatnonzero(np.maximum.accumulate(reach) == np.arange(width)) + 1
+    places, lines = [], []
+    for first, end in pairwise([0, *ends.tolist()]):
+        entries = slice(quadratic.starts[first], quadratic.starts[end])
+        block = np.zeros((end - first, end - first))
+        rows, columns = quadratic.rows[entries] - first, quadratic.columns[entries] - first
+        block[rows, columns] = quadratic.values[entries]
+        for line in _cholesky(block):
+            used = np.flatnonzero(np.abs(line) > _NEGLIGIBLE * np.abs(line).max())
+            places.append(first + used)
+            lines.append(line[used])
+    starts = np.cumsum([0, *map(len, lines)])
+    return Sparse(starts, np.concatenate(places), np.concatenate(lines), width)
+
+
+def _cholesky(rest: Floats) -> Iterator[Floats]:
+    """The rows of a semidefinite matrix's factor, by Cholesky's method with pivoting."""
+    noise = _RANK_TOLERANCE * rest.diagonal()
     while (pivots := np.where(rest.diagonal() > noise, rest.diagonal(), 0.0)).any():
-        line = rest[pivots.argmax()] / np.sqrt(pivots.max())
-        lines.append(line * (np.abs(line) > _NEGLIGIBLE * np.abs(line).max()))
-        rest = rest - np.outer(line, line)
-        rest[pivots.argmax()] = rest[:, pivots.argmax()] = 0.0
-    width, alone = quadratic.width, columns[~is_coupled]
-    diagonal = Sparse(np.arange(len(alone) + 1), alone, np.sqrt(values[~is_coupled]), width)
-    part = Sparse.from_dense(np.reshape(lines, (len(lines), len(coupled))))
-    return diagonal.above(Sparse(part.starts, coupled[part.columns], part.values, width))
+        yield (line := rest[pivot := pivots.argmax()] / np.sqrt(pivots.max()))
+        used = np.flatnonzero(line)
+        rest[np.ix_(used, used)] -= np.outer(line[used], line[used])
+        rest[pivot] = rest[:, pivot] = 0.0

@@ -7,16 +7,19 @@ powers of ten, and 1 where a column is of an ordinary size already. Rows stay as
 A least-norm objective ½ xᵀQx may then have terms of very different sizes, and only the optimum
 tells which of them matter. So the objective's unit starts at the largest term and follows the
 optimum down, and no variable gets a unit at which its term is larger than that.
+Variables whose terms are then too small for the solver to see are solved for again, on their own.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from prefdsl.compiler.backends.program import Program
-from prefdsl.compiler.backends.solution import Solution
+from prefdsl.compiler.backends.solution import Solution, SolverError
+from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Bools, Floats
 
 _ORDINARY_DIGITS = 1
@@ -24,6 +27,8 @@ _ORDINARY_DIGITS = 1
 _SPREAD = 1e6
 """In a column whose entries differ by more, the small ones are kept from vanishing."""
 _LEAST_OPTIMUM = 1e-2
+_LEAST_TERM = 1e-5
+"""Both are shares of the objective's unit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,17 +86,43 @@ def first_units(program: Program) -> Units:
 def solve_scaled(program: Program, solve: Callable[[Program], Solution]) -> tuple[Solution, Units]:
     """The solution in the program's own units, and the units in which it was found."""
     units = first_units(program)
-    while True:
-        solution = units.unscaled(solve(units.scaled(program)))
-        optimum = solution.objective
-        if not is_least_norm(program) or not optimum or optimum >= _LEAST_OPTIMUM * units.objective:
-            return solution, units
-        columns = _column_units(program)
-        terms = _curvatures(program) * columns**2
-        smaller = _units(program, columns, max(optimum, terms[terms > 0].min()))
+    solution = solve(units.scaled(program))
+    if not is_least_norm(program):
+        return units.unscaled(solution), units
+    columns = _column_units(program)
+    terms = _curvatures(program) * columns**2
+    while (share := solution.objective) and share < _LEAST_OPTIMUM:
+        smaller = _units(program, columns, max(share * units.objective, terms[terms > 0].min()))
         if smaller.objective >= units.objective:
-            return solution, units
-        units = smaller
+            break
+        units, solution = smaller, solve(smaller.scaled(program))
+    return units.unscaled(_with_small_terms(units.scaled(program), solution, solve)), units
+
+
+def _with_small_terms(
+    program: Program, solution: Solution, solve: Callable[[Program], Solution]
+) -> Solution:
+    """The least norm of the variables with small terms, while the others stay where they are."""
+    square, terms, point = program.quadratic, _curvatures(program), solution.values
+    is_small = (terms > 0) & (terms < _LEAST_TERM)
+    if (
+        point is None
+        or square is None
+        or not is_small.any()
+        or (square.rows != square.columns).any()
+    ):
+        return solution
+    small, stays = np.flatnonzero(is_small), terms >= _LEAST_TERM
+    rest = replace(
+        program,
+        lower=np.where(stays, point, program.lower),
+        upper=np.where(stays, point, program.upper),
+        quadratic=Sparse.from_entries(small, small, terms[small], (len(terms), len(terms))),
+    )
+    with suppress(SolverError):
+        if stays.any() and (values := solve_scaled(rest, solve)[0].values) is not None:
+            return replace(solution, values=values, objective=program.objective(values))
+    return solution
 
 
 def is_least_norm(program: Program) -> bool:

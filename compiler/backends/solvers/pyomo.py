@@ -148,7 +148,7 @@ def _read_optimum(name: str, program: Program, translation: Translation) -> Solu
 
 
 def _with_bound_duals(program: Program, point: Floats, duals: Floats) -> Floats:
-    """SCIP turns a row of one variable into a bound, and reports no fit dual for it."""
+    """SCIP turns a row of one variable into a bound, and reports no usable dual for it."""
     matrix, sign = program.matrix, -1.0 if program.maximise else 1.0
     is_single = np.diff(matrix.starts) == 1
     duals = np.where(is_single, 0.0, duals)

@@ -65,10 +65,11 @@ class Route:
                 point = solution.values[: len(program.cost)]
                 solution = replace(solution, values=verified_point(self._name, program, point))
             return replace(solution, within_big_m=is_restriction(program))
-        if Ability.SEMIDEFINITE in needed or (Ability.QUADRATIC in needed and program.is_discrete):
+        if program.semidefinite or (Ability.QUADRATIC in needed and program.is_discrete):
             raise solver_failure(self._name, "it cannot take a program of this kind")
-        if program.quadratic is None or (program.polynomials and Ability.QUADRATIC in abilities):
+        if Ability.POLYNOMIAL in needed and (needed & Ability.QUADRATIC) in abilities:
             return solve_by_cuts(program, self.solve)[0]
+        assert program.quadratic is not None
         chords = PiecewiseLinear(program.quadratic, partial(self._natively, roughly=True))
         return solve_by_cuts(program, chords.solve)[0]
 
@@ -98,15 +99,7 @@ class Route:
                         return verified_optimum(self._name, program, error.rejected, None)
                 failure = error
                 continue
-            if solution.status in (Status.OPTIMAL, Status.TIME_LIMIT) or kind.certifies:
-                return solution
-            # Branch and bound leaves no short certificate, so there the solver's word must do.
-            # But some say "infeasible" for "infeasible or unbounded".
-            if (
-                solution.status is Status.INFEASIBLE
-                and program.is_discrete
-                and _is_bounded(program)
-            ):
+            if kind.certifies or _is_final(solution.status, program):
                 return solution
             if diagnosis():
                 break
@@ -123,6 +116,14 @@ class Route:
         if solution.status is Status.TIME_LIMIT and settings.deadline < self._settings.deadline:
             raise solver_failure(self._name, "it cycled")
         return solution
+
+
+def _is_final(status: Status, program: Program) -> bool:
+    if status is Status.INFEASIBLE:
+        # Branch and bound leaves no short certificate, so there the solver's word must do.
+        # But some say "infeasible" for "infeasible or unbounded".
+        return program.is_discrete and _is_bounded(program)
+    return status is not Status.UNBOUNDED
 
 
 def _is_bounded(program: Program) -> bool:

@@ -164,6 +164,12 @@ def test_any_units(settings, units):
     assert either.objective == pytest.approx(0.5 / np.square(units).sum(), rel=1e-6, abs=0)
 
 
+def test_a_weight_that_adds_next_to_nothing_to_the_norm_is_still_the_least(settings):
+    rows = np.array([[1, 0, 0], [0, 1e8, 2e8]])
+    solution = solve(program_of(np.zeros(3), rows, 1, lower=0, square=np.eye(3)), settings)
+    assert solution.values * [1, 1e8, 1e8] == pytest.approx([1, 0.2, 0.4], rel=1e-5)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_least_norm_point_with_uneven_columns(settings, seed):
     random = np.random.default_rng(seed)
