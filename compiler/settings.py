@@ -23,7 +23,9 @@ class Tuning:
     points_at_once: int = 1024
     """For winners and classes."""
     pairs_at_once: int = 4_200_000
+    """For verdicts."""
     first_rank_steps: int = 50
+    """Nodes of branch and bound that each end of a range gets in the first round."""
     dense_columns: int = 60
     dense_rows: int = 12
     """Where every value is a knot, HiGHS proposes for programs with more of both than these."""
@@ -36,6 +38,8 @@ class Tuning:
     linear_rows_at_once: int = 400
     """`margin` and `rescale` take more constraints than these by row generation."""
     repairs_listed: int = 500
+    peak_choices: int = 400
+    """Places of free criteria's peaks. With more, the weight ranges of `robust` are bounds."""
     step_rows_at_once: int = 512
     """Where every value is a knot, more rows than these are taken by row generation."""
 

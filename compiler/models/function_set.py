@@ -62,12 +62,17 @@ class FunctionSet(Comparing):
             routes = self._routes(points, thresholds)
         except TimeLimitError:
             return np.full(np.broadcast(upper, lower).shape, UNKNOWN, dtype=np.int8)
-        return PairSearch(routes[0].known, upper, lower, strict, until).run(routes, self.settings)
+        self._last_routes = ()  # Ctrl-C may leave a route half way through a change.
+        answers = PairSearch(routes[0].known, upper, lower, strict, until).run(
+            routes, self.settings
+        )
+        self._last_routes = routes
+        return answers
 
     def sample(self, points: Points) -> Floats:
         """A row of rough scores for each of some well-spread admitted functions.
 
-        They step_solver searches and never prove anything.
+        They guide searches and never prove anything.
         """
         return -self.any_ranks(points)[None].astype(np.float64)
 
@@ -110,9 +115,9 @@ class FunctionSet(Comparing):
     def _routes(self, points: Points, thresholds: bool) -> tuple[Route, ...]:
         """The routes to try in turn. Those of the last points are kept, with all that they know."""
         known = self._last_routes[0].known if self._last_routes else None
-        if known is None or known.points is not points or known.has_thresholds != thresholds:
-            self.settings.check_time()
-            known = Knowledge(self.find, self.kept, points, thresholds=thresholds)
-            quick = self.route(known) if self.settings.tuning.quick_routes else None
-            self._last_routes = (*([quick] if quick else []), FindRoute(known))
-        return self._last_routes
+        if known and known.points is points and known.has_thresholds == thresholds:
+            return self._last_routes
+        self.settings.check_time()
+        known = Knowledge(self.find, self.kept, points, thresholds=thresholds)
+        quick = self.route(known) if self.settings.tuning.quick_routes else None
+        return (quick, FindRoute(known)) if quick else (FindRoute(known),)

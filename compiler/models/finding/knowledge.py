@@ -19,6 +19,7 @@ from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
 
 _DENSE = 16
+"""Questions on more than one pair in so many are looked up in a table of all pairs."""
 _TABULATED = 8
 """So few functions settle most of the pairs that any function does."""
 _CELLS_IN_CACHE = 200_000
@@ -59,7 +60,7 @@ class Knowledge:
         return self.closure.maximal(self.count)
 
     def look_up(self, upper: Ints, lower: Ints, *, strict: bool) -> Answers:
-        """What is on record. Many questions are quicker to read from a table of all pairs."""
+        """What is on record, with no derivation and no look at the pool."""
         if _DENSE * np.broadcast(upper, lower).size < self.shown.size:
             opposed = self.closure.holds(lower, upper, strict=not strict)
             return np.asarray(self.shown[upper, lower].view(np.int8) - opposed)

@@ -63,16 +63,20 @@ class OrdinalModel(FunctionSet):
         return self.admitted(points).find(conditions)
 
     def route(self, known: Knowledge) -> Route | None:
+        content = self.consistency.require()
+        has_steps = isinstance(self.consistency.system.features, StepFeatures)
+        if not has_steps and known.count <= self.settings.tuning.few_points:
+            return None
         if known.has_thresholds:
             admitted = AdmittedSet.with_thresholds(
-                self.family, self.consistency.require(), self.settings, known.points
+                self.family, content, self.settings, known.points
             )
         else:
             admitted = self.admitted(known.points)
-        if isinstance(admitted.system.features, StepFeatures):
+        if has_steps:
             return StepsRoute(known, admitted)
-        is_worth = known.count > self.settings.tuning.few_points
-        return GamesRoute(known, admitted) if is_worth and admitted.centre is not None else None
+        is_of_use = admitted.suits_games if known.has_thresholds else admitted.centre is not None
+        return GamesRoute(known, admitted) if is_of_use else None
 
     def rank_checks(self, points: Points) -> RankChecks | None:
         admitted = self.admitted(points)

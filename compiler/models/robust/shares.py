@@ -20,9 +20,8 @@ from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.spec import Spec
 
-MOST_CHOICES = 400
 _GUESSES = 8
-"""Past `MOST_CHOICES`, this many are tried, as a share of 1 needs no further proof."""
+"""Where the choices are too many, this many are tried, as a share of 1 needs no further proof."""
 _WHOLE = 1 - 1e-9
 
 Weight = tuple[Ints, Ints]
@@ -32,6 +31,7 @@ Weight = tuple[Ints, Ints]
 class Shares:
     def __init__(self, family: AdditiveFamily, kept: Spec, settings: Settings) -> None:
         """Over the closure of the admitted functions, in which no statement is strict."""
+        self._most_choices = settings.tuning.peak_choices
         regression = Regression(family, kept)
         features, self._cells = regression.features, regression.statements.balanced().matrix
         builder = self._builder = regression.functions("ranges")
@@ -63,7 +63,7 @@ class Shares:
         choices = [own for own in criteria if own is not None]
         if len(choices) < len(criteria):
             return 1.0, True
-        is_complete, most = prod(map(len, choices)) <= MOST_CHOICES, 0.0
+        is_complete, most = prod(map(len, choices)) <= self._most_choices, 0.0
         for chosen in islice(product(*choices), None if is_complete else _GUESSES):
             if chosen and most < _WHOLE:
                 variables, signs = _summed(chosen)
@@ -99,7 +99,7 @@ class Shares:
         likely = levels[
             np.argsort(minded[np.arange(count + 1) * len(steps) // count], kind="stable")
         ]
-        pairs = islice(permutations(likely.tolist(), 2), MOST_CHOICES + 1)
+        pairs = islice(permutations(likely.tolist(), 2), self._most_choices + 1)
         can_spike = degree == 1 and not minded.all()
         self._choices.append(None if can_spike else [(np.array(pair), signs) for pair in pairs])
         return ends, signs

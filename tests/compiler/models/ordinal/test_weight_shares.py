@@ -4,11 +4,11 @@ import os
 
 import numpy as np
 import pytest
+import tuned
 from ordinal_oracle import random_case
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 import prefdsl
-from prefdsl.compiler.models.robust import shares
 
 SEEDS = range(int(os.environ.get("ORDINAL_SEEDS", "6")))
 
@@ -51,12 +51,11 @@ def true_ranges(case):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_ranges_with_free_criteria(seed, monkeypatch):
+def test_ranges_with_free_criteria(seed):
     case = with_a_free_criterion(seed)
     expected = true_ranges(case)
     for most in (10**6, 1):
-        monkeypatch.setattr(shares, "MOST_CHOICES", most)
-        fit = prefdsl.loads(case.text()).model("m").fit()
+        fit = tuned.loaded(case.text(), peak_choices=most).model("m").fit()
         for name, (low, high) in zip(fit.weights, expected, strict=True):
             found = fit.ranges[name]
             assert found[0] - 1e-6 <= fit.weights[name] <= found[1] + 1e-6
