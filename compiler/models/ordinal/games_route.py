@@ -16,7 +16,7 @@ _RIVALS_A_ROUND = 6
 
 class GamesRoute(Route):
     def __init__(self, known: Knowledge, admitted: AdmittedSet) -> None:
-        """The admitted has a centre. Where its games are too wide, only its samples are of use."""
+        """The set has a centre. Where its games are too wide, only its samples are of use."""
         super().__init__(known)
         self._admitted, self._error = admitted, 4 * admitted.orthant.error
         self._features = admitted.orthant.points[admitted.nodes]

@@ -8,7 +8,7 @@ import tuned
 from rescale_oracle import Instance, Oracle, degenerate_instance
 
 import prefdsl
-from prefdsl.compiler.models.rescale.bases import Corners
+from prefdsl.compiler.models.rescale.bases import Bases
 from prefdsl.compiler.models.rescale.pivoting import Pivoting
 from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
@@ -87,9 +87,9 @@ def test_a_known_corner_past_a_free_weights_zero_hides_no_neighbour(rows):
     every = set(waiting[0].keys())
     while len(waiting[-1]):
         waiting.append(pivoting.expand(waiting[-1], every)[2])
-    corners = Corners.joined(waiting)
+    corners = Bases.joined(waiting)
     assert len(corners) > 3
     for index in range(len(corners)):
         corner = corners.take(slice(index, index + 1))
-        for key in Corners.keys(pivoting.expand(corner, set())[2]):
+        for key in Bases.keys(pivoting.expand(corner, set())[2]):
             assert pivoting.expand(corner, every - {key})[2].keys() == [key]
