@@ -72,12 +72,12 @@ class Formulation:
         self.conditions(rows).balanced().add_to(builder, "condition", numbers(len(rows)))
         return builder.build()
 
-    def breaking_fewest(self, rows: Rows) -> Program:
-        """Its optimum is the fewest of the conditions that an admitted function breaks."""
+    def breaking_fewest(self, rows: Rows, most: int) -> Program:
+        """Its optimum is the fewest conditions that an admitted function breaks, up to `most`."""
         builder, count = ProgramBuilder.extending(self.program), len(rows)
-        add_elastic(
-            builder, self.conditions(rows), np.arange(count), np.ones(count), numbers(count)
-        )
+        conditions = self.conditions(rows)
+        broken = add_elastic(builder, conditions, np.arange(count), np.ones(count), numbers(count))
+        builder.constraints("cutoff", 1, numbers(1), (0, broken, 1), upper=most)
         return builder.build()
 
 
@@ -94,8 +94,8 @@ def coefficients(features: Features, rows: Rows, own_units: bool = False) -> Flo
 
 def add_elastic(
     builder: ProgramBuilder, rows: Inequalities, groups: Ints, costs: ArrayLike, labels: Labels
-) -> None:
-    """Rows that may be given up, a group at a time and at the group's cost."""
+) -> Ints:
+    """Rows that may be given up, a group at a time and at its cost. Returns the binaries."""
     count = np.size(costs)
     broken = builder.variables("broken", count, labels, lower=0, upper=1, cost=costs, integer=True)
     held = builder.variables("held", count, labels, lower=0, upper=1)
@@ -109,3 +109,4 @@ def add_elastic(
 
     terms = dense(rows.balanced().matrix, np.arange(rows.matrix.shape[1])), each(slack[groups])
     builder.constraints("elastic", len(groups), of_rows, *terms, lower=rows.strict)
+    return broken

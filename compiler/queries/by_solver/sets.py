@@ -105,7 +105,7 @@ class _Search:
     """Questions on some points. What each answer shows of them saves later programs."""
 
     def __init__(self, parts: Sequence[SetPrograms], points: Points, solver: Solver) -> None:
-        self._parts = [(part, part.formulation(points)) for part in parts]
+        self._parts = [part.formulation(points) for part in parts]
         self._solver, count = solver, len(points)
         self._scores = np.zeros((0, count))
         """Under each function found so far, in units of a clear lead."""
@@ -117,15 +117,16 @@ class _Search:
         """By the functions found so far, which only orders the work."""
         return np.argsort(-self._scores.sum(axis=0), kind="stable")
 
-    def has_shown(self, conditions: Rows) -> bool:
+    def fewest_seen(self, conditions: Rows) -> int:
+        """The fewest of the conditions that a function found so far does not clearly meet."""
         leads = (self._scores[:, conditions.points] * conditions.signs).sum(axis=2)
-        return bool((leads > 1).all(axis=1).any())
+        return int((leads <= 1).sum(axis=1).min(initial=len(conditions) + 1))
 
     def find(self, conditions: Rows) -> bool:
         """Does some admitted function meet the conditions?"""
-        if self.has_shown(conditions):
+        if not self.fewest_seen(conditions):
             return True
-        for _, made in self._parts:
+        for made in self._parts:
             if (values := self._solver.feasible_point(made.meeting(conditions))) is not None:
                 self._note(made.features, values)
                 return True
@@ -157,12 +158,13 @@ class _Search:
 
     def fewest_broken(self, conditions: Rows) -> int:
         """Each of the conditions can be met by itself."""
-        if len(conditions) <= 1 or self.has_shown(conditions):
-            return 0
-        counts = (
-            part.optimal_value(made.breaking_fewest(conditions)) for part, made in self._parts
-        )
-        return round(min(counts))
+        fewest = min(self.fewest_seen(conditions), max(len(conditions) - 1, 0))
+        for made in self._parts:
+            program = made.breaking_fewest(conditions, fewest - 1)
+            if fewest and (values := self._solver(program)) is not None:
+                self._note(made.features, values)
+                fewest = round(program.objective(values))
+        return fewest
 
     def _note(self, features: Features, values: Floats) -> None:
         weights, count = values[: features.width], self._scores.shape[1]
