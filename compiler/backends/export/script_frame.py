@@ -89,36 +89,74 @@ def solve(model, solver="{default}"):
 """
 
 _SOLVE_BY_CUTS = '''
-def dips(coefficients):
-    """For points across each dip below 0, the point and the Bernstein basis there."""
-    degree, t = len(coefficients) - 1, Polynomial.identity(domain=[0, 1])
-    basis = [math.comb(degree, k) * t**k * (1 - t) ** (degree - k) for k in range(degree + 1)]
-    values = [pyo.value(each) for each in coefficients]
-    size = max(1, *map(abs, values))
-    curve = sum(value / size * term for value, term in zip(values, basis)).trim(1e-14)
-    for turn in curve.deriv().roots().real:
-        if 0 < turn < 1 and (depth := -curve(turn)) > DEEPEST_DIP:
-            reach = math.sqrt(2 * depth / max(curve.deriv(2)(turn), 50 * depth))
-            for share in -2 / 3, -1 / 3, 0, 1 / 3, 2 / 3:
-                place = round(min(max(turn + share * reach, 0), 1), 5)
-                yield place, [round(float(term(place)), 12) for term in basis]
+def bernstein(degree, t):
+    return [math.comb(degree, k) * t**k * (1 - t) ** (degree - k) for k in range(degree + 1)]
+
+
+def curve_of(coefficients):
+    """The polynomial at the present solution, and the places where it turns."""
+    values = np.array([pyo.value(each) for each in coefficients])
+    basis = bernstein(len(values) - 1, np.polynomial.Polynomial.identity(domain=[0, 1]))
+    curve = sum(map(operator.mul, basis, values / max(1, *abs(values)))).trim(1e-14)
+    return curve, [turn for turn in curve.deriv().roots().real.tolist() if 0 < turn < 1]
+
+
+def non_negative(shares, coefficients):
+    return sum(round(float(share), 12) * each for share, each in zip(shares, coefficients)) >= 0
+
+
+def add_cuts(model):
+    """Rows at points across each dip below 0. True if any is new."""
+    count = len(model.added_cuts)
+    for index, coefficients in enumerate(model.polynomials):
+        curve, turns = curve_of(coefficients)
+        for turn in 0, *turns, 1:
+            if (depth := -curve(turn)) > DEEPEST_DIP:
+                reach = math.sqrt(2 * depth / max(curve.deriv(2)(turn), 50 * depth))
+                for t in np.clip(turn + reach * np.linspace(-2 / 3, 2 / 3, 5), 0, 1).round(5):
+                    shares = bernstein(len(coefficients) - 1, t)
+                    model.added_cuts[index, float(t)] = non_negative(shares, coefficients)
+    return len(model.added_cuts) > count
+
+
+def add_sufficient_rows(model):
+    """A polynomial is non-negative if its Bernstein coefficients on each subinterval are."""
+    model.sufficient = pyo.ConstraintList()
+    for coefficients in model.polynomials:
+        ends = np.unique(np.round([*np.linspace(0, 1, 9), *curve_of(coefficients)[1]], 4))
+        degree, nodes = len(coefficients) - 1, np.linspace(0, 1, len(coefficients))
+        for left, right in zip(ends, ends[1:]):
+            samples = np.transpose(bernstein(degree, left + (right - left) * nodes))
+            for shares in np.linalg.solve(np.transpose(bernstein(degree, nodes)), samples):
+                model.sufficient.add(non_negative(shares, coefficients))
 
 
 def solve(model, solver="{default}"):
-    """Kelley's cutting planes: solve, add rows where a polynomial is negative, and repeat."""
+    """Kelley's cutting planes: solve, add rows where a polynomial is negative, and repeat.
+
+    Where many points are optimal, each round finds one with new dips. So when the optimum stands
+    still, sufficient rows are tried: if they cost nothing, their optimum is the model's.
+    """
+
+    def run():
+        return {call}
+
+    def reaches(bound):
+        return math.isclose(pyo.value(model.objective), bound, rel_tol=GAP, abs_tol=1e-11)
+
     if model.component("added_cuts") is None:
         model.added_cuts = pyo.Constraint(pyo.Any)
+    bound = math.inf
     for _ in range(MOST_ROUNDS):
-        status = {call}
-        if status != "optimal":
+        if (status := run()) != "optimal" or not add_cuts(model):
             return status
-        count = len(model.added_cuts)
-        for index, coefficients in enumerate(model.polynomials):
-            for place, basis in dips(coefficients):
-                value = sum(share * each for share, each in zip(basis, coefficients))
-                model.added_cuts[index, place] = value >= 0
-        if len(model.added_cuts) == count:
-            return status
+        is_still, bound = reaches(bound), pyo.value(model.objective)
+        if is_still:
+            add_sufficient_rows(model)
+            is_exact = run() == "optimal" and reaches(bound)
+            model.del_component("sufficient")
+            if is_exact:
+                return "optimal"
     return "the cutting planes did not settle"
 '''
 
@@ -150,11 +188,11 @@ def framed(comments: list[str], body: list[str], needed: Ability) -> str:
             _DOCSTRING.format(package="clarabel" if is_quadratic else "highspy"),
             *comments,
             "",
-            *["import math"] * has_cuts,
-            "import sys\n\nimport pyomo.environ as pyo",
-            *["from numpy.polynomial import Polynomial"] * has_cuts,
-            "",
-            *["DEEPEST_DIP = 1e-8\nMOST_ROUNDS = 500"] * has_cuts,
+            *["import math\nimport operator"] * has_cuts,
+            "import sys\n",
+            *["import numpy as np"] * has_cuts,
+            "import pyomo.environ as pyo\n",
+            *["DEEPEST_DIP = 1e-8\nGAP = 5e-7\nMOST_ROUNDS = 200"] * has_cuts,
             *['SOS1_SOLVERS = "scip", "cbc", "gurobi", "cplex"'] * has_sets,
             "HIGHS_OPTIONS = {",
             *(f'    "{option}": {value},' for option, value in HIGHS_OPTIONS.items()),

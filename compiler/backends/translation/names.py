@@ -17,7 +17,7 @@ _TAKEN = {
     *keyword.kwlist,
     # Names in the exported script, and attributes of a Pyomo model.
     *("model", "pyo", "sum", "objective", "dual", "name", "doc", "active", "index", "solutions"),
-    *("objective_scaled", "polynomials", "added_cuts", "sos1", "sos1_sets", "list"),
+    *("objective_scaled", "polynomials", "added_cuts", "sufficient", "sos1", "sos1_sets", "list"),
     *("statistics", "config", "load", "write", "display", "clone", "clear", "values", "keys"),
     *("items", "component", "type", "ctype", "dim", "construct", "root", "transform"),
 }

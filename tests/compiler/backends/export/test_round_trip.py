@@ -130,6 +130,15 @@ def test_script_stays_exact_when_it_is_edited(case, solver):
     assert pyo.value(model.objective) == pytest.approx(expected, rel=1e-6)
 
 
+def test_script_needs_none_of_the_cuts_that_it_comes_with():
+    script = {"__name__": "model"}
+    exec(export(PROGRAMS["degree 9"], "pyomo"), script)
+    model = script["build_model"]()
+    del model.cut
+    assert script["solve"](model) == "optimal"
+    assert pyo.value(model.objective) == optimum("degree 9")
+
+
 def test_script_runs_without_prefdsl(tmp_path):
     path = written("cubic", "pyomo", tmp_path)
     code = "import runpy, sys; sys.modules['prefdsl'] = None;"

@@ -4,6 +4,7 @@ import json
 
 import pyomo.environ as pyo
 import pytest
+import readers
 from report_specs import cars
 
 import prefdsl
@@ -22,6 +23,12 @@ def test_script_of_a_spline_model_prints_the_fitted_error(objective, capsys):
     script["main"]()
     assert model.fit().error > 0.01
     assert float(capsys.readouterr().out.split()[1]) == pytest.approx(model.fit().error, rel=1e-4)
+
+
+def test_script_settles_when_many_fits_are_optimal():
+    kind = "uta(degree = 7, pieces = 2, objective = single_error)"
+    model = prefdsl.loads(cars(60, [kind], ranked=20, noise=0.1, seed=15)).model()
+    assert readers.script(model.export("pyomo")) == pytest.approx(0, abs=1e-7)
 
 
 def test_ir_holds_what_the_compiler_is_given():
