@@ -31,6 +31,9 @@ _KEPT_MARGIN = 0.02
 """The share of the hinge's margin that every statement keeps, where the shape has room for it."""
 _FEW_POINTS = 15
 """Up to here statements are taken for considered judgements, worth a finer shape to reproduce."""
+_MOST_STRAIN, _MOST_HALVINGS = 30.0, 2
+"""A shape that is bent so far to reproduce many statements is fitting their noise, and gets fewer
+pieces. Statements with no noise seldom add a third of this."""
 _SHARPNESS = 2.5
 """Taken as it is, the hinge would be the likelihood of noisier people than most are."""
 _CLEAR_LEAD = 2.0
@@ -53,6 +56,23 @@ class Prediction:
         return self.quadratic.space
 
 
+@dataclass(frozen=True, eq=False)
+class _Optimum:
+    """That of one shape."""
+
+    quadratic: QuadraticFit
+    x: Floats
+    reproduces: bool
+    strain: float = 0.0
+    """What holding the statements adds to the misfit."""
+
+    @property
+    def is_too_coarse(self) -> bool:
+        """A tie between two near values may flatten the whole piece that holds them."""
+        is_flat = (self.quadratic.floor == 0) & (self.quadratic.prior.floor > 0)
+        return not self.reproduces or bool(is_flat.any())
+
+
 def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Settings) -> Prediction:
     """`given` has the shape options of each criterion, in the spec's order."""
     notes = [
@@ -60,23 +80,27 @@ def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Sett
         "meant to carry over to alternatives that nobody judged"
     ]
     loss, shapes = Loss.of(training), default_shapes(training, given)
-    quadratic, x, reproduces = _fit(training, loss, shapes, given, settings)
-    is_few = len(training.source) <= _FEW_POINTS and training.depth is not None
-    # A tie between two near values must not flatten the whole piece that holds them.
-    is_coarse = not reproduces or (quadratic.floor == 0)[quadratic.prior.floor > 0].any()
-    if is_coarse and is_few and (finest := finest_shapes(training, given)) != shapes:
-        finer, y, is_enough = _fit(training, loss, finest, given, settings)
-        if is_enough:
-            quadratic, x, reproduces = finer, y, True
+    fit = _fit(training, loss, shapes, given, settings)
+    if len(training.source) > _FEW_POINTS:
+        for halvings in range(1, _MOST_HALVINGS + 1):
+            if fit.strain <= _MOST_STRAIN:
+                break
+            if (coarser := default_shapes(training, given, halvings)) != shapes:
+                shapes, fit = coarser, _fit(training, loss, coarser, given, settings)
+    elif fit.is_too_coarse and training.depth is not None:
+        finest = finest_shapes(training, given)
+        if finest != shapes and (finer := _fit(training, loss, finest, given, settings)).reproduces:
+            fit = finer
             notes.append("the shape has a knot at each judged value, as the statements need")
-    if not reproduces:
+    if not fit.reproduces:
         cause = (
             "the statements form a cycle, so no function reproduces them all"
             if training.depth is None
             else "no function of this shape reproduces every statement"
         )
         notes.append(f"{cause}; `query fit` lists those that gave way")
-    return Prediction(quadratic, predicting_function(quadratic.space, x), tuple(notes))
+    function = predicting_function(fit.quadratic.space, fit.x)
+    return Prediction(fit.quadratic, function, tuple(notes))
 
 
 def predicting_function(space: Space, x: Floats) -> AdditiveFunction:
@@ -94,8 +118,7 @@ def _fit(
     shapes: Sequence[Shape],
     given: Sequence[Shape],
     settings: Settings,
-) -> tuple[QuadraticFit, Floats, bool]:
-    """The program of one shape, its optimum, and whether that reproduces every statement."""
+) -> _Optimum:
     space = Space.of(training, shapes, weighs_constants=True)
     prior = Prior.of(space, [is_fixed(given[column]) for column in training.columns])
     first, *looser = stiffnesses(training)
@@ -107,8 +130,11 @@ def _fit(
             quadratic, hinge, x = _loosened(quadratic, hinge, x, looser)
     if not (hinge and quadratic.agrees_with_hinge(x)):
         x = quadratic.solve(x, settings)
-    held = None if training.depth is None else _held(quadratic, hinge, x, settings)
-    return (*held, True) if held else (quadratic, x, False)
+    if training.depth is None or not (found := _held(quadratic, hinge, x, settings)):
+        return _Optimum(quadratic, x, reproduces=False)
+    held, y = found
+    strain = hinge.misfit(y) - hinge.misfit(x) if hinge and y is not x else 0.0
+    return _Optimum(held, y, reproduces=True, strain=strain)
 
 
 def _loosened(

@@ -66,16 +66,20 @@ class SquaredHinge:
             doubt = violation
         return x
 
+    def misfit(self, x: Floats) -> float:
+        """Twice the objective."""
+        wanted, moved = self.margins - self.matrix @ x, x - self.mean
+        return float(self._pulls(wanted) @ wanted + moved @ self.precision @ moved)
+
     def surprise(self, x: Floats, sharpness: float) -> float:
         """−2 log of the marginal likelihood, by Laplace's approximation at the optimum x.
 
         `sharpness` times the objective is taken for the negative log posterior.
         """
-        wanted, moved = self.margins - self.matrix @ x, x - self.mean
-        misfit = self._pulls(wanted) @ wanted + moved @ self.precision @ moved
-        curvatures = [self._hessian(self.ties | (wanted > _ROUNDING)), self.precision]
+        active = self.ties | (self.margins - self.matrix @ x > _ROUNDING)
+        curvatures = [self._hessian(active), self.precision]
         after, before = np.linalg.slogdet(curvatures)[1]
-        return float(sharpness * misfit + after - before)
+        return float(sharpness * self.misfit(x) + after - before)
 
     def _descend(self, start: Floats) -> Floats | None:
         x = np.maximum(start, self.lower)

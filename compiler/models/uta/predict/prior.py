@@ -34,8 +34,8 @@ _SPREAD = 2.0
 """The root of the mean's summed squared weights, where the hinge asks for a margin of 1."""
 _FLOOR = 0.1
 """The share of its mean that every increment keeps."""
-_FREE = 0.3
-"""A free marginal must turn, so its penalty is this much lighter."""
+_FREE = (0.3, 0.05, 0.3)
+"""Multiplies the stiffness of a free marginal, which is likely to turn."""
 _EVEN_CLASSES = 0.025
 """The penalty on a class's width, beside that on a slope: it only places what no example holds."""
 _NARROWEST = 1 / 32
@@ -62,7 +62,7 @@ class Prior:
         weight = _SPREAD / np.sqrt(len(curves))
         mean = weight * increments * basis.monotone
         blocks = _differences(shares, increments, space) / weight**2
-        blocks *= np.where(basis.monotone, 1.0, _FREE)[:, None, None]
+        blocks[:, ~basis.monotone] *= np.reshape(_FREE, (-1, 1, 1, 1))
 
         steps = np.full(training.thresholds, mean.sum() / (training.thresholds + 1))
         widths = np.zeros((len(blocks), len(steps), _BAND, _BAND))

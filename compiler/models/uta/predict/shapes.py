@@ -11,7 +11,7 @@ import numpy as np
 from prefdsl.compiler.models.uta.predict.reference import FEW_VALUES
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.requests import Shape
 
 _PIECES, _PIECES_OF_MANY = 5, 8
@@ -25,13 +25,13 @@ _FAR = np.sqrt(0.07)
 Irrational, so that no change of unit tips a round share."""
 
 
-def default_shapes(training: TrainingSet, given: Sequence[Shape]) -> list[Shape]:
-    """Both are in the spec's order.
+def default_shapes(training: TrainingSet, given: Sequence[Shape], halvings: int = 0) -> list[Shape]:
+    """Both are in the spec's order. `halvings` halves the number of pieces so many times.
 
     Straight pieces follow skewed values and cut-offs best. Curves pay only with many comparisons.
     """
     pieces = _PIECES_OF_MANY if training.is_large else _PIECES
-    pieces = max(min(pieces, _MOST_PARAMETERS // len(given) - 1), 1)
+    pieces = max(min(pieces, _MOST_PARAMETERS // len(given) - 1) >> halvings, 1)
     degree = 2 if training.is_large and not training.mostly_assigns else 1
     columns = zip(training.spec.criteria, given, training.population.T, strict=True)
     return [_completed(*column, pieces, degree) for column in columns]
@@ -58,6 +58,8 @@ def _completed(
         if shape.knots == "quantile" and shape.pieces:
             return _at(_quantiles(values, shape.pieces), shape, 1)
         return shape
+    if criterion.direction is Direction.FREE:
+        degree = 2  # so that even one piece can have a peak
     if shape.knots == "even":
         return replace(shape, pieces=pieces, degree=_degree(shape, degree))
     distinct = values[np.append(True, values[1:] > values[:-1])]

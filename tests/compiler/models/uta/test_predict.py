@@ -1,5 +1,7 @@
 """The default objective, and the measures of agreement."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.optimize import lsq_linear
@@ -91,6 +93,18 @@ def test_one_wild_statement_does_not_spoil_a_ranking():
     wild = f"prefer {worth.argmin() + 1} > {worth.argmax() + 1}"
     model = from_table(f"prefer highest w\n{wild}", values, w=worth)
     assert kendalltau(model.score(values), truth).statistic > 0.9
+
+
+def test_a_short_noisy_ranking_is_not_reproduced_at_any_price():
+    taus = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        values = rng.random((320, 5))
+        worth = values.mean(axis=1)
+        order = np.argsort(-worth[:20] - 0.04 * rng.normal(size=20)).tolist()
+        model = Case(values[:20], [1] * 5, [(">", pair) for pair in pairwise(order)]).model()
+        taus.append(kendalltau(model.score(values[20:]), worth[20:]).statistic)
+    assert np.mean(taus) > 0.79
 
 
 def test_the_data_can_overrule_the_smooth_prior():
