@@ -174,6 +174,11 @@ class OptimalSet:
         """Of the frontier, which must be complete."""
         return Faces(self.frontier, self.settings)
 
+    @property
+    def is_tabulated(self) -> bool:
+        """Can every question be answered from the faces, with no branch and cut?"""
+        return self.frontier.is_complete and (self.within in (None, 1) or self._cells is not None)
+
     @cached_property
     def _cells(self) -> Cells | None:
         assert self.within is not None

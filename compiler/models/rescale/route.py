@@ -35,7 +35,7 @@ class FrontierRoute(FindRoute):
         self._seen: Counter[int] = Counter()
         """The vertices that are in the orders, for each start of the walk."""
         self._probed: set[tuple[int, int]] = set()
-        """The pairs that the present outer approximation does not rule out."""
+        """The pairs that have been tested against the outer approximation."""
         known.add_ranks(scorer.ranks(optimal.refits.unscaled.point))
         self._read_frontier(min(known.count * (known.count - 1) // 2, _QUESTIONS_AT_FIRST))
 
@@ -65,7 +65,9 @@ class FrontierRoute(FindRoute):
         outcome = self._optimal.find_on(self._scorer, conditions, self._nodes)
         if isinstance(outcome, Refuted) and len(conditions) == 1:
             opposite = self._outer.polyhedron.alike(-conditions.over(self._scorer.exact))
-            self._outer, self._probed = self._outer.within(opposite), set()
+            self._outer = self._outer.within(opposite)
+            if not self._optimal.is_tabulated:  # Else a probe costs as much as a proof.
+                self._probed = set()
         return outcome
 
     @cached_property
