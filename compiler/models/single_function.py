@@ -1,21 +1,21 @@
 """Models that admit exactly one value function."""
 
 from abc import abstractmethod
+from fractions import Fraction
 
 import numpy as np
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.results.comparison import Comparison
 
 
 class SingleFunction(Model):
     rests_on = "one function"
 
     @abstractmethod
-    def compare(self, operands: Points) -> Comparison:
-        """The verdict on A and B, or on A - B and C - D, with the difference by criterion."""
+    def lead(self, operands: Points) -> tuple[float | Fraction, Floats]:
+        """The left side's value less the right's, exactly 0 for a tie; and that by criterion."""
 
     @abstractmethod
     def contributions(self, points: Points) -> Floats:

@@ -21,13 +21,25 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Comparison:
 
 def comparison(model: SingleFunction | FunctionSet, operands: Points) -> Comparison:
     if isinstance(model, SingleFunction):
-        return model.compare(operands)
+        return _under_one_function(model, operands)
     try:
         return _of_own_lines(model).get(operands) or _comparisons(model, [operands])[0]
     except UncertainError as error:
         left, right = sides(operands)
         notes = (error.diagnostics[0].message,)
         return Comparison(left=left, right=right, verdict=Verdict.UNKNOWN, notes=notes)
+
+
+def _under_one_function(model: SingleFunction, operands: Points) -> Comparison:
+    (left, right), (total, parts) = sides(operands), model.lead(operands)
+    names = (criterion.name for criterion in model.spec.criteria)
+    return Comparison(
+        left=left,
+        right=right,
+        verdict=verdict_of(higher=total > 0, lower=total < 0, level=total == 0),
+        difference=float(total),
+        contributions=dict(zip(names, (parts + 0.0).tolist(), strict=True)),
+    )
 
 
 def _of_own_lines(model: FunctionSet) -> dict[Points, Comparison]:

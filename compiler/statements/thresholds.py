@@ -1,4 +1,4 @@
-"""Class thresholds: as further points, which makes an assignment a comparison, or eliminated."""
+"""Class thresholds: as further points, as variables, or eliminated."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.rows import Rows, above, stacked, statement_rows
-from prefdsl.ir.arrays import Ints
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
 
@@ -62,3 +62,8 @@ def has_margin(spec: Spec) -> bool:
         len(over) and len(under) for over, under in separations(rows, len(spec.classes))
     )
     return is_separated or bool(rows.strict[rows.threshold == NONE].any())
+
+
+def threshold_columns(rows: Rows, count: int) -> Floats:
+    """What each row gains from each threshold, for a program that has them as variables."""
+    return np.where(rows.threshold[:, None] == np.arange(count), -rows.signs[:, :1], 0.0)

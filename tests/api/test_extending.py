@@ -31,7 +31,7 @@ class Total(SingleFunction):
     def conflicts(self):
         return Conflicts(consistent=True)
 
-    compare = program = thresholds = classes = None
+    lead = thresholds = classes = None
 
 
 class Share(Total):

@@ -9,7 +9,7 @@ from prefdsl.ir.requests import Verdict
 from prefdsl.report.hasse_diagram import readable_top
 from prefdsl.report.hasse_layout import lay_out
 from prefdsl.report.plots import model_figures
-from prefdsl.report.views import MOST_SEARCHED, views_of
+from prefdsl.report.views import MOST_PAIRED, MOST_SEARCHED, views_of
 from prefdsl.results.order import CODE
 
 
@@ -53,7 +53,6 @@ def test_top_of_a_hasse_diagram_is_whole_and_nothing_overlaps(criteria):
             assert np.abs(across[layers == layer] - place).min() > 0.5
 
 
-def test_the_best_is_shown_where_the_pairs_are_too_many(monkeypatch):
-    monkeypatch.setattr("prefdsl.report.views.MOST_PAIRED", 10)
-    model = prefdsl.loads(cars(MOST_SEARCHED + 1, ["cone"], ranked=5)).model()
+def test_the_best_is_shown_where_the_pairs_are_too_many():
+    model = prefdsl.loads(cars(MOST_PAIRED + 1, ["cone"], ranked=5)).model()
     assert list(views_of(model.compiled(), {})) == ["fit", "best"]

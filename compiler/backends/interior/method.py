@@ -25,7 +25,7 @@ _PROGRESS = 0.9
 _MOST_STEPS, _MOST_IDLE_STEPS, _MOST_IDLE_STEPS_AT_THE_END = 300, 30, 3
 
 
-class Outcome(NamedTuple):
+class Termination(NamedTuple):
     values: Floats
     duals: Floats
     restart: Iterate | None
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 def minimise(
     form: StandardForm, settings: Settings, scale: float, precision: float, start: Iterate | None
-) -> Outcome | None:
+) -> Termination | None:
     """To a duality gap of `precision` times the objective, or times `scale` if that is larger."""
     best, least, restart, idle = None, np.inf, None, 0
     for step in _steps(Layout(form), settings, start):
@@ -53,7 +53,7 @@ def minimise(
             break
     if best is None or least > (_COARSEST_RESTARTED if start else _COARSEST):
         return None
-    return Outcome(form.values(best.x, slacks, best.y), form.duals(best.y), restart)
+    return Termination(form.values(best.x, slacks, best.y), form.duals(best.y), restart)
 
 
 def _steps(layout: Layout, settings: Settings, start: Iterate | None) -> Iterator[Newton]:

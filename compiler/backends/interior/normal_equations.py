@@ -21,7 +21,7 @@ _MOST_ROUNDS = 300
 _SINGULAR = 1e-14
 
 
-class Direction(NamedTuple):
+class NewtonStep(NamedTuple):
     x: Floats
     y: Floats
     shifts: Floats
@@ -49,7 +49,7 @@ class NormalEquations:
         self._root = np.linalg.inv(np.linalg.cholesky((schur + schur.T) / 2)).T
         self.next_frame = frame @ self._root
 
-    def solve(self, right: Floats, local: Floats, gradient: Floats, allowed: Floats) -> Direction:
+    def solve(self, right: Floats, local: Floats, gradient: Floats, allowed: Floats) -> NewtonStep:
         """Where the rows' factors are only a preconditioner, by conjugate gradients on the shifts.
 
         Those end when the square of each shift's residual is within `allowed`.
@@ -70,10 +70,10 @@ class NormalEquations:
             total, residual = total + length * force, residual - length * true_force
         return self._solve(right, local, gradient, total)
 
-    def _solve(self, right: Floats, local: Floats, gradient: Floats, force: Force) -> Direction:
+    def _solve(self, right: Floats, local: Floats, gradient: Floats, force: Force) -> NewtonStep:
         a, z, root = self._a, self._z, self._root
         # Solved apart from the move in x, so that the move makes up for this solve's rounding.
         y, shifts = self._rows.solve(right, force)
         move = root @ ((y @ a + local @ z - gradient @ self._frame) @ root)
         y_moved, shifts_moved = self._rows.solve(a @ move, 0.0)
-        return Direction(self._frame @ move, y - y_moved, shifts - shifts_moved, z @ move)
+        return NewtonStep(self._frame @ move, y - y_moved, shifts - shifts_moved, z @ move)

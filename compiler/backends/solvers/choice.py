@@ -8,6 +8,7 @@ from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.backends.reformulations.scaling import Units, solve_scaled
 from prefdsl.compiler.backends.solution import Solution, SolverError
+from prefdsl.compiler.backends.solvers.bridge import Bridge
 from prefdsl.compiler.backends.solvers.catalog import (
     AUTO,
     PYOMO_PREFIX,
@@ -17,7 +18,6 @@ from prefdsl.compiler.backends.solvers.catalog import (
     needs,
     solver_kind,
 )
-from prefdsl.compiler.backends.solvers.route import Route
 from prefdsl.compiler.backends.verification import verified_point, without_terms
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import InputError
@@ -88,7 +88,7 @@ def _by_chosen(program: Program, settings: Settings) -> Solution:
 def _by(name: str, program: Program, settings: Settings) -> Solution:
     if not len(program.cost):
         return replace(without_terms(program), solver=name)
-    solution = Route(replace(settings, solver=name)).solve(with_linear_ends(program))
+    solution = Bridge(replace(settings, solver=name)).solve(with_linear_ends(program))
     point, duals = solution.values, solution.duals
     # Leave out the variables and rows that reformulations added.
     point = None if point is None else point[: len(program.cost)]

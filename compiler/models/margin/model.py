@@ -13,18 +13,14 @@ from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.compiler.statements.content import Content
-from prefdsl.compiler.statements.operands import sides
 from prefdsl.compiler.statements.thresholds import has_margin, separations
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, InputError
-from prefdsl.ir.requests import Verdict
 from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer
-from prefdsl.results.comparison import Admission, Comparison
+from prefdsl.results.comparison import Admission
 from prefdsl.results.fit import Fit
-
-_VERDICTS = {1: Verdict.BETTER, 0: Verdict.EQUAL, -1: Verdict.WORSE}
 
 
 class MarginModel(MaximumMargin, SingleFunction):
@@ -75,20 +71,10 @@ class MarginModel(MaximumMargin, SingleFunction):
     def ranks(self, points: Points) -> Ints:
         return Scorer(points, self.features).ranks(self.weights)
 
-    def compare(self, operands: Points) -> Comparison:
+    def lead(self, operands: Points) -> tuple[Fraction, Floats]:
         difference = self.difference(operands)
-        total = difference @ self.weights
-        parts = self.features.by_criterion(difference.floats() * self.weights.floats()) + 0.0
-        left, right = sides(operands)
-        return Comparison(
-            left=left,
-            right=right,
-            verdict=_VERDICTS[(total > 0) - (total < 0)],
-            difference=float(total),
-            contributions=dict(
-                zip((c.name for c in self.spec.criteria), parts.tolist(), strict=True)
-            ),
-        )
+        parts = self.features.by_criterion(difference.floats() * self.weights.floats())
+        return difference @ self.weights, parts
 
     def fit(self, *, ranges: bool) -> Fit:
         sorts = (self.solved.content.rows.threshold != NONE).any()

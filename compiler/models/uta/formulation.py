@@ -9,6 +9,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import ProgramBuilder, Term, dense, each
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Floats
 
 _MOST_DENSE_PARAMETERS = 250
@@ -53,8 +54,7 @@ def matrix_of(conditions: Conditions, features: Floats, thresholds: int) -> Floa
     """The conditions over the features of their points, then over the threshold steps."""
     width = features.shape[1]
     matrix = np.empty((len(conditions), width + thresholds))
-    is_passed = np.arange(thresholds) <= conditions.threshold[:, None]
-    matrix[:, width:] = -conditions.signs[:, :1] * is_passed
+    matrix[:, width:] = threshold_columns(conditions, thresholds) @ np.tri(thresholds)
     for first in range(0, len(conditions), _ROWS_AT_ONCE):
         part = slice(first, first + _ROWS_AT_ONCE)
         matrix[part, :width] = conditions.take(part).over(features)

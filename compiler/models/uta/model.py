@@ -20,14 +20,13 @@ from prefdsl.compiler.models.uta.predict.fit import Prediction, fit_to_predict, 
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import TrainingSet, training_set
 from prefdsl.compiler.models.uta.warnings import fit_warnings
-from prefdsl.compiler.statements.operands import operand_signs, sides
+from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Direction, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
-from prefdsl.ir.requests import Query, Shape, Verdict
+from prefdsl.ir.requests import Query, Shape
 from prefdsl.results.base import Answer
-from prefdsl.results.comparison import Comparison
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import AdditiveFit, WeightRanges
 
@@ -73,18 +72,9 @@ class UtaModel(SingleFunction):
     def classes(self, points: Points) -> Ints:
         return self._sorter.classes(points)
 
-    def compare(self, operands: Points) -> Comparison:
+    def lead(self, operands: Points) -> tuple[float, Floats]:
         parts = np.array(operand_signs(operands)) @ self.contributions(operands)
-        difference = float(parts.sum()) if abs(parts.sum()) > TIE else 0.0
-        verdict = (Verdict.WORSE, Verdict.EQUAL, Verdict.BETTER)[int(np.sign(difference)) + 1]
-        left, right = sides(operands)
-        return Comparison(
-            left=left,
-            right=right,
-            verdict=verdict,
-            difference=difference,
-            contributions=dict(zip(self._names, parts.tolist(), strict=True)),
-        )
+        return float(parts.sum()) if abs(parts.sum()) > TIE else 0.0, parts
 
     def fit(self, *, ranges: bool) -> AdditiveFit:
         fitted, function = self._fitted, self.function

@@ -29,7 +29,7 @@ _PATIENCE, _ENTRIES_TO_PATIENCE = 0.9, 20_000
 """Seconds for a small linear program, and the size at which it has grown fourfold."""
 
 
-class Route:
+class Bridge:
     def __init__(self, settings: Settings, options: Options | None = None) -> None:
         self._settings, self._name = settings, settings.solver
         self._kind = solver_kind(settings.solver)
@@ -60,7 +60,9 @@ class Route:
                 if not needed & _CURVED:
                     raise
         if Ability.SOS1 in needed & ~abilities:
-            solution = Route(self._settings, self._kind.big_m_options).solve(with_binaries(program))
+            solution = Bridge(self._settings, self._kind.big_m_options).solve(
+                with_binaries(program)
+            )
             if solution.values is not None:
                 point = solution.values[: len(program.cost)]
                 solution = replace(solution, values=verified_point(self._name, program, point))
