@@ -1,7 +1,7 @@
 """What each model kind compiles to. Its `program.py` implements one of the two classes here.
 
-Programs are built from the statements. They take no row, tolerance or answer from the exact routes,
-so a solver that solves them checks those routes.
+Programs are built from the statements. They take no tolerance or answer from a model's own methods,
+so a solver that solves them checks those methods.
 """
 
 import pkgutil
