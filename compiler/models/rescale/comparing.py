@@ -20,7 +20,7 @@ from prefdsl.results.comparison import Witness
 _QUESTIONS_AT_FIRST = 5
 
 
-class Leads:
+class Comparisons:
     def __init__(
         self, optimal: OptimalSet, family: LinearFamily, difference: Callable[[Points], Vector]
     ) -> None:

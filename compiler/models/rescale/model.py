@@ -16,7 +16,7 @@ from prefdsl.compiler.models.linear.constraints import WorkingSet
 from prefdsl.compiler.models.linear.problem import MaximumMargin
 from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.rescale import ranges as weight_ranges
-from prefdsl.compiler.models.rescale.comparing import Leads
+from prefdsl.compiler.models.rescale.comparing import Comparisons
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, TooHardError, point_of
 from prefdsl.compiler.models.rescale.ranks import FaceChecks
@@ -54,14 +54,14 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return optimal
 
     @cached_property
-    def _leads(self) -> Leads:
-        return Leads(self.optimal, self.features, self.difference)
+    def _comparisons(self) -> Comparisons:
+        return Comparisons(self.optimal, self.features, self.difference)
 
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
-        return self._leads.find(operands, side, strict)
+        return self._comparisons.find(operands, side, strict)
 
     def easy_comparisons(self, asked: list[Points]) -> Iterator[list[Points]]:
-        return self._leads.easy_batches(asked)
+        return self._comparisons.easy_batches(asked)
 
     def implying(self, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
         return self.cone.implying(claims)

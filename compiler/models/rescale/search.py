@@ -14,8 +14,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from prefdsl.compiler.models.rescale.disjunctions import Branches, Disjunctions
 from prefdsl.compiler.models.rescale.enclosure import KantorovichCuts
-from prefdsl.compiler.models.rescale.escape import Branches, Escapes
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Infeasible, Polyhedron
@@ -38,7 +38,7 @@ class _Node:
 class DisjunctiveSearch:
     def __init__(self, polyhedron: Polyhedron, unscaled: Vector, within: Fraction | None) -> None:
         self._cuts = None if within is None else KantorovichCuts(unscaled, within)
-        self._escapes = Escapes(polyhedron, within)
+        self._disjunctions = Disjunctions(polyhedron, within)
         self._height, width = polyhedron.rows.shape
         units = polyhedron.balanced[2]
         size = np.exp2(np.frexp(np.abs(unscaled.floats() / units).max())[1])
@@ -84,7 +84,7 @@ class DisjunctiveSearch:
             in_core |= reasons[asked_rows]
             open_ = node.open_ & ~closed
             held = _held(region, outcome, node.statements, open_)
-            branches = self._escapes.branches(point, node.known | held, open_ & ~held, prices)
+            branches = self._disjunctions.branches(point, node.known | held, open_ & ~held, prices)
             if branches is None:
                 yield point.reduced()
                 return

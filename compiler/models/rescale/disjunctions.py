@@ -33,7 +33,7 @@ class Branches:
     """If none of the facts holds, these rows·w ≥ 0 do. None if one of them must hold."""
 
 
-class Escapes:
+class Disjunctions:
     def __init__(self, polyhedron: Polyhedron, within: Fraction | None) -> None:
         self._signs, self._within = polyhedron.signs, within
         self._height, self._width = polyhedron.rows.shape
