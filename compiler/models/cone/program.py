@@ -7,8 +7,8 @@ import numpy as np
 from prefdsl.compiler.backends.program import ProgramBuilder, each, numbers
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.ordinal.program import OrdinalPrograms
-from prefdsl.compiler.models.programs import Ranges
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.kinds import Ranges
+from prefdsl.compiler.models.programs.regression import Regression
 
 _ACCURACY = 1e-5
 """Of an end, relative to the largest in balanced units."""

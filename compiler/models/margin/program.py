@@ -7,8 +7,8 @@ import numpy as np
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.margin.model import MarginModel
-from prefdsl.compiler.models.programs import Estimate, FitPrograms, with_scores
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.kinds import Estimate, FitPrograms, with_scores
+from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.statements.thresholds import separations
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points

@@ -4,9 +4,9 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, dense, each
 from prefdsl.compiler.families.linear import LinearFamily
-from prefdsl.compiler.models.formulation import Formulation
-from prefdsl.compiler.models.programs import SetPrograms
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.formulation import Formulation
+from prefdsl.compiler.models.programs.kinds import SetPrograms
+from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
 from prefdsl.ir.criteria import Points
 

@@ -15,9 +15,9 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, dense, each
 from prefdsl.compiler.families.linear import LinearFamily
-from prefdsl.compiler.models.formulation import BIG_M, Formulation
-from prefdsl.compiler.models.programs import Ranges, SetPrograms
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.formulation import BIG_M, Formulation
+from prefdsl.compiler.models.programs.kinds import Ranges, SetPrograms
+from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points

@@ -2,7 +2,7 @@
 
 It is exact, and uses no big-M. A node is a polyhedron: the statements, the conditions, and some
 facts (a row is tight, a weight has a sign). Its point of least size is rescale-optimal, or else
-`escape` gives facts to branch on. Probing every open fact first keeps those branches few.
+a disjunction gives facts to branch on. Probing every open fact first keeps those branches few.
 
 Weights are written w / t with t ≥ 1, so that a strict row can ask for any positive margin.
 """

@@ -6,10 +6,10 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import ProgramBuilder, dense, each, numbers
 from prefdsl.compiler.families.additive import AdditiveFamily
-from prefdsl.compiler.models.formulation import Inequalities
 from prefdsl.compiler.models.ordinal.program import OrdinalPrograms
-from prefdsl.compiler.models.programs import Ranges
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.formulation import Inequalities
+from prefdsl.compiler.models.programs.kinds import Ranges
+from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.ir.arrays import Ints
 
 _ACCURACY = 1e-5

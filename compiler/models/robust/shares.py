@@ -14,7 +14,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import dense, each, numbers
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.families.splines.spline import Spline
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.models.robust.extremes import Extremes
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Ints

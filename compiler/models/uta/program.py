@@ -6,7 +6,7 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.features import Family
-from prefdsl.compiler.models.programs import (
+from prefdsl.compiler.models.programs.kinds import (
     Estimate,
     FitPrograms,
     Ranges,

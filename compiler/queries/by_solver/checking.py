@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.models.programs import FitPrograms, Programs, programs_of
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.kinds import FitPrograms, Programs, programs_of
+from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.queries.by_solver import facts
 from prefdsl.compiler.queries.by_solver.facts import Facts
 from prefdsl.compiler.queries.by_solver.fits import FitRoute

@@ -2,8 +2,8 @@
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.programs import FitPrograms, SetPrograms, programs_of
-from prefdsl.compiler.models.regression import Regression
+from prefdsl.compiler.models.programs.kinds import FitPrograms, SetPrograms, programs_of
+from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.models.repaired import RepairedSet
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.ir.catalog import MODEL_KINDS

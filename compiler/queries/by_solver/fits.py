@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.programs import Estimate, FitPrograms, Ranges
+from prefdsl.compiler.models.programs.kinds import Estimate, FitPrograms, Ranges
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.arrays import Bools, Floats, Ints

@@ -14,7 +14,7 @@ import numpy as np
 from prefdsl.compiler.families.features import Features
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.models.programs import Ranges, SetPrograms, programs_of
+from prefdsl.compiler.models.programs.kinds import Ranges, SetPrograms, programs_of
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.operands import lead

@@ -15,7 +15,7 @@ from prefdsl.compiler.backends.program import (
     each,
 )
 from prefdsl.compiler.families.features import Family, Features
-from prefdsl.compiler.models.formulation import (
+from prefdsl.compiler.models.programs.formulation import (
     BIG_M,
     Formulation,
     Inequalities,
@@ -24,6 +24,7 @@ from prefdsl.compiler.models.formulation import (
 )
 from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
+from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Spec
@@ -57,7 +58,7 @@ class Regression:
     def statements(self) -> Inequalities:
         rows = self.content.rows
         moved = replace(rows, points=np.where(rows.signs != 0, rows.points + self._offset, NONE))
-        thresholds = -rows.signs[:, :1] * (rows.threshold[:, None] == np.arange(len(self.classes)))
+        thresholds = threshold_columns(rows, len(self.classes))
         weights = coefficients(self.features, moved, self.own_units)
         return Inequalities(np.hstack([weights, thresholds]), rows.strict)
 

@@ -15,8 +15,8 @@ from prefdsl.compiler.backends.program import Program, ProgramBuilder, dense, ea
 from prefdsl.compiler.backends.solution import solver_failure
 from prefdsl.compiler.families.features import Family
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.formulation import Formulation
 from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.programs.formulation import Formulation
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Points

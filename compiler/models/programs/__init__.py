@@ -1,0 +1,1 @@
+"""What the model kinds compile to, for exports and for named solvers."""
