@@ -8,6 +8,8 @@ from prefdsl.ir.arrays import Floats
 
 _ATTEMPTS = 12
 _SCATTERING_STEPS = 12
+_FEW_ROWS = 256
+"""To carry this many rows costs less than to learn from another attempt which ones matter."""
 
 
 def centre(games: Games) -> Floats | None:
@@ -31,21 +33,25 @@ def sample(games: Games, start: Floats, count: int, steps: int, settings: Settin
     Each chain moves along the line between two others, so a thin set is no harder than a round one.
     """
     generator = np.random.default_rng(0)
+    # Sparse targets, as with many columns dense ones would all look alike.
+    targets = generator.gamma(min(1, 10 / len(start)), size=(count, len(start))) + 1e-12
+    targets /= targets.sum(axis=1, keepdims=True)
     for _ in range(_ATTEMPTS):
-        rows = games.rows[games.working]
+        rows = games.rows if len(games.rows) <= _FEW_ROWS else games.rows[games.working]
         chains = np.tile(start, (count, 1))
         for step in range(_SCATTERING_STEPS + steps):
             settings.check_time()
             if step < _SCATTERING_STEPS:
-                # Sparse targets, as with many columns dense ones would all look alike.
-                targets = generator.gamma(min(1, 10 / len(start)), size=chains.shape) + 1e-12
-                moves = targets / targets.sum(axis=1, keepdims=True) - chains
+                # Shuffled columns are as good as a new draw, and far quicker.
+                moves = targets.take(generator.permutation(len(start)), axis=1) - chains
             else:
-                moves = chains[generator.permutation(count)] - chains[generator.permutation(count)]
+                moves = chains[generator.permutation(count)]
+                moves -= chains[generator.permutation(count)]
             back, forth = _chord(chains, moves, rows)
             if step < _SCATTERING_STEPS:
                 back, forth = 0 * back, np.minimum(forth, 1)
-            chains += (back + (forth - back) * generator.random(count))[:, None] * moves
+            moves *= (back + (forth - back) * generator.random(count))[:, None]
+            chains += moves
         chains = np.maximum(chains, 0)
         chains /= chains.sum(axis=1, keepdims=True)
         inside, widened = games.admit(chains)
@@ -56,6 +62,9 @@ def sample(games: Games, start: Floats, count: int, steps: int, settings: Settin
 
 def _chord(chains: Floats, moves: Floats, rows: Floats) -> tuple[Floats, Floats]:
     """How far each chain can go back and forth along its move."""
-    slacks = np.maximum(np.hstack([chains, chains @ rows.T]), 1e-300)
-    rates = np.hstack([moves, moves @ rows.T]) / slacks
-    return -1 / np.maximum(rates.max(axis=1), 1e-6), -1 / np.minimum(rates.min(axis=1), -1e-6)
+    most, least = np.full(len(chains), 1e-6), np.full(len(chains), -1e-6)
+    for slacks, changes in (chains, moves), (chains @ rows.T, moves @ rows.T):
+        rates = changes / np.maximum(slacks, 1e-300)
+        most = np.maximum(most, rates.max(axis=1, initial=0))
+        least = np.minimum(least, rates.min(axis=1, initial=0))
+    return -1 / most, -1 / least

@@ -108,7 +108,7 @@ def _reason(answer: Comparison) -> list[Block]:
         return []
     if reason.kind == "statements":
         found = quoted("Why: it follows from these statements.", reason.statements)
-        return found or [Sentence("Why: it follows from the statements.")]
+        return found or [Sentence("Why: it follows from the criteria's directions.")]
     if reason.kind == "margin":
         return [Sentence("Why: the statements alone leave it open; maximum margin settles it.")]
     if answer.verdict is Verdict.EQUAL:

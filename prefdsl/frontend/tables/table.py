@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -119,6 +119,7 @@ class Table:
         return columns
 
 
+@lru_cache(maxsize=4096)
 def title_key(title: str) -> str:
     """`Fuel use`, `fuel_use` and `FUEL-USE` head the same column."""
     return _SEPARATOR.sub("", fold(title))
