@@ -38,9 +38,10 @@ def _implying(model: FunctionSet, claims: list[Claim]) -> dict[Claim, tuple[Quot
 def _is_pareto(claim: Claim, criteria: tuple[Criterion, ...]) -> bool:
     if len(claim.operands) != 2:
         return False
-    directions = [criterion.direction for criterion in criteria]
-    gains = (claim.operands.values[0] - claim.operands.values[1]) * directions
-    if any((side * gains > 0).any() for side, _ in claim.ruled_out):
-        return False  # the usual case, seen without exact codes
+    # The usual case is seen without exact codes: a side that is ruled out may gain somewhere.
+    for criterion, left, right in zip(criteria, *claim.operands.values.tolist(), strict=True):
+        gain = (left - right) * criterion.direction
+        if left != right and any(side * gain >= 0 for side, _ in claim.ruled_out):
+            return False
     codes, ends = order_codes(claim.operands, criteria), np.array([[0], [1]])
     return all(pareto(codes, criteria, *ends[::-side])[0] for side, _ in claim.ruled_out)

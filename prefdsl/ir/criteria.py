@@ -79,12 +79,13 @@ class Points:
     def integers(self) -> tuple[Objects, int]:
         """The numbers that all the cells spell, as Python integers over one denominator."""
         values = self.values
-        if self.spelled is None:
-            largest = float(np.abs(values).max(initial=1))
-            for places in range(_FLOAT_DIGITS - math.floor(math.log10(largest))):
-                scaled = np.rint(values * 10.0**places)
-                if (scaled / 10.0**places == values).all():
-                    return scaled.astype(np.int64).astype(object), 10**places
+        places = _FLOAT_DIGITS - 1 - math.floor(math.log10(np.abs(values).max(initial=1)))
+        if self.spelled is None and places >= 0:
+            scaled = np.rint(values * 10.0**places)
+            if (scaled / 10.0**places == values).all():
+                whole = scaled.astype(np.int64)
+                shared = int(np.gcd.reduce(whole, axis=None, initial=10**places))
+                return (whole // shared).astype(object), 10**places // shared
         spelled = [b""] * values.size if self.spelled is None else self.spelled.ravel().tolist()
         ratios = [
             Decimal(text.decode() if text else repr(value)).as_integer_ratio()

@@ -61,7 +61,9 @@ def play(matrices: Floats, strict: Bools) -> tuple[Floats, Bools]:
     strategies, multipliers = map(
         cleaned, proposals(Tableaus.of(inflated(matrices), 1.0 * strict, 1))
     )
-    is_sure = refutes(multipliers, matrices + rounding(len(strict)) * np.abs(matrices), strict)
+    is_sure = refutes(
+        multipliers, matrices + rounding(matrices.shape[1]) * np.abs(matrices), strict
+    )
     return strategies, (multipliers > 0) & is_sure[:, None]
 
 
