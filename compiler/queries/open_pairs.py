@@ -30,7 +30,7 @@ _NEIGHBOURS = 30
 
 def open_pairs(model: FunctionSet, points: Points) -> Iterator[tuple[int, int, Goal]]:
     """A pair may come more than once."""
-    scores = model.sample(points)
+    scores = np.round(model.sample(points), 10)  # or noise would order the points that must tie
 
     @cache
     def can_top(upper: int, lower: int) -> bool:

@@ -11,7 +11,7 @@ import pytest
 import prefdsl
 from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
 
-SEEDS = range(int(os.environ.get("INVARIANCE_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("INVARIANCE_SEEDS", "4")))
 MODELS = {
     "margin(conflicts = drop)": False,
     "rescale(conflicts = drop)": True,
