@@ -25,6 +25,8 @@ def reasons(model: FunctionSet, claims: list[Claim]) -> list[Reason]:
 
 def _implying(model: FunctionSet, claims: list[Claim]) -> dict[Claim, tuple[Quote, ...]]:
     """Among repairs: statements that none of them drops if those will do, or else some of each."""
+    if model.parts == (model,):
+        return model.implying(claims) if claims else {}
     found = model.hull.implying(claims) if model.hull else {}
     if left := [claim for claim in claims if claim not in found]:
         by_part = [part.implying(left) for part in model.parts]

@@ -98,8 +98,7 @@ class Points:
     def label(self, row: int, criteria: tuple[Criterion, ...]) -> str:
         if row < len(self.names):
             return self.names[row]
-        cells = zip(criteria, self.values[row].tolist(), strict=True)
-        return f"({', '.join(criterion.show(value) for criterion, value in cells)})"
+        return f"({', '.join(map(Criterion.show, criteria, self.values[row].tolist()))})"
 
     def take(self, rows: Ints | list[int] | slice, names: tuple[str, ...] = ()) -> "Points":
         spelled = None if self.spelled is None else self.spelled[rows]

@@ -64,8 +64,8 @@ class LeastNorm:
         # The method is most accurate when the answer's norm is about 1.
         size = np.ones(width) if near is None else near.point.floats() / units
         squares *= (size**2 / squares).sum(axis=1, keepdims=True)
-        metric = np.pad(squares, [(0, 0), (0, 1)], constant_values=1)
-        table = np.pad(np.column_stack([rows, bounds]), [(0, 1), (0, 0)])  # ends in _EMPTY's row
+        metric = np.column_stack([squares, np.ones(count)])
+        table = np.vstack([np.column_stack([rows, bounds]), np.zeros(width + 1)])  # _EMPTY's row
         slots = np.full((count, width + 1), _EMPTY)
         if near is not None:
             slots[:, : len(near.support)] = near.support
