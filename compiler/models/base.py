@@ -5,7 +5,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.order import with_canonical_order
@@ -58,6 +58,14 @@ class Model(ABC):
 
     def could_give(self, answer: Answer) -> bool:
         return answer._origin in (None, self.fingerprint)
+
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """Work that one query leaves for the next.
+
+        Weak references would do, but Python drops a Ctrl-C that comes during their callbacks.
+        """
+        return {}
 
     @cached_property
     def fingerprint(self) -> int:

@@ -1,7 +1,6 @@
 """The verdict on every pair."""
 
 from itertools import product
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,9 +13,6 @@ from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import CODE, VERDICTS, VerdictMatrix, verdict_of
 
-_SETTLED: WeakKeyDictionary[Model, VerdictMatrix] = WeakKeyDictionary()
-"""The verdicts on a model's own alternatives, which several queries need."""
-
 
 def verdicts(model: Model, points: Points) -> VerdictMatrix:
     """Those that doubt or the time limit cut off are unknown."""
@@ -24,11 +20,11 @@ def verdicts(model: Model, points: Points) -> VerdictMatrix:
         return _of_ranks(model.ranks(points))
     assert isinstance(model, FunctionSet)
     is_own = points is model.spec.alternatives
-    if is_own and model in _SETTLED:
-        return _SETTLED[model]
+    if is_own and "verdicts" in model.memo:
+        return np.asarray(model.memo["verdicts"])
     matrix = _of_set(model, points)
     if is_own and (matrix != CODE[Verdict.UNKNOWN]).all():
-        _SETTLED[model] = matrix
+        model.memo["verdicts"] = matrix
     return matrix
 
 

@@ -6,7 +6,6 @@ Its weights are those under which each strict statement holds by 1 or more.
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -107,8 +106,8 @@ class ConeModel(OrdinalModel):
         return self._gains[operands]
 
     @cached_property
-    def _gains(self) -> WeakKeyDictionary[Points, tuple[Objects, int]]:
-        return WeakKeyDictionary()
+    def _gains(self) -> dict[Points, tuple[Objects, int]]:
+        return {}
 
     def fit(self, *, ranges: bool) -> Fit:
         admitted = self.admitted(self.spec.points.take(slice(0)))

@@ -1,12 +1,9 @@
 """Queries on one function, read from the solver's optimum to the accuracy that it has."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.programs.kinds import Estimate, FitPrograms, Ranges
+from prefdsl.compiler.models.programs.kinds import FitPrograms, Ranges
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -20,17 +17,14 @@ _OPTIMUM_SHARE, _OPTIMUM_AMOUNT = 1e-4, 1e-6
 """How far the optimum of a classic UTA objective may differ between two solvers."""
 _BY_SIGN = np.array([CODE[Verdict.EQUAL], CODE[Verdict.BETTER], CODE[Verdict.WORSE]], np.int8)
 
-_SOLVED: WeakKeyDictionary[Model, tuple[list[Estimate], set[str]]] = WeakKeyDictionary()
-"""Each model's optimum and who stood in to find it, for its later queries."""
-
 
 class FitRoute:
     def __init__(self, programs: FitPrograms, solver: Solver) -> None:
         model = programs.model
         self.spec, self._programs = model.spec, programs
-        if model not in _SOLVED:
-            _SOLVED[model] = programs.estimates(), set(solver.stand_ins)
-        self._estimates, stand_ins = _SOLVED[model]
+        if "optimum" not in model.memo:
+            model.memo["optimum"] = programs.estimates(), set(solver.stand_ins)
+        self._estimates, stand_ins = model.memo["optimum"]
         solver.stand_ins |= stand_ins
 
     def scores(self, points: Points) -> Floats:

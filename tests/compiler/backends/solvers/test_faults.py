@@ -1,5 +1,6 @@
 """Wrong answers, missing solvers, time limits and Ctrl-C."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -160,6 +161,7 @@ def stopped_by_ctrl_c(solver="auto"):
     """Gives settings whose time limit is far off, and must not be what ends the block."""
     settings = Settings(solver, deadline=time.monotonic() + 60)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.collect()  # Python drops a Ctrl-C that comes while other tests' objects are finalised
     press = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
     try:
         with pytest.raises(KeyboardInterrupt):
