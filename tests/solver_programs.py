@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from prefdsl.compiler.backends.program import NonNegativePolynomial, ProgramBuilder, dense, each
-from prefdsl.compiler.backends.solvers import check_solver
+from prefdsl.compiler.backends.solvers.catalog import check_solver
 from prefdsl.ir.diagnostics import InputError
 
 THROUGH_PYOMO = ["pyomo:highs", "pyomo:scip", "pyomo:cbc", "pyomo:glpk"]

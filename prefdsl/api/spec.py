@@ -12,7 +12,7 @@ from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, Reader
 from prefdsl.api.model import Model
 from prefdsl.api.running import answer_groups, gather
-from prefdsl.compiler.backends.solvers import check_solver
+from prefdsl.compiler.backends.solvers.catalog import check_solver
 from prefdsl.compiler.models import base as compiler
 from prefdsl.compiler.settings import Progress, Settings
 from prefdsl.frontend.loader import Checked, check_file, check_text

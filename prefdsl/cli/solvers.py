@@ -6,7 +6,7 @@ import typer
 
 from prefdsl.cli import options
 from prefdsl.cli.output import Output
-from prefdsl.compiler.backends.solvers import installed_solvers
+from prefdsl.compiler.backends.solvers.choice import installed_solvers
 from prefdsl.render.blocks import Sentence, Table
 
 

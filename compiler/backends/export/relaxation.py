@@ -10,7 +10,7 @@ from prefdsl.compiler.backends.reformulations.cutting_planes import (
     first_relaxation,
     solve_by_cuts,
 )
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.settings import Settings
 
 _NOTICE = (

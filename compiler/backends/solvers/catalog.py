@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
+from importlib import import_module
 from typing import Any
 
 from prefdsl.compiler.backends.program import Program
@@ -190,3 +191,9 @@ def needs(program: Program) -> Ability:
         Ability.SOS1: program.sos1,
     }
     return Ability(sum(ability.value for ability, present in held.items() if present))
+
+
+def check_solver(name: str) -> None:
+    """Raise InputError unless `name` is a solver that is installed."""
+    if name != AUTO:
+        import_module(solver_kind(name).module).version(name)

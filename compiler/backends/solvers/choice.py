@@ -52,12 +52,6 @@ def can_solve(name: str, program: Program) -> bool:
     return name == AUTO or not program.is_discrete or Ability.INTEGER in solver_kind(name).abilities
 
 
-def check_solver(name: str) -> None:
-    """Raise InputError unless `name` is a solver that is installed."""
-    if name != AUTO:
-        import_module(solver_kind(name).module).version(name)
-
-
 def installed_solvers() -> tuple[SolverInfo, ...]:
     """Every solver of prefdsl's own, installed or not, and those of Pyomo's that are found."""
     through_pyomo = (_info(PYOMO_PREFIX + name) for name in PYOMO_SOLVERS if name != "ipopt")

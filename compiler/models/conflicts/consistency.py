@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.families.features import Family
-from prefdsl.compiler.models.conflicts.diagnosis import diagnose
 from prefdsl.compiler.models.conflicts.explanation import Explanation, conflict_error
 from prefdsl.compiler.models.conflicts.repairs import Repairs, RepairSearch
 from prefdsl.compiler.models.feasibility.system import Core, System
@@ -116,4 +115,6 @@ class Consistency:
     @cached_property
     def _explanation(self) -> Explanation:
         assert self._core is not None
+        from prefdsl.compiler.models.conflicts.diagnosis import diagnose  # slow to import
+
         return diagnose(self.content, self._family, self.system, self._core)

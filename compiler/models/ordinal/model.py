@@ -15,9 +15,6 @@ from prefdsl.compiler.models.finding.rank_checks import RankChecks
 from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
 from prefdsl.compiler.models.ordinal.admitted import FOR_A_SURVEY, AdmittedSet
-from prefdsl.compiler.models.ordinal.games_route import GamesRoute
-from prefdsl.compiler.models.ordinal.ranks import GameChecks, StepChecks
-from prefdsl.compiler.models.ordinal.steps.route import StepsRoute
 from prefdsl.compiler.numerics.minimal_cores import minimal
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.operands import lead
@@ -63,6 +60,10 @@ class OrdinalModel(FunctionSet):
         return self.admitted(points).find(conditions)
 
     def route(self, known: Knowledge) -> Route | None:
+        # Imported on use, as most commands need neither these nor the checks below.
+        from prefdsl.compiler.models.ordinal.games_route import GamesRoute
+        from prefdsl.compiler.models.ordinal.steps.route import StepsRoute
+
         content = self.consistency.require()
         has_steps = isinstance(self.consistency.system.features, StepFeatures)
         if not has_steps and known.count <= self.settings.tuning.few_points:
@@ -79,6 +80,8 @@ class OrdinalModel(FunctionSet):
         return GamesRoute(known, admitted) if is_of_use else None
 
     def rank_checks(self, points: Points) -> RankChecks | None:
+        from prefdsl.compiler.models.ordinal.ranks import GameChecks, StepChecks
+
         admitted = self.admitted(points)
         if admitted.suits_games:
             return GameChecks(admitted, self.find)

@@ -6,7 +6,7 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Block, Program
 from prefdsl.compiler.backends.solution import Status, solver_failure
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.numerics.row_generation import Violations, evenly_spread, generate_rows
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings, time_limit_error

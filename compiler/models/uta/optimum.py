@@ -10,8 +10,9 @@ from prefdsl.compiler.backends.interior.method import FINEST
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
 from prefdsl.compiler.backends.solution import Solution, SolverError, Status
-from prefdsl.compiler.backends.solvers import interior, solve
+from prefdsl.compiler.backends.solvers import interior
 from prefdsl.compiler.backends.solvers.catalog import AUTO
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.settings import Settings, time_limit_error
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError

@@ -6,7 +6,7 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solution import Status, solver_failure
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.settings import Settings, time_limit_error
 from prefdsl.ir.arrays import Floats
 

@@ -5,7 +5,7 @@ import pytest
 from shell_tools import BASE, FIRST_FREE_LINE, cli, write
 
 import prefdsl
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.queries.by_solver.exporting import program_of
 
 MANY_PROGRAMS = [

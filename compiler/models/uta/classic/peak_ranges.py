@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from prefdsl.compiler.backends.solution import SolverError
-from prefdsl.compiler.backends.solvers import solve
 from prefdsl.compiler.backends.solvers.catalog import AUTO
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.models.uta.classic.control_points import ControlPoint, control_polygons
 from prefdsl.compiler.models.uta.classic.fit import ROOM, Classic
 from prefdsl.compiler.models.uta.classic.peaks import PeakSearch

@@ -19,7 +19,7 @@ from solver_programs import lowest_point_program, monotone_fit_program, program_
 from prefdsl.compiler.backends.export import FORMATS, export
 from prefdsl.compiler.backends.export.pyomo_model import to_pyomo
 from prefdsl.compiler.backends.program import ProgramBuilder, each
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.backends.solvers.ipopt import idaes_folder
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import InputError

@@ -23,8 +23,8 @@ from solver_programs import (
 import prefdsl
 from prefdsl.compiler.backends.program import ProgramBuilder, each, numbers
 from prefdsl.compiler.backends.solution import Status
-from prefdsl.compiler.backends.solvers import can_solve, solve
 from prefdsl.compiler.backends.solvers.catalog import SOLVERS
+from prefdsl.compiler.backends.solvers.choice import can_solve, solve
 from prefdsl.compiler.settings import Settings
 
 GRID = np.linspace(0, 1, 200_001)

@@ -26,14 +26,9 @@ from solver_programs import (
 from prefdsl.compiler.backends.program import ProgramBuilder, numbers
 from prefdsl.compiler.backends.reformulations.sum_of_squares import as_semidefinite
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
-from prefdsl.compiler.backends.solvers import (
-    can_solve,
-    check_solver,
-    clarabel,
-    installed_solvers,
-    pyomo,
-    solve,
-)
+from prefdsl.compiler.backends.solvers import clarabel, pyomo
+from prefdsl.compiler.backends.solvers.catalog import check_solver
+from prefdsl.compiler.backends.solvers.choice import can_solve, installed_solvers, solve
 from prefdsl.compiler.backends.solvers.highs_model import HighsModel
 from prefdsl.compiler.backends.verification import verified_optimum, verified_point
 from prefdsl.compiler.settings import Settings

@@ -4,7 +4,7 @@ from scipy.optimize import linprog
 from solver_programs import monotone_fit_program, program_of
 
 from prefdsl.compiler.backends.solution import Status
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.backends.solvers.highs import HighsSession
 from prefdsl.compiler.settings import Settings
 

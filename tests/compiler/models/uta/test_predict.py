@@ -9,7 +9,7 @@ from scipy.stats import kendalltau
 from uta_cases import Case, random_case, scores
 
 import prefdsl
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.models.uta.predict.newton import bounded_minimum
 
 KINDS = ["ranking", "pairs", "sorting", "mixed"]

@@ -8,7 +8,7 @@ import pytest
 from uta_cases import Case, optimum, random_case, scores
 
 import prefdsl
-from prefdsl.compiler.backends.solvers import solve
+from prefdsl.compiler.backends.solvers.choice import solve
 from prefdsl.compiler.statements.chains import implied
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.diagnostics import InputError

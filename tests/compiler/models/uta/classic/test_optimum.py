@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from uta_cases import Case, optimum, random_case, scores
 
-from prefdsl.compiler.backends.solvers import installed_solvers, solve
+from prefdsl.compiler.backends.solvers.choice import installed_solvers, solve
 from prefdsl.ir.diagnostics import ConflictError
 
 KINDS = ["ranking", "pairs", "sorting", "mixed"]
