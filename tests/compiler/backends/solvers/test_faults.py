@@ -198,7 +198,7 @@ def test_the_simplex_method_of_the_unchecked_wrapper_stops_too():
 def test_built_in_solvers_load_neither_scipy_nor_pyomo():
     code = (
         "import sys; from solver_programs import *; from prefdsl.compiler.settings import Settings;"
-        "from prefdsl.compiler.backends.solvers import solve;"
+        "from prefdsl.compiler.backends.solvers.choice import solve;"
         "solve(monotone_fit_program(9, 0), Settings('highs'));"
         "solve(monotone_fit_program(4, 0, squared=True), Settings('clarabel'));"
         "print([name for name in ('scipy', 'pyomo') if name in sys.modules])"
