@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Quote
-from prefdsl.results.comparison import Comparison, Witness
+from prefdsl.results.comparison import Witness
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +30,6 @@ class Claim:
 
 class Comparing(Model):
     """A kind may replace these, to show witnesses, give reasons and share work."""
-
-    compared: dict[Points, Comparison] | None = None
-    """The spec's own comparisons that were settled together."""
 
     @abstractmethod
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
-from prefdsl.compiler.models.uta.agreement import broken, commonest_share, row_values
+from prefdsl.compiler.families.splines.function import AdditiveFunction
+from prefdsl.compiler.models.uta.agreement import broken, commonest_share, row_values, signs_of
 from prefdsl.compiler.models.uta.folds import folds_of
 from prefdsl.compiler.models.uta.model import UtaModel
 from prefdsl.compiler.models.uta.training import TrainingSet
@@ -77,7 +77,7 @@ def _kendall_tau(rows: Conditions, values: Floats) -> tuple[float | None, float 
     """τ-b, and its standard error."""
     if not rows.strict.any():
         return None, None
-    signs = np.sign(values) * (np.abs(values) > TIE)
+    signs = signs_of(values)
     pairs = np.sqrt(rows.strict.sum() * max(np.count_nonzero(signs), 1))
     tau = float(signs @ rows.strict / pairs)
     residuals = signs * rows.strict - tau * (np.abs(signs) + rows.strict) / 2

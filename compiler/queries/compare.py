@@ -44,14 +44,15 @@ def _under_one_function(model: SingleFunction, operands: Points) -> Comparison:
 
 def _of_own_lines(model: FunctionSet) -> dict[Points, Comparison]:
     """The easy ones among the spec's lines go first, so a time limit cuts off only the hard."""
-    if model.compared is None:
-        model.compared = {}
+    is_first = "comparisons" not in model.memo
+    compared: dict[Points, Comparison] = model.memo.setdefault("comparisons", {})
+    if is_first:
         lines = (query for query in model.spec.queries if query.model == model.declaration.name)
         asked = [line.operands for line in lines if line.operands and len(line.operands) > 1]
         with suppress(UncertainError):
             for batch in model.easy_comparisons(asked) if len(asked) > 1 else ():
-                model.compared.update(zip(batch, _comparisons(model, batch), strict=True))
-    return model.compared
+                compared.update(zip(batch, _comparisons(model, batch), strict=True))
+    return compared
 
 
 def _comparisons(model: FunctionSet, batch: list[Points]) -> list[Comparison]:

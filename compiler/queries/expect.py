@@ -10,11 +10,6 @@ from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.results.comparison import Expectation
 
-_ALSO_PASSING = {
-    Verdict.NOT_WORSE: (Verdict.BETTER, Verdict.EQUAL),
-    Verdict.NOT_BETTER: (Verdict.WORSE, Verdict.EQUAL),
-}
-
 
 def answer(model: SingleFunction | FunctionSet, query: Query) -> Expectation:
     assert query.operands is not None
@@ -28,7 +23,7 @@ def _of_verdict(
     model: SingleFunction | FunctionSet, operands: Points, expected: Verdict
 ) -> Expectation:
     comparison = compare.comparison(model, operands)
-    passed = comparison.verdict in (expected, *_ALSO_PASSING.get(expected, ()))
+    passed = comparison.verdict.meets(expected)
     return Expectation(
         text=f"{comparison.left} {expected} {comparison.right}",
         passed=passed if comparison.settled else None,

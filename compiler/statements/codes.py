@@ -38,15 +38,3 @@ def pareto(codes: Ints, criteria: tuple[Criterion, ...], upper: Ints, lower: Int
         direction, gain = int(criteria[index].direction), column[upper] - column[lower]
         holds &= gain * direction >= 0 if direction else gain == 0
     return holds
-
-
-def joined(first: Points, second: Points) -> Points:
-    """The rows of both, without names."""
-    values = np.vstack([first.values, second.values])
-    if first.spelled is None and second.spelled is None:
-        return Points(values)
-    texts = [
-        np.zeros(part.values.shape, dtype="S1") if part.spelled is None else part.spelled
-        for part in (first, second)
-    ]
-    return Points(values, (), np.vstack(texts))

@@ -1,6 +1,7 @@
 """Criteria, and points in the space that they span."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum
@@ -100,9 +101,21 @@ class Points:
             return self.names[row]
         return f"({', '.join(map(Criterion.show, criteria, self.values[row].tolist()))})"
 
+    def followed_by(self, other: "Points") -> "Points":
+        """The rows of both, without names."""
+        return joined([self, other], self.values.shape[1])
+
     def take(self, rows: Ints | list[int] | slice, names: tuple[str, ...] = ()) -> "Points":
         spelled = None if self.spelled is None else self.spelled[rows]
         return Points(self.values[rows], names, spelled)
+
+
+def joined(blocks: Sequence[Points], width: int, names: tuple[str, ...] = ()) -> Points:
+    values = np.concatenate([np.zeros((0, width)), *(block.values for block in blocks)])
+    if all(block.spelled is None for block in blocks):
+        return Points(values, names)
+    spelled = [np.zeros(b.values.shape, "S1") if b.spelled is None else b.spelled for b in blocks]
+    return Points(values, names, np.concatenate(spelled))
 
 
 def with_observed_ranges(criteria: tuple[Criterion, ...], points: Points) -> tuple[Criterion, ...]:

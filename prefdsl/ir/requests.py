@@ -22,6 +22,14 @@ class Verdict(StrEnum):
     OPEN = "?"
     UNKNOWN = "unknown"
 
+    def meets(self, expected: "Verdict") -> bool:
+        """An `expect` of a weak verdict passes on either of its two cases too."""
+        cases = {
+            Verdict.NOT_WORSE: (Verdict.BETTER, Verdict.EQUAL),
+            Verdict.NOT_BETTER: (Verdict.WORSE, Verdict.EQUAL),
+        }
+        return self in (expected, *cases.get(expected, ()))
+
 
 @dataclass(frozen=True, slots=True)
 class Shape:

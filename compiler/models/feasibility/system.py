@@ -17,7 +17,6 @@ from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Infeasible, Polyhedron
 from prefdsl.compiler.numerics.row_generation import Violations, evenly_spread, generate_rows
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.rows import Rows, above, stacked
 from prefdsl.compiler.statements.thresholds import lowered_rows
@@ -63,7 +62,7 @@ class System:
         `like` holds the same statements beside other points, and shares what it has worked out.
         """
         thresholds, rows = lowered_rows(content, len(points))
-        features = family.features(joined(points, content.points)).with_thresholds(thresholds)
+        features = family.features(points.followed_by(content.points)).with_thresholds(thresholds)
         return System.on_rows(features, rows, settings, like.step_solver if like else None)
 
     @staticmethod

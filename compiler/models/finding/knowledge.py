@@ -11,7 +11,7 @@ import numpy as np
 from prefdsl.compiler.models.finding.outcomes import Answers, Find, Found
 from prefdsl.compiler.models.finding.pool import Pool, Scores
 from prefdsl.compiler.numerics.closure import Closure
-from prefdsl.compiler.statements.codes import distinct_rows, joined, order_codes, pareto
+from prefdsl.compiler.statements.codes import distinct_rows, order_codes, pareto
 from prefdsl.compiler.statements.rows import Rows, above, statement_rows
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
@@ -119,7 +119,7 @@ class Knowledge:
         ends = np.where(rows.signs[:, :1] > 0, rows.points[:, :2], rows.points[:, 1::-1])
         is_likely = np.isin(kept.points.values[:, 0], self.points.values[:, 0])[ends].all(axis=1)
         mentioned, ends = np.unique(ends[is_likely], return_inverse=True)
-        codes = order_codes(joined(self.points, kept.points.take(mentioned)), kept.criteria)
+        codes = order_codes(self.points.followed_by(kept.points.take(mentioned)), kept.criteria)
         everyone, ids = np.arange(self.count), distinct_rows(codes)[1]
         codes = codes.astype(np.min_scalar_type(-len(codes) - 1))  # quicker to compare
         blocks = np.array_split(everyone[:, None], self.count**2 // _CELLS_IN_CACHE + 1)
@@ -139,7 +139,7 @@ class Knowledge:
     def _add_examples(self, kept: Spec) -> None:
         """A point that dominates an example is above the thresholds below that, and so on."""
         assigned = kept.statements.take(kept.statements.form == Form.ASSIGNMENT)
-        self.all_points = joined(self.points, kept.points.take(assigned.points[:, 0]))
+        self.all_points = self.points.followed_by(kept.points.take(assigned.points[:, 0]))
         codes, everyone = order_codes(self.all_points, kept.criteria), np.arange(self.count)
         examples = self.count + np.lexsort(codes[self.count :].T)
         lowest, highest = assigned.classes[examples - self.count].T

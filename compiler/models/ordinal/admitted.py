@@ -14,7 +14,6 @@ from prefdsl.compiler.numerics import hit_and_run
 from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.compiler.numerics.matrix_games import Games, RoughRows
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.compiler.statements.thresholds import lowered_rows
@@ -41,7 +40,7 @@ class AdmittedSet:
     ) -> "AdmittedSet":
         """With every threshold, even those that no example bounds."""
         count, rows = lowered_rows(content, len(points), every=True)
-        features = family.features(joined(points, content.points)).with_thresholds(count)
+        features = family.features(points.followed_by(content.points)).with_thresholds(count)
         thresholds = len(points) + len(content.points) + np.arange(count)
         return AdmittedSet(System.on_rows(features, rows, settings), points, thresholds)
 

@@ -22,7 +22,6 @@ from prefdsl.compiler.models.programs.formulation import (
     add_elastic,
     coefficients,
 )
-from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Floats
@@ -39,7 +38,7 @@ class Regression:
     ) -> None:
         self.content, self.own_units, self._family = Content.of(spec), own_units, family
         points = spec.points.take(slice(0)) if points is None else points
-        self._offset, self._points = len(points), joined(points, self.content.points)
+        self._offset, self._points = len(points), points.followed_by(self.content.points)
         self.features: Features = family.features(self._points)
         is_sorted = (self.content.rows.threshold != NONE).any()
         self.classes = spec.classes[1:] if is_sorted else ()

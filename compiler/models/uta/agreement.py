@@ -53,6 +53,11 @@ def commonest_share(classes: Ints) -> float:
     return float(((classes[:, :1] <= every) & (every <= classes[:, 1:])).mean(axis=0).max())
 
 
+def signs_of(values: Floats) -> Floats:
+    """0 for a tie."""
+    return np.asarray(np.sign(values) * (np.abs(values) > TIE))
+
+
 def broken(rows: Rows, values: Floats) -> Bools:
     return np.where(rows.strict, values <= TIE, values < -TIE)
 
@@ -63,7 +68,7 @@ def tally(training: TrainingSet, scores: Floats, cuts: ArrayLike) -> Tally:
     values = row_values(others, scores, cuts)
     assigned = others.statement[others.assigns]
     misplaced = others.statement[others.assigns & broken(others, values)]
-    signs = np.sign(values) * (np.abs(values) > TIE)
+    signs = signs_of(values)
     strict = others.strict & ~others.assigns
 
     chains = training.chains

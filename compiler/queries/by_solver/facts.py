@@ -32,8 +32,6 @@ from prefdsl.results.order import (
 
 Route = SetRoute | FitRoute
 
-_ALSO_PASSING = {">=": (">", "~"), "<=": ("<", "~")}
-
 
 @dataclass(frozen=True, eq=False)
 class Facts:
@@ -68,8 +66,8 @@ def of_expectation(route: Route, query: Query, answer: Expectation) -> Iterator[
     if answer.comparison:
         found, *others = of_comparison(route, query, answer.comparison)
         low, high = np.asarray(found.bounds).tolist()
-        passing = query.expected_verdict, *_ALSO_PASSING.get(str(query.expected_verdict), ())
-        passes = [verdict in passing for verdict in VERDICTS[low : high + 1]]
+        assert query.expected_verdict is not None
+        passes = [verdict.meets(query.expected_verdict) for verdict in VERDICTS[low : high + 1]]
         bounds = all(passes), any(passes)
     else:
         assert query.expected_classes is not None

@@ -16,7 +16,6 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.programs.kinds import Ranges, SetPrograms, programs_of
 from prefdsl.compiler.queries.by_solver.solver import Solver
-from prefdsl.compiler.statements.codes import joined
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows, above, stacked
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -82,7 +81,7 @@ class SetRoute:
             spec = part.model.kept
             assigned = spec.statements.take(spec.statements.form == Form.ASSIGNMENT)
             examples = spec.points.take(assigned.points[:, 0])
-            search = _Search([part], joined(points, examples), self._solver)
+            search = _Search([part], points.followed_by(examples), self._solver)
             for a, class_ in np.argwhere(~table).tolist():
                 self._solver.step("classes", a, len(points))
                 lower = len(points) + np.flatnonzero(assigned.classes[:, 1] < class_)

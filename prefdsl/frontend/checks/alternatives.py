@@ -9,8 +9,8 @@ from prefdsl.frontend.syntax import AlternativesNode, Line, Source
 from prefdsl.frontend.tables.inline import inline_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
-from prefdsl.frontend.tables.values import joined, points_in
-from prefdsl.ir.criteria import Points
+from prefdsl.frontend.tables.values import points_in
+from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, Label
 
 

@@ -13,10 +13,9 @@ from prefdsl.frontend.checks.scope import Scope, look_up
 from prefdsl.frontend.checks.weights import weights_of
 from prefdsl.frontend.names import Names, read_name, shown, write_name
 from prefdsl.frontend.syntax import ExpectNode, Line, QueryNode
-from prefdsl.frontend.tables.values import joined
 from prefdsl.ir import limits
 from prefdsl.ir.catalog import QUERY_KINDS
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import InputError
 from prefdsl.ir.query_rules import judges_every_pair, query_refusal
 from prefdsl.ir.requests import Query, Verdict

@@ -13,8 +13,7 @@ from prefdsl.frontend.checks.profiles import PointPool
 from prefdsl.frontend.checks.queries import check_queries, most_alternatives
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.warnings import warn_about
-from prefdsl.frontend.tables.values import joined
-from prefdsl.ir.criteria import with_observed_ranges
+from prefdsl.ir.criteria import joined, with_observed_ranges
 from prefdsl.ir.spec import Spec
 
 

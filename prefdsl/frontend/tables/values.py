@@ -49,14 +49,6 @@ def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
     return Points(values, spelled=exact)
 
 
-def joined(blocks: Sequence[Points], width: int, names: tuple[str, ...] = ()) -> Points:
-    values = np.concatenate([np.zeros((0, width)), *(block.values for block in blocks)])
-    if all(block.spelled is None for block in blocks):
-        return Points(values, names)
-    spelled = [np.zeros(b.values.shape, "S1") if b.spelled is None else b.spelled for b in blocks]
-    return Points(values, names, np.concatenate(spelled))
-
-
 def ordered_finder(names: Sequence[str]) -> Callable[[str], int | None]:
     """Finds a level or a class. These are often numbers, which a spreadsheet may save as 2.0."""
     by_name = Names(names)
