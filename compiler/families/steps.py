@@ -109,7 +109,7 @@ class StepFeatures(Features):
         return np.asarray(np.searchsorted(np.sort(losses), losses) + 1)
 
     def gains(self, rows: Rows, multipliers: Ints) -> Ints:
-        """What a mix of the rows gains from each step."""
+        """What a weighted sum of the rows gains from each step."""
         loads = np.zeros(len(self.chain), dtype=np.int64)
         np.add.at(loads, self.knots[rows.points], (rows.signs * multipliers[:, None])[:, :, None])
         # A row's signs sum to 0, so a step gains what the knots below it lose.

@@ -106,9 +106,9 @@ class _Relaxation:
         (coordinate, side), is_there = whole.halves, places != ABSENT
         matrices = (whole.balanced[0][:, coordinate] * side)[places] * is_there[:, :, None]
         needed = (whole.bounds > 0)[places] & is_there
-        mixes, blamed = games.play(matrices, needed)
+        strategies, blamed = games.play(matrices, needed)
         # A false "feasible" would only leave a spare statement in a reason, so floats may say it.
-        slacks = (matrices @ mixes[:, :, None])[:, :, 0]
+        slacks = (matrices @ strategies[:, :, None])[:, :, 0]
         is_feasible = (slacks > np.where(needed, 0, -_NOISE)).all(axis=1)
         for game in np.flatnonzero(~is_feasible & ~blamed.any(axis=1)).tolist():
             there = np.flatnonzero(is_there[game])

@@ -24,7 +24,7 @@ The members are in balanced units: a strict gap is 1, and no coefficient is abov
 
 
 @dataclass(frozen=True, eq=False)
-class Inequalities:
+class HomogeneousRows:
     """matrix @ x ≥ 0, or > 0 where strict, over the first variables of a program."""
 
     matrix: Floats
@@ -36,7 +36,7 @@ class Inequalities:
         largest = np.abs(self.matrix).max(axis=1, initial=0)
         return np.where(largest > 0, largest, 1.0)
 
-    def balanced(self) -> "Inequalities":
+    def balanced(self) -> "HomogeneousRows":
         return replace(self, matrix=self.matrix / self.sizes[:, None])
 
     def add_to(self, builder: ProgramBuilder, name: str, labels: Labels) -> None:
@@ -53,8 +53,8 @@ class Formulation:
     own_units: bool = False
     """The weights are in the criteria's own units, and not balanced."""
 
-    def conditions(self, rows: Rows) -> Inequalities:
-        return Inequalities(coefficients(self.features, rows, self.own_units), rows.strict)
+    def conditions(self, rows: Rows) -> HomogeneousRows:
+        return HomogeneousRows(coefficients(self.features, rows, self.own_units), rows.strict)
 
     def with_units_stated(self, names: Sequence[str], weight: str = "weight") -> "Formulation":
         """For a linear function in balanced units."""
@@ -93,7 +93,7 @@ def coefficients(features: Features, rows: Rows, own_units: bool = False) -> Flo
 
 
 def add_elastic(
-    builder: ProgramBuilder, rows: Inequalities, groups: Ints, costs: ArrayLike, labels: Labels
+    builder: ProgramBuilder, rows: HomogeneousRows, groups: Ints, costs: ArrayLike, labels: Labels
 ) -> Ints:
     """Rows that may be given up, a group at a time and at its cost. Returns the binaries."""
     count = np.size(costs)

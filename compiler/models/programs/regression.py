@@ -18,7 +18,7 @@ from prefdsl.compiler.families.features import Family, Features
 from prefdsl.compiler.models.programs.formulation import (
     BIG_M,
     Formulation,
-    Inequalities,
+    HomogeneousRows,
     add_elastic,
     coefficients,
 )
@@ -54,18 +54,18 @@ class Regression:
         return np.array(self.features.scales, dtype=np.float64)
 
     @cached_property
-    def statements(self) -> Inequalities:
+    def statements(self) -> HomogeneousRows:
         rows = self.content.rows
         moved = replace(rows, points=np.where(rows.signs != 0, rows.points + self._offset, NONE))
         thresholds = threshold_columns(rows, len(self.classes))
         weights = coefficients(self.features, moved, self.own_units)
-        return Inequalities(np.hstack([weights, thresholds]), rows.strict)
+        return HomogeneousRows(np.hstack([weights, thresholds]), rows.strict)
 
     @property
-    def ascending(self) -> Inequalities:
+    def ascending(self) -> HomogeneousRows:
         matrix = np.diff(np.eye(len(self.classes)), axis=0)
         matrix = np.pad(matrix, ((0, 0), (self.features.width, 0)))
-        return Inequalities(matrix, np.zeros(len(matrix), dtype=bool))
+        return HomogeneousRows(matrix, np.zeros(len(matrix), dtype=bool))
 
     def texts(self) -> list[str]:
         """Of the distinct statements."""

@@ -7,7 +7,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import ProgramBuilder, dense, each, numbers
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.models.ordinal.program import OrdinalPrograms
-from prefdsl.compiler.models.programs.formulation import Inequalities
+from prefdsl.compiler.models.programs.formulation import HomogeneousRows
 from prefdsl.compiler.models.programs.kinds import Ranges
 from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.ir.arrays import Ints
@@ -28,7 +28,7 @@ class RobustPrograms(OrdinalPrograms):
         if features.admits_zero:
             return None
         builder = regression.functions(self.title)
-        Inequalities(rows.matrix, rows.strict & False).add_to(
+        HomogeneousRows(rows.matrix, rows.strict & False).add_to(
             builder, "statement", regression.row_texts
         )
         names = [criterion.name for criterion in criteria]
