@@ -117,6 +117,8 @@ class Features:
     def exact_rows(self, rows: Rows) -> tuple[Integers, int]:
         needed, places = np.unique(np.maximum(rows.points, 0), return_inverse=True)
         features, denominator = self.exact(needed)
+        if rows.has_factors:
+            features = integers(features)
         total = np.zeros((len(rows), self.width), dtype=features.dtype)
         for points, signs in zip(places.reshape(-1, 4).T, rows.signs.T, strict=True):
             if signs.any():
@@ -128,9 +130,9 @@ class Features:
         scores, margin = self._scores(function)
         slacks = (scores[rows.points] * rows.signs).sum(axis=1)
         signs = np.sign(slacks).astype(np.int64)
-        if len(doubtful := np.flatnonzero(np.abs(slacks) <= 4 * margin)):
+        if len(doubtful := np.flatnonzero(np.abs(slacks) <= 4 * margin * rows.sizes)):
             signs[doubtful] = signs_of(_times(self.exact_rows(rows.take(doubtful))[0], function))
-        return signs, slacks
+        return signs, slacks / rows.sizes
 
     def broken(self, rows: Rows, function: Function) -> Bools:
         return np.asarray(self.slacks(rows, function)[0] < rows.strict)

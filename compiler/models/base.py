@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.lowering import lowered
 from prefdsl.compiler.statements.order import with_canonical_order
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.requests import ModelDeclaration
@@ -83,4 +84,5 @@ def compile_model(spec: Spec, declaration: ModelDeclaration, settings: Settings)
     make: Callable[[Spec, ModelDeclaration, Settings], Model] = pkgutil.resolve_name(
         "prefdsl.compiler.models.repaired:RepairedSet" if is_union else kind.implementation
     )
+    spec = lowered(spec, kindest=kind.unknown_cells == "kindest")
     return make(with_canonical_order(spec, declaration.shapes), declaration, settings)

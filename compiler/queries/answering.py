@@ -5,21 +5,28 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.queries.candidates import as_seen
 from prefdsl.compiler.settings import ANSWERING, Settings
 from prefdsl.ir.catalog import EXPECTATION, QUERY_KINDS
 from prefdsl.ir.diagnostics import ConflictError
 from prefdsl.ir.requests import Query
-from prefdsl.results.base import Answer, values_outside
+from prefdsl.results.base import Answer, excluded_from, values_outside
 
 _AUTO = Settings.solver
 
 
 def answer(model: Model, query: Query) -> Answer:
     route = _by_own_methods if model.settings.solver == _AUTO else _by_both
-    found, outside = route(model, query), None
-    if query.operands and len(model.spec.points):
-        outside = values_outside(model.spec.criteria, query.operands)
-    return replace(found, outside=outside, _origin=model.fingerprint)
+    spec, query, outside = model.spec, as_seen(model, query), None
+    if query.operands and len(spec.points):
+        outside = values_outside(spec.criteria, query.operands)
+    return replace(
+        route(model, query),
+        outside=outside,
+        excluded=excluded_from(spec),
+        on=query.on.name or None if query.on else None,
+        _origin=model.fingerprint,
+    )
 
 
 def _by_own_methods(model: Model, query: Query) -> Answer:

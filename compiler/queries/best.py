@@ -4,6 +4,7 @@ from itertools import compress
 
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries.candidates import candidates
 from prefdsl.compiler.queries.winners import winners
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.requests import Query
@@ -11,7 +12,7 @@ from prefdsl.results.order import Best
 
 
 def answer(model: SingleFunction | FunctionSet, query: Query) -> Best:
-    points = model.spec.alternatives
+    points = candidates(model, query)
 
     def named(chosen: Bools) -> tuple[str, ...]:
         return tuple(compress(points.names, chosen.tolist()))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries.candidates import as_seen
 from prefdsl.compiler.queries.reasons import reasons
 from prefdsl.compiler.statements.operands import sides
 from prefdsl.ir.criteria import Points
@@ -48,7 +49,8 @@ def _of_own_lines(model: FunctionSet) -> dict[Points, Comparison]:
     compared: dict[Points, Comparison] = model.memo.setdefault("comparisons", {})
     if is_first:
         lines = (query for query in model.spec.queries if query.model == model.declaration.name)
-        asked = [line.operands for line in lines if line.operands and len(line.operands) > 1]
+        plain = (line.operands for line in lines if as_seen(model, line) is line)
+        asked = [operands for operands in plain if operands and len(operands) > 1]
         with suppress(UncertainError):
             for batch in model.easy_comparisons(asked) if len(asked) > 1 else ():
                 compared.update(zip(batch, _comparisons(model, batch), strict=True))

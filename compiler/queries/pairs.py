@@ -19,7 +19,7 @@ def verdicts(model: Model, points: Points) -> VerdictMatrix:
     if isinstance(model, SingleFunction):
         return _of_ranks(model.ranks(points))
     assert isinstance(model, FunctionSet)
-    is_own = points is model.spec.alternatives
+    is_own = points is model.spec.candidates
     if is_own and "verdicts" in model.memo:
         return np.asarray(model.memo["verdicts"])
     matrix = _of_set(model, points)

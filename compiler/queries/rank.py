@@ -4,13 +4,14 @@ import numpy as np
 
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries.candidates import candidates
 from prefdsl.compiler.queries.parts import ranks_over_parts
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Place, PlaceRange, Ranking
 
 
 def answer(model: SingleFunction | FunctionSet, query: Query) -> Ranking:
-    points = model.spec.alternatives
+    points = candidates(model, query)
     if isinstance(model, SingleFunction):
         ranks = model.ranks(points)
         places = list(map(Place, points.names, model.scores(points).tolist(), ranks.tolist()))

@@ -39,6 +39,8 @@ class Content:
         is_tie = (statements.form == Form.COMPARISON) & (statements.relation == Relation.TIE)
         points[is_tie, :2] = np.sort(points[is_tie, :2], axis=1)
         key = np.column_stack([statements.form, points, statements.relation, statements.classes])
+        if statements.factors is not None:
+            key = np.column_stack([key, statements.factors])
         chosen, place = distinct_rows(key)
         distinct = replace(statements, points=points).take(chosen)
         return Content(
@@ -67,7 +69,7 @@ class Content:
     def quotes(self, chosen: Ints) -> tuple[Quote, ...]:
         """Of the originals, in source order."""
         found = (self._original(each) for each in chosen.tolist())
-        return tuple(quote for quote, *_ in sorted(found, key=itemgetter(1, 2)))
+        return tuple(dict.fromkeys(quote for quote, *_ in sorted(found, key=itemgetter(1, 2))))
 
     @cached_property
     def _copies(self) -> tuple[Ints, Ints]:
@@ -87,7 +89,8 @@ class Content:
 
 
 def quotes(spec: Spec, statements: Ints) -> tuple[Quote, ...]:
-    return tuple(spec.quote(index) for index in in_source_order(spec, statements))
+    """A line that was lowered to several statements is quoted once."""
+    return tuple(dict.fromkeys(map(spec.quote, in_source_order(spec, statements))))
 
 
 def in_source_order(spec: Spec, statements: Ints) -> list[int]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.colours import Colours, grid_places, hashed, refined
-from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.criteria import Criterion, Curvature
 from prefdsl.ir.requests import Shape
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation, Statements
@@ -56,7 +56,9 @@ def _declared_colours(spec: Spec, shapes: tuple[Shape, ...]) -> Colours:
         if criterion.declared_range and len(values):
             marks = np.append(marks, [values.min(), values.max()])
         options = replace(shape, knots=None) if listed else shape
-        facts = int(criterion.direction), len(criterion.levels), options
+        facts: tuple[object, ...] = int(criterion.direction), len(criterion.levels), options
+        if criterion.curvature is not Curvature.ANY or not criterion.is_ordered:
+            facts += criterion.curvature.value, criterion.is_ordered
         return zlib.crc32(repr(facts).encode() + grid_places(marks[:, None]).tobytes())
 
     shapes = shapes or (Shape(),) * len(spec.criteria)
@@ -82,6 +84,8 @@ def _refined(spec: Spec, places: Floats, columns: Colours) -> tuple[Colours, Col
 def _linked(statements: Statements, points: Colours) -> Colours:
     is_tie = (statements.form == Form.COMPARISON) & (statements.relation == Relation.TIE)
     roles, used = np.arange(4) * ~is_tie[:, None], statements.points != NONE
+    if statements.factors is not None:
+        roles = np.where(statements.factors, statements.factors, roles)
     members = hashed(np.append(points, np.uint64(0))[statements.points], roles) * used
     said = hashed(statements.form, statements.relation, *statements.classes.T, members.sum(axis=1))
     colours = hashed(points)

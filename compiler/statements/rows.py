@@ -13,16 +13,16 @@ from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 
-_SIGNS = {
-    Form.COMPARISON: (1, -1, 0, 0),
-    Form.INTENSITY: (1, -1, -1, 1),
-    Form.ASSIGNMENT: (1, 0, 0, 0),
-}
+SIGNS = np.array([(1, -1, 0, 0), (1, -1, -1, 1), (1, 0, 0, 0), (0, 0, 0, 0)])
+"""Of a statement's four points, by its form. A rule has its own factors."""
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Row i is Σ signs[i, k]·U(points[i, k]), and for an assignment − signs[i, 0]·threshold."""
+    """Row i is Σ signs[i, k]·U(points[i, k]), and for an assignment − signs[i, 0]·threshold.
+
+    The signs are 1, -1 or 0, but in a rule any integers that sum to 0, the first above 0.
+    """
 
     points: Ints
     signs: Ints
@@ -33,6 +33,15 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.strict)
+
+    @property
+    def has_factors(self) -> bool:
+        return bool(np.abs(self.signs).max(initial=0) > 1)
+
+    @property
+    def sizes(self) -> Ints | int:
+        """Each row's largest factor, by which its rounding errors grow."""
+        return np.abs(self.signs).max(axis=1) if self.has_factors else 1
 
     def take(self, chosen: Ints | Bools) -> "Rows":
         return Rows(*(column[chosen] for column in vars(self).values()))
@@ -49,7 +58,7 @@ class Rows:
 def statement_rows(spec: Spec) -> Rows:
     """A tie gives a weak row each way; an assignment a row for each threshold that bounds it."""
     statements = spec.statements
-    signs = np.array([_SIGNS[form] for form in Form])[statements.form]
+    signs = SIGNS[statements.form] + (0 if statements.factors is None else statements.factors)
     assigned = statements.form == Form.ASSIGNMENT
     lowest, highest = statements.classes.T
     forward = np.flatnonzero(~assigned | (lowest > 0))

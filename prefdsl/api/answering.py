@@ -65,7 +65,7 @@ def unknown_answer(spec: Spec, query: Query, error: PrefError) -> Answer | None:
     if not isinstance(error, UncertainError):
         return None
     if query.kind == "dominance":
-        names = spec.points.names
+        names = spec.candidates.names
         return Dominance(relations=Relations(names, unknown_verdicts(len(names))))
     if query.operands is None:
         return None

@@ -24,20 +24,23 @@ class ModelKind:
     """Under `per` it learns from all groups at once, and `Model.of_group` answers for each."""
     programs: str = ""
     """The class that compiles it for solvers and exports, if any."""
+    unknown_cells: Literal["refused", "kindest", "mean"] = "refused"
+    """How it reads an interval in a statement."""
 
 
 @dataclass(frozen=True, slots=True)
 class QueryKind:
     implementation: str
     summary: str
-    operands: Literal["none", "pair", "weights"] = "none"
-    """A pair is `A, B`, or the two differences `A - B, C - D`."""
+    operands: Literal["none", "pair", "weights", "alternative", "criteria"] = "none"
+    """A pair is `A, B`, or the two differences `A - B, C - D`. Of criteria it takes two."""
     flags: tuple[str, ...] = ()
     needs: Literal["nothing", "alternatives", "classes"] = "nothing"
     """`classes` needs alternatives too."""
     every_kind: bool = True
     all_pairs: Literal["never", "always", "unless single function"] = "never"
     """When it must judge every pair of alternatives, which limits how many there can be."""
+    takes_on: bool = False
 
 
 MODEL_KINDS = {
@@ -65,6 +68,7 @@ MODEL_KINDS = {
         ("admits", "question"),
         linear=True,
         programs="prefdsl.compiler.models.cone.program:ConePrograms",
+        unknown_cells="kindest",
     ),
     "uta": ModelKind(
         "prefdsl.compiler.models.uta.model:UtaModel",
@@ -73,6 +77,7 @@ MODEL_KINDS = {
         ("accuracy", "question"),
         single_function=True,
         programs="prefdsl.compiler.models.uta.program:UtaPrograms",
+        unknown_cells="mean",
     ),
     "robust": ModelKind(
         "prefdsl.compiler.models.robust.model:RobustModel",
@@ -80,6 +85,7 @@ MODEL_KINDS = {
         ("conflicts", *SHAPE_OPTIONS),
         ("question",),
         programs="prefdsl.compiler.models.robust.program:RobustPrograms",
+        unknown_cells="kindest",
     ),
 }
 
@@ -92,18 +98,22 @@ def options_of(kind: str) -> tuple[str, ...]:
 _QUERIES = "prefdsl.compiler.queries"
 
 QUERY_KINDS = {
-    "compare": QueryKind(f"{_QUERIES}.compare:answer", "the verdict on two alternatives", "pair"),
+    "compare": QueryKind(
+        f"{_QUERIES}.compare:answer", "the verdict on two alternatives", "pair", takes_on=True
+    ),
     "dominance": QueryKind(
         f"{_QUERIES}.dominance:answer",
         "the verdict on every pair",
         needs="alternatives",
         all_pairs="always",
+        takes_on=True,
     ),
     "rank": QueryKind(
         f"{_QUERIES}.rank:answer",
         "the alternatives, best first",
         needs="alternatives",
         all_pairs="unless single function",
+        takes_on=True,
     ),
     "sort": QueryKind(f"{_QUERIES}.sort:answer", "each alternative's class", needs="classes"),
     "best": QueryKind(

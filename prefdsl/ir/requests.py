@@ -6,7 +6,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any, Literal
 
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import CriterionSet, Points
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
 
@@ -79,3 +79,9 @@ class Query:
     expected_verdict: Verdict | None = None
     expected_classes: tuple[int, int] | None = None
     """The lowest and highest class of `expect A in LOW..HIGH`."""
+    expected_top: int | None = None
+    """The K of `expect A in top K`, and 1 for `expect best A`."""
+    on: CriterionSet | None = None
+    """Only these criteria count. Profiles that name some criteria have a set without a name."""
+    criteria: tuple[int, ...] = ()
+    """The two of `tradeoff`."""

@@ -1,14 +1,15 @@
 """A whole checked spec."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.catalog import MODEL_KINDS, ModelKind
-from prefdsl.ir.criteria import Criterion, Points, with_observed_ranges
+from prefdsl.ir.criteria import Criterion, CriterionSet, Points, with_observed_ranges
 from prefdsl.ir.requests import ModelDeclaration, Query
+from prefdsl.ir.rules import Exclusion, Rule
 from prefdsl.ir.statements import NONE, Form, Relation, Statements
 
 
@@ -19,6 +20,8 @@ class Quote:
     file: str
     line: int
     text: str
+    by: str | None = field(default=None, compare=False)
+    because: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +36,29 @@ class Spec:
     queries: tuple[Query, ...] = ()
     """Queries and expectations, in source order."""
     groups: tuple[str, ...] = ()
-    """The values of the `per` column, sorted."""
+    """The people: the values of the `per` column and the names after `by`, sorted."""
+    title: str = ""
+    criterion_groups: tuple[CriterionSet, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    """At most one for each alternative, in table order."""
+    person: str | None = None
+    """The one of `groups` that this spec was narrowed to."""
+    written: "Spec | None" = None
+    """The spec that the compiler lowered to this one, and from which it quotes."""
 
     @cached_property
     def alternatives(self) -> Points:
         return self.points.take(slice(len(self.points.names)), self.points.names)
+
+    @cached_property
+    def candidates(self) -> Points:
+        """The alternatives that pass every `require`. Answers speak of these alone."""
+        if not self.exclusions:
+            return self.alternatives
+        names = self.points.names
+        kept = np.delete(np.arange(len(names)), [each.alternative for each in self.exclusions])
+        return self.points.take(kept, tuple(names[row] for row in kept.tolist()))
 
     def kind_of(self, model: str) -> ModelKind:
         return next(MODEL_KINDS[each.kind] for each in self.models if each.name == model)
@@ -54,16 +75,15 @@ class Spec:
         """The spec that one value of the `per` column answers from, with its own ranges."""
         shared, own = self._statements_by_group[0], self._statements_by_group[group + 1]
         statements = self.statements.take(np.sort(np.concatenate([shared, own])))
-        used, names = statements.points, self.points.names
-        kept = np.union1d(np.arange(len(names)), used[used != NONE])
-        renumbered = np.where(used == NONE, NONE, np.searchsorted(kept, used))
-        points = self.points.take(kept, names)
+        points, renumbered = self.points.used_by(statements.points)
         return replace(
             self,
             criteria=with_observed_ranges(self.criteria, points),
             points=points,
             statements=replace(statements, points=renumbered),
             groups=(),
+            rules=tuple(rule for rule in self.rules if rule.group in (NONE, group)),
+            person=self.groups[group],
         )
 
     def seen_by(self, model: str, group: str | None) -> "Spec":
@@ -88,13 +108,27 @@ class Spec:
         return "..".join(dict.fromkeys((self.classes[lowest], self.classes[highest])))
 
     def quote(self, statement: int) -> Quote:
-        span = self.statements.span(statement)
-        return Quote(span.file, span.line, self.statement_text(statement))
+        """Rules are numbered after the statements."""
+        statements = self.statements
+        if self.written is not None and statements.written is not None:
+            return self.written.quote(int(statements.written[statement]))
+        if statement >= len(statements):
+            rule = self.rules[statement - len(statements)]
+            span, text, group, because = rule.span, rule.text, rule.group, rule.because
+        else:
+            span, text = statements.span(statement), self.statement_text(statement)
+            group = int(statements.group[statement])
+            because = statements.origins[statements.origin[statement]].because
+        by = None if group == NONE else self.person or self.groups[group]
+        return Quote(span.file, span.line, text, by, because)
 
     def statement_text(self, statement: int) -> str:
         statements = self.statements
+        if statements.written is not None:
+            return self.quote(statement).text
+        on = statements.origins[statements.origin[statement]].on
         names = [
-            self.points.label(point, self.criteria)
+            self.points.label(point, self.criteria, on)
             for point in statements.points[statement].tolist()
             if point != NONE
         ]
@@ -102,4 +136,5 @@ class Spec:
             return f"{names[0]} in {self.class_range(*statements.classes[statement])}"
         half = len(names) // 2
         symbol = Relation(statements.relation[statement]).symbol
-        return f"{' - '.join(names[:half])} {symbol} {' - '.join(names[half:])}"
+        text = f"{' - '.join(names[:half])} {symbol} {' - '.join(names[half:])}"
+        return f"{text} on {on.name}" if on and on.name else text

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints, frozen
+from prefdsl.ir.criteria import CriterionSet
 from prefdsl.ir.diagnostics import Span
 
 NONE = -1
@@ -14,6 +18,7 @@ class Form(IntEnum):
     COMPARISON = 0  # a R b
     INTENSITY = 1  # a - b R c - d
     ASSIGNMENT = 2  # a lies in a range of classes
+    RULE = 3  # a sum of `factors` times values R 0; only the compiler makes these
 
 
 class Relation(IntEnum):
@@ -38,6 +43,9 @@ class Origin:
 
     Within a column's tie, neighbours are ordered by content, never by row.
     """
+    on: CriterionSet | None = None
+    """Only these criteria count. Profiles that name some criteria have a set without a name."""
+    because: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +65,12 @@ class Statements:
     group: Ints
     """Index into `Spec.groups`; NONE for a statement that every group shares."""
     origins: tuple[Origin, ...]
+    task: Ints | None = None
+    """The comparisons of one choice share a number, which no other task has; else NONE."""
+    factors: Ints | None = None
+    """Shape (count, 4): each point's coefficient in a rule. They sum to 0."""
+    written: Ints | None = None
+    """Once lowered: its index among the statements of `Spec.written`, and then its rules."""
 
     def __post_init__(self) -> None:
         for name in self._columns():
@@ -68,10 +82,17 @@ class Statements:
     def take(self, chosen: Ints | Bools) -> "Statements":
         return replace(self, **{name: getattr(self, name)[chosen] for name in self._columns()})
 
+    def followed_by(self, other: "Statements") -> "Statements":
+        """The other has the same columns, and its origins start with these."""
+        pairs = ((name, [getattr(self, name), getattr(other, name)]) for name in self._columns())
+        columns: dict[str, Any] = {name: np.concatenate(both) for name, both in pairs}
+        return replace(other, **columns)
+
     def span(self, index: int) -> Span:
         origin = self.origins[self.origin[index]]
         line = int(self.table_line[index])
         return Span(origin.table, line) if line else origin.span
 
     def _columns(self) -> list[str]:
-        return [field.name for field in fields(self) if field.name != "origins"]
+        names = (field.name for field in fields(self) if field.name != "origins")
+        return [name for name in names if getattr(self, name) is not None]

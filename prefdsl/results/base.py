@@ -11,7 +11,7 @@ import numpy as np
 
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic
-from prefdsl.ir.spec import Quote
+from prefdsl.ir.spec import Quote, Spec
 from prefdsl.results.display import Displayable
 
 _AS_THEY_ARE = frozenset({str, int, bool, type(None)})
@@ -28,11 +28,33 @@ class Outside:
     high: float
 
 
+@dataclass(frozen=True, slots=True)
+class Excluded:
+    """An alternative, and the `require` that it fails."""
+
+    name: str
+    file: str
+    line: int
+    text: str
+    because: str | None = None
+
+
+def excluded_from(spec: Spec) -> tuple[Excluded, ...] | None:
+    names = spec.points.names
+    found = (
+        Excluded(names[each.alternative], each.span.file, each.span.line, each.text, each.because)
+        for each in spec.exclusions
+    )
+    return tuple(found) or None
+
+
 def values_outside(criteria: Sequence[Criterion], points: Points) -> tuple[Outside, ...] | None:
     """Of named points, row by row. A point that is given twice is listed once."""
     lows, highs = np.array([(each.low, each.high) for each in criteria]).T
-    rows, columns = np.nonzero((points.values < lows) | (points.values > highs))
-    cells = zip(rows.tolist(), columns.tolist(), points.values[rows, columns].tolist(), strict=True)
+    points = points.within(criteria)
+    values = points.at_ends(points.values >= lows).values
+    rows, columns = np.nonzero((values < lows) | (values > highs))
+    cells = zip(rows.tolist(), columns.tolist(), values[rows, columns].tolist(), strict=True)
     found = (
         Outside(points.names[row], criteria[at].name, value, criteria[at].low, criteria[at].high)
         for row, at, value in cells
@@ -48,6 +70,10 @@ class Answer(Displayable):
     """Defaults that were chosen, and whatever else a reader needs to trust the answer."""
     outside: tuple[Outside, ...] | None = None
     """Values beyond an undeclared range, where the model had to extrapolate."""
+    excluded: tuple[Excluded, ...] | None = None
+    """The alternatives that a `require` knocks out."""
+    on: str | None = None
+    """The group or criterion that alone counts in this answer."""
     _warnings: tuple[Diagnostic, ...] = field(default=(), compare=False, repr=False)
     _origin: int | None = field(default=None, compare=False, repr=False)
     """The fingerprint of the model that gave it."""

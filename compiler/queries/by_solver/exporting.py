@@ -6,6 +6,7 @@ from prefdsl.compiler.models.programs.kinds import FitPrograms, SetPrograms, pro
 from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.models.repaired import RepairedSet
 from prefdsl.compiler.queries.by_solver.solver import Solver
+from prefdsl.compiler.queries.candidates import as_seen, candidates
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Query
@@ -29,11 +30,12 @@ def program_of(model: Model, query: Query | None) -> Program:
         programs = programs_of(_only_part(model), solver)
     if query is None or query.kind == "fit":
         return programs.whole()
+    query = as_seen(model, query)
     if isinstance(programs, SetPrograms):
         assert query.operands is not None
         return programs.comparison(query.operands)
     assert isinstance(programs, FitPrograms)
-    return programs.scoring(query.operands or model.spec.alternatives)
+    return programs.scoring(query.operands or candidates(model, query))
 
 
 def _only_part(model: RepairedSet) -> Model:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from prefdsl.compiler.queries.by_solver.fits import FitRoute
 from prefdsl.compiler.queries.by_solver.sets import SetRoute
+from prefdsl.compiler.queries.candidates import candidates
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query
@@ -80,13 +81,13 @@ def of_expectation(route: Route, query: Query, answer: Expectation) -> Iterator[
 
 
 def of_dominance(route: Route, query: Query, answer: Dominance) -> Iterator[Facts]:
-    points, matrix = route.spec.alternatives, answer.relations.matrix
+    points, matrix = candidates(route.model, query), answer.relations.matrix
     bounds = np.triu(route.verdicts(points), 1)
     yield Facts("{} against {}", [points.names] * 2, np.triu(matrix, 1), bounds, _symbol)
 
 
 def of_best(route: Route, query: Query, answer: Best) -> Iterator[Facts]:
-    points = route.spec.alternatives
+    points = candidates(route.model, query)
     lists = map(set, (answer.possible, answer.necessary, answer.undominated))
     own = [[name in listed for name in points.names] for listed in lists]
     axes = ("can be the best", "must be the best", "is unbeaten"), points.names
@@ -94,7 +95,10 @@ def of_best(route: Route, query: Query, answer: Best) -> Iterator[Facts]:
 
 
 def of_ranking(route: Route, query: Query, answer: Ranking) -> Iterator[Facts]:
-    points, by_name = route.spec.alternatives, {place.name: place for place in answer.ranking}
+    points, by_name = (
+        candidates(route.model, query),
+        {place.name: place for place in answer.ranking},
+    )
     places = [by_name[name] for name in points.names]
     if isinstance(route, FitRoute):
         ranks, scores = np.transpose([(p.rank, p.score) for p in places if isinstance(p, Place)])
@@ -107,7 +111,7 @@ def of_ranking(route: Route, query: Query, answer: Ranking) -> Iterator[Facts]:
 
 
 def of_sorting(route: Route, query: Query, answer: Sorting) -> Iterator[Facts]:
-    points, rows = route.spec.alternatives, answer.assignments
+    points, rows = candidates(route.model, query), answer.assignments
     classes = [(row.class_,) if isinstance(row, Assignment) else row.classes for row in rows]
     yield _classes(route, points, classes, route.classes(points))
 

@@ -21,7 +21,7 @@ _BY_SIGN = np.array([CODE[Verdict.EQUAL], CODE[Verdict.BETTER], CODE[Verdict.WOR
 class FitRoute:
     def __init__(self, programs: FitPrograms, solver: Solver) -> None:
         model = programs.model
-        self.spec, self._programs = model.spec, programs
+        self.model, self.spec, self._programs = model, model.spec, programs
         if "optimum" not in model.memo:
             model.memo["optimum"] = programs.estimates(), set(solver.stand_ins)
         self._estimates, stand_ins = model.memo["optimum"]

@@ -31,7 +31,7 @@ _CLEAR = 1e-5
 class SetRoute:
     def __init__(self, model: Model, solver: Solver) -> None:
         assert isinstance(model, FunctionSet)
-        self.spec, self._solver = model.spec, solver
+        self.model, self.spec, self._solver = model, model.spec, solver
         self._parts = [cast(SetPrograms, programs_of(part, solver)) for part in model.parts]
 
     def verdict(self, operands: Points) -> Ints:
