@@ -38,6 +38,8 @@ class QueryKind:
     needs: Literal["nothing", "alternatives", "classes"] = "nothing"
     """`classes` needs alternatives too."""
     every_kind: bool = True
+    """Else the kinds that list it answer it, and with `one_function` all that have just one."""
+    one_function: bool = False
     all_pairs: Literal["never", "always", "unless single function"] = "never"
     """When it must judge every pair of alternatives, which limits how many there can be."""
     takes_on: bool = False
@@ -120,6 +122,32 @@ QUERY_KINDS = {
         f"{_QUERIES}.best:answer", "the alternatives that can be on top", needs="alternatives"
     ),
     "fit": QueryKind(f"{_QUERIES}.fit:answer", "what the model learnt", flags=("ranges",)),
+    "tradeoff": QueryKind(
+        f"{_QUERIES}.tradeoff:answer",
+        "the units of the second criterion that one unit of the first is worth",
+        "criteria",
+    ),
+    "explain": QueryKind(
+        f"{_QUERIES}.explain:answer",
+        "an alternative's score by criterion, and what costs it most",
+        "alternative",
+        every_kind=False,
+        one_function=True,
+    ),
+    "improve": QueryKind(
+        f"{_QUERIES}.improve:answer",
+        "the change in each criterion that would lift an alternative to first place, or a class",
+        "alternative",
+        every_kind=False,
+        one_function=True,
+    ),
+    "sensitivity": QueryKind(
+        f"{_QUERIES}.sensitivity:answer",
+        "how far each weight can move before the winner changes",
+        needs="alternatives",
+        every_kind=False,
+        one_function=True,
+    ),
     "admits": QueryKind(
         f"{_QUERIES}.admits:answer",
         "whether the model admits a weight vector",
@@ -143,4 +171,16 @@ QUERY_KINDS = {
     ),
 }
 
-EXPECTATION = QueryKind(f"{_QUERIES}.expect:answer", "a test of a verdict or a class")
+EXPECTATION = QueryKind(f"{_QUERIES}.expect:answer", "a test of a verdict, a class or a place")
+
+
+def queries_of(kind: str) -> tuple[str, ...]:
+    """Those that a kind of model answers."""
+    model = MODEL_KINDS[kind]
+    return tuple(
+        name
+        for name, query in QUERY_KINDS.items()
+        if query.every_kind
+        or name in model.queries
+        or (query.one_function and model.single_function)
+    )

@@ -1,7 +1,7 @@
 """Whether a query can be put to a model, be it in a spec or from Python."""
 
 from prefdsl.ir import limits
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, queries_of
 from prefdsl.ir.diagnostics import Diagnostic
 from prefdsl.ir.wording import either
 
@@ -21,9 +21,9 @@ def query_refusal(
     query: str, model_kind: str, alternatives: int, classes: int
 ) -> Diagnostic | None:
     """Why it cannot, given how many alternatives and classes the spec has."""
-    kind, model = QUERY_KINDS[query], MODEL_KINDS[model_kind]
-    if not kind.every_kind and query not in model.queries:
-        able = [f"`{other}`" for other, entry in MODEL_KINDS.items() if query in entry.queries]
+    kind = QUERY_KINDS[query]
+    if query not in queries_of(model_kind):
+        able = [f"`{other}`" for other in MODEL_KINDS if query in queries_of(other)]
         message = f"`{query}` has no meaning for a `{model_kind}` model"
         return Diagnostic("unsupported-query", message, hint=f"ask a {either(able)} model")
     if kind.needs == "classes" and not classes:
