@@ -43,6 +43,10 @@ class QueryKind:
     all_pairs: Literal["never", "always", "unless single function"] = "never"
     """When it must judge every pair of alternatives, which limits how many there can be."""
     takes_on: bool = False
+    combine: str = ""
+    """The function that makes one answer of each person's part, if it can speak for them all."""
+    always_across: bool = False
+    """Else it speaks for all only with a holdout, or of a pooled model."""
 
 
 MODEL_KINDS = {

@@ -85,3 +85,5 @@ class Query:
     """Only these criteria count. Profiles that name some criteria have a set without a name."""
     criteria: tuple[int, ...] = ()
     """The two of `tradeoff`."""
+    is_part: bool = False
+    """It asks for one person's part in an answer across the people."""

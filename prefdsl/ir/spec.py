@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.catalog import MODEL_KINDS, ModelKind
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, ModelKind
 from prefdsl.ir.criteria import Criterion, CriterionSet, Points, with_observed_ranges
 from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.rules import Exclusion, Rule
@@ -46,6 +46,8 @@ class Spec:
     """The one of `groups` that this spec was narrowed to."""
     written: "Spec | None" = None
     """The spec that the compiler lowered to this one, and from which it quotes."""
+    holdout: "Spec | None" = None
+    """The statements that `holdout` keeps from every model, with points of their own."""
 
     @cached_property
     def alternatives(self) -> Points:
@@ -84,7 +86,15 @@ class Spec:
             groups=(),
             rules=tuple(rule for rule in self.rules if rule.group in (NONE, group)),
             person=self.groups[group],
+            holdout=self.holdout and self.holdout.of_group(group),
         )
+
+    def is_across(self, query: Query) -> bool:
+        """Whether it gets one answer for all the people, and not one for each."""
+        kind = QUERY_KINDS.get(query.kind)
+        if not (self.groups and kind and kind.combine):
+            return False
+        return kind.always_across or self.holdout is not None or self.kind_of(query.model).pooled
 
     def seen_by(self, model: str, group: str | None) -> "Spec":
         """The spec that a model answers from for one group, by their names."""
