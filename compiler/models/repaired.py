@@ -77,7 +77,7 @@ class RepairedSet(FunctionSet):
         consistency, repairs = self.consistency, self.consistency.repairs
         if repairs.are_all and len(repairs.found) == 1:
             return None
-        everything = np.arange(len(consistency.content))
+        everything = np.arange(consistency.content.droppable)
         dropped = repairs.suspects if repairs.hold_every_suspect else everything
         return self._model(consistency.without(dropped), self._convex_kind)
 

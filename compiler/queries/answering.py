@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.queries.candidates import as_seen
+from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.settings import ANSWERING, Settings
 from prefdsl.ir.catalog import EXPECTATION, QUERY_KINDS
 from prefdsl.ir.diagnostics import ConflictError
@@ -20,6 +22,8 @@ def answer(model: Model, query: Query) -> Answer:
     spec, query, outside = model.spec, as_seen(model, query), None
     if query.operands and len(spec.points):
         outside = values_outside(spec.criteria, query.operands)
+    if isinstance(model, FunctionSet):
+        _refuse_hidden_cycles(model)
     return replace(
         route(model, query),
         outside=outside,
@@ -27,6 +31,20 @@ def answer(model: Model, query: Query) -> Answer:
         on=query.on.name or None if query.on else None,
         _origin=model.fingerprint,
     )
+
+
+def _refuse_hidden_cycles(model: FunctionSet) -> None:
+    """Those through unknown cells. The query itself meets any other conflict."""
+    if model.spec.written is None or model.spec.written.points.upper is None:
+        return
+    if "no points" not in model.memo:
+        model.memo["no points"] = model.spec.points.take(slice(0))
+    try:
+        cells = unknown_cells(model, model.memo["no points"])
+    except ConflictError:
+        return
+    if cells:
+        cells.refuse_cycles()
 
 
 def _by_own_methods(model: Model, query: Query) -> Answer:

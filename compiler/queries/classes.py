@@ -6,10 +6,12 @@ path from the first function to the second there is one that does both.
 """
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
-from prefdsl.compiler.models.function_set import UNKNOWN, YES, FunctionSet
+from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, Answers, FunctionSet
+from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.criteria import Points
@@ -27,15 +29,39 @@ class ClassTable:
 
 
 def possible_classes(model: FunctionSet, points: Points) -> ClassTable:
+    cells = unknown_cells(model, points)
+    over, under = _with_unknown_cells(cells, len(points)) if cells else _sides(model, points)
+    table = np.minimum(over, under)
+    return ClassTable(table == YES, table == UNKNOWN)
+
+
+def _with_unknown_cells(cells: UnknownCells, count: int) -> tuple[Answers, Answers]:
+    """A stated class holds for the true values, and so bounds all that is surely above or below."""
+    over, under = _sides(cells.model, cells.ends)
+    over, under = over[: len(cells.worst)], under[cells.worst]
+    for node, lowest, highest in cells.stated.classes:
+        over[node, highest + 1 :], under[node, :lowest] = NO, NO
+    nodes = np.arange(len(cells.worst))
+    for node in cells.linked:
+        is_below, is_above = (
+            cells.holds(*pair, strict=False) for pair in permutations((node, nodes))
+        )
+        over[is_below] = np.minimum(over[is_below], over[node])
+        under[is_above] = np.minimum(under[is_above], under[node])
+    cells.require_settled()
+    return over[:count], under[:count]
+
+
+def _sides(model: FunctionSet, points: Points) -> Answers:
+    """For each point and class: can it be in that class or above, and can it be in it or below?"""
     criteria, count = model.spec.criteria, len(model.spec.classes) - 1
     distinct, place = distinct_rows(order_codes(points, criteria))
-    table = np.full((len(distinct), count + 1), UNKNOWN, dtype=np.int8)
+    sides = np.full((2, len(distinct), count + 1), YES, dtype=np.int8)
     size = model.settings.tuning.points_at_once // (4 if len(criteria) > _MANY_CRITERIA else 1)
     for start in range(0, len(distinct), size):
         some = points.take(distinct[start : start + size])
         bars = len(some) + np.arange(count)
         pairs = np.stack(np.broadcast_arrays(np.arange(len(some))[:, None], bars))
         over, under = model.find_many(some, pairs, pairs[::-1], strict=True, thresholds=True)
-        over, under = np.insert(over, 0, YES, axis=1), np.insert(under, count, YES, axis=1)
-        table[start : start + size] = np.minimum(over, under)
-    return ClassTable(table[place] == YES, table[place] == UNKNOWN)
+        sides[0, start : start + size, 1:], sides[1, start : start + size, :-1] = over, under
+    return sides[:, place]

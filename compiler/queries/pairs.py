@@ -1,5 +1,6 @@
 """The verdict on every pair."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import UncertainError
@@ -42,11 +44,14 @@ def _of_ranks(ranks: Ints) -> VerdictMatrix:
 
 def _of_set(model: FunctionSet, points: Points) -> VerdictMatrix:
     """Can a be above b? If not, can it be level with b?"""
-    everyone, blocks = np.arange(len(points)), _blocks(model, points)
+    cells = unknown_cells(model, points)
+    find_many = cells.find_many if cells else partial(model.find_many, points)
+    everyone = np.arange(len(points))
+    blocks = _blocks(model, cells.ends.take(everyone) if cells else points)
     higher = np.full((len(points), len(points)), UNKNOWN, dtype=np.int8)
     level = higher.copy()
     for rows in blocks:
-        higher[rows] = model.find_many(points, rows[:, None], everyone, strict=True)
+        higher[rows] = find_many(rows[:, None], everyone, strict=True)
         if model.settings.seconds_left() <= 0:
             break
     np.fill_diagonal(higher, NO)
@@ -55,7 +60,7 @@ def _of_set(model: FunctionSet, points: Points) -> VerdictMatrix:
         is_asked = (higher[rows] == NO) & (lower[rows] != NO)
         if is_asked.any():
             losers, rivals = rows.repeat(is_asked.sum(axis=1)), np.nonzero(is_asked)[1]
-            level[losers, rivals] = model.find_many(points, losers, rivals, strict=False)
+            level[losers, rivals] = find_many(losers, rivals, strict=False)
     return _verdict_codes()[9 * higher + 3 * lower + level + level.T]
 
 

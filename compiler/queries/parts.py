@@ -3,6 +3,8 @@
 The known parts show what is reached. If they may not be all, the hull bounds the rest.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from prefdsl.compiler.models.function_set import FunctionSet
@@ -19,9 +21,8 @@ def classes_over_parts(model: FunctionSet, points: Points) -> ClassTable:
         bound = outer.possible | outer.unknown
     for part in model.parts:
         if (left := (bound & ~possible).any(axis=1)).any():
-            own = possible_classes(
-                part, points if left.all() else points.take(np.flatnonzero(left))
-            )
+            some = points.take(np.flatnonzero(left), tuple(compress(points.names, left)))
+            own = possible_classes(part, points if left.all() else some)
             possible[left] |= own.possible
             unknown[left] |= own.unknown
     return ClassTable(possible, (unknown | (not model.has_all_parts)) & bound & ~possible)

@@ -13,14 +13,16 @@ from itertools import count
 
 import numpy as np
 
-from prefdsl.compiler.models.finding.rank_checks import End, RankChecks
+from prefdsl.compiler.models.finding.rank_checks import End, Part, RankChecks
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.numerics.hitting_sets import Check, Held, HittingSet
 from prefdsl.compiler.queries.pairs import among, verdicts
+from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
 from prefdsl.ir.requests import Verdict
+from prefdsl.results.order import VerdictMatrix
 
 _GROWTH = 8
 
@@ -38,12 +40,13 @@ class _OutOfStepsError(Exception):
 
 
 def rank_ranges(model: FunctionSet, points: Points) -> RankRanges:
-    return _RankSearch(model, points).run()
+    if cells := unknown_cells(model, points):
+        return _UnknownCellsSearch(cells, points).run()
+    return _RankSearch(model, points, verdicts(model, points)).run()
 
 
 class _RankSearch:
-    def __init__(self, model: FunctionSet, points: Points) -> None:
-        relation = verdicts(model, points)
+    def __init__(self, model: FunctionSet, points: Points, relation: VerdictMatrix) -> None:
         self._contested = among(relation, Verdict.OPEN, Verdict.NOT_BETTER, Verdict.UNKNOWN)
         """[a, b]: b may or may not be above a."""
         self._not_below = among(relation, Verdict.BETTER, Verdict.NOT_WORSE, Verdict.EQUAL)
@@ -53,7 +56,8 @@ class _RankSearch:
         if model.settings.tuning.quick_routes:
             with suppress(TimeLimitError):
                 self._checks = model.rank_checks(points) or self._checks
-        self._checks.reached(self._floor, self._ceiling)
+        self._best, self._worst = self._reached()
+        """Ranks that are known to be reached or passed."""
         self._proved: dict[End, int] = {}
         """Every function breaks at least this many of an end's conditions."""
         self._pending: dict[End, dict[int, list[int]]] = {}
@@ -69,8 +73,16 @@ class _RankSearch:
             self._settle_in_rounds(ends)
         gained, spared = np.array(list(self._proved.values()), dtype=np.int64).reshape(-1, 2).T
         best, worst = self._floor[first] + gained, self._ceiling[first] - spared
-        unknown = (best < self._checks.best[first]) | (worst > self._checks.worst[first])
+        unknown = (best < self._best[first]) | (worst > self._worst[first])
         return RankRanges(best[kind], worst[kind], unknown[kind])
+
+    def _reached(self) -> tuple[Ints, Ints]:
+        """The checks keep these up to date with every function that they come across."""
+        self._checks.reached(self._floor, self._ceiling)
+        return self._checks.best, self._checks.worst
+
+    def _parts(self, end: End, rivals: Ints) -> list[Part]:
+        return self._checks.parts(end, rivals)
 
     def _settle_in_rounds(self, ends: list[End]) -> None:
         waiting, steps, done = ends, self._settings.tuning.first_rank_steps, 0
@@ -90,7 +102,7 @@ class _RankSearch:
     def _settle(self, end: End, steps: int) -> None:
         earlier, pending, bounds = self._pending.get(end), {}, []
         rivals = np.flatnonzero(self._contested[end.point])
-        for number, part in enumerate(self._checks.parts(end, rivals) if self._broken(end) else []):
+        for number, part in enumerate(self._parts(end, rivals) if self._broken(end) else []):
             is_done = earlier is not None and number not in earlier
             if is_done or max(part.lost, self._proved[end]) >= self._broken(end):
                 continue
@@ -115,20 +127,41 @@ class _RankSearch:
     def _broken(self, end: End) -> int:
         """The fewest conditions that a known function breaks."""
         if end.upward:
-            return int(self._checks.best[end.point] - self._floor[end.point])
-        return int(self._ceiling[end.point] - self._checks.worst[end.point])
+            return int(self._best[end.point] - self._floor[end.point])
+        return int(self._ceiling[end.point] - self._worst[end.point])
 
     def _noting(self, end: End, lost: int, check: Check, kept: Ints) -> Held | Ints:
         outcome = check(kept)
         if isinstance(outcome, Held):
             saved = max(self._broken(end) - lost - np.count_nonzero(outcome.broken), 0)
             if end.upward:
-                self._checks.best[end.point] -= saved
+                self._best[end.point] -= saved
             else:
-                self._checks.worst[end.point] += saved
+                self._worst[end.point] += saved
         return outcome
 
     def _tick(self, steps_left: Iterator[int]) -> None:
         self._settings.check_time()
         if not next(steps_left):
             raise _OutOfStepsError
+
+
+class _UnknownCellsSearch(_RankSearch):
+    """A point's best rank has it at its best and its rivals at their worst, and the other way."""
+
+    def __init__(self, cells: UnknownCells, points: Points) -> None:
+        super().__init__(cells.model, cells.ends, verdicts(cells.model, points))
+        self._at_worst = cells.worst
+
+    def _reached(self) -> tuple[Ints, Ints]:
+        """The checks rank the ends, so what they come across says nothing of the points."""
+        return self._ceiling.copy(), self._floor.copy()
+
+    def _parts(self, end: End, rivals: Ints) -> list[Part]:
+        if end.upward:
+            conditions = end.conditions(self._at_worst[rivals])
+        else:
+            conditions = End(int(self._at_worst[end.point]), upward=False).conditions(rivals)
+        # A stated link orders the true values, and not the ends that the conditions speak of.
+        none = np.eye(len(rivals), dtype=bool)
+        return [Part(0, lambda: (self._checks.checker(conditions), none))]

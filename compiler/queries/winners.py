@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, Answers, FunctionSet
+from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, Answers, Found, FunctionSet
+from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes, pareto
 from prefdsl.compiler.statements.order import canonical_order
+from prefdsl.compiler.statements.rows import above
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import UncertainError
@@ -30,6 +32,8 @@ def winners(model: FunctionSet, points: Points) -> Winners:
     So a long table is taken a part at a time, the front first. A NO holds whatever rivals are yet
     to come, and a YES once the whole front has been seen.
     """
+    if cells := unknown_cells(model, points):
+        return _with_unknown_cells(cells, len(points))
     criteria = model.spec.criteria
     codes = order_codes(points, criteria)
     distinct, place = distinct_rows(codes)
@@ -52,8 +56,31 @@ def winners(model: FunctionSet, points: Points) -> Winners:
         answers[:, unseen[is_below]], unseen = NO, unseen[~is_below]
         if model.settings.seconds_left() <= 0:
             break
-    possible, necessary, undominated = answers[:, place] == YES
-    return Winners(possible, necessary, undominated, (answers == UNKNOWN).any(axis=0)[place])
+    return _winners(answers[:, place])
+
+
+def _winners(answers: Answers) -> Winners:
+    possible, necessary, undominated = answers == YES
+    return Winners(possible, necessary, undominated, (answers == UNKNOWN).any(axis=0))
+
+
+def _with_unknown_cells(cells: UnknownCells, count: int) -> Winners:
+    """A point is possibly on top if it can be at its best, with all the others at their worst."""
+    model, everyone = cells.model, np.arange(count)
+    undominated = cells.find_many(everyone[:, None], everyone, strict=False, until=NO).min(axis=1)
+    possible, necessary = np.minimum(undominated, UNKNOWN), np.full(count, NO, dtype=np.int8)
+    is_known = cells.worst[:count] == everyone
+    rest = np.flatnonzero((undominated != NO) & is_known)
+    at_worst = cells.ends.take(cells.worst[:count])
+    possible[rest] = model.find_many(at_worst, rest, count, strict=False)
+    for point in np.flatnonzero((undominated != NO) & ~is_known).tolist():
+        with suppress(UncertainError):
+            model.settings.step("winners", point, count)
+            on_top = model.find(cells.ends, above(point, cells.worst[:count], strict=False))
+            possible[point] = YES if isinstance(on_top, Found) else NO
+    rest = np.flatnonzero(possible != NO)
+    necessary[rest] = -cells.find_many(everyone, rest[:, None], strict=True, until=YES).max(axis=1)
+    return _winners(np.array([np.minimum(possible, undominated), necessary, undominated]))
 
 
 def _judged(model: FunctionSet, points: Points, is_asked: Bools, is_rival: Bools) -> Answers:

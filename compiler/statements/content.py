@@ -54,6 +54,11 @@ class Content:
     def points(self) -> Points:
         return self.distinct.points
 
+    @property
+    def droppable(self) -> int:
+        """So many of the distinct statements come before the rules."""
+        return int(np.count_nonzero(self.distinct.statements.form != Form.RULE))
+
     @cached_property
     def rows(self) -> Rows:
         return statement_rows(self.distinct)

@@ -4,23 +4,30 @@ Rules, `on` and cells that are not known all become statements on made-up points
 the statement or rule that it came from, which is what gets quoted.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
 from prefdsl.compiler.statements.rows import SIGNS
+from prefdsl.compiler.statements.rule_conflicts import refuse_contradictory_rules
 from prefdsl.compiler.statements.rules import rule_rows, worst_values
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Criterion, CriterionSet, Points, joined
+from prefdsl.ir.rules import Rule, Term
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Origin, Relation, Statements
 
 
 def lowered(spec: Spec, *, kindest: bool) -> Spec:
     """With `kindest`, no statement speaks of an interval: each takes the end that suits it."""
+    if spec.written:
+        return _at_kindest(spec) if kindest and spec.points.upper is not None else spec
     sets = {origin.on for origin in spec.statements.origins if origin.on}
-    if spec.written or not (spec.rules or sets or spec.points.upper is not None):
+    if not (spec.rules or sets or spec.points.upper is not None):
         return spec
+    refuse_contradictory_rules(spec)
     count = len(spec.statements)
     statements = replace(spec.statements, written=np.arange(count))
     result = replace(spec, points=spec.points.within(spec.criteria), statements=statements)
@@ -29,8 +36,17 @@ def lowered(spec: Spec, *, kindest: bool) -> Spec:
     if kindest and result.points.upper is not None:
         result = _at_kindest(result)
     if spec.rules:
-        result = _with_rules(result, count)
+        result = _with_rules(result, spec.rules, count + np.arange(len(spec.rules)))
     return replace(_without_spare_points(result), rules=(), written=spec)
+
+
+def with_total_weight(spec: Spec) -> Spec:
+    """A lowered spec with rules, and the strict row that they imply: some criterion has weight."""
+    assert spec.written is not None
+    directed = tuple(index for index, each in enumerate(spec.criteria) if each.direction)
+    first = spec.written.rules[0]
+    rule = Rule(Term(Fraction(1), directed), Relation.STRICT, Term(Fraction(0), ()), first.span, "")
+    return _with_rules(spec, [rule], np.array([len(spec.written.statements)]))
 
 
 def projected(points: Points, criteria: tuple[Criterion, ...], on: CriterionSet | None) -> Points:
@@ -63,7 +79,8 @@ def _at_kindest(spec: Spec) -> Spec:
     statements = _one_sided(spec.statements, is_unknown, len(spec.classes) - 1)
     signs = SIGNS[statements.form]
     signs[(statements.form == Form.ASSIGNMENT) & (statements.classes[:, 0] == 0), 0] = -1
-    slots = is_unknown[statements.points]
+    if not (slots := is_unknown[statements.points]).any():
+        return spec
     made = at_best_or_worst(spec.points.take(statements.points[slots]), spec.criteria, signs[slots])
     return _pointing_to(replace(spec, statements=statements), slots, made)
 
@@ -96,8 +113,8 @@ def _pointing_to(spec: Spec, slots: Bools, made: Points) -> Spec:
     return replace(spec, points=points, statements=replace(spec.statements, points=numbers))
 
 
-def _with_rules(spec: Spec, first: int) -> Spec:
-    rules, statements = spec.rules, spec.statements
+def _with_rules(spec: Spec, rules: Sequence[Rule], written: Ints) -> Spec:
+    statements = spec.statements
     made, numbers, factors = rule_rows(rules, spec.criteria)
     each, none = np.arange(len(rules)), np.full(len(rules), NONE)
     own = Statements(
@@ -111,9 +128,11 @@ def _with_rules(spec: Spec, first: int) -> Spec:
         origins=(*statements.origins, *(Origin(rule.span) for rule in rules)),
         task=None if statements.task is None else none,
         factors=factors,
-        written=first + each,
+        written=written,
     )
-    statements = replace(statements, factors=0 * statements.points).followed_by(own)
+    if statements.factors is None:
+        statements = replace(statements, factors=0 * statements.points)
+    statements = statements.followed_by(own)
     points = joined([spec.points, made], len(spec.criteria), spec.points.names)
     return replace(spec, points=points, statements=statements)
 

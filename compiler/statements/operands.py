@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from prefdsl.compiler.statements.lowering import at_best_or_worst
 from prefdsl.compiler.statements.rows import Rows
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.statements import NONE
 
 
@@ -16,6 +17,15 @@ def sides(operands: Points) -> tuple[str, str]:
 def operand_signs(operands: Points) -> tuple[int, ...]:
     """The sign of each operand in the left side minus the right."""
     return (1, -1) if len(operands) == 2 else (1, -1, -1, 1)
+
+
+def at_kindest(operands: Points, criteria: tuple[Criterion, ...], side: int) -> Points:
+    """With unknown cells as they suit one side. What is named twice has the same values twice."""
+    names = np.array(operands.names, dtype=object)
+    if operands.upper is None:
+        return operands
+    signs = (names[:, None] == names) @ np.array(operand_signs(operands))
+    return at_best_or_worst(operands, criteria, side * signs)
 
 
 def lead(operands: Points, side: int = 1, *, strict: bool = True) -> Rows:

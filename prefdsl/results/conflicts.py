@@ -14,7 +14,7 @@ class Conflicts(Answer):
     """A minimal set of statements that cannot hold together."""
     directions: tuple[Quote, ...] | None = None
     """The monotonicity declarations that take part in it."""
-    cause: Literal["cycle", "direction", "shape"] | None = None
+    cause: Literal["cycle", "direction", "shape", "rules"] | None = None
     explanation: str | None = None
     drop: tuple[Quote, ...] = ()
     """The fewest statements whose removal mends every conflict."""

@@ -14,6 +14,7 @@ from prefdsl.compiler.statements.content import Content, quotes
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 from prefdsl.ir.spec import Quote, Spec
+from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
 
@@ -21,6 +22,7 @@ _REMEDIES = {
     "cycle": "remove one of them",
     "direction": "correct a statement or a direction",
     "shape": "correct a statement, or use a more flexible model",
+    "rules": "correct a statement or a rule",
 }
 _MOST_SHOWN = 20
 
@@ -47,7 +49,12 @@ class Consistency:
     def repairs(self) -> Repairs:
         if self.holds:
             return Repairs((np.zeros(0, dtype=np.int64),), 0)
-        return RepairSearch(self.system, np.bincount(self.content.place)).run()
+        # Rules are sorted last, and a row that is no statement's is never given up.
+        system, count = self.system, self.content.droppable
+        owners = np.where(system.rows.statement < count, system.rows.statement, NONE)
+        rows = replace(system.rows, statement=owners)
+        system = System(system.features, rows, self._settings, system.step_solver)
+        return RepairSearch(system, np.bincount(self.content.place)[:count]).run()
 
     def without(self, statements: Ints) -> Spec:
         """The spec less every copy of some distinct statements."""

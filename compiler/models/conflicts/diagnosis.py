@@ -21,7 +21,7 @@ from prefdsl.ir.statements import Form, Relation
 def diagnose(content: Content, family: Family, system: System, core: Core) -> Explanation:
     """The plainest kind of conflict is preferred: a cycle, then a statement that fails alone."""
     spec = content.source
-    if (cycle := shortest_cycle(content)) is not None:
+    if (cycle := shortest_cycle(content)) is not None and cycle.max() < content.droppable:
         return Explanation.of_cycle(spec, content.originals(cycle))
 
     def core_within(statements: Ints) -> Ints | None:
@@ -32,6 +32,9 @@ def diagnose(content: Content, family: Family, system: System, core: Core) -> Ex
     statements = content.originals(
         lone if len(lone) else minimal(system.statements(core), core_within)
     )
+    if (spec.statements.form[statements] == Form.RULE).any():
+        text = f"no {family.noun} that keeps the rules agrees with the statements"
+        return Explanation(spec, statements, (), "rules", text)
     conflict, nothing = Content.of(spec.keeping(statements)), spec.points.take(slice(0))
     these = "this statement" if len(statements) == 1 else "these statements"
 

@@ -19,7 +19,7 @@ class Explanation:
     statements: Ints
     criteria: tuple[Criterion, ...]
     """Those whose directions take part."""
-    cause: Literal["cycle", "direction", "shape"]
+    cause: Literal["cycle", "direction", "shape", "rules"]
     text: str
 
     @staticmethod
@@ -55,6 +55,7 @@ def conflict_error(explanation: Explanation, hint: str) -> ConflictError:
         Label(spec.statements.span(statement), spec.statement_text(statement))
         for statement in in_source_order(spec, explanation.statements)
     ]
+    labels = list(dict.fromkeys(labels))
     message = f"{explanation.text}: {_listed([label.message for label in labels])}"
     labels += [Label(criterion.span, _declared(criterion)) for criterion in explanation.criteria]
     code = f"conflict-{explanation.cause}"

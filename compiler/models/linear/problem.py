@@ -10,11 +10,14 @@ from prefdsl.compiler.models.cone.model import ConeModel
 from prefdsl.compiler.models.linear.constraints import Constraints, WorkingSet
 from prefdsl.compiler.numerics.exact.least_norm import LeastNorm, Nearest
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.content import Content
+from prefdsl.compiler.statements.lowering import with_total_weight
 from prefdsl.compiler.statements.thresholds import has_margin
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import listed
 from prefdsl.results.base import Answer
@@ -31,6 +34,12 @@ class Solved:
 
 
 class MaximumMargin(Model):
+    def __init__(self, spec: Spec, declaration: ModelDeclaration, settings: Settings) -> None:
+        """Where rules are all that is strict, the margin is that between the best and the worst."""
+        if spec.written and spec.written.rules and not has_margin(spec):
+            spec = with_total_weight(spec)
+        super().__init__(spec, declaration, settings)
+
     @cached_property
     def cone(self) -> ConeModel:
         """The same statements conflict under every linear model, so `cone` explains them."""

@@ -36,6 +36,9 @@ class HomogeneousRows:
         largest = np.abs(self.matrix).max(axis=1, initial=0)
         return np.where(largest > 0, largest, 1.0)
 
+    def take(self, chosen: Bools) -> "HomogeneousRows":
+        return HomogeneousRows(self.matrix[chosen], self.strict[chosen])
+
     def balanced(self) -> "HomogeneousRows":
         return replace(self, matrix=self.matrix / self.sizes[:, None])
 

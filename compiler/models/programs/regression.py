@@ -5,6 +5,7 @@ The variables are the weights of the family's features, and then the class thres
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -121,8 +122,12 @@ class Regression:
         builder, content = self.functions(title), self.content
         builder.comments.append("The optimum is the fewest statements to drop; 0 if none conflict.")
         self._leave_out_zero(builder)
-        copies = np.bincount(content.place, minlength=len(content))
-        add_elastic(builder, self.statements, content.rows.statement, copies, self.texts)
+        count, owners, rows = content.droppable, content.rows.statement, self.statements
+        copies, is_rule = np.bincount(content.place, minlength=count)[:count], owners >= count
+        rules = rows.take(is_rule).balanced()
+        rules.add_to(builder, "rule", lambda: list(compress(self.row_texts(), is_rule)))
+        stated = rows.take(~is_rule)
+        add_elastic(builder, stated, owners[~is_rule], copies, lambda: self.texts()[:count])
         return builder.build()
 
     def _leave_out_zero(self, builder: ProgramBuilder) -> None:

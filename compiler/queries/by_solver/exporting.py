@@ -7,6 +7,7 @@ from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.models.repaired import RepairedSet
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.queries.candidates import as_seen, candidates
+from prefdsl.compiler.statements.operands import at_kindest
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Query
@@ -33,7 +34,7 @@ def program_of(model: Model, query: Query | None) -> Program:
     query = as_seen(model, query)
     if isinstance(programs, SetPrograms):
         assert query.operands is not None
-        return programs.comparison(query.operands)
+        return programs.comparison(at_kindest(query.operands, model.spec.criteria, -1))
     assert isinstance(programs, FitPrograms)
     return programs.scoring(query.operands or candidates(model, query))
 
