@@ -17,10 +17,11 @@ from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 _WIDTH = 100
 _INDENT = "    "
-_AS_WRITTEN = ("NAME", "NUMBER", "STRING")
+_AS_WRITTEN = ("NAME", "NUMBER", "PERCENT", "STRING")
 _NO_SPACE_AFTER = ("_OPEN", "OPEN_PROFILE", "_OPEN_LIST")
 _NO_SPACE_BEFORE = ("_OPEN", "_CLOSE", "_CLOSE_LIST", "_COMMA")
-_ALIGNED = {"CRITERION": (1, 2), "MODEL": (1,)}
+_BREAK_AFTER = ("RELATION", "SIGN", "_BELOW", "_COMMA", "_AND", "BECAUSE")
+_ALIGNED = {"CRITERION": (1, 2), "GROUP": (1,), "MODEL": (1,)}
 """The tokens that are padded to line up with those of neighbouring statements."""
 
 
@@ -79,9 +80,13 @@ def _code(statement: _Statement) -> list[Token]:
 
 
 def _statement_rows(tokens: list[Token], widths: dict[int, int]) -> list[str]:
-    if tokens[-1].type == "TABLE":
-        return _table_rows(tokens[-1])
     rows = [""]
+    if tokens[1].type == "TABLE":
+        rows, tokens = _table_rows(tokens[1]), tokens[2:]
+        if not tokens:
+            return rows
+    table = rows[:-1]
+    rows = rows[-1:]
     for phrase, comments in _phrases(tokens, widths):
         if not rows[-1].strip():
             rows[-1] += phrase.lstrip()
@@ -91,7 +96,7 @@ def _statement_rows(tokens: list[Token], widths: dict[int, int]) -> list[str]:
             rows[-1] += phrase
         if comments is not None:
             rows = [*_with_comments(rows, comments, _INDENT), _INDENT]
-    return [row.rstrip() for row in rows if row.strip()]
+    return table + [row.rstrip() for row in rows if row.strip()]
 
 
 def _phrases(tokens: list[Token], widths: dict[int, int]) -> Iterator[tuple[str, Token | None]]:
@@ -103,7 +108,7 @@ def _phrases(tokens: list[Token], widths: dict[int, int]) -> Iterator[tuple[str,
                 yield phrase, token
                 phrase = ""
             continue
-        if previous.type in ("RELATION", "_BELOW", "_COMMA") and not in_profile and phrase:
+        if previous.type in _BREAK_AFTER and not in_profile and phrase:
             yield phrase, None
             phrase = ""
         padding = " " * (widths.get(place - 1, 0) - _width(previous))

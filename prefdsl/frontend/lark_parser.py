@@ -16,9 +16,15 @@ from prefdsl import grammar
 from prefdsl.frontend.tree_builder import TreeBuilder
 
 STATEMENT_KEYWORDS = (
+    "title",
     "criterion",
+    "group",
     "alternatives",
+    "require",
+    "weight",
+    "tradeoff",
     "prefer",
+    "choices",
     "classes",
     "assign",
     "include",

@@ -1,5 +1,6 @@
 """The syntax tree. Its leaves are Lark's tokens: strings that know their line and column."""
 
+from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from lark import Token
@@ -11,6 +12,7 @@ class Profile(NamedTuple):
     bracket: Token
     keys: list[Token | None]
     values: list[Token]
+    """Each is a cell as a table would hold it, which may be `?` or `100..130`."""
 
 
 Operand: TypeAlias = Token | Profile
@@ -25,22 +27,77 @@ class Difference(NamedTuple):
 Side: TypeAlias = Operand | Difference
 
 
+Clause: TypeAlias = list[Token]
+"""A keyword, such as SHEET, and then its arguments.
+
+Those of WHERE and HOLDOUT are for `conditions_of`. SKIP has the first and last row of each run.
+"""
+
+
 class Source(NamedTuple):
     path: Token
-    clauses: list[list[Token]]
-    """Each is a keyword, such as WHERE, and then its arguments."""
+    clauses: list[Clause]
+
+
+class Condition(NamedTuple):
+    column: Token
+    sign: Token
+    """One of = != < <= > >=."""
+    value: Token
+    """A name, a number or a percentage."""
+
+
+class TitleNode(NamedTuple):
+    text: Token
 
 
 class CriterionNode(NamedTuple):
     name: Token
     direction: Token
+    """Or the word `near`, or `categories`, whose names are then the levels."""
     range: list[Token]
     levels: list[Token]
     unit: Token | None
+    curvature: Token | None = None
+    target: Token | None = None
+    """The number after `near`."""
+
+
+class GroupNode(NamedTuple):
+    name: Token
+    members: list[Token]
 
 
 class AlternativesNode(NamedTuple):
     table: Token | Source
+    clauses: Sequence[Clause] = ()
+    """Those after a table in braces."""
+
+
+class RequireNode(NamedTuple):
+    conditions: list[Condition]
+
+
+class Term(NamedTuple):
+    """`price`, `2 * price`, or the share `40%`, which has no name."""
+
+    number: Token | None
+    name: Token | None
+
+
+class WeightNode(NamedTuple):
+    terms: list[Term]
+    signs: list[Token]
+    """One between each two terms. With none, the first term lies between the other two."""
+
+
+class TradeoffNode(NamedTuple):
+    amount: Token
+    criterion: Token
+    sign: Token | None
+    worth: list[Token]
+    """One number after a sign, or else the ends of a range."""
+    other: Token
 
 
 class PreferNode(NamedTuple):
@@ -52,6 +109,10 @@ class PreferNode(NamedTuple):
 class PreferByNode(NamedTuple):
     extreme: Token
     column: Token
+
+
+class ChoicesNode(NamedTuple):
+    source: Source
 
 
 class ClassesNode(NamedTuple):
@@ -92,7 +153,7 @@ class QueryNode(NamedTuple):
 class ExpectNode(NamedTuple):
     sides: list[Side]
     outcome: Token | list[Token]
-    """A verdict, or the ends of a range of classes."""
+    """A verdict, the word `best`, the number after `top`, or the ends of a range of classes."""
     model: Token | None
 
 
@@ -102,10 +163,13 @@ Node_co = TypeVar("Node_co", covariant=True)
 class Line(Generic[Node_co]):
     """One statement and its place, which may run over several lines of text."""
 
-    __slots__ = ("end", "file", "keyword", "node")
+    __slots__ = ("end", "file", "keyword", "node", "remarks")
 
-    def __init__(self, keyword: Token, node: Node_co, end: Token) -> None:
-        self.keyword, self.node, self.end = keyword, node, end
+    def __init__(
+        self, keyword: Token, node: Node_co, end: Token, remarks: Sequence[Clause] | None = None
+    ) -> None:
+        """The remarks are the clauses ON, BY and BECAUSE."""
+        self.keyword, self.node, self.end, self.remarks = keyword, node, end, remarks or ()
         self.file = ""
 
     @property
@@ -127,6 +191,12 @@ class Line(Generic[Node_co]):
         """An error at one part of the statement, or at all of it."""
         span = self.span if part is None else self.at(part)
         return InputError(Diagnostic(code, message, span, hint, labels))
+
+
+def conditions_of(tokens: Sequence[Token]) -> list[Condition]:
+    if len(tokens) == 2:
+        return [Condition(tokens[0], Token("COMPARISON", "="), tokens[1])]
+    return [Condition(*tokens[start : start + 3]) for start in range(0, len(tokens), 3)]
 
 
 def operands_of(side: Side) -> tuple[Operand, ...]:

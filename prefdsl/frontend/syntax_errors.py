@@ -23,23 +23,22 @@ class Failure(NamedTuple):
 QUOTED_SO_FAR = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 """The closing quote is optional: looking for it again from each later quote is quadratic."""
 
+_SPELLED_AS_NAMED = """
+    NEAR CATEGORIES _BY _IN _LEVELS _UNIT _TO _FROM _AND WHERE HOLDOUT PER CHOSEN TASK SHEET DECIMAL
+    ENCODING TRANSPOSED _UNKNOWN _HEADER _ROW _ROWS BEST _TOP ON BY BECAUSE _USING
+"""
 _KEYWORDS = {
     "DIRECTION": ("increasing", "decreasing", "free"),
+    "CURVATURE": ("linear", "concave", "convex"),
     "EXTREME": ("lowest", "highest"),
     "MARK": ("comma", "point"),
     "_BY_COLUMN": ("by",),
     "NAMED": ("named by",),
-    "_BY": ("by",),
-    "_IN": ("in",),
-    "_LEVELS": ("levels",),
-    "_UNIT": ("unit",),
-    "_TO": ("to",),
-    "_FROM": ("from",),
-    "WHERE": ("where",),
-    "PER": ("per",),
-    "SHEET": ("sheet",),
-    "DECIMAL": ("decimal",),
-    "_USING": ("using",),
+    "MISSING": ("missing unknown",),
+    "HEADER": ("header row",),
+    "NO_HEADER": ("no header",),
+    "SKIP": ("skip rows",),
+    **{name: (name.lstrip("_").lower(),) for name in _SPELLED_AS_NAMED.split()},
     **{keyword.upper(): (keyword,) for keyword in STATEMENT_KEYWORDS},
 }
 _DESCRIPTIONS = {
@@ -49,6 +48,9 @@ _DESCRIPTIONS = {
     "OPEN_PROFILE": "a profile",
     "TABLE": "a table in `{ }`",
     "RELATION": "a relation (`>`, `>=`, `~`)",
+    "SIGN": "a sign (`=`, `>`, `>=`, `<`, `<=`)",
+    "COMPARISON": "a sign (`=`, `!=`, `<`, `<=`, `>`, `>=`)",
+    "PERCENT": "a percentage",
     "_BELOW": "`<`",
     "_EQUALS": "`=`",
     "_COMMA": "`,`",
@@ -59,6 +61,12 @@ _DESCRIPTIONS = {
     "_CLOSE_LIST": "`]`",
 }
 _EXAMPLES = {
+    "title": 'title "Where to stay"',
+    "group": "group cost = price, upkeep",
+    "require": "require certified = yes",
+    "weight": "weight price = 40%, or weight price >= 2 * delivery",
+    "tradeoff": "tradeoff 1 delivery = 500 price",
+    "choices": 'choices from "survey.csv" chosen picked task question',
     "criterion": "criterion price decreasing in 50..250",
     "alternatives": 'alternatives from "hotels.csv"',
     "prefer": "prefer Plaza > Miramar >= Hilton",

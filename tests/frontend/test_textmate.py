@@ -13,8 +13,12 @@ def test_every_keyword_is_highlighted():
     patterns = [re.compile(rule["match"]) for rule in grammar["patterns"] if "match" in rule]
     terminals = [each for each in lark_parser().terminals if "(?i" in each.pattern.to_regexp()]
     assert len(terminals) > 20
+
+    def is_lit(text):
+        return any(pattern.fullmatch(text) for pattern in patterns)
+
     for each in terminals:
-        words = " ".join(keywords_among({each.name})).split()
-        assert words, each.name
-        for word in words:
-            assert any(pattern.fullmatch(word) for pattern in patterns), word
+        phrases = keywords_among({each.name})
+        assert phrases, each.name
+        for phrase in phrases:
+            assert is_lit(phrase) or all(map(is_lit, phrase.split())), phrase
