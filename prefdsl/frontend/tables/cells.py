@@ -10,6 +10,10 @@ from prefdsl.frontend.tables.table import Column
 LARGEST_EXACT_INTEGER = 2**53
 
 
+class Stored(str):
+    """The text of a number among text cells. Its point is decimal, however the others write."""
+
+
 def column_of(cells: Sequence[object]) -> Column:
     """Floats if it holds nothing else, since these cannot be misread as text can."""
     if all(
@@ -22,5 +26,5 @@ def column_of(cells: Sequence[object]) -> Column:
 
 def cell_text(value: object) -> str:
     if isinstance(value, float):
-        return number_text(value)
+        return Stored(number_text(value))
     return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)

@@ -6,6 +6,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _TIDY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
@@ -20,6 +21,10 @@ _GROUPED = re.compile(
 )
 _INDIAN_OR_THOUSANDS = re.compile(r"[+-]?[0-9]+(?:,[0-9]{2})*(?:\D[0-9]{3})+(?:[.,][0-9]*)?")
 _WHOLE_OR_THOUSANDS = re.compile(r" *[+-]?(?:[0-9]{1,3}|[1-9][0-9]?\.[0-9]{3}) *")
+_AMOUNT = r"[-+]?[0-9](?:[-0-9.,' ]*[0-9])?"
+_MEASURE = re.compile(rf'{_AMOUNT} ?([^\W\d]\S{{0,11}}|°\w?|")|([A-Z]{{3}}) ?{_AMOUNT}')
+    r"""[-+]?[0-9][-0-9.,' ]*(?<=[0-9]) ?([^\W\d]\S{0,11}|°\w?|")|([A-Z]{3}) ?[0-9][-0-9.,' ]*"""
+)
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -29,30 +34,47 @@ class Reading(NamedTuple):
     decimal: str = ""
     grouping: str = ""
     ambiguous: str = ""
-    unit: str = ""
+    sign: str = ""
     """A currency sign, or the percent sign."""
 
     def under(self, decimal_mark: str) -> str:
         return self.plain.replace(".", "") if self.ambiguous != decimal_mark else self.plain
 
 
-def read_number(text: str) -> Reading | None:
+def read_number(text: str, unit: str = "") -> Reading | None:
+    """The number may have a currency or percent sign, or else the given unit."""
     text = text.translate(_TIDY).strip()
+    if unit and (measured := _with_unit(unit).fullmatch(text)):
+        text = measured[1] or measured[2]
     if negative := _NEGATIVE.fullmatch(text):
         text = "-" + (negative[1] or negative[2]).strip()
     signs = [c for c in {*text[:2], *text[-1:]} if c == "%" or unicodedata.category(c) == "Sc"]
-    unit = signs[0] if len(signs) == 1 else ""
-    if unit:
-        text = re.sub(rf"^([+-]?) *{re.escape(unit)} *| *{re.escape(unit)}$", r"\1", text, count=1)
+    sign = signs[0] if len(signs) == 1 else ""
+    if sign:
+        text = re.sub(rf"^([+-]?) *{re.escape(sign)} *| *{re.escape(sign)}$", r"\1", text, count=1)
     plain = text.replace(",", ".")
     if match := _EITHER.fullmatch(text):
-        return Reading(plain, ambiguous=match[1], unit=unit)
+        return Reading(plain, ambiguous=match[1], sign=sign)
     if match := _UNGROUPED.fullmatch(text):
-        return Reading(plain, decimal=match[1], unit=unit)
+        return Reading(plain, decimal=match[1], sign=sign)
     if (match := _GROUPED.fullmatch(text)) and _INDIAN_OR_THOUSANDS.fullmatch(text):
         plain = text.replace(match["group"], "").replace(",", ".")
-        return Reading(plain, match["mark"] or "", match["group"], unit=unit)
+        return Reading(plain, match["mark"] or "", match["group"], sign=sign)
     return None
+
+
+def unit_of(text: str) -> str:
+    """What stands with the number in `8GB` or `EUR 5`; empty if the text is no such thing."""
+    match = _MEASURE.fullmatch(text.translate(_TIDY))
+    return (match[1] or match[2]) if match else ""
+
+
+@lru_cache
+def _with_unit(unit: str) -> re.Pattern[str]:
+    """`8GB`, `EUR 5`, and `1 day` under `days`. A percent sign is left for the column to judge."""
+    stem = re.fullmatch(r"([^\W\d]{3,}?)s?", unit)
+    name = f"{stem[1]}s?" if stem else re.escape(unit) if unit != "%" else "(?!)"
+    return re.compile(rf"(.*[0-9]) ?{name}|{name} ?([-+]?[0-9].*)", re.IGNORECASE)
 
 
 def seem_thousands(texts: Collection[str]) -> bool:

@@ -6,7 +6,8 @@ import numpy as np
 
 from prefdsl.frontend.names import shown
 from prefdsl.frontend.numerals import number_text
-from prefdsl.frontend.tables.table import Table
+from prefdsl.frontend.tables.cells import Stored
+from prefdsl.frontend.tables.table import Cells, Table
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, InputError
@@ -15,18 +16,17 @@ _TOO_LARGE_FOR_A_FRACTION = 10
 
 
 def in_criterion_units(
-    plain: list[str], signed: list[bool], criterion: Criterion | None, table: Table, column: int
+    plain: list[str], signed: list[bool], criterion: Criterion | None, cells: Cells
 ) -> list[str]:
     """`plain` has each cell's number as written, and `signed` says which had a percent sign.
 
     A column that is no criterion only orders rows, which both readings do alike.
     """
-    texts, title = table.texts(column), shown(table.header[column])
-    bare = (row for row, text in enumerate(plain) if not signed[row] and float(text))
-    if (row := next(bare, None)) is not None:
-        message = f"{shown(texts[row])} has no `%`, but other cells under {title} do"
+    bare = (at for at, text in enumerate(plain) if not signed[at] and float(text))
+    if (at := next(bare, None)) is not None:
+        message = f"{shown(cells.texts[at])} has no `%`, but other cells under {cells.title} do"
         hint = "write the sign in every cell of the column, or in none"
-        raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
+        raise cells.refusal(at, "ambiguous-number", message, hint)
     if criterion is None or "%" in criterion.unit + criterion.name:
         return plain
     if _has_range(criterion):
@@ -35,11 +35,11 @@ def in_criterion_units(
             return plain
         if reach <= 1 < max(abs(float(text)) for text in plain):
             return list(map(_hundredth, plain))
-    row = max(range(len(plain)), key=lambda row: abs(float(plain[row])))
-    whole, fraction = plain[row], _hundredth(plain[row])
-    message = f"{shown(texts[row])} under {title} could be {whole} or {fraction}"
+    at = max(range(len(plain)), key=lambda at: abs(float(plain[at])))
+    whole, fraction = plain[at], _hundredth(plain[at])
+    message = f"{shown(cells.texts[at])} under {cells.title} could be {whole} or {fraction}"
     hint = f'give the criterion `unit "%"` to read {whole}, or write the cells as plain numbers'
-    raise InputError(Diagnostic("ambiguous-number", message, table.span(row, column), hint))
+    raise cells.refusal(at, "ambiguous-number", message, hint)
 
 
 def refuse_stored_fractions(
@@ -47,8 +47,12 @@ def refuse_stored_fractions(
 ) -> None:
     """A workbook stores the 12% that it shows as 0.12, which must not pass for 0.12%."""
     is_narrow = _has_range(criterion) and _reach(criterion) < _TOO_LARGE_FOR_A_FRACTION
-    sizes = np.abs(values)
-    if "%" in criterion.unit and not is_narrow and 0 < sizes.max(initial=0) <= 1:
+    if "%" not in criterion.unit or is_narrow:
+        return
+    cells = table.columns[column]
+    is_stored = isinstance(cells, np.ndarray) or [isinstance(cell, Stored) for cell in cells]
+    sizes = np.where(is_stored & np.isfinite(values), np.abs(values), 0)
+    if 0 < sizes.max(initial=0) <= 1:
         row = int(sizes.argmax())
         stored = number_text(values[row])
         message = (

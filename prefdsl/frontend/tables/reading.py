@@ -27,6 +27,8 @@ def open_table(
         table = frame_table(source, title, selection.columns)
     if selection.decimal:
         table.decimal_mark = "," if selection.decimal == "comma" else "."
+    table.gaps_are_unknown = selection.gaps_are_unknown
+    table.takes_clauses, table.is_in_spec = True, named_at.line > 0
     return table
 
 

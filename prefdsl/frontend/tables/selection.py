@@ -35,3 +35,4 @@ class Selection(NamedTuple):
     most_rows: int | None = None
     decimal: str | None = None
     """The decimal mark, "comma" or "point", if it is declared."""
+    gaps_are_unknown: bool = False

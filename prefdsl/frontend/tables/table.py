@@ -1,9 +1,10 @@
 """A table by columns, whatever it was read from, that can point at any of its cells."""
 
+import copy
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -43,12 +44,24 @@ class Table:
         """Given for a workbook, whose numbers come as they are stored and not as they are shown."""
         self.decimal_mark = ""
         """As the spec declares it; empty if the cells must show it."""
+        self.gaps_are_unknown = False
+        self.takes_clauses = False
+        """It is a file or a frame, and not typed into a spec."""
+        self.is_in_spec = True
+        """False if a command names it, whose options then stand for the clauses."""
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def span(self, row: int, column: int) -> Span:
         return self.locate(int(self.lines[row]), column)
+
+    def clause(self, clause: str) -> str:
+        """For a hint."""
+        return clause_text(clause, self.is_in_spec)
+
+    def cells(self, column: int) -> "Cells":
+        return Cells(self, column, self.texts(column), range(len(self)))
 
     def texts(self, column: int) -> list[str]:
         cells = self.columns[column]
@@ -101,14 +114,12 @@ class Table:
         return [column for column in found if column is not None]
 
     def take(self, rows: list[int]) -> "Table":
-        columns = [
+        taken = copy.copy(self)
+        taken.lines = self.lines[rows]
+        taken.columns = [
             cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows]
             for cells in self.columns
         ]
-        lines = self.lines[rows]
-        taken = Table(self.file, self.header, columns, lines, self.locate, self.header_line)
-        taken.separator, taken.decimal_mark = self.separator, self.decimal_mark
-        taken.sheet = self.sheet
         return taken
 
     @cached_property
@@ -117,6 +128,33 @@ class Table:
         for column, title in enumerate(self.header):
             columns.setdefault(title_key(title), []).append(column)
         return columns
+
+
+class Cells(NamedTuple):
+    """Texts from one column, and the row that each comes from."""
+
+    table: Table
+    column: int
+    texts: list[str]
+    rows: Sequence[int]
+
+    @property
+    def title(self) -> str:
+        return shown(self.table.header[self.column])
+
+    def span(self, at: int) -> Span:
+        return self.table.span(self.rows[at], self.column)
+
+    def refusal(self, at: int, code: str, message: str, hint: str) -> InputError:
+        return InputError(Diagnostic(code, message, self.span(at), hint))
+
+
+def clause_text(clause: str, is_in_spec: bool) -> str:
+    """A clause as a spec takes it, or else as the option of a command."""
+    if is_in_spec:
+        return f"`{clause}` after the file's name"
+    option = re.sub(r"^(named|header|no|skip) ", r"\1-", clause).replace(", ", ",")
+    return f"the option `--{option}`"
 
 
 @lru_cache(maxsize=4096)

@@ -1,50 +1,116 @@
 """From columns of a table to points, and to indices into lists of names."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.numerals import value_key
-from prefdsl.frontend.tables.numbers import NumberColumns
+from prefdsl.frontend.tables.intervals import (
+    GAPS,
+    gap_hint,
+    is_open,
+    refuse_unfit,
+    splits,
+    with_ends_apart,
+)
+from prefdsl.frontend.tables.numbers import NumberColumns, Numbers
 from prefdsl.frontend.tables.percentages import refuse_stored_fractions
 from prefdsl.frontend.tables.summary_rows import refuse_summary_row
-from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
+from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Cells, Table
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label
 from prefdsl.ir.statements import NONE
 
-SAYS_NOTHING = ("", "-", "na", "n/a", "#n/a", "nan")
+SAYS_NOTHING = GAPS | {"?"}
 """How people and programs leave out a rank or a class."""
 
 
 def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> Points:
     numeric = [column for column, c in zip(columns, criteria, strict=True) if not c.levels]
     numbers = NumberColumns(table, numeric)
-    values = np.zeros((len(table), len(criteria)))
-    spelled: dict[int, dict[int, str]] = {}
+    lows: list[Numbers] = []
+    highs: list[Numbers] = []
     errors: list[Diagnostic] = []
-    for index, (criterion, column) in enumerate(zip(criteria, columns, strict=True)):
+    for criterion, column in zip(criteria, columns, strict=True):
         try:
-            if criterion.levels:
-                values[:, index] = level_indices(table, column, criterion)
-                continue
-            values[:, index], spelled[index] = numbers.read(column, criterion)
-            if table.sheet and isinstance(table.columns[column], np.ndarray):
-                refuse_stored_fractions(values[:, index], criterion, table, column)
-            if criterion.declared_range:
-                errors += _outside_range(table, column, criterion, values[:, index])
+            low, high = _ends(table, column, criterion, numbers)
         except InputError as error:
             errors += error.diagnostics
+            continue
+        lows.append(low)
+        highs.append(high)
+        if criterion.declared_range and not criterion.levels:
+            errors += _outside_range(table, column, criterion, low[0], high[0])
     if errors:
         raise InputError(*errors)
-    refuse_summary_row(table, values, columns)
-    longest = max((len(text) for texts in spelled.values() for text in texts.values()), default=0)
+    points = _points(lows, len(table))
+    if any(low is not high for low, high in zip(lows, highs, strict=True)):
+        return replace(points, upper=_points(highs, len(table)))
+    refuse_summary_row(table, points.values, columns)
+    return points
+
+
+def _ends(
+    table: Table, column: int, criterion: Criterion, numbers: NumberColumns
+) -> tuple[Numbers, Numbers]:
+    """The low and the high end of each cell. They are one object if every cell is known."""
+    if criterion.levels:
+        low, high = _level_ends(table, column, criterion)
+    elif plain := numbers.read_plain(column):
+        low = high = plain
+    else:
+        low, high = _number_ends(table.cells(column), criterion, numbers)
+    if table.sheet:
+        refuse_stored_fractions(low[0], criterion, table, column)
+    if low is high or (np.array_equal(low[0], high[0]) and low[1] == high[1]):
+        return low, low
+    refuse_unfit(table.cells(column), criterion, low[0] < high[0], low[0] > high[0])
+    return low, high
+
+
+def _number_ends(cells: Cells, criterion: Criterion, numbers: NumberColumns) -> list[Numbers]:
+    ends = with_ends_apart(cells, criterion.unit)
+    values, spelled = numbers.read_cells(ends, criterion)
+    rows, firsts, counts = np.unique(
+        np.array(ends.rows, int), return_index=True, return_counts=True
+    )
+    found = []
+    for places, unknown in (firsts, -np.inf), (firsts + counts - 1, np.inf):
+        end = np.full(len(cells.texts), unknown)
+        end[rows] = values[places]
+        taken = zip(rows.tolist(), places.tolist(), strict=True) if spelled else ()
+        found.append((end, {row: spelled[at] for row, at in taken if at in spelled}))
+    return found
+
+
+def _level_ends(table: Table, column: int, criterion: Criterion) -> list[Numbers]:
+    find, count = ordered_finder(criterion.levels), len(criterion.levels)
+
+    def find_ends(text: str) -> int | None:
+        """Both ends, packed into one number. A level's own name comes before any other reading."""
+        if (level := find(text)) is not None:
+            return level * count + level
+        pairs = [(find(low), find(high)) for low, high in splits(text)]
+        packed = [low * count + high for low, high in pairs if low is not None and high is not None]
+        return packed[0] if len(packed) == 1 else NONE if is_open(text, table) else None
+
+    packed = _level_codes(table, column, criterion, find_ends)
+    low, high = np.where(packed == NONE, [[-np.inf], [np.inf]], np.divmod(packed, count))
+    return [(low, {}), (high, {})]
+
+
+def _points(columns: Sequence[Numbers], rows: int) -> Points:
+    values = np.zeros((rows, len(columns)))
+    for index, (column, _) in enumerate(columns):
+        values[:, index] = column
+    longest = max((len(text) for _, texts in columns for text in texts.values()), default=0)
     if not longest:
         return Points(values)
     exact = np.zeros(values.shape, dtype=f"S{longest}")
-    for index, texts in spelled.items():
+    for index, (_, texts) in enumerate(columns):
         exact[list(texts), index] = list(texts.values())
     return Points(values, spelled=exact)
 
@@ -63,9 +129,15 @@ def ordered_finder(names: Sequence[str]) -> Callable[[str], int | None]:
 
 
 def level_indices(table: Table, column: int, criterion: Criterion) -> Ints:
-    what = f"a level of {shown(criterion.name)}"
-    find = ordered_finder(criterion.levels)
-    return indices(table, column, find, criterion.levels, ("unknown-level", what, "levels"))
+    return _level_codes(table, column, criterion, ordered_finder(criterion.levels))
+
+
+def _level_codes(
+    table: Table, column: int, criterion: Criterion, find: Callable[[str], int | None]
+) -> Ints:
+    wording = "unknown-level", f"a level of {shown(criterion.name)}", "levels"
+    hint = gap_hint(table, criterion)
+    return indices(table, column, find, criterion.levels, wording, hint_for_gaps=hint)
 
 
 def indices(
@@ -76,6 +148,7 @@ def indices(
     wording: tuple[str, str, str],
     *,
     optional: bool = False,
+    hint_for_gaps: str = "",
 ) -> Ints:
     """Each cell's place among the names. The wording is a code, "a thing" and "things"."""
     code, singular, plural = wording
@@ -88,22 +161,30 @@ def indices(
             found[text] = NONE if index is None else index
         elif len(errors) < MOST_CELL_ERRORS:
             span = table.span(texts.index(text), column)
-            unknown = Diagnostic(
-                code, f"{shown(text)} is not {singular}", span, suggest(text, names, plural)
-            )
-            message = f"{shown(table.header[column])} has no value here"
-            errors.append(
-                unknown if text else Diagnostic("empty-cell", message, span, f"fill in {singular}")
-            )
+            hint = hint_for_gaps if text.lower() in GAPS else ""
+            if text:
+                message, hint = (
+                    f"{shown(text)} is not {singular}",
+                    hint or suggest(text, names, plural),
+                )
+                errors.append(Diagnostic(code, message, span, hint))
+            else:
+                message = f"{shown(table.header[column])} has no value here"
+                errors.append(
+                    Diagnostic("empty-cell", message, span, hint or f"fill in {singular}")
+                )
     if errors:
         raise InputError(*errors)
     return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
 
 
 def _outside_range(
-    table: Table, column: int, criterion: Criterion, values: Floats
+    table: Table, column: int, criterion: Criterion, lows: Floats, highs: Floats
 ) -> list[Diagnostic]:
-    outside = np.flatnonzero((values < criterion.low) | (values > criterion.high))
+    values = np.where(lows < criterion.low, lows, highs)
+    outside = np.flatnonzero(
+        ((values < criterion.low) | (values > criterion.high)) & np.isfinite(values)
+    )
     declared = f"the range {criterion.show_range()} of {shown(criterion.name)}"
     hint = "correct the value, or widen the range"
     if not criterion.span.line:  # It comes from a saved model.
