@@ -153,8 +153,9 @@ class StepFeatures(Features):
 
     def cells(self, rows: Rows, tops: Ints, sides: Ints) -> Integers:
         """What each row gains from each of these steps."""
-        cells, chains = np.zeros((len(rows), len(tops)), dtype=np.int8), self.chain[tops]
-        for points, signs in zip(rows.points.T, rows.signs.T.astype(np.int8), strict=True):
+        kind = np.int64 if rows.has_factors else np.int8
+        cells, chains = np.zeros((len(rows), len(tops)), dtype=kind), self.chain[tops]
+        for points, signs in zip(rows.points.T, rows.signs.T.astype(kind), strict=True):
             if signs.any():
                 cells += signs[:, None] * (self.knots[points][:, chains] >= tops)
         return cells * sides.astype(np.int8)

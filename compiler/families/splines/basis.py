@@ -51,7 +51,7 @@ class Basis:
 
     @cached_property
     def lower(self) -> Floats:
-        """The bounds that, with `polynomials`, make every marginal monotone."""
+        """The bounds that, with `bend_rows` and `polynomials`, give every marginal its shape."""
         unbounded = np.array([each.is_free or each.needs_polynomials for each in self.splines])
         return np.where(unbounded[self.owners], -np.inf, 0.0)
 
@@ -72,13 +72,22 @@ class Basis:
         places = np.hstack([(first + places).astype(np.int32) for first, places, _ in found])
         return places, np.hstack([shares for *_, shares in found])
 
+    @cached_property
+    def bend_rows(self) -> Floats:
+        """rows @ parameters ≥ 0, for the concave and convex marginals."""
+        rows = [
+            np.pad(spline.bend_rows, ((0, 0), (part.start, self.size - part.stop)))
+            for spline, part in self.parts()
+        ]
+        return np.vstack(rows)
+
     def polynomials(self) -> list[NonNegativePolynomial]:
-        """The slope of each monotone piece of degree 3 or more."""
+        """The slope of each monotone piece from degree 3, or its bend from degree 4."""
         return [
             NonNegativePolynomial(
-                f"{spline.criterion.name} slope {piece + 1}",
+                f"{spline.criterion.name} {'bend' if spline.bend else 'slope'} {piece + 1}",
                 part.start + spline.local[piece],
-                spline.slopes[piece],
+                spline.certificates[piece],
             )
             for spline, part in self.parts()
             if spline.needs_polynomials

@@ -7,10 +7,15 @@ from typing import TypeVar
 import numpy as np
 
 from prefdsl.ir.arrays import Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion, Curvature, Points
 from prefdsl.ir.requests import Shape
 
 Number = TypeVar("Number", float, Fraction)
+
+
+def takes_shape(criterion: Criterion) -> bool:
+    """A model's shape options do not apply to levels, categories or a straight line."""
+    return not criterion.levels and criterion.curvature is not Curvature.LINEAR
 
 
 def place_knots(criterion: Criterion, shape: Shape, column: Points) -> list[Fraction]:
@@ -18,6 +23,8 @@ def place_knots(criterion: Criterion, shape: Shape, column: Points) -> list[Frac
 
     `column` has the criterion's values. Quantiles are those of its named rows, if it has any.
     """
+    if criterion.curvature is Curvature.LINEAR:
+        return with_ends(*_exact_range(criterion, column), ())
     if criterion.levels:
         return list(map(Fraction, range(len(criterion.levels))))
     low, high = _exact_range(criterion, column)

@@ -5,6 +5,10 @@ feature that climbs from 0 at the worst value to 1 at the best. So continuity at
 zero at the worst value need no constraint, and a criterion's weight is the sum of its increments.
 A `free` criterion has no weight to sum, so its parameters are the coefficients themselves, less the
 first, which is 0.
+
+A concave or convex marginal has a monotone slope. The slope is a spline too, whose coefficients are
+the increments over their `runs`. So the same conditions apply one degree higher, and their
+parameters are the weights of `hinges`.
 """
 
 from collections.abc import Sequence
@@ -16,11 +20,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prefdsl.compiler.families.splines.knots import place_knots, with_ends
+from prefdsl.compiler.families.splines.knots import place_knots, takes_shape, with_ends
 from prefdsl.compiler.numerics.bernstein import basis_at, bernstein_products, bernstein_to_powers
 from prefdsl.compiler.numerics.sparse import spread
-from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Direction, Points
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.criteria import Criterion, Curvature, Direction, Points
 from prefdsl.ir.requests import Shape
 from prefdsl.results.fit import Piece
 
@@ -46,9 +50,66 @@ class Spline:
         return self.criterion.direction is Direction.FREE
 
     @property
+    def bend(self) -> int:
+        """1 if the marginal must be steepest at its low end, -1 if at its high end; else 0."""
+        return bend_of(self.criterion) if self.size > 1 else 0
+
+    @property
     def needs_polynomials(self) -> bool:
-        """Up to degree 2, monotone means exactly that no increment is negative."""
-        return self.degree > 2 and not self.is_free
+        """Up to degree 2, monotone means exactly that no increment is negative.
+
+        Up to degree 3, concave or convex means exactly that no hinge has a negative weight.
+        """
+        return self.degree > 2 + abs(self.bend) and not self.is_free
+
+    @cached_property
+    def certificates(self) -> Floats:
+        """For each piece, from its parameters to the Bernstein form that must not be negative.
+
+        That is the slope or, with a bend, the fall of the slope toward the flat end.
+        """
+        return -self.bend * np.diff(self.slopes, axis=1) if self.bend else self.slopes
+
+    @cached_property
+    def runs(self) -> Floats:
+        """The increments of a straight line that climbs by 1."""
+        return self._runs(self.breaks / 2)
+
+    @cached_property
+    def hinges(self) -> Floats:
+        """A column of increments for each extreme shape: straight for a stretch, and else flat.
+
+        Each sums to 1, and their sums with weights of at least 0 have the criterion's shape.
+        Without a bend they are the single increments.
+        """
+        if not self.bend:
+            return np.eye(self.size)
+        stretches = np.tri(self.size).T if self.bend > 0 else np.tri(self.size)
+        return np.asarray(stretches * self.runs[:, None] / (self.runs @ stretches))
+
+    @cached_property
+    def is_plain_hinge(self) -> Bools:
+        """The hinges whose weight is never negative. `certificates` bound the others.
+
+        These are the straight line, and a corner at each knot if the continuity is 0.
+        """
+        if not self.needs_polynomials:
+            return np.ones(self.size, dtype=bool)
+        is_plain = np.ones(self.size, dtype=bool)
+        is_plain[self.local[:, :-1] if self.bend > 0 else self.local[:, -self.bend :]] = False
+        return is_plain
+
+    @cached_property
+    def bend_rows(self) -> Floats:
+        """With `certificates`, rows @ increments ≥ 0 gives the curvature and the direction.
+
+        The rows give the weights of the plain hinges. There are none without a bend.
+        """
+        if not self.bend:
+            return np.zeros((0, self.size))
+        falls = (np.eye(self.size) - np.eye(self.size, k=self.bend)) / self.runs
+        stretches = np.cumsum(self.runs[:: self.bend])[:: self.bend]
+        return np.asarray(stretches[:, None] * falls)[self.is_plain_hinge]
 
     @cached_property
     def local(self) -> Ints:
@@ -152,12 +213,21 @@ class Spline:
         np.put_along_axis(features, local, within, axis=1)
         return features
 
+    def _knot_vector(self, ends: NDArray[Any]) -> NDArray[Any]:
+        repeats = np.full(len(ends), self.degree - self.continuity)
+        repeats[[0, -1]] = self.degree
+        return np.repeat(ends, repeats)
+
+    def _runs(self, ends: NDArray[Any]) -> NDArray[Any]:
+        """`runs` in floats or rationals: the gaps between the Greville abscissae."""
+        knots = self._knot_vector(ends)
+        gaps = knots[self.degree :] - knots[: -self.degree]
+        return np.asarray(gaps / (ends[-1] - ends[0]) / self.degree)
+
     def _blossoms(self, ends: NDArray[Any]) -> NDArray[Any]:
         """`climbs` in floats or rationals: blossoms at k right ends and degree - k left ends."""
         degree = self.degree
-        repeats = np.full(len(ends), degree - self.continuity)
-        repeats[[0, -1]] = degree
-        knots = np.repeat(ends, repeats)[self.reach[:, 1:2] + np.arange(2 * degree)]
+        knots = self._knot_vector(ends)[self.reach[:, 1:2] + np.arange(2 * degree)]
         points = np.tri(degree + 1, degree, -1, dtype=np.int64)[None, None]
         for step in range(degree):
             at = np.where(np.arange(degree + 1) > step, ends[1:, None], ends[:-1, None])
@@ -165,6 +235,11 @@ class Spline:
             share = ((at[:, :, None] - left) / (right - left))[..., None]
             points = points[:, :, :-1] + share * (points[:, :, 1:] - points[:, :, :-1])
         return np.asarray(points[:, :, 0])
+
+
+def bend_of(criterion: Criterion) -> int:
+    signs = {Curvature.CONCAVE: 1, Curvature.CONVEX: -1}
+    return signs.get(criterion.curvature, 0) * int(criterion.direction)
 
 
 def locate(breaks: Floats, values: Floats) -> tuple[Ints, Floats]:
@@ -177,7 +252,7 @@ def locate(breaks: Floats, values: Floats) -> tuple[Ints, Floats]:
 def spline_of(criterion: Criterion, shape: Shape, values: Floats) -> Spline:
     """What is not given is one even piece of degree 1. Quantiles are those of `values`."""
     knots: Sequence[float | Fraction]
-    if isinstance(shape.knots, tuple) and not criterion.levels:
+    if isinstance(shape.knots, tuple) and takes_shape(criterion):
         knots = shape.knots
     else:
         knots = place_knots(criterion, shape, Points(values[:, None]))
@@ -186,5 +261,5 @@ def spline_of(criterion: Criterion, shape: Shape, values: Floats) -> Spline:
 
 
 def degree_and_continuity(criterion: Criterion, shape: Shape) -> tuple[int, int]:
-    degree = 1 if criterion.levels else shape.degree or 1
+    degree = (shape.degree or 1) if takes_shape(criterion) else 1
     return degree, degree - 1 if shape.continuity is None else min(shape.continuity, degree - 1)
