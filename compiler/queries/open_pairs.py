@@ -12,12 +12,13 @@ from typing import Literal
 
 import numpy as np
 
-from prefdsl.compiler.models.function_set import Found, FunctionSet
+from prefdsl.compiler.models.function_set import NO, Found, FunctionSet
 from prefdsl.compiler.queries.pairs import among, verdicts
+from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.statements.codes import order_codes, pareto
 from prefdsl.compiler.statements.rows import above
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Verdict
 
 Goal = Literal["best", "order"]
@@ -30,15 +31,25 @@ _NEIGHBOURS = 30
 
 def open_pairs(model: FunctionSet, points: Points) -> Iterator[tuple[int, int, Goal]]:
     """A pair may come more than once."""
-    scores = np.round(model.sample(points), 10)  # or noise would order the points that must tie
+    cells, everyone = unknown_cells(model, points), np.arange(len(points))
+    ends, worst = (cells.ends, cells.worst[everyone]) if cells else (points, everyone)
+    scores, criteria = model.sample(ends), model.spec.criteria
+    # Rounded, or noise would order the points that must tie.
+    scores = np.round((scores[:, everyone] + scores[:, worst]) / 2, 10)
+    codes = order_codes(ends, criteria)
+
+    def dominated_by(point: int) -> Bools:
+        return pareto(codes, criteria, worst[[point]], everyone) | (everyone == point)
 
     @cache
     def can_top(upper: int, lower: int) -> bool:
+        if cells:
+            return bool(cells.find_many([upper], [lower], strict=True)[0] != NO)
         return isinstance(model.find(points, above(upper, lower, strict=True)), Found)
 
     stages: list[tuple[Iterator[list[int]], Goal]] = [
         (_between_contenders(scores), "best"),
-        (_against_the_leader(scores, model.spec.criteria, points, can_top), "best"),
+        (_against_the_leader(scores, dominated_by, can_top), "best"),
         (_settling_most(scores), "order"),
     ]
     for pairs, goal in stages:
@@ -68,24 +79,20 @@ def _between_contenders(scores: Floats) -> Iterator[list[int]]:
 
 
 def _against_the_leader(
-    scores: Floats,
-    criteria: tuple[Criterion, ...],
-    points: Points,
-    can_top: Callable[[int, int], bool],
+    scores: Floats, dominated_by: Callable[[int], Bools], can_top: Callable[[int, int], bool]
 ) -> Iterator[list[int]]:
     """Rivals that no sample puts on top, by how near they come in standard deviations."""
     leader = int(np.bincount(scores.argmax(axis=1)).argmax())
     leads = scores[:, [leader]] - scores
     distances = leads.mean(axis=0) / (leads.std(axis=0) + 1e-9 * np.ptp(scores) + 1e-100)
-    codes, everyone = order_codes(points, criteria), np.arange(len(points))
-    is_beaten = pareto(codes, criteria, np.array([leader]), everyone)
+    is_beaten = dominated_by(leader)
     for rival in _descending(-distances).tolist():
         if is_beaten[rival]:
             continue
         if can_top(rival, leader):
             yield [leader, rival]
         else:
-            is_beaten |= pareto(codes, criteria, np.array([rival]), everyone)
+            is_beaten |= dominated_by(rival)
 
 
 def _settling_most(scores: Floats) -> Iterator[list[int]]:

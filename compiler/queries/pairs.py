@@ -8,7 +8,7 @@ import numpy as np
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
-from prefdsl.compiler.queries.unknown_cells import unknown_cells
+from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import UncertainError
@@ -24,7 +24,7 @@ def verdicts(model: Model, points: Points) -> VerdictMatrix:
     is_own = points is model.spec.candidates
     if is_own and "verdicts" in model.memo:
         return np.asarray(model.memo["verdicts"])
-    matrix = _of_set(model, points)
+    matrix = set_verdicts(model, points, unknown_cells(model, points))
     if is_own and (matrix != CODE[Verdict.UNKNOWN]).all():
         model.memo["verdicts"] = matrix
     return matrix
@@ -42,9 +42,8 @@ def _of_ranks(ranks: Ints) -> VerdictMatrix:
     return matrix
 
 
-def _of_set(model: FunctionSet, points: Points) -> VerdictMatrix:
+def set_verdicts(model: FunctionSet, points: Points, cells: UnknownCells | None) -> VerdictMatrix:
     """Can a be above b? If not, can it be level with b?"""
-    cells = unknown_cells(model, points)
     find_many = cells.find_many if cells else partial(model.find_many, points)
     everyone = np.arange(len(points))
     blocks = _blocks(model, cells.ends.take(everyone) if cells else points)

@@ -152,6 +152,8 @@ class _UnknownCellsSearch(_RankSearch):
     def __init__(self, cells: UnknownCells, points: Points) -> None:
         super().__init__(cells.model, cells.ends, verdicts(cells.model, points))
         self._at_worst = cells.worst
+        # A stated link orders the true values, and not the ends that the conditions speak of.
+        self._not_below = np.eye(len(points), dtype=bool)
 
     def _reached(self) -> tuple[Ints, Ints]:
         """The checks rank the ends, so what they come across says nothing of the points."""
@@ -162,6 +164,4 @@ class _UnknownCellsSearch(_RankSearch):
             conditions = end.conditions(self._at_worst[rivals])
         else:
             conditions = End(int(self._at_worst[end.point]), upward=False).conditions(rivals)
-        # A stated link orders the true values, and not the ends that the conditions speak of.
-        none = np.eye(len(rivals), dtype=bool)
-        return [Part(0, lambda: (self._checks.checker(conditions), none))]
+        return [Part(0, lambda: (self._checks.checker(conditions), None))]

@@ -13,7 +13,7 @@ from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.statements.lowering import projected
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Points, joined
-from prefdsl.ir.spec import Quote
+from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 
 
@@ -48,13 +48,7 @@ def stated_on(model: FunctionSet, points: Points) -> Stated:
         is_unknown[named:] = False
     is_own = is_unknown[statements.points].any(axis=1) & (statements.form != Form.INTENSITY)
     if is_own.any():
-        before, after = (
-            np.bincount(cast(Ints, each.statements.written), minlength=len(statements))[
-                : len(statements)
-            ]
-            for each in (model.spec, model.kept)
-        )
-        is_own &= before == after
+        is_own &= _parts_of(model.spec, len(statements)) == _parts_of(model.kept, len(statements))
     for index in sorted(np.flatnonzero(is_own).tolist(), key=written.statement_text):
         rows = [row for row in statements.points[index].tolist() if row != NONE]
         on = statements.origins[statements.origin[index]].on
@@ -76,6 +70,11 @@ def stated_on(model: FunctionSet, points: Points) -> Stated:
         links.append(Link(nodes[0], nodes[1], relation == Relation.STRICT, quote))
         links += [Link(nodes[1], nodes[0], False, quote)] if relation == Relation.TIE else []
     return Stated(joined(blocks, len(criteria), points.names), links, classes)
+
+
+def _parts_of(lowered: Spec, count: int) -> Ints:
+    """How many of its statements each written one became. A repair may have dropped some."""
+    return np.bincount(cast(Ints, lowered.statements.written), minlength=count)[:count]
 
 
 def _identity(points: Points, row: int, label: str) -> tuple[str, bytes, bytes]:

@@ -12,6 +12,8 @@ from prefdsl.compiler.queries.by_solver.facts import Facts
 from prefdsl.compiler.queries.by_solver.fits import FitRoute
 from prefdsl.compiler.queries.by_solver.sets import SetRoute
 from prefdsl.compiler.queries.by_solver.solver import Solver
+from prefdsl.compiler.queries.candidates import candidates
+from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, TimeLimitError, UncertainError
 from prefdsl.ir.requests import Query
@@ -22,6 +24,7 @@ from prefdsl.results.conflicts import Conflicts
 _WIDENINGS = 1.0, 100.0
 """A function that lies beyond the assumed bounds gets one more search, within wider ones."""
 _SHOWN = 10
+_ON_ALTERNATIVES = "compare", "expect", "dominance", "best", "rank", "sort"
 
 _FACTS: dict[str, Callable[..., Iterator[Facts]]] = {
     "compare": facts.of_comparison,
@@ -43,12 +46,19 @@ def checked(model: Model, query: Query, answer: Answer) -> Answer:
         return _noted(answer, f"{name} did not check this answer.")
     if isinstance(model, FunctionSet) and query.kind != "conflicts" and not model.has_all_parts:
         return _noted(answer, f"{name} did not check this answer, as the repairs are too many.")
+    cells = None
+    if isinstance(model, FunctionSet) and query.kind in _ON_ALTERNATIVES:
+        cells = unknown_cells(model, query.operands or candidates(model, query))
+    if cells and query.kind not in ("compare", "dominance"):
+        answer = _noted(answer, f"{name} checked the verdicts on which this answer rests.")
 
     def findings(programs: Programs, solver: Solver) -> Iterator[Facts]:
         if isinstance(answer, Conflicts):
             return facts.of_conflicts(_fewest_to_drop(programs, solver), answer)
         if isinstance(programs, FitPrograms):
             return _FACTS[query.kind](FitRoute(programs, solver), query, answer)
+        if cells:
+            return facts.of_interval_ends(SetRoute(model, solver), query, cells)
         return _FACTS[query.kind](SetRoute(model, solver), query, answer)
 
     if others := sorted(_agreeing(model, query, findings).stand_ins):

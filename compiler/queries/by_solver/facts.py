@@ -5,7 +5,7 @@ cannot tell, as at a tie, and prefdsl's own answer must lie between them.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,10 @@ from numpy.typing import ArrayLike
 from prefdsl.compiler.queries.by_solver.fits import FitRoute
 from prefdsl.compiler.queries.by_solver.sets import SetRoute
 from prefdsl.compiler.queries.candidates import candidates
+from prefdsl.compiler.queries.compare import comparison
+from prefdsl.compiler.queries.pairs import set_verdicts
+from prefdsl.compiler.queries.unknown_cells import UnknownCells
+from prefdsl.compiler.statements.operands import at_kindest
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query
@@ -84,6 +88,22 @@ def of_dominance(route: Route, query: Query, answer: Dominance) -> Iterator[Fact
     points, matrix = candidates(route.model, query), answer.relations.matrix
     bounds = np.triu(route.verdicts(points), 1)
     yield Facts("{} against {}", [points.names] * 2, np.triu(matrix, 1), bounds, _symbol)
+
+
+def of_interval_ends(route: SetRoute, query: Query, cells: UnknownCells) -> Iterator[Facts]:
+    """The verdicts between the points at their best and worst, on which any answer rests."""
+    names = [*cells.stated.nodes.names, *["another"] * len(cells.ends)][: len(cells.ends)]
+    for node, worst in enumerate(cells.worst.tolist()):
+        if node != worst:
+            names[node], names[worst] = f"{names[node]} at its best", f"{names[node]} at its worst"
+    own, bounds = set_verdicts(cells.model, cells.ends, None), route.verdicts(cells.ends)
+    yield Facts("{} against {}", [names] * 2, np.triu(own, 1), np.triu(bounds, 1), _symbol)
+    for side in (1, -1) if query.operands and len(query.operands) == 4 else ():
+        assert query.operands is not None
+        kindest = at_kindest(query.operands, route.spec.criteria, side)
+        yield from of_comparison(
+            route, replace(query, operands=kindest), comparison(cells.model, kindest)
+        )
 
 
 def of_best(route: Route, query: Query, answer: Best) -> Iterator[Facts]:
