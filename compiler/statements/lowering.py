@@ -57,7 +57,8 @@ def projected(points: Points, criteria: tuple[Criterion, ...], on: CriterionSet 
     values = np.where(is_kept, points.values, worst_values(criteria))
     spelled = None if points.spelled is None else np.where(is_kept, points.spelled, b"")
     upper = None if points.upper is None else projected(points.upper, criteria, on)
-    return Points(values, points.names, spelled, upper).take(slice(None), points.names)
+    kept = replace(points, values=values, spelled=spelled, upper=upper)
+    return kept.take(slice(None), points.names)
 
 
 def at_best_or_worst(points: Points, criteria: tuple[Criterion, ...], sides: Ints | int) -> Points:

@@ -1,7 +1,7 @@
 """Criteria, and points in the space that they span."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum, StrEnum
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects, frozen
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.near import Near, distance_range
 from prefdsl.ir.wording import shortest
 
 _FLOAT_DIGITS = 15
@@ -51,18 +52,50 @@ class Criterion:
     curvature: Curvature = Curvature.ANY
     is_ordered: bool = True
     """False for `categories`: free levels whose order means nothing."""
+    places: tuple[int, ...] = ()
+    """Each category's place in the canonical order, which the compiler works out too."""
+    near: Near | None = None
+    """If given, the values and the range are distances from its target."""
+
+    @property
+    def has_steps(self) -> bool:
+        """Do linear models weigh its levels or categories one by one?"""
+        return bool(self.levels) and self.curvature is not Curvature.LINEAR
 
     @property
     def linear_weights(self) -> int:
-        """One, or one for each step between levels."""
-        return max(1, len(self.levels) - 1)
+        """One, or one for each category or step between levels."""
+        return max(1, len(self.levels) - self.is_ordered) if self.has_steps else 1
+
+    @property
+    def nature(self) -> str:
+        """As its line says it: `increasing concave`, `near 9` or `categories`."""
+        if not self.is_ordered:
+            return "categories"
+        way = f"near {self.near.target:f}" if self.near else self.direction.name.lower()
+        return way if self.curvature is Curvature.ANY else f"{way} {self.curvature}"
+
+    @property
+    def as_typed(self) -> "Criterion":
+        """On the user's own values, in which a `near` criterion has no direction."""
+        if not self.near:
+            return self
+        low, high = self.near.low, self.near.high
+        return replace(self, direction=Direction.FREE, low=low, high=high, near=None)
+
+    def near_to(self, target: Decimal) -> "Criterion":
+        """The reverse of `as_typed`."""
+        near = Near(target, self.low, self.high)
+        low, high = distance_range(float(near.offset(self.low)), float(near.offset(self.high)))
+        return replace(self, direction=Direction.DECREASING, low=low, high=high, near=near)
 
     def show(self, value: float) -> str:
         """A value as the user would type it."""
         return self.levels[int(value)] if self.levels else shortest(value)
 
     def show_range(self) -> str:
-        return f"{self.show(self.low)}..{self.show(self.high)}"
+        typed = self.as_typed
+        return f"{self.show(typed.low)}..{self.show(typed.high)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +123,8 @@ class Points:
 
     A cell `?` runs from -inf to inf, until `within` cuts it to its criterion's range.
     """
+    is_below: Bools | None = None
+    """The cells of `near` criteria whose value was below the target."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", frozen(self.values))
@@ -143,8 +178,58 @@ class Points:
         low = float(self.values[row, column])
         high = low if self.upper is None else float(self.upper.values[row, column])
         if low == high:
+            if criterion.near:
+                low = float(criterion.near.value(self.take([row]).offsets(column)[0]))
             return criterion.show(low)
         return "?" if math.isinf(low) else f"{criterion.show(low)}..{criterion.show(high)}"
+
+    def offsets(self, column: int) -> Floats:
+        """A `near` criterion's distances, negative below the target."""
+        distances = self.values[:, column]
+        if self.is_below is None:
+            return distances
+        return np.where(self.is_below[:, column], -distances, distances)
+
+    def as_distances(self, criteria: Sequence[Criterion]) -> "Points":
+        """From the values as typed to those that the models take."""
+        points, is_below = self, np.zeros(self.values.shape, dtype=bool)
+        for column, near in enumerate(each.near for each in criteria):
+            if near:
+                points = points._mapped(column, near.offset)
+                is_below[:, column] = np.signbit(points.values[:, column])
+                points = points._mapped(column, lambda text: Decimal(text).copy_abs())
+        return replace(points, is_below=is_below) if points is not self else self
+
+    def as_typed(self, criteria: Sequence[Criterion]) -> "Points":
+        """The reverse of `as_distances`."""
+        points = self
+        for column, near in enumerate(each.near for each in criteria):
+            if near:
+                sides = None if self.is_below is None else self.is_below[:, column]
+                points = points._mapped(column, near.value, sides)
+        return replace(points, is_below=None) if points is not self else self
+
+    def _mapped(
+        self, column: int, change: Callable[[str], Decimal], is_negated: Bools | None = None
+    ) -> "Points":
+        """With one column's known cells changed exactly."""
+        rows = np.flatnonzero(np.isfinite(self.values[:, column]))
+        texts = [self.decimal(row, column) for row in rows.tolist()]
+        if is_negated is not None:
+            texts = ["-" * flag + text for flag, text in zip(is_negated[rows], texts, strict=True)]
+        changed = {text: change(text) for text in set(texts)}
+        digits = {
+            text: b"" if Decimal(repr(float(number))) == number else str(number).encode()
+            for text, number in changed.items()
+        }
+        values, spelled = self.values.copy(), self.spelled
+        values[rows, column] = [float(changed[text]) for text in texts]
+        if spelled is not None or any(digits.values()):
+            own = np.array([digits[text] for text in texts], dtype=np.bytes_)
+            spelled = _spelled(self).astype(np.result_type(_spelled(self), own))
+            spelled[rows, column] = own
+        upper = None if self.upper is None else self.upper._mapped(column, change, is_negated)
+        return replace(self, values=values, spelled=spelled, upper=upper)
 
     @property
     def is_unknown(self) -> Bools:
@@ -165,9 +250,10 @@ class Points:
         if self.upper is None:
             return self
         values = np.where(is_high, self.upper.values, self.values)
+        known = Points(values, self.names, is_below=self.is_below)
         if self.spelled is None and self.upper.spelled is None:
-            return Points(values, self.names)
-        return Points(values, self.names, np.where(is_high, _spelled(self.upper), _spelled(self)))
+            return known
+        return replace(known, spelled=np.where(is_high, _spelled(self.upper), _spelled(self)))
 
     def followed_by(self, other: "Points") -> "Points":
         """The rows of both, without names."""
@@ -183,21 +269,28 @@ class Points:
         upper = None if self.upper is None else self.upper.take(rows)
         if upper is not None and (upper.values == self.values[rows]).all():
             upper = None
-        return Points(self.values[rows], names, spelled, upper)
+        is_below = None if self.is_below is None else self.is_below[rows]
+        return Points(self.values[rows], names, spelled, upper, is_below)
 
 
 def joined(blocks: Sequence[Points], width: int, names: tuple[str, ...] = ()) -> Points:
     values = np.concatenate([np.zeros((0, width)), *(block.values for block in blocks)])
-    spelled = upper = None
+    spelled = upper = is_below = None
     if any(block.spelled is not None for block in blocks):
         spelled = np.concatenate([_spelled(block) for block in blocks])
     if any(block.upper is not None for block in blocks):
         upper = joined([block if block.upper is None else block.upper for block in blocks], width)
-    return Points(values, names, spelled, upper)
+    if any(block.is_below is not None for block in blocks):
+        is_below = np.concatenate([_sides(block) for block in blocks])
+    return Points(values, names, spelled, upper, is_below)
 
 
 def _spelled(points: Points) -> NDArray[np.bytes_]:
     return np.zeros(points.values.shape, "S1") if points.spelled is None else points.spelled
+
+
+def _sides(points: Points) -> Bools:
+    return np.zeros(points.values.shape, bool) if points.is_below is None else points.is_below
 
 
 def with_observed_ranges(criteria: tuple[Criterion, ...], points: Points) -> tuple[Criterion, ...]:
@@ -206,8 +299,17 @@ def with_observed_ranges(criteria: tuple[Criterion, ...], points: Points) -> tup
     is_given = True if points.upper is None else np.isfinite(tops)
     lows = points.values.min(axis=0, initial=np.inf, where=is_given)
     highs = tops.max(axis=0, initial=-np.inf, where=is_given)
-    ends = zip(criteria, *np.where(lows <= highs, [lows, highs], 0.0).tolist(), strict=True)
-    return tuple(
-        each if each.declared_range or each.levels else replace(each, low=low, high=high)
-        for each, low, high in ends
-    )
+    ends = np.where(lows <= highs, [lows, highs], 0.0).T.tolist()
+
+    def observed(column: int, criterion: Criterion) -> Criterion:
+        if criterion.declared_range or criterion.levels:
+            return criterion
+        (low, high), near = ends[column], criterion.near
+        if near:
+            offsets = points.offsets(column)[np.isfinite(points.values[:, column])].tolist()
+            low, high = min(offsets, default=0.0), max(offsets, default=0.0)
+            near = Near(near.target, float(near.value(low)), float(near.value(high)))
+            low, high = distance_range(low, high)
+        return replace(criterion, low=low, high=high, near=near)
+
+    return tuple(map(observed, range(len(criteria)), criteria))

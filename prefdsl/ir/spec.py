@@ -68,7 +68,7 @@ class Spec:
     def weight_spans(self, model: str) -> dict[str, float]:
         """The factors that make a linear model's weights comparable. A level's step needs none."""
         criteria = self.criteria if self.kind_of(model).linear else ()
-        return {each.name: each.high - each.low for each in criteria if not each.levels}
+        return {each.name: each.high - each.low for each in criteria if not each.has_steps}
 
     def keeping(self, statements: Ints | Bools) -> "Spec":
         return replace(self, statements=self.statements.take(statements))

@@ -54,9 +54,11 @@ def values_outside(criteria: Sequence[Criterion], points: Points) -> tuple[Outsi
     points = points.within(criteria)
     values = points.at_ends(points.values >= lows).values
     rows, columns = np.nonzero((values < lows) | (values > highs))
-    cells = zip(rows.tolist(), columns.tolist(), values[rows, columns].tolist(), strict=True)
+    shown = Points(values, is_below=points.is_below).take(rows).as_typed(criteria).values
+    typed, values = [each.as_typed for each in criteria], shown[np.arange(len(rows)), columns]
+    cells = zip(rows.tolist(), columns.tolist(), values.tolist(), strict=True)
     found = (
-        Outside(points.names[row], criteria[at].name, value, criteria[at].low, criteria[at].high)
+        Outside(points.names[row], typed[at].name, value, typed[at].low, typed[at].high)
         for row, at, value in cells
     )
     return tuple(dict.fromkeys(found)) or None
