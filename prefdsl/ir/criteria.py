@@ -179,7 +179,7 @@ class Points:
         high = low if self.upper is None else float(self.upper.values[row, column])
         if low == high:
             if criterion.near:
-                low = float(criterion.near.value(self.take([row]).offsets(column)[0]))
+                low = float(self.take([row])._typed(column, criterion.near).values[0, column])
             return criterion.show(low)
         return "?" if math.isinf(low) else f"{criterion.show(low)}..{criterion.show(high)}"
 
@@ -205,9 +205,11 @@ class Points:
         points = self
         for column, near in enumerate(each.near for each in criteria):
             if near:
-                sides = None if self.is_below is None else self.is_below[:, column]
-                points = points._mapped(column, near.value, sides)
+                points = points._typed(column, near)
         return replace(points, is_below=None) if points is not self else self
+
+    def _typed(self, column: int, near: Near) -> "Points":
+        return self._mapped(column, near.value, _sides(self)[:, column])
 
     def _mapped(
         self, column: int, change: Callable[[str], Decimal], is_negated: Bools | None = None
@@ -216,7 +218,8 @@ class Points:
         rows = np.flatnonzero(np.isfinite(self.values[:, column]))
         texts = [self.decimal(row, column) for row in rows.tolist()]
         if is_negated is not None:
-            texts = ["-" * flag + text for flag, text in zip(is_negated[rows], texts, strict=True)]
+            signs = np.where(is_negated[rows], "-", "").tolist()
+            texts = [sign + text for sign, text in zip(signs, texts, strict=True)]
         changed = {text: change(text) for text in set(texts)}
         digits = {
             text: b"" if Decimal(repr(float(number))) == number else str(number).encode()

@@ -52,9 +52,10 @@ def values_outside(criteria: Sequence[Criterion], points: Points) -> tuple[Outsi
     """Of named points, row by row. A point that is given twice is listed once."""
     lows, highs = np.array([(each.low, each.high) for each in criteria]).T
     points = points.within(criteria)
-    values = points.at_ends(points.values >= lows).values
+    points = points.at_ends(points.values >= lows)
+    values = points.values
     rows, columns = np.nonzero((values < lows) | (values > highs))
-    shown = Points(values, is_below=points.is_below).take(rows).as_typed(criteria).values
+    shown = points.take(rows).as_typed(criteria).values
     typed, values = [each.as_typed for each in criteria], shown[np.arange(len(rows)), columns]
     cells = zip(rows.tolist(), columns.tolist(), values.tolist(), strict=True)
     found = (
