@@ -1,13 +1,18 @@
 """Models that admit exactly one value function."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
+
+if TYPE_CHECKING:
+    from prefdsl.compiler.families.splines.function import AdditiveFunction
 
 
 class SingleFunction(Model):
@@ -35,3 +40,15 @@ class SingleFunction(Model):
 
     def scores(self, points: Points) -> Floats:
         return np.asarray(self.contributions(points).sum(axis=1))
+
+    @property
+    def function(self) -> "AdditiveFunction | None":
+        """Its pieces, if a marginal can bend at other places than its criterion's levels."""
+        return None
+
+    def interval(self, quantity: Callable[[Floats], Floats]) -> tuple[float, float] | None:
+        """If the function is a mean of draws, the credible interval of something about weights.
+
+        `quantity` takes a row of the criteria's weights for each draw, at any scale.
+        """
+        return None
