@@ -1,0 +1,1 @@
+"""Distributions over value functions: their draws, and the probabilities counted from them."""
