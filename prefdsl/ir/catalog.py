@@ -63,7 +63,7 @@ MODEL_KINDS = {
         "prefdsl.compiler.models.rescale.model:RescaleModel",
         "every linear function that has maximum margin under some rescaling of the criteria",
         ("conflicts",),
-        ("admits", "question"),
+        ("admits", "question", "chances"),
         linear=True,
         programs="prefdsl.compiler.models.rescale.program:RescalePrograms",
     ),
@@ -71,7 +71,7 @@ MODEL_KINDS = {
         "prefdsl.compiler.models.cone.model:ConeModel",
         "every linear function that agrees with the statements",
         ("conflicts",),
-        ("admits", "question"),
+        ("admits", "question", "chances"),
         linear=True,
         programs="prefdsl.compiler.models.cone.program:ConePrograms",
         unknown_cells="kindest",
@@ -89,7 +89,7 @@ MODEL_KINDS = {
         "prefdsl.compiler.models.robust.model:RobustModel",
         "every additive function that agrees with the statements",
         ("conflicts", *SHAPE_OPTIONS),
-        ("question",),
+        ("question", "chances"),
         programs="prefdsl.compiler.models.robust.program:RobustPrograms",
         unknown_cells="kindest",
     ),
@@ -124,6 +124,13 @@ QUERY_KINDS = {
     "sort": QueryKind(f"{_QUERIES}.sort:answer", "each alternative's class", needs="classes"),
     "best": QueryKind(
         f"{_QUERIES}.best:answer", "the alternatives that can be on top", needs="alternatives"
+    ),
+    "chances": QueryKind(
+        f"{_QUERIES}.chances:answer",
+        "the probability of each rank, class and pairwise win",
+        needs="alternatives",
+        every_kind=False,
+        all_pairs="always",
     ),
     "fit": QueryKind(f"{_QUERIES}.fit:answer", "what the model learnt", flags=("ranges",)),
     "tradeoff": QueryKind(
