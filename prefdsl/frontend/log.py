@@ -11,6 +11,7 @@ Result = TypeVar("Result")
 
 _FOLLOWS_FROM = {
     "criterion": {"no-criteria", "unknown-criterion", "profile-length", "weights-length"},
+    "group": {"unknown-criterion"},
     "alternatives": {"no-alternatives", "unknown-alternative", "no-such-column"},
     "classes": {"no-classes", "unknown-class"},
     "model": {"no-model", "unknown-model"},

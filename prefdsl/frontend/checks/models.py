@@ -8,6 +8,7 @@ from prefdsl.frontend.checks.shapes import Given, Options, shapes_of
 from prefdsl.frontend.names import Names, read_name, shown, suggest
 from prefdsl.frontend.syntax import Line, ModelNode, Option
 from prefdsl.ir.catalog import MODEL_KINDS, options_of
+from prefdsl.ir.criteria import Curvature
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
 from prefdsl.ir.requests import ModelDeclaration
@@ -48,9 +49,12 @@ def _model(scope: Scope, line: Line[ModelNode], name: str, kind: str) -> ModelDe
         if option.criterion is not None:
             index = look_up(line, option.criterion, criteria, "criterion", "criteria")
             given = own[index]
-            if scope.criteria[index].levels:
-                message = f"{shown(criteria.names[index])} has levels, so `{key}` does nothing"
-                hint = "each step between levels has its own weight; remove the option"
+            if (each := scope.criteria[index]).levels or each.curvature is Curvature.LINEAR:
+                how, hint = "is linear", "so is each criterion of a `tradeoff`; remove the option"
+                if each.has_steps:
+                    how = "has levels"
+                    hint = "each step between levels has its own weight; remove the option"
+                message = f"{shown(each.name)} {how}, so `{key}` does nothing"
                 scope.log.warn("unused-option", message, line.at(option.name), hint)
                 given = {}
         if key in given:

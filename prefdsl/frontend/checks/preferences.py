@@ -9,13 +9,15 @@ from prefdsl.frontend.checks.classes import class_range
 from prefdsl.frontend.checks.columns import assign_by_column, rank_by_column
 from prefdsl.frontend.checks.pair_tables import PairTables
 from prefdsl.frontend.checks.profiles import PointPool
+from prefdsl.frontend.checks.remarks import remarks_of
 from prefdsl.frontend.checks.scope import Scope
-from prefdsl.frontend.checks.statement_list import StatementList
-from prefdsl.frontend.syntax import AssignNode, Line, PreferByNode, PreferNode
+from prefdsl.frontend.checks.statement_list import Remarks, StatementList
+from prefdsl.frontend.syntax import AssignByNode, AssignNode, Line, PreferByNode, PreferNode
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import Origin, Relation
 
 _RELATIONS = {relation.symbol: int(relation) for relation in Relation}
+_NO_REMARKS = Remarks()
 
 
 def check_preferences(
@@ -26,12 +28,19 @@ def check_preferences(
 
     def check(line: Line[Any]) -> None:
         node = line.node
+        statements.remarks = _NO_REMARKS
+        if line.remarks:
+            is_assigned = isinstance(node, AssignNode | AssignByNode)
+            statements.remarks = remarks_of(scope, line, ["ON"] * is_assigned)
         if isinstance(node, PreferNode):
             relations = [_relation(line, token) for token in node.relations]
             if node.source:
                 pair_tables.add(line, node.source, relations)
             else:
-                _chain(line, pool.rows(line, node.sides), relations, statements)
+                if partial := pool.partial_set(line, node.sides):
+                    statements.remarks = statements.remarks._replace(on=partial)
+                rows = pool.rows(line, node.sides, is_partial=bool(partial))
+                _chain(line, rows, relations, statements)
         elif isinstance(node, AssignNode):
             classes = class_range(scope, line, node.classes)
             statements.begin(Origin(line.span))

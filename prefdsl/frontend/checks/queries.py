@@ -2,17 +2,19 @@
 
 import contextlib
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from lark import Token
 
 from prefdsl.frontend.checks.classes import class_range
+from prefdsl.frontend.checks.groups import criterion_named
 from prefdsl.frontend.checks.profiles import PointPool
+from prefdsl.frontend.checks.remarks import remarks_of
 from prefdsl.frontend.checks.scope import Scope, look_up
 from prefdsl.frontend.checks.weights import weights_of
 from prefdsl.frontend.names import Names, read_name, shown, write_name
-from prefdsl.frontend.syntax import ExpectNode, Line, QueryNode
+from prefdsl.frontend.numerals import exact_number
+from prefdsl.frontend.syntax import Difference, ExpectNode, Line, QueryNode
 from prefdsl.ir import limits
 from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.criteria import Points, joined
@@ -41,7 +43,7 @@ def check_queries(
         return ()
     points = joined([alternatives, *blocks], len(scope.criteria), alternatives.names)
     rows = [row for _, operand_rows in drafts for row in operand_rows]
-    names = tuple(points.label(row, scope.criteria) for row in rows)
+    names = tuple(points.label(row, scope.criteria, f["on"]) for f, own in drafts for row in own)
     operands = points.take(rows)
     queries, start = [], 0
     for fields, operand_rows in drafts:
@@ -71,34 +73,67 @@ def _query(scope: Scope, line: Line[QueryNode], pool: PointPool) -> Draft:
     name = _kind(line)
     kind = QUERY_KINDS[name]
     rows: list[int] = []
-    weights: tuple[Fraction, ...] = ()
-    flags: frozenset[str] = frozenset()
+    on = remarks_of(scope, line, [] if kind.takes_on else ["ON"]).on
+    fields: dict[str, Any] = {"kind": name, "span": line.span, "on": on}
     if kind.operands == "pair":
         if len(node.sides) != 2:
             hint = f"write `query {name} A, B`, or `query {name} A - B, C - D`"
             raise line.error(node.kind, "wrong-operands", f"`{name}` takes two alternatives", hint)
+        partial = pool.partial_set(line, node.sides) if kind.takes_on else None
+        rows, fields["on"] = pool.rows(line, node.sides, is_partial=bool(partial)), partial or on
+    elif kind.operands == "alternative":
+        if len(node.sides) != 1 or isinstance(node.sides[0], Difference):
+            hint = f"write `query {name} A`; a name with a hyphen needs double quotes"
+            raise line.error(node.kind, "wrong-operands", f"`{name}` takes one alternative", hint)
         rows = pool.rows(line, node.sides)
+    elif kind.operands == "criteria":
+        fields["criteria"] = _two_criteria(scope, line, name)
     elif kind.operands == "weights":
-        weights = weights_of(line, scope.criteria)
+        fields["weights"] = weights_of(line, scope.criteria)
     else:
-        flags = _flags(line, name)
+        fields["flags"] = _flags(line, name)
     model = _model(scope, line, node.model)
     sizes = len(scope.alternatives), len(scope.classes)
     if refusal := query_refusal(name, scope.model_kinds[model], *sizes):
         raise line.error(node.kind, refusal.code, refusal.message, refusal.hint)
-    fields = {"kind": name, "model": scope.models.names[model], "span": line.span}
-    return fields | {"weights": weights, "flags": flags}, rows
+    return fields | {"model": scope.models.names[model]}, rows
 
 
 def _expectation(scope: Scope, line: Line[ExpectNode], pool: PointPool) -> Draft:
-    node = line.node
-    rows = pool.rows(line, node.sides)
-    fields: dict[str, Any] = {"kind": "expect", "span": line.span}
-    if isinstance(node.outcome, Token):
-        fields["expected_verdict"] = Verdict(str(node.outcome))
+    node, outcome = line.node, line.node.outcome
+    on = remarks_of(scope, line, ["ON"] * isinstance(outcome, list)).on
+    partial = pool.partial_set(line, node.sides) if len(node.sides) == 2 else None
+    rows = pool.rows(line, node.sides, is_partial=bool(partial))
+    fields: dict[str, Any] = {"kind": "expect", "span": line.span, "on": partial or on}
+    if isinstance(outcome, list):
+        fields["expected_classes"] = class_range(scope, line, outcome)
+    elif outcome.type == "RELATION":
+        fields["expected_verdict"] = Verdict(str(outcome))
     else:
-        fields["expected_classes"] = class_range(scope, line, node.outcome)
+        fields["expected_top"] = _places(scope, line, outcome)
     return fields | {"model": scope.models.names[_model(scope, line, node.model)]}, rows
+
+
+def _places(scope: Scope, line: Line[object], token: Token) -> int:
+    """How many of the first places `best` or `top K` stands for."""
+    if not scope.alternatives:
+        message = "a place is among alternatives, and the spec has none"
+        raise line.error(token, "no-alternatives", message, "list them: alternatives { ... }")
+    places = 1 if token.type == "BEST" else exact_number(token, line.at(token))
+    if places < 1 or places != int(places):
+        message = "`top` takes a whole number, from 1 up"
+        raise line.error(token, "wrong-operands", message, "for example: expect A in top 3")
+    return int(places)
+
+
+def _two_criteria(scope: Scope, line: Line[QueryNode], name: str) -> tuple[int, ...]:
+    sides = line.node.sides
+    tokens = [side for side in sides if isinstance(side, Token) and side.type == "NAME"]
+    criteria = tuple(criterion_named(scope, line, token) for token in tokens)
+    if not len(sides) == len(set(criteria)) == 2:
+        message, hint = f"`{name}` takes two different criteria", f"write `query {name} time, cost`"
+        raise line.error(line.node.kind, "wrong-operands", message, hint)
+    return criteria
 
 
 def _flags(line: Line[QueryNode], name: str) -> frozenset[str]:

@@ -11,7 +11,7 @@ from prefdsl.frontend.names import Names, fold, read_name, shown, suggest
 from prefdsl.frontend.syntax import Line
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir import limits
-from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.criteria import Criterion, CriterionSet
 from prefdsl.ir.diagnostics import Label, Span
 
 
@@ -31,6 +31,9 @@ class Scope:
         self.files, self.frames, self.log = files, frames, Log()
         self.unused_frames = dict.fromkeys(frames)
         self.criteria: tuple[Criterion, ...] = ()
+        self.sets: tuple[CriterionSet, ...] = ()
+        """Each criterion alone, and then the groups."""
+        self.set_names = Names()
         self.listings: list[Listing] = []
         self.alternatives = Names()
         self.classes = Names()

@@ -49,7 +49,7 @@ def _shape(line: Line[object], criterion: Criterion, own: Options, shared: Optio
     elif shape.continuity is not None:
         shape = replace(shape, continuity=min(shape.continuity, degree - 1))
     if isinstance(shape.knots, tuple):
-        _check_knots(line, criterion, given["knots"])
+        _check_knots(line, criterion.as_typed, given["knots"])
         pieces = len(shape.knots) + 1
         same_level = own if "knots" in own else shared
         if "pieces" in (own | same_level) and shape.pieces != pieces:
@@ -57,7 +57,10 @@ def _shape(line: Line[object], criterion: Criterion, own: Options, shared: Optio
             raise line.error(
                 given["pieces"].option.name, "option-value", message, "remove `pieces`"
             )
-        shape = replace(shape, pieces=pieces)
+        knots = shape.knots
+        if criterion.near:  # They are typed as values, and the marginal is one of the distance.
+            knots = tuple(sorted({abs(float(criterion.near.offset(knot))) for knot in knots}))
+        shape = replace(shape, knots=knots, pieces=len(knots) + 1)
     return shape
 
 

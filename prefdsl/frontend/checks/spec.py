@@ -7,11 +7,16 @@ from prefdsl.frontend import syntax
 from prefdsl.frontend.checks.alternatives import declare_alternatives
 from prefdsl.frontend.checks.classes import declare_classes
 from prefdsl.frontend.checks.criteria import declare_criteria
+from prefdsl.frontend.checks.groups import declare_groups
 from prefdsl.frontend.checks.models import check_models, declare_models
 from prefdsl.frontend.checks.preferences import check_preferences
 from prefdsl.frontend.checks.profiles import PointPool
 from prefdsl.frontend.checks.queries import check_queries, most_alternatives
+from prefdsl.frontend.checks.rules import among_people, check_rules
 from prefdsl.frontend.checks.scope import Scope
+from prefdsl.frontend.checks.shares import wrong_sums
+from prefdsl.frontend.checks.title import title_of
+from prefdsl.frontend.checks.unknown_cells import refuse_unknown_cells
 from prefdsl.frontend.checks.warnings import warn_about
 from prefdsl.ir.criteria import joined, with_observed_ranges
 from prefdsl.ir.spec import Spec
@@ -22,12 +27,15 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
         return [line for line in lines if type(line.node) in kinds]
 
     declare_criteria(scope, of(syntax.CriterionNode), file)
+    criterion_groups = declare_groups(scope, of(syntax.GroupNode))
+    title = title_of(scope, of(syntax.TitleNode), file)
     declare_classes(scope, of(syntax.ClassesNode))
     model_lines = declare_models(scope, of(syntax.ModelNode))
     limit = most_alternatives(scope, of(syntax.QueryNode))
     alternatives = declare_alternatives(scope, of(syntax.AlternativesNode), limit)
 
     pool = PointPool(scope)
+    rules = check_rules(scope, of(syntax.WeightNode, syntax.TradeoffNode))
     stated = of(syntax.PreferNode, syntax.PreferByNode, syntax.AssignNode, syntax.AssignByNode)
     statement_list = check_preferences(scope, stated, alternatives, pool)
     points = joined([alternatives, *pool.blocks()], len(scope.criteria), alternatives.names)
@@ -37,9 +45,24 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
     models = check_models(scope, model_lines)
     if scope.log.failed:
         return None
+    statement_list.group_numbers([by for _, by in rules if by])
     statements, groups = statement_list.finish()
     spec = Spec(
-        file, scope.criteria, points, statements, scope.classes.names, models, queries, groups
+        file,
+        scope.criteria,
+        points,
+        statements,
+        scope.classes.names,
+        models,
+        queries,
+        groups,
+        title,
+        criterion_groups,
+        among_people(rules, groups),
     )
+    scope.log.add(*wrong_sums(spec.rules, scope.sets, len(spec.criteria)))
+    refuse_unknown_cells(scope, spec)
+    if scope.log.failed:
+        return None
     warn_about(spec, scope)
     return spec

@@ -9,7 +9,7 @@ from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
-from prefdsl.ir.wording import counted
+from prefdsl.ir.wording import counted, listed
 
 _GROUPS_NAMED = 3
 
@@ -17,7 +17,8 @@ _GROUPS_NAMED = 3
 def warn_about(spec: Spec, scope: Scope) -> None:
     _constant_columns(spec, scope)
     _idle_knots(spec, scope)
-    if spec.queries and not len(spec.statements):
+    _undeclared_ranges(spec, scope)
+    if spec.queries and not len(spec.statements) and not spec.rules:
         message = "the spec has no `prefer` or `assign` statement to learn from"
         hint = "add one; until then only `cone` and `robust` answer, from the directions alone"
         scope.log.warn("no-preferences", message, spec.queries[0].span, hint)
@@ -35,14 +36,31 @@ def warn_about(spec: Spec, scope: Scope) -> None:
         )
 
 
+def _undeclared_ranges(spec: Spec, scope: Scope) -> None:
+    """Each is named once. A trade-off is per unit, so no range bears on it."""
+    left = {at for at, each in enumerate(spec.criteria) if not (each.declared_range or each.levels)}
+    for rule in spec.rules:
+        needed = sorted(left.intersection(rule.left.criteria + rule.right.criteria))
+        if needed and not rule.per_unit:
+            left -= set(needed)
+            criteria = [spec.criteria[index] for index in needed]
+            ranges = listed([f"{shown(each.name)} ({each.show_range()})" for each in criteria])
+            message = f"a weight is the worth of a whole range, and none is declared for {ranges}"
+            hint = "add `in LOW..HIGH`, or a new alternative can change what this rule says"
+            scope.log.warn("undeclared-range", message, rule.span, hint)
+
+
 def _constant_columns(spec: Spec, scope: Scope) -> None:
     if len(spec.points) < 2:
         return
     hint = "the statements say nothing of its weight; remove it, or add an example that differs"
     is_constant = _are_constant(spec.points)
+    ruled = {index for rule in spec.rules for index in rule.left.criteria + rule.right.criteria}
     for column, criterion in enumerate(spec.criteria):
+        if column in ruled and criterion.low < criterion.high:
+            continue
         if is_constant[column]:
-            how = f", always {shown(criterion.show(spec.points.values[0, column]))}"
+            how = f", always {shown(spec.points.cell(0, column, criterion))}"
         elif groups := _constant_for(spec, column):
             names = ", ".join(map(shown, groups[:_GROUPS_NAMED]))
             how = f" for {counted(len(groups), 'group')}: {names}"
@@ -55,6 +73,8 @@ def _constant_columns(spec: Spec, scope: Scope) -> None:
 
 def _are_constant(points: Points) -> Bools:
     is_constant = np.all(points.values == points.values[0], axis=0)
+    if points.upper is not None:
+        is_constant &= _are_constant(points.upper)
     if points.spelled is not None:
         is_constant &= np.all(points.spelled == points.spelled[0], axis=0)
     return np.asarray(is_constant)
@@ -63,14 +83,14 @@ def _are_constant(points: Points) -> Bools:
 def _constant_for(spec: Spec, column: int) -> list[str]:
     """The groups that see one value only, in the alternatives and in their statements."""
     values, statements = spec.points.values[:, column], spec.statements
-    listed = values[: len(spec.points.names)]
-    if not spec.groups or (listed != listed[:1]).any():
+    named = values[: len(spec.points.names)]
+    if not spec.groups or (named != named[:1]).any():
         return []
     rows, places = np.nonzero(statements.points != NONE)
     seen, groups = values[statements.points[rows, places]], statements.group[rows]
     # The last entry is for what every group shares, as NONE is -1.
-    lows = np.full(len(spec.groups) + 1, listed.min(initial=np.inf))
-    highs = np.full(len(spec.groups) + 1, listed.max(initial=-np.inf))
+    lows = np.full(len(spec.groups) + 1, named.min(initial=np.inf))
+    highs = np.full(len(spec.groups) + 1, named.max(initial=-np.inf))
     np.minimum.at(lows, groups, seen)
     np.maximum.at(highs, groups, seen)
     is_constant = np.minimum(lows[:-1], lows[-1]) == np.maximum(highs[:-1], highs[-1])

@@ -1,0 +1,53 @@
+"""Cells that are not known, where a kind of model cannot take them."""
+
+import numpy as np
+
+from prefdsl.frontend.checks.scope import Scope
+from prefdsl.frontend.names import shown
+from prefdsl.ir.arrays import Bools
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.criteria import CriterionSet, Points
+from prefdsl.ir.diagnostics import Diagnostic, Label, Span
+from prefdsl.ir.spec import Spec
+from prefdsl.ir.statements import NONE
+from prefdsl.ir.wording import either
+
+
+def refuse_unknown_cells(scope: Scope, spec: Spec) -> None:
+    refusing = {m.name: m for m in spec.models if MODEL_KINDS[m.kind].unknown_cells == "refused"}
+    if not refusing:
+        return
+    cell = _first_unknown(scope, spec) or (spec.holdout and _first_unknown(scope, spec.holdout))
+    for model in refusing.values() if cell else ():
+        scope.log.add(_refusal(model.kind, model.span, cell))
+    for query in spec.queries:
+        if query.model in refusing and query.operands and _counted(query.operands, query.on).any():
+            scope.log.add(_refusal(refusing[query.model].kind, query.span, None))
+
+
+def _refusal(kind: str, span: Span, cell: Label | None) -> Diagnostic:
+    able = [f"`{name}`" for name, each in MODEL_KINDS.items() if each.unknown_cells != "refused"]
+    message = f"a `{kind}` model cannot take cells that are not known"
+    hint = f"fill them in, or use a {either(able)} model"
+    return Diagnostic("unknown-cell", message, span, hint, (cell,) if cell else ())
+
+
+def _first_unknown(scope: Scope, spec: Spec) -> Label | None:
+    points, statements = spec.points, spec.statements
+    if points.upper is None:
+        return None
+    for row, column in np.argwhere(spec.alternatives.is_unknown)[:1].tolist():
+        message = f"{shown(points.names[row])} has no exact {shown(spec.criteria[column].name)}"
+        return Label(scope.listing_of(row).span(row), message)
+    for on in dict.fromkeys(origin.on for origin in statements.origins):
+        is_own = np.array([origin.on == on for origin in statements.origins])[statements.origin]
+        has_unknown = _counted(points, on).any(axis=1)[statements.points]
+        has_unknown &= statements.points != NONE
+        for index in np.flatnonzero(is_own & has_unknown.any(axis=1))[:1].tolist():
+            return Label(statements.span(index), "this statement has one")
+    return None
+
+
+def _counted(points: Points, on: CriterionSet | None) -> Bools:
+    """The unknown cells, under the criteria that count."""
+    return points.is_unknown[:, list(on.criteria)] if on else points.is_unknown
