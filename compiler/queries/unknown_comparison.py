@@ -18,7 +18,7 @@ def find_lead(cells: UnknownCells, operands: Points, side: int, *, strict: bool)
     kindest = at_kindest(operands, cells.model.spec.criteria, side)
     lead = cells.model.find_lead(kindest, side, strict=strict)
     cells.require_settled()
-    return lead
+    return Lead(0) if lead and _chain_against(cells, operands, side, True) else lead
 
 
 def reasons_for(cells: UnknownCells, claims: list[Claim]) -> list[Reason]:
