@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from prefdsl.compiler.backends.program import NonNegativePolynomial
+from prefdsl.compiler.families.splines.means import at_cells, ends_of
 from prefdsl.compiler.families.splines.spline import Spline, spline_of
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
@@ -59,14 +60,17 @@ class Basis:
         return zip(self.splines, self.slices, strict=True)
 
     def features(self, points: Points) -> Floats:
-        """A row for each point."""
+        """A row for each point. A cell that is not known has their means over its interval."""
         features = np.empty((len(points), self.size))
-        for (spline, part), values in zip(self.parts(), points.values.T, strict=True):
-            features[:, part] = spline.features(values)
+        for (one, part), cells in zip(self.parts(), ends_of(points, self.criteria), strict=True):
+            if one.size:
+                features[:, part] = at_cells(
+                    one.features, one.criterion, one.breaks, one.degree, *cells
+                )
         return features
 
     def shares(self, points: Points) -> tuple[Ints, Floats]:
-        """For each point, a few B-spline coefficients and the share that each has in its value."""
+        """For each known point, a few B-spline coefficients and their shares in its value."""
         columns = zip(self.parts(), points.values.T, strict=True)
         found = [(part.start, *one.shares(values)) for (one, part), values in columns if one.size]
         places = np.hstack([(first + places).astype(np.int32) for first, places, _ in found])

@@ -1,10 +1,11 @@
 """One additive value function, which scores and sorts points with no spec and no solver."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from prefdsl.compiler.families.splines.means import at_cells, ends_of
 from prefdsl.compiler.families.splines.spline import locate
 from prefdsl.compiler.numerics.bernstein import powers_to_bernstein, turning_points
 from prefdsl.ir.arrays import Floats, Ints
@@ -36,10 +37,11 @@ class AdditiveFunction:
     def contributions(self, points: Points) -> Floats:
         """Each point's score, split into a column for each criterion.
 
-        Past its range a marginal goes on in a straight line.
+        Past its range a marginal goes on in a straight line. A cell that is not known has the
+        marginal's mean over its interval.
         """
-        columns = zip(self.criteria, self.marginals, points.values.T, strict=True)
-        return np.column_stack([_extended(*column) for column in columns])
+        columns = zip(self.criteria, self.marginals, ends_of(points, self.criteria), strict=True)
+        return np.column_stack([_at_cells(*column) for column in columns])
 
     def scores(self, points: Points) -> Floats:
         return np.asarray(self.contributions(points).sum(axis=1))
@@ -106,6 +108,15 @@ def outline(marginal: Marginal) -> tuple[Floats, Floats]:
     return np.concatenate(places), np.concatenate(values)
 
 
+def _at_cells(criterion: Criterion, marginal: Marginal, cells: tuple[Floats, Floats]) -> Floats:
+    curve, degree = partial(_extended, criterion, marginal), len(marginal[0].coefficients) - 1
+    return at_cells(curve, criterion, _breaks(marginal), degree, *cells)
+
+
+def _breaks(marginal: Marginal) -> Floats:
+    return np.array([marginal[0].from_, *(each.to for each in marginal)])
+
+
 def _extended(criterion: Criterion, marginal: Marginal, values: Floats) -> Floats:
     low, high = marginal[0].from_, marginal[-1].to
     if low == high:
@@ -131,7 +142,7 @@ def _end_slope(piece: Piece, t: int, direction: int) -> float:
 
 def _values(marginal: Marginal, values: Floats) -> Floats:
     powers = np.array([piece.coefficients for piece in marginal]).T
-    piece, t = locate(np.array([marginal[0].from_, *(each.to for each in marginal)]), values)
+    piece, t = locate(_breaks(marginal), values)
     total = np.zeros(len(values))
     for coefficients in powers[::-1]:
         total = total * t + coefficients[piece]
