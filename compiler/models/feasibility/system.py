@@ -98,8 +98,8 @@ class System:
         return outcome if isinstance(outcome, Function) else Core.of(outcome, len(self.rows))
 
     def can_be_positive(self, coefficients: Ints) -> bool:
-        """Does some function give this sum of its float weights a value above 0?"""
-        row = self.features.units * integers(coefficients)
+        """Does some function give this sum of its exact weights a value above 0?"""
+        row = integers(coefficients)
         return isinstance(self._solve_curved(self.rows, self.working, row[None]), Function)
 
     def _solve_part(self, rows: Rows, working: Bools, columns: Ints | None) -> Function | Ints:
