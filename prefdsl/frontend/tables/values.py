@@ -29,6 +29,10 @@ SAYS_NOTHING = GAPS | {"?"}
 
 
 def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> Points:
+    return _as_typed(table, [each.as_typed for each in criteria], columns).as_distances(criteria)
+
+
+def _as_typed(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> Points:
     numeric = [column for column, c in zip(columns, criteria, strict=True) if not c.levels]
     numbers = NumberColumns(table, numeric)
     lows: list[Numbers] = []
