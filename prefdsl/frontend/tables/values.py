@@ -40,7 +40,7 @@ def _as_typed(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
     errors: list[Diagnostic] = []
     for criterion, column in zip(criteria, columns, strict=True):
         try:
-            low, high = _ends(table, column, criterion, numbers)
+            low, high = column_ends(table, column, criterion, numbers)
         except InputError as error:
             errors += error.diagnostics
             continue
@@ -57,7 +57,7 @@ def _as_typed(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
     return points
 
 
-def _ends(
+def column_ends(
     table: Table, column: int, criterion: Criterion, numbers: NumberColumns
 ) -> tuple[Numbers, Numbers]:
     """The low and the high end of each cell. They are one object if every cell is known."""
