@@ -19,7 +19,7 @@ from prefdsl.ir.statements import NONE, Origin, Relation
 def rank_by_column(
     scope: Scope, line: Line[PreferByNode], alternatives: Points, statements: StatementList
 ) -> None:
-    found = _columns(scope, line, line.node.column)
+    found = columns_called(scope, line, line.node.column)
     parts = [_ranks(scope, listing, column) for listing, column in found]
     if scope.log.failed:
         return
@@ -64,7 +64,7 @@ def assign_by_column(scope: Scope, line: Line[AssignByNode], statements: Stateme
         return None if low is None or high is None or low > high else low * len(names) + high
 
     assigned = 0
-    for listing, column in _columns(scope, line, line.node.column):
+    for listing, column in columns_called(scope, line, line.node.column):
         table, wording = listing.table, ("unknown-class", "a class", "classes")
         packed = indices(table, column, find_range, names, wording, optional=True)
         rows = np.flatnonzero(packed != NONE)
@@ -76,7 +76,7 @@ def assign_by_column(scope: Scope, line: Line[AssignByNode], statements: Stateme
         _warn_of_silence(scope, line, line.node.column)
 
 
-def _columns(scope: Scope, line: Line[object], token: Token) -> list[tuple[Listing, int]]:
+def columns_called(scope: Scope, line: Line[object], token: Token) -> list[tuple[Listing, int]]:
     name = read_name(token)
     columns = [(listing, listing.table.find(name)) for listing in scope.listings]
     found = [(listing, column) for listing, column in columns if column is not None]

@@ -4,22 +4,22 @@ import numpy as np
 from lark import Token
 
 from prefdsl.frontend.checks.profiles import PointPool
+from prefdsl.frontend.checks.row_filters import Clauses, held_rows
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.sources import clauses_of, column_named, source_table
-from prefdsl.frontend.checks.statement_list import Cell, StatementList
+from prefdsl.frontend.checks.statement_list import StatementList
 from prefdsl.frontend.names import read_name, shown, suggest
 from prefdsl.frontend.syntax import Line, PreferNode, Source, operands_of
+from prefdsl.frontend.tables.choice_layout import labels_in
 from prefdsl.frontend.tables.table import Table, title_key
 from prefdsl.frontend.tables.values import indices, points_in
 from prefdsl.ir.arrays import Ints
-from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.statements import NONE, Origin
 
 
 class PairTables:
     def __init__(self, scope: Scope, pool: PointPool, statements: StatementList) -> None:
         self._scope, self._pool, self._statements = scope, pool, statements
-        self._per: str | None = None
 
     def add(self, line: Line[PreferNode], source: Source, relations: list[int]) -> None:
         tokens = _column_tokens(line)
@@ -27,7 +27,8 @@ class PairTables:
         names = [read_name(token) for token in tokens]
         wanted = [title for name in names for title in (name, *self._prefixed(name))]
         table = source_table(self._scope, line, source.path, clauses, wanted)
-        group = self._groups(line, table, clauses["PER"][0]) if "PER" in clauses else NONE
+        group = people_in(line, table, clauses, self._statements)
+        is_held = held_rows(self._scope, line, table, clauses)
         points = self._scope.log.each(lambda token: self._points(line, table, token), tokens)
         if len(points) < len(tokens):
             return
@@ -35,7 +36,9 @@ class PairTables:
         self._statements.begin(Origin(line.span, table.file))
         for link, relation in enumerate(relations):
             linked = points[link * size : (link + 2) * size]
-            self._statements.add(linked, relation, table_line=table.lines, group=group)
+            self._statements.add(
+                linked, relation, table_line=table.lines, group=group, is_held=is_held
+            )
 
     def _prefixed(self, prefix: str) -> list[str]:
         return [f"{prefix}_{criterion.name}" for criterion in self._scope.criteria]
@@ -57,21 +60,24 @@ class PairTables:
         start = self._pool.add_block(points_in(table, self._scope.criteria, columns))
         return start + np.arange(len(table))
 
-    def _groups(self, line: Line[object], table: Table, token: Token) -> Cell:
-        name = read_name(token)
-        self._per = self._per or name
-        if title_key(self._per) != title_key(name):
-            message = f"the answers are already split by {shown(self._per)}"
-            raise line.error(token, "misplaced-clause", message, "use one `per` column in a spec")
-        column = column_named(line, table, token)
-        texts = table.texts(column)
-        if "" in texts:
-            span = table.span(texts.index(""), column)
-            hint = "every row must say which group it belongs to"
-            raise InputError(
-                Diagnostic("empty-cell", f"{shown(name)} has no value here", span, hint)
-            )
-        return self._statements.group_numbers(texts)
+
+def people_in(
+    line: Line[object], table: Table, clauses: Clauses, statements: StatementList
+) -> Ints:
+    """Each row's group under `per`; else NONE."""
+    if "PER" not in clauses:
+        return np.full(len(table), NONE)
+    token = clauses["PER"][0]
+    name = read_name(token)
+    statements.per = statements.per or name
+    if title_key(statements.per) != title_key(name):
+        message = f"the answers are already split by {shown(statements.per)}"
+        raise line.error(token, "misplaced-clause", message, "use one `per` column in a spec")
+    if statements.remarks.by is not None:
+        message = "both `per` and `by` say whose these statements are"
+        raise line.error(token, "misplaced-clause", message, "remove one of them")
+    people = labels_in(table, column_named(line, table, token), "group")
+    return statements.group_numbers(people.texts)[people.of_row]
 
 
 def _column_tokens(line: Line[PreferNode]) -> list[Token]:

@@ -3,31 +3,41 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from lark import Token
 
+from prefdsl.frontend.checks.row_filters import Clauses, held_rows, prefilter, rows_where
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.files import beside
-from prefdsl.frontend.names import read_name, shown, suggest
-from prefdsl.frontend.syntax import Line, Source
+from prefdsl.frontend.names import read_name
+from prefdsl.frontend.syntax import AlternativesNode, Line, Source
+from prefdsl.frontend.tables.inline import inline_table
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.reading import open_table
-from prefdsl.frontend.tables.selection import Selection, Where
+from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.diagnostics import InputError
-from prefdsl.ir.wording import either
+
+_BELONGS_TO = {
+    "NAMED": "`named by` belongs to `alternatives`, and `per` to `prefer`",
+    "PER": "`per` belongs to `prefer` and `choices`",
+    "CHOSEN": "`chosen` belongs to `choices`",
+    "TASK": "`task` belongs to `choices`",
+}
+_AFTER_BRACES = ("NAMED", "WHERE", "HOLDOUT", "MISSING")
 
 
-def clauses_of(line: Line[object], source: Source, own: str) -> dict[str, list[Token]]:
-    """The arguments by keyword. `own` is the one of NAMED and PER that this statement takes."""
-    clauses: dict[str, list[Token]] = {}
+def clauses_of(line: Line[object], source: Source, *own: str) -> Clauses:
+    """The arguments by keyword. `own` are those of `_BELONGS_TO` that this statement takes."""
+    clauses: Clauses = {}
     for keyword, *arguments in source.clauses:
         if keyword.type in clauses:
-            raise line.error(
-                keyword, "misplaced-clause", f"`{keyword}` is given twice", "remove one"
-            )
-        if keyword.type in ("NAMED", "PER") and keyword.type != own:
-            hint = "`named by` belongs to `alternatives`, and `per` to `prefer`"
-            raise line.error(keyword, "misplaced-clause", f"`{keyword}` has no meaning here", hint)
+            joins = keyword.type in ("WHERE", "HOLDOUT")
+            hint = "join the conditions with `and`" if joins else "remove one"
+            raise line.error(keyword, "misplaced-clause", f"`{keyword}` is given twice", hint)
+        if keyword.type in _BELONGS_TO and keyword.type not in own:
+            message = f"`{keyword}` has no meaning here"
+            raise line.error(keyword, "misplaced-clause", message, _BELONGS_TO[keyword.type])
         clauses[keyword.type] = arguments
     return clauses
 
@@ -36,25 +46,48 @@ def source_table(
     scope: Scope,
     line: Line[object],
     path: Token,
-    clauses: dict[str, list[Token]],
+    clauses: Clauses,
     wanted: Sequence[str],
     most_rows: int | None = None,
 ) -> Table:
+    """With the rows that meet its `where`. Reading may stop once it has `most_rows` of them."""
     written = read_name(path)
     source = _source(scope, written, beside(line.file, written))
     sheet = read_name(clauses["SHEET"][0]) if "SHEET" in clauses else None
-    where = None
-    if "WHERE" in clauses:
-        column, value = clauses["WHERE"]
-        where = Where(read_name(column), line.at(column), read_name(value))
-        if _is_quoted(value) and not where.key.is_text:
-            most_rows = None  # Rows with other spellings of the number may yet be left out.
+    where = prefilter(scope, line, clauses)
     decimal = clauses["DECIMAL"][0].lower() if "DECIMAL" in clauses else None
-    selection = Selection(wanted, sheet, where, most_rows, decimal)
+    selection = Selection(wanted, sheet, where, most_rows, decimal, "MISSING" in clauses)
     table = open_table(source, scope.files, line.at(path), selection, written)
     if not len(table) and not (where and where.seen):
         raise InputError(no_rows(line.at(path)))
-    return _matching_rows(line, table, where, *clauses["WHERE"]) if where else table
+    is_cut = len(table) == most_rows
+    kept = rows_where(scope, line, table, clauses, where, may_be_empty=is_cut)
+    if is_cut and len(kept) < len(table):
+        return source_table(scope, line, path, clauses, wanted)
+    return kept
+
+
+def alternatives_table(
+    scope: Scope, line: Line[AlternativesNode], start: int, most_rows: int | None
+) -> tuple[Table, Clauses]:
+    """Typed or read from a file. Its first row is alternative number `start`."""
+    source = line.node.table
+    if isinstance(source, Source):
+        clauses = clauses_of(line, source, "NAMED")
+        wanted = [criterion.name for criterion in scope.criteria]
+        table = source_table(scope, line, source.path, clauses, wanted, most_rows)
+    else:
+        clauses = clauses_of(line, Source(source, list(line.node.clauses)), "NAMED")
+        for keyword, *_ in line.node.clauses:
+            if keyword.type not in _AFTER_BRACES:
+                message = f"`{keyword}` has no meaning here"
+                raise line.error(keyword, "misplaced-clause", message, "it belongs to a file")
+        table = inline_table(source, line.file)
+        table.gaps_are_unknown = "MISSING" in clauses
+        table = rows_where(scope, line, table, clauses)
+    held = start + np.flatnonzero(held_rows(scope, line, table, clauses))
+    scope.held_alternatives += held.tolist()
+    return table, clauses
 
 
 def _source(scope: Scope, written: str, file: str) -> object:
@@ -69,25 +102,3 @@ def _source(scope: Scope, written: str, file: str) -> object:
 
 def column_named(line: Line[object], table: Table, name: Token) -> int:
     return table.require((read_name(name), line.at(name)))[0]
-
-
-def _matching_rows(
-    line: Line[object], table: Table, where: Where, column: Token, value: Token
-) -> Table:
-    texts, wanted = table.texts(where.column_in(table)), read_name(value)
-    matching = set(filter(where.passes, dict.fromkeys(texts)))
-    if len({where.seen[text] for text in matching}) > 1:
-        if not _is_quoted(value):
-            message = f"{shown(wanted)} could mean {either(sorted(map(shown, matching)))}"
-            hint = "put it in double quotes to match one spelling"
-            raise line.error(value, "ambiguous-number", message, hint)
-        matching = {text for text in matching if where.seen[text] == where.key}
-    if not matching:
-        message = f"no row has {shown(wanted)} under {shown(read_name(column))}"
-        hint = suggest(wanted, list(filter(None, where.seen)), "values")
-        raise line.error(value, "no-matching-row", message, hint)
-    return table.take([row for row, text in enumerate(texts) if text in matching])
-
-
-def _is_quoted(value: Token) -> bool:
-    return value.startswith('"')

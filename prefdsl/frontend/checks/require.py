@@ -1,0 +1,93 @@
+"""`require`: knock-outs, on any column of the alternatives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from prefdsl.frontend.checks.columns import columns_called
+from prefdsl.frontend.checks.remarks import remarks_of
+from prefdsl.frontend.checks.row_filters import conditions_in, warn_of_misspelling
+from prefdsl.frontend.checks.scope import Scope
+from prefdsl.frontend.names import shown, suggest
+from prefdsl.frontend.syntax import Line, RequireNode
+from prefdsl.frontend.tables.comparisons import Judged, judged
+from prefdsl.frontend.tables.conditions import Condition
+from prefdsl.frontend.tables.intervals import GAPS
+from prefdsl.frontend.tables.table import MOST_CELL_ERRORS
+from prefdsl.ir.diagnostics import Diagnostic, Label
+from prefdsl.ir.rules import Exclusion
+from prefdsl.ir.statements import NONE
+
+
+def check_requirements(scope: Scope, lines: Sequence[Line[RequireNode]]) -> tuple[Exclusion, ...]:
+    """Only an alternative that surely fails is knocked out. One that may fail is pointed out."""
+    first_failed = np.full(len(scope.alternatives), NONE)
+    exclusions: list[Exclusion] = []
+    tested: list[tuple[Condition, Judged]] = []
+
+    def check(line: Line[RequireNode]) -> None:
+        written, because = line.node.conditions, remarks_of(scope, line, ["ON", "BY"]).because
+        text = "require " + " and ".join(" ".join(condition) for condition in written)
+        for tokens, condition in zip(written, conditions_in(line, written), strict=True):
+            columns_called(scope, line, tokens.column)
+            found = _of_all_listings(scope, condition)
+            tested.append((condition, found))
+            failing = np.flatnonzero(found.fails & (first_failed == NONE))
+            first_failed[failing] = len(tested) - 1
+            exclusions.extend(Exclusion(row, line.span, text, because) for row in failing.tolist())
+
+    scope.log.each(check, lines)
+    for condition, found in tested:
+        undecided = np.flatnonzero(~found.passes & (first_failed == NONE))
+        scope.log.add(*(_doubt(scope, condition, row) for row in undecided[:MOST_CELL_ERRORS]))
+    if exclusions and len(exclusions) == len(first_failed):
+        scope.log.add(_nothing_left(scope, [tested[at] for at in np.unique(first_failed)]))
+    return tuple(sorted(exclusions, key=lambda exclusion: exclusion.alternative))
+
+
+def _of_all_listings(scope: Scope, condition: Condition) -> Judged:
+    parts = [
+        judged(listing.table, condition, scope.criteria, scope.classes.names)
+        for listing in scope.listings
+    ]
+    found = Judged(*map(np.concatenate, zip(*parts, strict=True)))
+    if condition.sign == "!=" and not found.fails.any():
+        warn_of_misspelling(scope, condition, _texts(scope, condition))
+    return found
+
+
+def _texts(scope: Scope, condition: Condition) -> list[str]:
+    tables = [listing.table for listing in scope.listings]
+    texts = (text for table in tables for text in table.texts(condition.column_in(table)))
+    return list(filter(None, dict.fromkeys(texts)))
+
+
+def _doubt(scope: Scope, condition: Condition, alternative: int) -> Diagnostic:
+    """An error for a gap, and a warning where the table says that the value is not known."""
+    listing, name = scope.listing_of(alternative), shown(scope.alternatives.names[alternative])
+    table, row = listing.table, alternative - listing.start
+    column = condition.column_in(table)
+    span, labels = table.span(row, column), (Label(condition.title_at, "required here"),)
+    message = f"it is not known whether {name} has {condition.text}"
+    if table.texts(column)[row].lower() in GAPS and not table.gaps_are_unknown:
+        hint = "fill in the cell, or write `?` to keep the alternative until it is known"
+        return Diagnostic("undecided-condition", message, span, hint, labels)
+    hint = "find out before you choose it"
+    return Diagnostic(
+        "undecided-condition", f"{message}, so it stays in", span, hint, labels, "warning"
+    )
+
+
+def _nothing_left(scope: Scope, tested: list[tuple[Condition, Judged]]) -> Diagnostic:
+    """At a condition that knocks out all by itself, or else at each that takes part."""
+    alone = [each for each in tested if each[1].fails.all()]
+    *others, (last, _) = alone[:1] or tested
+    message = f"no alternative has {last.text}{' and meets the other requirements' * bool(others)}"
+    hint = "loosen or remove a requirement"
+    if last.sign == "=" and not others:
+        hint = suggest(last.value, _texts(scope, last), "values")
+    labels = tuple(
+        Label(condition.value_at, f"this knocks out {found.fails.sum():,}")
+        for condition, found in others
+    )
+    return Diagnostic("nothing-left", message, last.value_at, hint, labels)
