@@ -16,6 +16,7 @@ from prefdsl.frontend.tables.intervals import GAPS
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS
 from prefdsl.ir.diagnostics import Diagnostic, Label
 from prefdsl.ir.rules import Exclusion
+from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
 
 
@@ -26,8 +27,8 @@ def check_requirements(scope: Scope, lines: Sequence[Line[RequireNode]]) -> tupl
     tested: list[tuple[Condition, Judged]] = []
 
     def check(line: Line[RequireNode]) -> None:
-        written, because = line.node.conditions, remarks_of(scope, line, ["ON", "BY"]).because
-        text = "require " + " and ".join(" ".join(condition) for condition in written)
+        written, quote = line.node.conditions, requirement_quote(scope, line)
+        text, because = quote.text, quote.because
         for tokens, condition in zip(written, conditions_in(line, written), strict=True):
             columns_called(scope, line, tokens.column)
             found = _of_all_listings(scope, condition)
@@ -43,6 +44,12 @@ def check_requirements(scope: Scope, lines: Sequence[Line[RequireNode]]) -> tupl
     if exclusions and len(exclusions) == len(first_failed):
         scope.log.add(_nothing_left(scope, [tested[at] for at in np.unique(first_failed)]))
     return tuple(sorted(exclusions, key=lambda exclusion: exclusion.alternative))
+
+
+def requirement_quote(scope: Scope, line: Line[RequireNode]) -> Quote:
+    text = "require " + " and ".join(" ".join(condition) for condition in line.node.conditions)
+    because = remarks_of(scope, line, ["ON", "BY"]).because
+    return Quote(line.span.file, line.span.line, text, None, because)
 
 
 def _of_all_listings(scope: Scope, condition: Condition) -> Judged:
