@@ -32,27 +32,39 @@ def opposed_criteria(
     # Where the fit meets every statement, a criterion that it has a use for is above suspicion.
     is_suspect = np.array(list(function.weights().values())) < _LITTLE_WEIGHT / len(criteria)
     is_suspect |= broken(stated, row_values(stated, scores, function.cuts)).any()
-    if not is_suspect.any():
+    if not (is_suspect.any() and len(stated)):
         return []
-    directions, ranks = np.array([each.direction for each in criteria]), _ranks(training)
-    gains, free = ranks * directions, ranks[:, directions == 0]
-    is_opposed = _negative_effects(training, np.hstack([gains, free, free**2]))[: len(criteria)]
+    directions = np.array([each.direction for each in criteria])
+    points = training.spec.points.take(training.source)
+    values = points.values / 2 + (points if points.upper is None else points.upper).values / 2
+    ranks = _ranks(training, values)
+    free = ranks[:, [each.is_ordered and not each.direction for each in criteria]]
+    categories = [
+        values[:, [column]] == np.unique(values[:, column])[1:]
+        for column, each in enumerate(criteria)
+        if not each.is_ordered
+    ]
+    features = np.hstack([ranks * directions, free, free**2, *categories])
+    is_opposed = _negative_effects(training, features)[: len(criteria)]
     if len(scores) <= _FEW_POINTS:
         pairs = _ordered_pairs(training)
-        leads, is_missed = (
-            pairs.over(training.judged * directions / 4),
-            row_values(pairs, scores, ()) <= TIE,
-        )
+        leads, is_missed = pairs.over(values * directions / 4), row_values(pairs, scores, ()) <= TIE
+        if training.has_rules:
+            # A rule explains the miss of any pair that has something in its favour.
+            is_missed &= (leads <= 0).all(axis=1)
         is_opposed |= (leads <= 0).all(axis=0) & (leads[is_missed] < 0).any(axis=0)
     return [criteria[column] for column in np.flatnonzero(is_suspect & is_opposed)]
 
 
-def _ranks(training: TrainingSet) -> Floats:
-    """Of each point on each criterion, from 0 to 1."""
-    sample = training.population[:: len(training.population) // _MOST_RANKS + 1]
-    columns = zip(sample.T, training.judged.T, strict=True)
-    places = [each.searchsorted(own) + each.searchsorted(own, "right") for each, own in columns]
-    return np.asarray(np.column_stack(places) / (2 * len(sample)))
+def _ranks(training: TrainingSet, values: Floats) -> Floats:
+    """Of each value in its column, from 0 to 1."""
+    samples = (each[:: len(each) // _MOST_RANKS + 1] for each in training.population)
+    return np.column_stack(
+        [
+            (each.searchsorted(own) + each.searchsorted(own, "right")) / (2 * len(each))
+            for each, own in zip(samples, values.T, strict=True)
+        ]
+    )
 
 
 def _ordered_pairs(training: TrainingSet) -> Conditions:

@@ -4,13 +4,17 @@ A value is a sum of up to all the increments, but of only a few of their running
 the B-spline coefficients. So a wide shape has variables for those too, which keeps its rows sparse.
 """
 
+from functools import partial
+
 import numpy as np
 
-from prefdsl.compiler.backends.program import ProgramBuilder, Term, dense, each
+from prefdsl.compiler.backends.program import ProgramBuilder, Term, dense, each, sparse
+from prefdsl.compiler.families.splines.basis import Basis
 from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.thresholds import threshold_columns
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Floats, Ints
 
 _MOST_DENSE_PARAMETERS = 250
 _ROWS_AT_ONCE = 4096
@@ -22,16 +26,32 @@ def is_wide(space: Space) -> bool:
 
 
 def builder_of(space: Space, title: str = "uta", *comments: str) -> ProgramBuilder:
-    """Monotone marginals and ordered thresholds. The space's parameters are the first variables."""
+    """Marginals of their shapes, and ordered thresholds. The parameters are the first variables."""
     basis, training, builder = space.basis, space.training, ProgramBuilder(title, *comments)
     builder.polynomials += basis.polynomials()
     builder.variables("increment", basis.size, basis.labels, lower=basis.lower)
     if count := training.thresholds:
         lower = space.lower[basis.size :]
         builder.variables("threshold_step", count, lambda: training.classes[1:], lower=lower)
+    if len(bends := basis.bend_rows):
+        term = sparse(Sparse.from_dense(bends), np.arange(basis.size))
+        builder.constraints("bend", len(bends), partial(_bend_labels, basis), term, lower=0.0)
     if is_wide(space):
         _add_coefficients(builder, space)
     return builder
+
+
+def add_rules(builder: ProgramBuilder, space: Space, *terms: Term) -> None:
+    if rules := space.rules:
+        builder.constraints(
+            "rule",
+            len(rules),
+            lambda: list(map(space.training.spec.statement_text, rules.statements.tolist())),
+            dense(rules.rows @ space.weight_rows, np.arange(space.size)),
+            *terms,
+            lower=0.0,
+            upper=np.where(rules.tie, 0.0, np.inf),
+        )
 
 
 def condition_terms(space: Space, conditions: Conditions) -> list[Term]:
@@ -44,8 +64,13 @@ def condition_terms(space: Space, conditions: Conditions) -> list[Term]:
     rows, slots = np.nonzero(conditions.signs)
     named, signs = conditions.points[rows, slots], conditions.signs[rows, slots, None]
     thresholds = space.size + basis.size + conditions.threshold
+    # The mean over an interval is a sum of many coefficients, so such points take the increments.
+    is_known = ~points.is_unknown.any(axis=1)[named, None]
+    vague = ~is_known[:, 0]
+    means = basis.features(points.take(named[vague]))
     return [
-        (rows[:, None], space.size + places[named], signs * shares[named]),
+        (rows[:, None], space.size + places[named], signs * is_known * shares[named]),
+        (rows[vague, None], np.arange(basis.size), signs[vague] * means),
         each(thresholds, -conditions.signs[:, 0] * conditions.assigns),
     ]
 
@@ -66,6 +91,16 @@ def joined(*terms: Term) -> Term:
     flat = ([part.ravel() for part in np.broadcast_arrays(*term)] for term in terms)
     rows, columns, values = map(np.concatenate, zip(*flat, strict=True))
     return rows, columns, values
+
+
+def square(rows: Floats, variables: Ints) -> Term:
+    """The quadratic term that sums the squares of `rows @ x[variables]`."""
+    return variables[:, None], variables, rows.T @ rows
+
+
+def _bend_labels(basis: Basis) -> list[str]:
+    counts = ((spline.criterion.name, len(spline.bend_rows)) for spline in basis.splines)
+    return [f"{name} {k + 1}" for name, count in counts for k in range(count)]
 
 
 def _add_coefficients(builder: ProgramBuilder, space: Space) -> None:

@@ -18,8 +18,9 @@ from prefdsl.compiler.models.uta.notes import shape_notes, weight_notes
 from prefdsl.compiler.models.uta.optimum import numerical_doubt
 from prefdsl.compiler.models.uta.predict.fit import Prediction, fit_to_predict, predicting_function
 from prefdsl.compiler.models.uta.space import Space
-from prefdsl.compiler.models.uta.training import TrainingSet, training_set
+from prefdsl.compiler.models.uta.training import TrainingSet, training_set, without_rules
 from prefdsl.compiler.models.uta.warnings import fit_warnings
+from prefdsl.compiler.statements.lowering import lowered
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.arrays import Floats, Ints
@@ -50,7 +51,7 @@ class UtaModel(SingleFunction):
     @cached_property
     def training(self) -> TrainingSet:
         training = training_set(self.spec)
-        if not len(training.stated):
+        if not (len(training.stated) or training.has_rules):
             message = f"model {self.declaration.name} has no statement to learn from"
             hint = "add a statement such as `prefer A > B` or `assign A to CLASS`"
             raise InputError(Diagnostic("nothing-to-fit", message, self.declaration.span, hint))
@@ -78,7 +79,8 @@ class UtaModel(SingleFunction):
 
     def fit(self, *, ranges: bool) -> AdditiveFit:
         fitted, function = self._fitted, self.function
-        rows = statement_rows(self.spec)
+        spec = without_rules(self.spec)
+        rows = statement_rows(spec)
         values = row_values(rows, self._scores, function.cuts)
         is_broken = broken(rows, values)
         violated = np.flatnonzero(np.bincount(rows.statement[is_broken])).tolist()
@@ -92,7 +94,7 @@ class UtaModel(SingleFunction):
             objective=self.declaration.objective,
             error=fitted.error if isinstance(fitted, ClassicFit) else shortfall,
             gap=float(values[rows.strict].min()) if rows.strict.any() else None,
-            violated=tuple(sorted(map(self.spec.quote, violated), key=lambda q: (q.file, q.line))),
+            violated=tuple(sorted(map(spec.quote, violated), key=lambda q: (q.file, q.line))),
             marginals=dict(zip(self._names, function.marginals, strict=True)),
             kendall_tau=counts.kendall_tau,
             accuracy=counts.accuracy,
@@ -173,6 +175,10 @@ class UtaModel(SingleFunction):
             fitted = self.classic.fit() or self._explain()
         if fault := fitted.function.fault():
             raise numerical_doubt(fault)
+        if rules := fitted.space.rules:
+            weights = np.array(list(fitted.function.weights().values()))[self.training.columns]
+            for rule in rules.broken_by(weights).tolist():
+                raise numerical_doubt(f"it breaks the rule `{self.spec.statement_text(rule)}`")
         return fitted
 
     @cached_property
@@ -203,10 +209,13 @@ class UtaModel(SingleFunction):
             splines = Space.of(self.training, shapes).splines_in_spec_order()
             shapes = tuple(one.shape(given) for one, given in zip(splines, shapes, strict=True))
         declaration = replace(self.declaration, kind="robust", shapes=shapes)
-        return RobustModel(self.spec, declaration, self.settings)
+        return RobustModel(lowered(self.spec, kindest=True), declaration, self.settings)
 
     def _explain(self) -> NoReturn:
         _ = self.robust().kept
         message = f"no certain fit: the widest gap is below {TIE:g}, at which scores count as tied"
         hint = "spread skewed values out, as logarithms do, or use `objective = error`"
+        if self.training.points.upper is not None:
+            message = "no fit: the statements leave no gap with each unknown cell at its mean"
+            hint = "narrow those cells, or use `objective = error`, whose fit lists what gives way"
         raise UncertainError(Diagnostic("fit-uncertain", message, self.declaration.span, hint))

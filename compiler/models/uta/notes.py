@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 
+import numpy as np
+
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.families.splines.spline import Spline
 from prefdsl.compiler.models.uta.space import Space
+from prefdsl.ir.criteria import Curvature
 
 
 def shape_notes(space: Space) -> list[str]:
     """One note for each shape in use."""
     users = defaultdict(list)
-    for spline in space.splines_in_spec_order():
-        users[_shape(spline)].append(spline.criterion.name)
+    centres = space.rules.centre[np.argsort(space.training.columns)].tolist()
+    for spline, centre in zip(space.splines_in_spec_order(), centres, strict=True):
+        shape = _shape(spline) if centre else "flat, as the rules leave it no weight"
+        users[shape].append(spline.criterion.name)
     return [
         f"{'every criterion' if len(users) == 1 else ', '.join(names)}: {shape}"
         for shape, names in users.items()
@@ -26,8 +31,17 @@ def weight_notes(function: AdditiveFunction) -> list[str]:
 
 
 def _shape(spline: Spline) -> str:
+    criterion = spline.criterion
     if not spline.size:
         return "flat, as the value never varies"
+    if criterion.curvature is Curvature.LINEAR:
+        return "a straight line"
+    if not criterion.is_ordered:
+        return "a value for each category"
+    return _pieces(spline) + f", {criterion.curvature}" * (criterion.curvature is not Curvature.ANY)
+
+
+def _pieces(spline: Spline) -> str:
     if spline.criterion.levels:
         return "a step between each two levels"
     if spline.pieces == 1:

@@ -44,7 +44,7 @@ class UtaPrograms(FitPrograms):
             note = "This is the second stage: it picks one of the optima of the first."
             program = self._second_stages()[1][0]
             program = replace(program, comments=(*self.whole().comments[:-1], note))
-        rows = space.basis.features(Points(points.values[:, space.training.columns]))
+        rows = space.basis.features(space.training.in_order(points))
         return with_scores(program, points, rows)
 
     def estimates(self) -> list[Estimate]:

@@ -8,11 +8,14 @@ import numpy as np
 
 from prefdsl.compiler.families.splines.basis import Basis
 from prefdsl.compiler.families.splines.function import AdditiveFunction, outline
-from prefdsl.compiler.families.splines.spline import Spline
+from prefdsl.compiler.families.splines.spline import Spline, spline_of
+from prefdsl.compiler.models.uta.rules import Rules, rules_of
+from prefdsl.compiler.models.uta.samples import varies
 from prefdsl.compiler.models.uta.training import TrainingSet
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Shape
+from prefdsl.ir.spec import Spec
 
 _MOST_PARAMETERS = 6000
 """Above the limit on pieces times degree, which does not count levels and listed knots."""
@@ -25,6 +28,7 @@ _DUST = 1e-11
 class Space:
     training: TrainingSet
     basis: Basis
+    rules: Rules
 
     @staticmethod
     def of(
@@ -32,17 +36,26 @@ class Space:
     ) -> "Space":
         """`shapes` are in the spec's order.
 
-        No statement bears on a column that never varies, so only a prior can give it a weight.
+        No statement bears on a column that never varies, so only a prior or a rule can give it a
+        weight.
         """
-        own = [shapes[column] for column in training.columns] if shapes else []
-        splines = Basis.of(training.criteria, own, training.points).splines
-        values = training.spec.points.values
-        varies = (values != values[:1]).any(axis=0)[training.columns]
-        if not varies.any():
+        spec, columns = training.spec, training.columns
+        splines = [
+            spline_of(spec.criteria[at], shape, _quantile_values(training, at, shape))
+            for at in columns.tolist()
+            for shape in [shapes[at] if shapes else Shape()]
+        ]
+        is_live = varies(spec, training.is_given)
+        has_range = np.array([one.size > 0 for one in splines])
+        if not (is_live.any() or (training.has_rules and has_range.any())):
             message = "no criterion varies among the alternatives, so there is nothing to fit"
             hint = "add alternatives that differ"
             raise InputError(Diagnostic("nothing-to-fit", message, splines[0].criterion.span, hint))
-        pairs = zip(splines, varies | weighs_constants, strict=True)
+        is_live = (_with_those_named(spec, is_live)[columns] | weighs_constants) & has_range
+        if (rules := rules_of(spec, columns, is_live)) is None:
+            is_live, rules = has_range, rules_of(spec, columns, has_range)
+        assert rules is not None, "rules that contradict each other were refused"
+        pairs = zip(splines, is_live & (rules.centre > 0), strict=True)
         kept = (one if live else Spline(one.criterion, one.breaks[:1]) for one, live in pairs)
         basis = Basis(tuple(kept))
         if basis.size > _MOST_PARAMETERS:
@@ -50,7 +63,7 @@ class Space:
             hint = "use fewer levels or knots, or give a criterion numbers in the place of levels"
             largest = max(splines, key=lambda spline: spline.size).criterion
             raise InputError(Diagnostic("too-large", message, largest.span, hint))
-        return Space(training, basis)
+        return Space(training, basis, rules)
 
     @property
     def size(self) -> int:
@@ -64,6 +77,29 @@ class Space:
     def monotone_weight(self) -> Floats:
         """The row that gives the total weight of the criteria with a direction."""
         return np.append(self.basis.monotone, np.zeros(self.training.thresholds))
+
+    @cached_property
+    def weight_rows(self) -> Floats:
+        """For each criterion, the row that gives its weight; zeros if it has no direction."""
+        rows = np.zeros((len(self.basis.splines), self.size))
+        rows[self.basis.owners, np.arange(self.basis.size)] = self.basis.monotone
+        return rows
+
+    @property
+    def categories(self) -> list[Ints]:
+        """For each criterion with no order, the values of all its categories but the first."""
+        parts = self.basis.parts()
+        unordered = (part for one, part in parts if one.size and not one.criterion.is_ordered)
+        return [np.arange(part.start, part.stop) for part in unordered]
+
+    @property
+    def first_threshold(self) -> Floats:
+        """The row that gives it, measured from the mean category and not from the first."""
+        row = np.zeros(self.size)
+        row[self.basis.size] = 1.0
+        for own in self.categories:
+            row[own] = -1 / (len(own) + 1)
+        return row
 
     def splines_in_spec_order(self) -> list[Spline]:
         return [self.basis.splines[place] for place in np.argsort(self.training.columns)]
@@ -122,3 +158,21 @@ class Space:
         criteria, classes = self.training.spec.criteria, self.training.classes
         in_order = tuple(marginals[place] for place in np.argsort(self.training.columns))
         return AdditiveFunction(criteria, in_order, classes, tuple(cuts.tolist()))
+
+
+def centring(count: int) -> Floats:
+    """From the values of categories, less the first's 0, to each one's distance from the mean."""
+    return np.asarray(np.eye(count + 1)[:, 1:] - 1 / (count + 1))
+
+
+def _quantile_values(training: TrainingSet, column: int, shape: Shape) -> Floats:
+    return training.judged[column] if shape.knots == "quantile" else np.zeros(0)
+
+
+def _with_those_named(spec: Spec, is_live: Bools) -> Bools:
+    """Also the criteria of each side of a rule that would else have no weight."""
+    named = is_live.copy()
+    for rule in spec.written.rules if spec.written else ():
+        for side in rule.left, rule.right:
+            named[list(side.criteria)] |= not is_live[list(side.criteria)].any()
+    return named

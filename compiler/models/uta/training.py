@@ -1,6 +1,7 @@
 """What a fit learns from: the judged points, and the statements as rankings and other rows.
 
 Both are in the order of their content, so no name and no order of rows or lines changes a fit.
+Rules are no part of them: see rules.py.
 """
 
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from prefdsl.compiler.models.uta.samples import judged_cells, samples
 from prefdsl.compiler.statements.chains import Chains, decompose
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.compiler.statements.conditions import Conditions
@@ -34,27 +36,42 @@ class TrainingSet:
     """The statements that no chain holds."""
     depth: int | None
     """The most strict links in a row; None if they form a cycle."""
+    is_judged: Bools
+    """The cells of the spec's points that the statements speak of."""
 
-    @property
+    @cached_property
     def criteria(self) -> tuple[Criterion, ...]:
-        return tuple(self.spec.criteria[column] for column in self.columns)
-
-    @property
-    def judged(self) -> Floats:
-        """The values of the points, with the criteria in the spec's order."""
-        return self.spec.points.values[self.source]
+        return tuple(self.spec.criteria[column] for column in self.columns.tolist())
 
     @cached_property
     def points(self) -> Points:
-        return Points(self.judged[:, self.columns])
+        return self.in_order(self.spec.points.take(self.source))
+
+    def in_order(self, points: Points) -> Points:
+        """With the criteria in canonical order."""
+        upper = None if points.upper is None else self.in_order(points.upper)
+        return Points(points.values[:, self.columns], upper=upper)
 
     @cached_property
-    def population(self) -> Floats:
-        """Each of the spec's columns in ascending order, over the alternatives and the points."""
-        points = self.spec.points
-        named = len(points.names)
-        rows = np.append(np.arange(named), self.source[self.source >= named])
-        return np.sort(points.values[rows], axis=0)
+    def judged(self) -> list[Floats]:
+        """For each of the spec's columns, the values that statements speak of, ascending."""
+        return samples(self.spec, self.is_judged)
+
+    @cached_property
+    def is_given(self) -> Bools:
+        """The judged cells, and those of all the alternatives."""
+        cells = self.is_judged.copy()
+        cells[: len(self.spec.points.names)] = True
+        return cells
+
+    @cached_property
+    def population(self) -> list[Floats]:
+        """For each of the spec's columns, the given values, ascending."""
+        return samples(self.spec, self.is_given)
+
+    @property
+    def has_rules(self) -> bool:
+        return bool((self.spec.statements.form == Form.RULE).any())
 
     @cached_property
     def is_large(self) -> bool:
@@ -85,8 +102,11 @@ class TrainingSet:
         chains, others = self.chains.keeping(points), self.others
         others = others.take(~others.touching(~points))
         number = np.append(np.cumsum(points) - 1, NONE)
+        is_judged = self.is_judged.copy()
+        is_judged[self.source[~points]] = False
         return replace(
             self,
+            is_judged=is_judged,
             source=self.source[points],
             chains=replace(chains, point=number[chains.point]),
             others=replace(others, points=number[others.points]),
@@ -112,7 +132,8 @@ class TrainingSet:
         return f"{' - '.join(names[:half])} {symbol} {' - '.join(names[half:])}"
 
 
-def training_set(spec: Spec) -> TrainingSet:
+def training_set(whole: Spec) -> TrainingSet:
+    spec = without_rules(whole)
     source, number = _judged_points(spec)
     content = Content.of(spec, number[:, None])
     # A statement that is made twice counts twice, so the copies are put back.
@@ -123,10 +144,16 @@ def training_set(spec: Spec) -> TrainingSet:
     stated = Conditions(**vars(rows), tie=tie[rows.statement])
     stated = stated.take(~stated.tie | (stated.signs[:, 0] > 0))
     columns = np.array(canonical_order(spec.criteria))
-    return TrainingSet(spec, columns, source, *_chained(stated, statements))
+    is_judged = judged_cells(spec, np.append(source, NONE)[number])
+    return TrainingSet(whole, columns, source, *chained(stated, statements), is_judged)
 
 
-def _chained(stated: Conditions, statements: Statements) -> tuple[Chains, Conditions, int | None]:
+def without_rules(spec: Spec) -> Spec:
+    is_rule = spec.statements.form == Form.RULE
+    return spec.keeping(~is_rule) if is_rule.any() else spec
+
+
+def chained(stated: Conditions, statements: Statements) -> tuple[Chains, Conditions, int | None]:
     """The rankings, the other rows, and the depth."""
     chains: list[Chains] = []
     loose = [np.empty((0, 2), np.int64)]
@@ -161,7 +188,9 @@ def _judged_points(spec: Spec) -> tuple[Ints, Ints]:
     of them. Equal profiles are one point, which is also their equal alternative if they have one.
     """
     rows = np.flatnonzero(np.bincount(spec.statements.points[spec.statements.points != NONE]))
-    first, place = distinct_rows(order_codes(spec.points.take(rows), spec.criteria))
+    points = spec.points.take(rows)
+    ends = (order_codes(each, spec.criteria) for each in (points, points.upper) if each is not None)
+    first, place = distinct_rows(np.hstack(list(ends)))
     is_named = rows < len(spec.points.names)
     is_twin = is_named & (np.bincount(place, is_named)[place] > 1)
     if is_twin.any():

@@ -49,11 +49,12 @@ def _of_classes(
     is_example = statements.form == Form.ASSIGNMENT
     # A score within TIE of a threshold reaches it.
     stated, given = statements.classes[is_example], np.searchsorted(cuts, scores + TIE, "right")
+    is_real = training.is_given.all(axis=1)
     edges = np.clip([0.0, *cuts, np.inf], 0.0, 1 + 3 * TIE)
     for index, name in enumerate(training.classes):
         if edges[index + 1] - edges[index] <= TIE:
             code, cause = "unreachable-class", f"no score falls in the class {name}"
-        elif (stated == index).all(axis=1).any() and not (given == index).any():
+        elif (stated == index).all(axis=1).any() and not (given[is_real] == index).any():
             code, cause = (
                 "unused-class",
                 f"no alternative gets the class {name}, not even its examples",

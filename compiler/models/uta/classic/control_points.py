@@ -38,6 +38,8 @@ class ControlPolygon:
         repeats = np.full(spline.pieces + 1, spline.degree - spline.continuity)
         repeats[[0, -1]] = spline.degree + 1
         self.coarsest = self._over(np.repeat(np.arange(spline.pieces + 1.0), repeats).tolist())
+        if places := spline.criterion.places:
+            self.coarsest = [self.coarsest[level] for level in np.argsort(places)]
         self.samples = np.array([control.on_curve for control in self.coarsest])
 
     def finer(self, control: ControlPoint) -> list[ControlPoint]:

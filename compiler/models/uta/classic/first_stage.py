@@ -2,7 +2,7 @@
 
     minimise    Σ errors                 or, under `gap`,  maximise  gap
     subject to  each statement, on values moved by their errors; a strict one by ε, or by the gap,
-                monotone marginals, and weights that sum to 1.
+                the rules, marginals of their shapes, and weights that sum to 1.
 
 A free marginal lies between a floor and a ceiling, whose distance bounds its weight from above.
 """
@@ -19,7 +19,7 @@ from prefdsl.compiler.backends.program import (
     Term,
     dense,
 )
-from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms
+from prefdsl.compiler.models.uta.formulation import add_rules, builder_of, condition_terms
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.statements.chains import implied
@@ -85,6 +85,9 @@ def first_stage(space: Space, objective: str, epsilon: float) -> FirstStage:
         lower=lower,
         upper=np.where(stated.tie, 0.0, np.inf),
     )
+    # With free criteria alone weighing, a strict rule's own margin would come to nothing.
+    leads = np.minimum(space.rules.margins, epsilon)[:, None] * total[extremes]
+    add_rules(builder, space, dense(-leads, extremes))
     if space.training.thresholds:
         _limit_thresholds(builder, space, (_FURTHEST + epsilon) * total)
     return FirstStage(builder.build(), weights, extremes)
@@ -96,7 +99,7 @@ def _add_extremes(builder: ProgramBuilder, space: Space) -> tuple[Floats, Ints]:
     names = [f"{spline.criterion.name} {end}" for _, spline, _ in free for end in ("low", "high")]
     extremes = builder.variables("extreme", len(names), lambda: names) if free else np.arange(0)
     weights = np.zeros((len(basis.splines), extremes[-1] + 1 if free else space.size))
-    weights[basis.owners, np.arange(basis.size)] = basis.monotone
+    weights[:, : space.size] = space.weight_rows
     for index, (criterion, spline, part) in enumerate(free):
         for end, sign in (2 * index, -1), (2 * index + 1, 1):
             weights[criterion, extremes[end]] = sign

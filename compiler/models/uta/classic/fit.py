@@ -13,6 +13,7 @@ from prefdsl.compiler.models.uta.classic.peaks import affordable_programs
 from prefdsl.compiler.models.uta.classic.second_stage import TieBreak, smoothest
 from prefdsl.compiler.models.uta.classic.symmetry import fair_normalisation
 from prefdsl.compiler.models.uta.optimum import solution_of
+from prefdsl.compiler.models.uta.reproduction import room
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.numerics.sparse import Sparse
@@ -69,8 +70,10 @@ class Classic:
             self._notes.append("no statement bounds the gap, so any fit that meets all is optimal")
             if self._first.values is None:
                 # Ties can leave no weight to the criteria that vary. The others then take it.
-                del self._first
                 self._formulate(Space.of(training, self._shapes, weighs_constants=True))
+        found = self._may_lack_room and room(self.space, np.zeros(self.space.size), settings)
+        if found and found[0] is not self.space:
+            self._formulate(found[0])
 
     def fit(self) -> ClassicFit | None:
         """None if no function of this shape can meet the statements."""
@@ -81,7 +84,10 @@ class Classic:
         cost = self._program.objective(x)
         error = 0.0 if is_gap else round(cost / self.space.span(x), 10)
         among = "all optimal fits" + " with these peaks and troughs" * self.has_peaks
-        notes = (*self._notes, f"of {among}, the one nearest to equal straight lines")
+        lines = "equal straight lines"
+        if self.space.rules:
+            lines = "straight lines with weights in the middle of what the rules allow"
+        notes = (*self._notes, f"of {among}, the one nearest to {lines}")
         level = (cost if is_gap else error) + ROOM * abs(cost) + TIE
         return ClassicFit(self.space, self.space.function(x), notes, error, level)
 
@@ -91,15 +97,19 @@ class Classic:
         is_gap = self.objective == "gap"
         return replace(program, cost=0.0 - program.cost, maximise=True) if is_gap else program
 
-    def second_stage(self, optimum: float, room: float) -> Program:
-        """The choice among the fits within `room` of the optimum of `program()`, as a program."""
-        cost, level = self._program.cost, (-optimum if self.objective == "gap" else optimum) + room
+    def second_stage(self, optimum: float, excess: float) -> Program:
+        """The choice among the fits within `excess` of the optimum of `program()`, as a program."""
+        cost, level = (
+            self._program.cost,
+            (-optimum if self.objective == "gap" else optimum) + excess,
+        )
         row = Block("optimal", 1, lambda: ["cost"]), Sparse.from_dense(cost[None])
         within = self._program.with_rows(*row, -np.inf, level)
         return self._tie_break.added_to(replace(within, cost=np.zeros(len(cost))), 1.0)
 
     def _formulate(self, space: Space) -> None:
         self.space = space
+        vars(self).pop("_first", None)
         epsilon = _EPSILON if self.epsilon is None else self.epsilon
         self.stage = stage = first_stage(space, self.objective, epsilon)
         # Widening a gap between alternatives fills the bounds on the spans by itself.
@@ -110,6 +120,18 @@ class Classic:
             limits = self.settings, self.most_programs
             stage, row = fair_normalisation(space, stage, self._shapes, *limits)
         self._program, self._tie_break = stage.normalised(row), TieBreak.of(space, stage, row)
+
+    @property
+    def _may_lack_room(self) -> bool:
+        """Whether a strict rule's margin could be all that keeps the statements from holding."""
+        rules = self.space.rules
+        if not rules.margins.any():
+            return False
+        x, cost, is_gap = self._first.values, self._first.objective, self.objective == "gap"
+        if x is None or cost is None or is_gap:
+            return cost is None or -cost <= TIE
+        leads = rules.rows @ self.space.weight_rows @ x[: self.space.size]
+        return cost > ROOM and bool((leads < rules.margins / 2).any())
 
     @cached_property
     def _first(self) -> Solution:

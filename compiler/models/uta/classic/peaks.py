@@ -67,7 +67,7 @@ class PeakSearch:
             return self._row, np.inf
         # Ties can rule out the guess. Any function that is not flat will do then.
         guess = own_normalisation(self._space, first_guess(self._space, self._settings))
-        rises = (row for polygon in self._free for row in polygon.samples[1:])
+        rises = (row for each in self._free for row in each.samples[1:] - each.samples[0])
         for row in chain([guess, self._row], (sign * row for row in rises for sign in (1, -1))):
             self._descend(row)
             if self._error < np.inf:

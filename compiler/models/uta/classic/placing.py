@@ -5,7 +5,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import each, numbers
 from prefdsl.compiler.families.splines.function import outline
 from prefdsl.compiler.models.uta.classic.second_stage import roughness
-from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms, joined
+from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms, joined, square
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.settings import Settings
@@ -21,6 +21,7 @@ def own_normalisation(space: Space, x: Floats) -> Floats:
     """The row for the peaks and troughs that x has.
 
     Of equal ones it takes those furthest apart, as a straight line would. A flat marginal rises.
+    Equal categories share the peak or the trough.
     """
     row = space.monotone_weight
     for spline, part in space.basis.parts():
@@ -28,6 +29,10 @@ def own_normalisation(space: Space, x: Floats) -> Floats:
             places, values = outline(spline.marginal(x[part]))
             peaks = places[values >= values.max() - _EQUAL]
             troughs = places[values <= values.min() + _EQUAL]
+            if not spline.criterion.is_ordered:
+                high, low = (spline.features(np.unique(at)).mean(axis=0) for at in (peaks, troughs))
+                row[part] = high - low
+                continue
             falls = troughs[-1] - peaks[0] - (peaks[-1] - troughs[0]) > _EQUAL * np.ptp(places)
             ends = [peaks[0], troughs[-1]] if falls else [peaks[-1], troughs[0]]
             row[part] = np.subtract(*spline.features(np.array(ends)))
@@ -44,7 +49,13 @@ def first_guess(space: Space, settings: Settings) -> Floats:
     builder.constraints(
         "margin", count, numbers(count), *terms, each(shortfalls), lower=margins, upper=upper
     )
-    squares = (shortfalls, shortfalls, _SHORTFALL_WEIGHT), (steps, steps, _THRESHOLD_WEIGHT)
+    squares = [
+        (shortfalls, shortfalls, _SHORTFALL_WEIGHT),
+        (steps[1:], steps[1:], _THRESHOLD_WEIGHT),
+    ]
+    if len(steps):
+        first = np.sqrt(_THRESHOLD_WEIGHT) * space.first_threshold
+        squares.append(square(first[None, first != 0], np.flatnonzero(first)))
     program = builder.build(quadratic=joined(*roughness(space), *squares))
     if (x := optimum(program, settings, scale=0.1)) is None:
         raise numerical_doubt("the quadratic program did not converge")

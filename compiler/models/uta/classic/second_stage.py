@@ -13,9 +13,9 @@ import numpy as np
 from prefdsl.compiler.backends.program import Program, Term
 from prefdsl.compiler.backends.solution import Solution
 from prefdsl.compiler.models.uta.classic.first_stage import FirstStage
-from prefdsl.compiler.models.uta.formulation import joined
+from prefdsl.compiler.models.uta.formulation import joined, square
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, solution_of
-from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.space import Space, centring
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
@@ -27,6 +27,8 @@ _WEIGHT_AT_NO_COST, _WEIGHT_PER_COST = 2.0**-10, 2.0**-12
 _FAINTER, _MOST_TRIES = 32, 4
 _MANY_PIECES = 32
 """With more, an optimum can be so rough that the first weight is never faint enough."""
+_LEAST_CENTRE = 1e-3
+"""A smaller weight at the centre of the rules would make its term far from faint."""
 SCALE_PER_WEIGHT = 1e3
 """The duality gap is measured against this many times the weight of a faint term."""
 
@@ -42,15 +44,25 @@ class TieBreak:
     def of(space: Space, stage: FirstStage, normalisation: Floats) -> "TieBreak":
         width, steps = len(stage.program.cost), np.arange(space.basis.size, space.size)
         # The last class is total − Σ steps wide. With the normalisation, that is 1 + last·x.
-        last = np.zeros(width)
+        last = np.zeros(len(stage.total))
         if len(steps):
-            last[: len(stage.total)] = stage.total
+            last += stage.total
             last[: len(normalisation)] -= normalisation
             last[steps] = -1.0
-        used, squared = np.flatnonzero(last), np.append(steps, stage.extremes)
-        outer = used[:, None], used, np.outer(last[used], last[used])
-        terms = joined(*roughness(space), (squared, squared, 1.0), outer)
-        return TieBreak(last, Sparse.from_entries(*terms, (width, width)))
+        squares = np.zeros((len(steps) + len(stage.extremes), len(last)))
+        squares[np.arange(len(squares)), np.append(steps, stage.extremes)] = 1.0
+        free = [one for one in space.basis.splines if one.is_free and one.size]
+        for index, floor in enumerate(stage.extremes[::2].tolist()):
+            if not free[index].criterion.is_ordered:
+                # No category comes first, so values are measured from the floor.
+                last[floor] += bool(len(steps))
+                squares[: bool(len(steps)), floor] = -1.0
+                squares[len(steps) + 2 * index : len(steps) + 2 * index + 2, floor] = 0.0, -1.0
+        squares = np.vstack([squares, last])
+        used = np.flatnonzero(squares.any(axis=0))
+        terms = joined(*roughness(space), square(squares[:, used], used))
+        linear = np.pad(last, (0, width - len(last)))
+        return TieBreak(linear, Sparse.from_entries(*terms, (width, width)))
 
     def added_to(self, program: Program, weight: float) -> Program:
         quadratic = replace(self.quadratic, values=weight * self.quadratic.values)
@@ -58,14 +70,20 @@ class TieBreak:
 
 
 def roughness(space: Space) -> list[Term]:
-    """The integrals of the squared slopes, which are least for equal straight lines."""
-    terms: list[Term] = []
-    for spline, part in space.basis.parts():
-        if spline.size:
+    """The integrals of the squared slopes, which are least for straight lines.
+
+    Their weights are then equal, or at the centre of the rules. Categories have no slope, and count
+    with their squared distances from their mean.
+    """
+    terms = [square(np.sqrt(2) * centring(len(own)), own) for own in space.categories]
+    for (spline, part), centre in zip(space.basis.parts(), space.rules.centre, strict=True):
+        if spline.size and spline.criterion.is_ordered:
             # Halfway to even widths, so that a narrow piece among dense data may be steep.
             blocks = spline.energies((spline.widths + 1 / spline.pieces) / 2)
             local = part.start + spline.local
-            terms.append((local[:, :, None], local[:, None, :], blocks))
+            terms.append(
+                (local[:, :, None], local[:, None, :], blocks / max(centre, _LEAST_CENTRE))
+            )
     return terms
 
 

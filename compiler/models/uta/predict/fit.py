@@ -17,9 +17,9 @@ from prefdsl.compiler.models.uta.predict.loss import Loss
 from prefdsl.compiler.models.uta.predict.newton import SquaredHinge
 from prefdsl.compiler.models.uta.predict.prior import Prior, Stiffness, stiffnesses
 from prefdsl.compiler.models.uta.predict.quadratic import QuadraticFit
-from prefdsl.compiler.models.uta.predict.reproduction import allowed_floor, rounded, widest_gap
 from prefdsl.compiler.models.uta.predict.shapes import default_shapes, finest_shapes, is_fixed
 from prefdsl.compiler.models.uta.predict.thresholds import with_room_for_empty_classes
+from prefdsl.compiler.models.uta.reproduction import allowed_floor, room, rounded
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.settings import Settings
@@ -75,8 +75,9 @@ class _Optimum:
 
 def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Settings) -> Prediction:
     """`given` has the shape options of each criterion, in the spec's order."""
+    start = "the middle of what the rules allow" if training.has_rules else "equal weights"
     notes = [
-        "objective predict: a smooth fit that starts from equal weights, "
+        f"objective predict: a smooth fit that starts from {start}, "
         "meant to carry over to alternatives that nobody judged"
     ]
     loss, shapes = Loss.of(training), default_shapes(training, given)
@@ -96,7 +97,8 @@ def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Sett
         cause = (
             "the statements form a cycle, so no function reproduces them all"
             if training.depth is None
-            else "no function of this shape reproduces every statement"
+            else f"no function of this shape{' that keeps the rules' * training.has_rules} "
+            "reproduces every statement"
         )
         notes.append(f"{cause}; `query fit` lists those that gave way")
     function = predicting_function(fit.quadratic.space, fit.x)
@@ -124,10 +126,10 @@ def _fit(
     first, *looser = stiffnesses(training)
     quadratic = QuadraticFit(space, loss, prior, first, prior.floor)
     x, hinge = prior.mean, quadratic.hinge(settings)
-    if hinge:
-        x = hinge.optimum(x)
-        if looser:
-            quadratic, hinge, x = _loosened(quadratic, hinge, x, looser)
+    if hinge and (mode := hinge.optimum(x)) is not None:
+        quadratic, hinge, x = _loosened(quadratic, hinge, mode, looser)
+    else:
+        hinge = None
     if not (hinge and quadratic.agrees_with_hinge(x)):
         x = quadratic.solve(x, settings)
     if training.depth is None or not (found := _held(quadratic, hinge, x, settings)):
@@ -141,11 +143,11 @@ def _loosened(
     quadratic: QuadraticFit, hinge: SquaredHinge, x: Floats, looser: Sequence[Stiffness]
 ) -> tuple[QuadraticFit, SquaredHinge, Floats]:
     """Relax the prior for as long as that makes the statements clearly likelier."""
-    least = hinge.surprise(x, _SHARPNESS) - _CLEAR_LEAD
+    least = hinge.surprise(x, _SHARPNESS) - _CLEAR_LEAD if looser else 0.0
     for stiffness in looser:
         other = replace(hinge, precision=quadratic.prior.precision(stiffness))
         y = other.optimum(x)
-        if (surprise := other.surprise(y, _SHARPNESS)) >= least:
+        if y is None or (surprise := other.surprise(y, _SHARPNESS)) >= least:
             break
         quadratic, hinge, x, least = replace(quadratic, stiffness=stiffness), other, y, surprise
     return quadratic, hinge, x
@@ -157,14 +159,14 @@ def _held(
     """With the statements as constraints, where x breaks some; None if no function meets them."""
     space, stated = quadratic.space, quadratic.space.training.stated
     values = row_values(stated, space.scores(x), space.cuts(x))
-    if slacks(stated, values, _KEPT_MARGIN).min() >= -TIE / 100:
+    if slacks(stated, values, _KEPT_MARGIN).min(initial=0.0) >= -TIE / 100:
         return quadratic, x
 
     def by_newton(held: QuadraticFit, margin: float) -> Floats | None:
         if hinge is None:
             return None
         rows = matrix_of(stated, space.features, space.training.thresholds)
-        floored = replace(hinge, lower=held.lower)
+        floored = replace(hinge, lower=held.lower, limits=held.limits)
         margins = np.where(stated.has_margin, margin, 0.0)
         y = floored.optimum_holding(rows, margins, stated.tie, x, _KEPT_MARGIN)
         return y if y is not None and held.agrees_with_hinge(y) else None
@@ -173,11 +175,12 @@ def _held(
     y = by_newton(held, _KEPT_MARGIN) if len(stated) <= _QUICKLY_HELD else None
     if y is not None and space.span(y) <= _MOST_GROWTH * span:
         return held, y
-    if (gap := widest_gap(space, x, settings)) is None:
+    if (found := room(space, x, settings)) is None:
         return None
+    space, gap = found
     # The margin and the floors give way together, as far as the narrowest statement forces.
     margin = min(_KEPT_MARGIN, rounded(gap * span / 2))
     floor = allowed_floor(space, quadratic.floor, settings) * margin / _KEPT_MARGIN
-    held = replace(quadratic, margin=margin, floor=floor)
+    held = replace(quadratic, space=space, margin=margin, floor=floor)
     y = by_newton(held, margin) if len(stated) <= _QUICKLY_HELD or is_wide(space) else None
     return held, held.solve(x, settings) if y is None else y

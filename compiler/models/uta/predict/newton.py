@@ -1,7 +1,7 @@
 """A squared hinge loss under a Gaussian prior and bounds, by the finite Newton method.
 
     minimise    ½ Σ weightᵢ · max(0, marginᵢ − rowᵢ·x)²  +  ½ (x − mean)ᵀ precision (x − mean)
-    subject to  x ≥ lower
+    subject to  x ≥ lower, and a few further rows
 
 A tie's row counts on both sides of its margin. Each step minimises the quadratic of the rows that
 now fall short (Keerthi and DeCoste, 2005), so it is linear in the rows and the last one is exact.
@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefdsl.compiler.models.uta.optimum import numerical_doubt
+from prefdsl.compiler.models.uta.predict.pivoting import Limits, limited_minimum
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Floats
 
@@ -23,7 +23,6 @@ _ROUNDING = 1e-11
 _HEAVY = 1e4
 """The weight of a row that must hold. More would cost digits that ties need."""
 _LEAST_PROGRESS = 4.0
-_FAILED_EXCHANGES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +34,8 @@ class SquaredHinge:
     mean: Floats
     precision: Floats
     lower: Floats
+    limits: Limits
     settings: Settings
-
-    def optimum(self, start: Floats) -> Floats:
-        if (x := self._descend(start)) is None:
-            raise numerical_doubt("Newton's method did not settle")
-        return x
 
     def optimum_holding(
         self, rows: Floats, margins: Floats, ties: Bools, start: Floats, doubt: float
@@ -58,7 +53,7 @@ class SquaredHinge:
         x, shifts = start, np.zeros(len(rows))
         while doubt > _ROUNDING:
             shifted = replace(both, margins=np.append(self.margins, margins + shifts))
-            if (found := shifted._descend(x)) is None:
+            if (found := shifted.optimum(x)) is None:
                 return None
             x, before, shifts = found, shifts, _counted(margins + shifts - rows @ found, ties)
             if (violation := np.abs(shifts - before).max()) > doubt / _LEAST_PROGRESS:
@@ -81,19 +76,23 @@ class SquaredHinge:
         after, before = np.linalg.slogdet(curvatures)[1]
         return float(sharpness * self.misfit(x) + after - before)
 
-    def _descend(self, start: Floats) -> Floats | None:
+    def optimum(self, start: Floats) -> Floats | None:
+        """None if the method does not settle."""
         x = np.maximum(start, self.lower)
         wanted = self.margins - self.matrix @ x
         for _ in range(_MOST_STEPS):
             self.settings.check_time()
             active = self.ties | (wanted > 0)
             gradient = self.precision @ (x - self.mean) - self._pulls(wanted) @ self.matrix
-            step = bounded_minimum(self._hessian(active), gradient, self.lower - x)
+            limits = self.limits.seen_from(x)
+            step = limited_minimum(self._hessian(active), gradient, self.lower - x, limits)
+            if step is None:
+                return None
             change = -(self.matrix @ step)
             then = wanted + change
             if (np.abs(then[(self.ties | (then > 0)) != active]) < _ROUNDING).all():
                 return np.maximum(x + step, self.lower)
-            length = self._length(wanted, change, x, step)
+            length = self._length(wanted, change, x, step) if limits.hold_at_zero else 1.0
             x, wanted = np.maximum(x + length * step, self.lower), wanted + length * change
         return None
 
@@ -129,27 +128,6 @@ class SquaredHinge:
             else:
                 high, at_high = middle, at_middle
         return middle
-
-
-def bounded_minimum(hessian: Floats, gradient: Floats, lower: Floats) -> Floats:
-    """The least gradient·x + ½ xᵀ hessian x with x ≥ lower, by block principal pivoting.
-
-    All wrong guesses of which bounds hold are exchanged at once; where that stalls, only the last,
-    which is sure to end (Júdice and Pires, 1994). SciPy's `nnls` would do, but takes twice as
-    long to load as a usual command takes to run.
-    """
-    held = (lower >= 0) & (gradient > 0)
-    noise = _ROUNDING * np.abs(gradient).max() / 10
-    fewest, failures = len(lower) + 1, 0
-    for _ in range(_MOST_STEPS * len(lower)):
-        x, free = np.where(held, lower, 0.0), ~held
-        x[free] = np.linalg.solve(hessian[free][:, free], -(gradient + hessian @ x)[free])
-        is_wrong = np.where(held, gradient + hessian @ x < -noise, x < lower - _ROUNDING / 100)
-        if not len(wrong := np.flatnonzero(is_wrong)):
-            return x
-        fewest, failures = (len(wrong), 0) if len(wrong) < fewest else (fewest, failures + 1)
-        held[wrong if failures < _FAILED_EXCHANGES else wrong[-1]] ^= True
-    raise numerical_doubt("the bounds of a Newton step did not settle")
 
 
 def _counted(wanted: Floats, ties: Bools) -> Floats:

@@ -7,6 +7,10 @@ marginal as a multiple of the mean's, and t the height of that curve, a criterio
 
 in finite differences of the increments, as with P-splines (Eilers and Marx, 1996). A `free`
 criterion has no direction to presume, so its mean is flat and r takes the place of r − 1.
+Categories have no order either, so each is drawn toward the mean of them all.
+
+Criteria on which rules bear share their weight as the centre of the rules does. A further penalty,
+shaped as the ellipsoid about that centre, keeps a few statements from driving them to a bound.
 """
 
 from dataclasses import dataclass
@@ -14,8 +18,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefdsl.compiler.backends.program import Term
+from prefdsl.compiler.models.uta.formulation import joined, square
 from prefdsl.compiler.models.uta.predict.reference import reference_increments
-from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.space import Space, centring
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.numerics.sparse import spread
 from prefdsl.ir.arrays import Floats
@@ -40,6 +45,8 @@ _EVEN_CLASSES = 0.025
 """The penalty on a class's width, beside that on a slope: it only places what no example holds."""
 _NARROWEST = 1 / 32
 """Differences are taken over no less than this, which keeps many pieces well conditioned."""
+_LEAST_FACTOR = 0.02
+"""A criterion to which the rules leave less than this share of its weight gets no stiffer."""
 _BAND = 4
 
 
@@ -50,36 +57,61 @@ class Prior:
     """0 for free criteria and thresholds."""
     blocks: Floats
     """Shape (3, parameters, 4, 4): for each factor, a term in each parameter and the 3 before."""
+    squares: tuple[Term, ...]
+    """Further terms of the factor slope, which are not banded."""
+    radii: Floats
+    """Rows that are 0 at the mean, whose squares count at any stiffness."""
 
     @staticmethod
     def of(space: Space, stretched: list[bool]) -> "Prior":
         """`stretched` marks the criteria whose shape is too stiff to follow the reference curve."""
         basis, training = space.basis, space.training
-        values = training.population.T[training.columns]
+        values = [training.population[column] for column in training.columns.tolist()]
         columns = zip(basis.splines, values, stretched, strict=True)
         curves = [reference_increments(*column) for column in columns if column[0].size]
         shares, increments = map(np.concatenate, zip(*curves, strict=True))
         weight = _SPREAD / np.sqrt(len(curves))
-        mean = weight * increments * basis.monotone
+        mean, radii = weight * increments * basis.monotone, np.zeros((0, space.size))
+        if space.rules:
+            factors, total = _ruled(space, mean)
+            radii = space.rules.radii @ space.weight_rows / total
+            mean, increments = mean * factors, increments * np.maximum(factors, _LEAST_FACTOR)
         blocks = _differences(shares, increments, space) / weight**2
         blocks[:, ~basis.monotone] *= np.reshape(_FREE, (-1, 1, 1, 1))
 
         steps = np.full(training.thresholds, mean.sum() / (training.thresholds + 1))
         widths = np.zeros((len(blocks), len(steps), _BAND, _BAND))
         widths[0, :, -1, -1] = _EVEN_CLASSES
-        floor = np.append(_FLOOR * mean, 0 * steps)
-        return Prior(np.append(mean, steps), floor, np.concatenate([blocks, widths], axis=1))
+        squares = []
+        for own in space.categories:
+            blocks[:, own] = 0.0
+            # Two categories are as far apart as the ends of a free straight line.
+            squares.append(square(np.sqrt(2 * _FREE[0]) / weight * centring(len(own)), own))
+        if squares and len(steps):
+            widths[:, 0], row = 0.0, np.sqrt(_EVEN_CLASSES) * space.first_threshold
+            squares.append(square(row[None, row != 0], np.flatnonzero(row)))
+        blocks, floor = (
+            np.concatenate([blocks, widths], axis=1),
+            np.append(_FLOOR * mean, 0 * steps),
+        )
+        return Prior(np.append(mean, steps), floor, blocks, tuple(squares), radii)
 
     def entries(self, stiffness: Stiffness) -> Term:
-        """Of the precision matrix; repeated ones add up."""
+        """Of the precision matrix, but for `radii`; repeated ones add up."""
         band = np.maximum(np.arange(len(self.mean))[:, None] + np.arange(1 - _BAND, 1), 0)
-        return band[:, :, None], band[:, None, :], np.einsum("k,kpij->pij", stiffness, self.blocks)
+        banded = (
+            band[:, :, None],
+            band[:, None, :],
+            np.einsum("k,kpij->pij", stiffness, self.blocks),
+        )
+        squares = [(*cells, np.multiply(stiffness[0], each)) for *cells, each in self.squares]
+        return joined(banded, *squares) if squares else banded
 
     def precision(self, stiffness: Stiffness) -> Floats:
         rows, columns, values = map(np.asarray, self.entries(stiffness))
         size = len(self.mean)
         cells = (rows * size + columns).reshape(1, -1)
-        return spread(cells, values, size * size).reshape(size, size)
+        return spread(cells, values, size * size).reshape(size, size) + self.radii.T @ self.radii
 
 
 def stiffnesses(training: TrainingSet) -> tuple[Stiffness, ...]:
@@ -94,6 +126,16 @@ def stiffnesses(training: TrainingSet) -> tuple[Stiffness, ...]:
         return (_STRAIGHT,) if count < _FEW_STATEMENTS else (_NEAR_EQUAL, *_LOOSER)
     found = _LOOSER if training.mostly_assigns else (_SMOOTH, *_LOOSER)
     return found if count <= _MOST_TO_CHOOSE else found[:1]
+
+
+def _ruled(space: Space, mean: Floats) -> tuple[Floats, float]:
+    """The factors that move the mean to the centre of the rules, and those criteria's weight."""
+    rules, owners = space.rules, space.basis.owners
+    weights = np.bincount(owners, mean, len(rules.centre))
+    is_moved = rules.is_ruled & (weights > 0)
+    factors, total = np.ones(len(weights)), float(weights[is_moved].sum())
+    factors[is_moved] = total * rules.centre[is_moved] / rules.is_ruled.sum() / weights[is_moved]
+    return factors[owners], total or 1.0
 
 
 def _differences(shares: Floats, increments: Floats, space: Space) -> Floats:

@@ -3,11 +3,11 @@
 minimise    ½ Σ weight · shortfall²  +  ½ (x − mean)ᵀ precision (x − mean)
 subject to  row·x + shortfall ≥ 1 for each row of the loss (0 if weak, = 0 for a tie),
             each statement, by a small margin, if the shape can reproduce them all,
-            and every marginal at least as steep as its floor.
+            the rules, each curvature, and every marginal at least as steep as its floor.
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,10 +16,14 @@ from prefdsl.compiler.backends.program import (
     Program,
     ProgramBuilder,
     Term,
+    dense,
     each,
+    numbers,
 )
+from prefdsl.compiler.families.splines.function import TIE
 from prefdsl.compiler.models.uta.agreement import row_values, slacks
 from prefdsl.compiler.models.uta.formulation import (
+    add_rules,
     builder_of,
     condition_terms,
     is_wide,
@@ -29,8 +33,9 @@ from prefdsl.compiler.models.uta.formulation import (
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
 from prefdsl.compiler.models.uta.predict.loss import Loss
 from prefdsl.compiler.models.uta.predict.newton import SquaredHinge
+from prefdsl.compiler.models.uta.predict.pivoting import Limits
 from prefdsl.compiler.models.uta.predict.prior import Prior, Stiffness
-from prefdsl.compiler.models.uta.predict.reproduction import add_statements, on_working_set
+from prefdsl.compiler.models.uta.reproduction import add_statements, on_working_set
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
@@ -55,7 +60,7 @@ class QuadraticFit:
     def hinge(self, settings: Settings) -> SquaredHinge | None:
         """The program less its statements, as dense arrays; None if they would be too large.
 
-        It bounds every increment, which from degree 3 on asks for more than the floor does.
+        It bounds every increment and hinge, which asks for more than a polynomial's floor does.
         """
         space, rows = self.space, self.loss.rows
         if space.size > _MOST_PARAMETERS or space.size * len(rows) > _MOST_CELLS:
@@ -63,7 +68,23 @@ class QuadraticFit:
         matrix = matrix_of(rows, self.loss.with_means(space.features), space.training.thresholds)
         loss = matrix, rows.has_margin.astype(np.float64), self.loss.weights, rows.tie
         prior = self.prior.mean, self.prior.precision(self.stiffness)
-        return SquaredHinge(*loss, *prior, self.lower, settings)
+        return SquaredHinge(*loss, *prior, self.lower, self.limits, settings)
+
+    @cached_property
+    def limits(self) -> Limits:
+        """The rules, and the weights of the hinges of concave and convex marginals."""
+        space = self.space
+        blocks = [space.rules.rows @ space.weight_rows]
+        for spline, part in space.basis.parts():
+            if spline.bend:
+                # The floor does the work of the straight line's row.
+                rows = np.linalg.inv(spline.hinges)[:: spline.bend][:-1]
+                blocks.append(np.zeros((len(rows), space.size)))
+                blocks[-1][:, part] = rows / np.abs(rows).max(axis=1, keepdims=True)
+        rows, ties = np.vstack(blocks), space.rules.tie
+        return Limits(
+            rows, np.zeros(len(rows)), np.append(ties, [False] * (len(rows) - len(ties))) > 0
+        )
 
     @property
     def lower(self) -> Floats:
@@ -72,7 +93,10 @@ class QuadraticFit:
 
     def agrees_with_hinge(self, x: Floats) -> bool:
         """Whether x rests on none of the bounds that only `hinge` has."""
-        return not ((x <= self.lower) & np.isinf(self.space.lower)).any()
+        is_curved = np.isinf(self.space.lower)
+        bends = self.limits.rows[len(self.space.rules) :]
+        is_straight = (bends[bends[:, is_curved].any(axis=1)] @ x <= TIE).any()
+        return not (is_straight or ((x <= self.lower) & is_curved).any())
 
     def solve(self, guess: Floats, settings: Settings) -> Floats:
         """By row generation, from the rows that bear on a guess."""
@@ -120,16 +144,29 @@ class QuadraticFit:
         )
         if self.margin is not None:
             add_statements(builder, space, stated, self.margin)
+        add_rules(builder, space)
         self._raise_slopes(builder)
         entries = self.prior.entries(self.stiffness)
         precision = Sparse.from_entries(*entries, (space.size, space.size))
-        program = builder.build(
-            quadratic=joined(entries, (shortfalls, shortfalls, self.loss.weights))
-        )
+        squares = entries, (shortfalls, shortfalls, self.loss.weights), *self._radii(builder)
+        program = builder.build(quadratic=joined(*squares))
         lower, cost = program.lower.copy(), program.cost.copy()
         lower[: space.size] = space.lower + self.floor
+        for spline, part in space.basis.parts():
+            if spline.bend:
+                flat_end = part.stop - 1 if spline.bend > 0 else part.start
+                lower[flat_end] = self.floor[flat_end]
         cost[: space.size] = -(precision @ self.prior.mean)
         return replace(program, lower=lower, cost=cost)
+
+    def _radii(self, builder: ProgramBuilder) -> list[Term]:
+        """The prior's squared distance from the centre of the rules."""
+        if not (count := len(radii := self.prior.radii)):
+            return []
+        offsets = builder.variables("off_centre", count, numbers(count), elastic=True)
+        terms = dense(radii, np.arange(self.space.size)), each(offsets)
+        builder.constraints("off_centre_is", count, numbers(count), *terms, lower=0.0, upper=0.0)
+        return [(offsets, offsets, 1.0)]
 
     def _loss_terms(self, builder: ProgramBuilder) -> list[Term]:
         """The mean score of each tied level becomes a variable.
@@ -158,13 +195,16 @@ class QuadraticFit:
 
     def _raise_slopes(self, builder: ProgramBuilder) -> None:
         """Put the floor under the slopes that are polynomials, whose form has no constant term."""
-        if builder.polynomials:
+        basis = self.space.basis
+        is_slope = np.array([not spline.bend for spline in basis.splines])[basis.owners]
+        if any(is_slope[slope.variables[0]] for slope in builder.polynomials):
             unit = builder.variables("unit", 1, lambda: ["floor"], lower=1.0, cost=1.0)
+            floor = self.floor[: basis.size] * is_slope
             builder.polynomials = [
                 NonNegativePolynomial(
                     slope.label,
                     np.append(slope.variables, unit),
-                    np.c_[slope.coefficients, -slope.coefficients @ self.floor[slope.variables]],
+                    np.c_[slope.coefficients, -slope.coefficients @ floor[slope.variables]],
                 )
                 for slope in builder.polynomials
             ]

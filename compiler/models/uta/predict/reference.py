@@ -1,13 +1,15 @@
 """The reference curve of a criterion: what its marginal is presumed to be, before any statement.
 
 It follows the ranks of the criterion's values, so that a skewed column counts as much as an even
-one, and a range that is too wide as much as one that fits.
+one, and a range that is too wide as much as one that fits. A concave or convex one is then
+bent that way.
 """
 
 import numpy as np
 
 from prefdsl.compiler.families.splines.spline import Spline
 from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Curvature
 
 _LEAST_LINE = 0.1
 """The straight line's least share in the reference curve."""
@@ -21,6 +23,8 @@ _UNUSED = 0.5
 """The most that the curve rises in the unused ends of a range, beside 1 among the values."""
 _LEAST_SHARE = 1e-3
 """Of an even share. It keeps a sliver of a piece from making the program ill conditioned."""
+_TAPER = 0.5
+"""A concave or convex curve is steeper by this share at one end, and flatter at the other."""
 
 
 def reference_increments(
@@ -39,11 +43,31 @@ def reference_increments(
     averages = np.convolve(np.repeat(breaks, repeats), np.ones(spline.degree), "valid")
     shares = np.diff(np.interp(averages / spline.degree, *curve))
     shares = np.maximum(shares, _LEAST_SHARE / spline.size)
+    if spline.bend:
+        shares = _bent(shares[:: spline.bend], spline.runs[:: spline.bend])[:: spline.bend]
+    is_stretched |= spline.criterion.curvature is Curvature.LINEAR
     if not is_stretched or places[0] == places[-1]:
         return shares, shares
     wanted = np.interp(places, *curve).std()
     found = np.interp(places, averages / spline.degree, np.append(0, np.cumsum(shares))).std()
     return shares, shares * (wanted / found if found else 1.0)
+
+
+def _bent(rises: Floats, runs: Floats) -> Floats:
+    """A strictly concave curve of the same height, from the least concave one above the given.
+
+    That one comes from pooling adjacent violators.
+    """
+    pools: list[tuple[float, float, int]] = []
+    for rise, run in zip(rises.tolist(), runs.tolist(), strict=True):
+        pool = rise, run, 1
+        while pools and pools[-1][0] * pool[1] < pool[0] * pools[-1][1]:
+            last = pools.pop()
+            pool = pool[0] + last[0], pool[1] + last[1], pool[2] + last[2]
+        pools.append(pool)
+    rises = runs * np.repeat([rise / run for rise, run, _ in pools], [size for *_, size in pools])
+    heights = (np.cumsum(rises) - rises / 2) / rises.sum()
+    return np.asarray(rises * (1 + _TAPER * (1 - 2 * heights)))
 
 
 def _curve(places: Floats) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from prefdsl.compiler.families.splines.spline import bend_of
 from prefdsl.compiler.models.uta.predict.reference import FEW_VALUES
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.ir.arrays import Floats
@@ -33,13 +34,13 @@ def default_shapes(training: TrainingSet, given: Sequence[Shape], halvings: int 
     pieces = _PIECES_OF_MANY if training.is_large else _PIECES
     pieces = max(min(pieces, _MOST_PARAMETERS // len(given) - 1) >> halvings, 1)
     degree = 2 if training.is_large and not training.mostly_assigns else 1
-    columns = zip(training.spec.criteria, given, training.population.T, strict=True)
+    columns = zip(training.spec.criteria, given, training.population, strict=True)
     return [_completed(*column, pieces, degree) for column in columns]
 
 
 def finest_shapes(training: TrainingSet, given: Sequence[Shape]) -> list[Shape]:
     """A knot at each judged value, which reproduces whatever any additive function can."""
-    columns = zip(default_shapes(training, given), given, training.judged.T, strict=True)
+    columns = zip(default_shapes(training, given), given, training.judged, strict=True)
     return [
         default if is_fixed(shape) or shape.knots == "even" else _at(np.unique(values), shape, 1)
         for default, shape, values in columns
@@ -58,8 +59,8 @@ def _completed(
         if shape.knots == "quantile" and shape.pieces:
             return _at(_quantiles(values, shape.pieces), shape, 1)
         return shape
-    if criterion.direction is Direction.FREE:
-        degree = 2  # so that even one piece can have a peak
+    if criterion.direction is Direction.FREE or bend_of(criterion):
+        degree = 2  # so that even one piece can have a peak, or bend
     if shape.knots == "even":
         return replace(shape, pieces=pieces, degree=_degree(shape, degree))
     distinct = values[np.append(True, values[1:] > values[:-1])]

@@ -10,7 +10,7 @@ from uta_cases import Case, random_case, scores
 
 import prefdsl
 from prefdsl.compiler.backends.solvers.choice import solve
-from prefdsl.compiler.models.uta.predict.newton import bounded_minimum
+from prefdsl.compiler.models.uta.predict.pivoting import bounded_minimum
 
 KINDS = ["ranking", "pairs", "sorting", "mixed"]
 HEAD = """

@@ -14,9 +14,9 @@ import numpy as np
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, dense, each, numbers
 from prefdsl.compiler.families.splines.function import TIE
 from prefdsl.compiler.models.uta.agreement import row_values, slacks
-from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms
+from prefdsl.compiler.models.uta.formulation import add_rules, builder_of, condition_terms
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
-from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.models.uta.space import Space, centring
 from prefdsl.compiler.numerics.row_generation import Violations, add_most_violated, generate_rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.conditions import Conditions
@@ -29,10 +29,33 @@ _BOX = 3.0
 _LEAST_SHARE = 1e-5
 """Less of a floor than this is what a solver leaves of none."""
 _ROUNDING = 1e-12
+_AMPLE_GAP = 0.01
+"""A strict rule's margin is worth as much as this gap, where the two compete for room."""
 
 
-def widest_gap(space: Space, guess: Floats, settings: Settings) -> float | None:
-    """None if no function of this shape reproduces every statement."""
+def room(space: Space, guess: Floats, settings: Settings) -> tuple[Space, float] | None:
+    """The widest gap; None if no function of this shape reproduces every statement.
+
+    The margins of strict rules are narrowed if nothing else leaves a gap.
+    """
+    margins = space.rules.margins
+    if not margins.any():
+        gap = _widest_gap(space, guess, settings)
+        return None if gap is None else (space, gap)
+    bare = replace(space, rules=space.rules.narrowed(0.0))
+    if (gap := _widest_gap(bare, guess, settings, 2 * margins / _AMPLE_GAP)) is None:
+        return None
+    if gap >= _AMPLE_GAP:
+        return space, gap
+    if (other := _widest_gap(space, guess, settings)) is not None and other >= gap / 2:
+        return space, other
+    return replace(space, rules=space.rules.narrowed(rounded(gap / _AMPLE_GAP))), gap
+
+
+def _widest_gap(
+    space: Space, guess: Floats, settings: Settings, leads: Floats | float = 0.0
+) -> float | None:
+    """Each rule must lead by its multiple of the gap."""
     stated = space.training.stated
 
     def slack_at(found: Floats) -> Floats:
@@ -43,6 +66,7 @@ def widest_gap(space: Space, guess: Floats, settings: Settings) -> float | None:
         builder, rows = builder_of(space), stated.take(chosen)
         gap = builder.variables("gap", 1, numbers(1), upper=1.0, cost=-1.0)
         add_statements(builder, space, rows, 0.0, (np.flatnonzero(rows.has_margin), gap, -1.0))
+        add_rules(builder, space, (np.arange(len(space.rules)), gap, -leads))
         # The zero function meets ties, weak statements and one-sided examples, and must not count.
         if not stated.compares_strictly and space.basis.monotone.any():
             builder.constraints("weight", 1, numbers(1), _total(space), each(gap, -1.0), lower=0.0)
@@ -63,6 +87,7 @@ def allowed_floor(space: Space, floor: Floats, settings: Settings) -> Floats:
         return floor
     builder, count = builder_of(space), len(floored)
     add_statements(builder, space, stated.take(~stated.has_margin), 0.0)
+    add_rules(builder, space)
     lost = builder.variables("lost", count, numbers(count), elastic=True)
     kept = each(floored, 1 / floor[floored])
     builder.constraints("floor", count, numbers(count), kept, each(lost), lower=1.0)
@@ -130,8 +155,18 @@ def _boxed(
 ) -> Program:
     """With a limit on the total weight, and on each parameter that is no part of it."""
     builder.constraints("limit", 1, numbers(1), _total(space), upper=weight)
+    is_bounded = space.monotone_weight == 0
+    # Categories are measured from their mean, as none of them comes first.
+    centred = [(centring(len(own)), own) for own in space.categories]
+    if centred and space.training.thresholds:
+        centred.append((space.first_threshold[None], np.arange(space.size)))
+        is_bounded[space.basis.size] = False
+    for own in space.categories:
+        is_bounded[own] = False
+    for rows, own in centred:
+        count = len(rows)
+        builder.constraints("box", count, numbers(count), dense(rows, own), lower=-_BOX, upper=_BOX)
     program = builder.build(quadratic=quadratic)
-    lower, upper = program.lower.copy(), program.upper.copy()
-    others = np.flatnonzero(space.monotone_weight == 0)
+    lower, upper, others = program.lower.copy(), program.upper.copy(), np.flatnonzero(is_bounded)
     lower[others], upper[others] = np.maximum(lower[others], -_BOX), _BOX
     return replace(program, lower=lower, upper=upper)
