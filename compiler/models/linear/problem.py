@@ -45,9 +45,11 @@ class MaximumMargin(Model):
         """The same statements conflict under every linear model, so `cone` explains them."""
         return ConeModel(self.spec, replace(self.declaration, kind="cone"), self.settings)
 
-    @property
+    @cached_property
     def features(self) -> LinearFamily:
-        return self.cone.family
+        """The norm treats all the categories alike only if each has a column."""
+        criteria = self.spec.criteria
+        return self.cone.family if all(c.is_ordered for c in criteria) else LinearFamily(criteria)
 
     @cached_property
     def solved(self) -> Solved:
@@ -88,7 +90,7 @@ class MaximumMargin(Model):
 
     def difference(self, operands: Points) -> Vector:
         """The features of the left side minus those of the right."""
-        return Vector(*self.cone.gains(operands))
+        return Vector(*self.features.gains(operands))
 
     def least_norm(self, content: Content) -> Solved | None:
         """None if the statements conflict."""
