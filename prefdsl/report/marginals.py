@@ -26,7 +26,8 @@ def marginals_figure(fit: AdditiveFit, spec: Spec) -> Figure:
     weights = fit.weights or {}
     heaviest = sorted(range(len(spec.criteria)), key=lambda at: -weights[spec.criteria[at].name])
     shown = sorted(heaviest[:MOST_CURVES])
-    stated = spec.statements.points[spec.statements.points != NONE]
+    used = np.unique(spec.statements.points[spec.statements.points != NONE])
+    stated = spec.points.take(used).as_typed(spec.criteria).values
     rows = math.ceil(len(shown) / 4)
     columns = math.ceil(len(shown) / rows)
     figure = style.new_figure(2.2 * rows, min(style.WIDTH, 3.6 * columns))
@@ -41,7 +42,7 @@ def marginals_figure(fit: AdditiveFit, spec: Spec) -> Figure:
             _draw_levels(axes, criterion, pieces, colour)
         elif pieces:
             _draw_curve(axes, pieces, colour)
-            _draw_rug(axes, np.unique(spec.points.values[stated, at]))
+            _draw_rug(axes, np.unique(stated[np.isfinite(stated[:, at]), at]))
         axes.set_title(style.label(criterion.name, 24), fontweight="bold")
         axes.set_xlabel(style.label(criterion.unit))
         axes.grid(axis="y")

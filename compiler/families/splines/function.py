@@ -7,16 +7,19 @@ import numpy as np
 
 from prefdsl.compiler.families.splines.means import at_cells, ends_of
 from prefdsl.compiler.families.splines.spline import locate
+from prefdsl.compiler.families.splines.unfolding import unfolded
 from prefdsl.compiler.numerics.bernstein import powers_to_bernstein, turning_points
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Points
 from prefdsl.results.fit import Piece
 
 TIE = 1e-9
 """Scores no further apart than this are equal."""
 
 _SLACK = 1e-7
-"""What rounding may leave of a fault in normalisation, continuity or monotonicity."""
+"""What rounding may leave of a fault in normalisation, continuity or shape."""
+_SAMPLES = 8
+"""A piece's curvature is checked on so many chords."""
 
 _LEAST_END_SLOPE = 0.1
 """As a share of the end piece's mean slope. A curve that levels off just at the end of its range
@@ -33,6 +36,14 @@ class AdditiveFunction:
     """Worst first."""
     cuts: tuple[float, ...] = ()
     """The least score of each class but the worst."""
+    groups: tuple[CriterionSet, ...] = ()
+
+    def shown_marginals(self) -> dict[str, Marginal]:
+        """Against the user's own values, where those of `near` criteria are against distances."""
+        return {
+            criterion.name: unfolded(marginal, criterion.near) if criterion.near else marginal
+            for criterion, marginal in zip(self.criteria, self.marginals, strict=True)
+        }
 
     def contributions(self, points: Points) -> Floats:
         """Each point's score, split into a column for each criterion.
@@ -65,7 +76,7 @@ class AdditiveFunction:
         return [outline(marginal)[1] for marginal in self.marginals]
 
     def fault(self) -> str | None:
-        """Why this is no normalised, continuous and monotone function, if it is not."""
+        """Why this is no normalised, continuous function of the declared shapes, if it is not."""
         total = 0.0
         for criterion, marginal, values in zip(
             self.criteria, self.marginals, self._outlines, strict=True
@@ -77,6 +88,8 @@ class AdditiveFunction:
             ends = np.array([sum(piece.coefficients) for piece in marginal[:-1]])
             if (np.abs(starts - ends) > _SLACK).any():
                 return f"the marginal of {criterion.name} jumps at a knot"
+            if _is_misshapen(criterion.curvature, marginal):
+                return f"the marginal of {criterion.name} is not {criterion.curvature}"
             if not abs(values.min()) <= _SLACK:
                 return f"the marginal of {criterion.name} is not 0 at its worst value"
             total += values.max()
@@ -108,6 +121,18 @@ def outline(marginal: Marginal) -> tuple[Floats, Floats]:
     return np.concatenate(places), np.concatenate(values)
 
 
+def _is_misshapen(curvature: Curvature, marginal: Marginal) -> bool:
+    """Is a sample on the wrong side of its neighbours' chord? Slopes would magnify rounding."""
+    if curvature is Curvature.ANY or marginal[0].from_ == marginal[-1].to:
+        return False
+    halves = _breaks(marginal) / 2
+    halves = np.unique(np.linspace(halves[:-1], halves[1:], _SAMPLES + 1))
+    rises, runs = np.diff(_values(marginal, 2 * halves)), np.diff(halves)
+    bulges = rises[:-1] - (rises[:-1] + rises[1:]) * (runs[:-1] / (runs[:-1] + runs[1:]))
+    faults = {Curvature.CONCAVE: -bulges, Curvature.CONVEX: bulges}.get(curvature, np.abs(bulges))
+    return bool((faults > _SLACK).any())
+
+
 def _at_cells(criterion: Criterion, marginal: Marginal, cells: tuple[Floats, Floats]) -> Floats:
     curve, degree = partial(_extended, criterion, marginal), len(marginal[0].coefficients) - 1
     return at_cells(curve, criterion, _breaks(marginal), degree, *cells)
@@ -125,17 +150,19 @@ def _extended(criterion: Criterion, marginal: Marginal, values: Floats) -> Float
     total = _values(marginal, nearest)
     for piece, t, is_past in (marginal[0], 0, values < low), (marginal[-1], 1, values > high):
         if is_past.any():
-            slope = _end_slope(piece, t, criterion.direction) / (piece.to - piece.from_)
+            slope = _end_slope(piece, t, criterion) / (piece.to - piece.from_)
             total[is_past] += (values - nearest)[is_past] * slope
     return total
 
 
-def _end_slope(piece: Piece, t: int, direction: int) -> float:
+def _end_slope(piece: Piece, t: int, criterion: Criterion) -> float:
     """du/dt with which the marginal leaves the piece at t = 0 or t = 1."""
     rises = piece.coefficients[1:]
     slope = sum(order * rise * t ** (order - 1) for order, rise in enumerate(rises, start=1))
-    if direction:
-        slope = direction * max(direction * slope, direction * sum(rises) * _LEAST_END_SLOPE, 0)
+    if direction := criterion.direction:
+        # A steeper line than the tangent would break a curvature.
+        least = _LEAST_END_SLOPE * (criterion.curvature is Curvature.ANY)
+        slope = direction * max(direction * slope, direction * sum(rises) * least, 0)
     # What a solver leaves of 0 must not grow into a preference.
     return float(slope) if abs(slope) > TIE else 0.0
 

@@ -1,39 +1,49 @@
-"""A fitted function as versioned JSON."""
+"""A fitted function as versioned JSON.
+
+Version 2 adds curvatures, `near`, categories and groups. A function with none of them is written
+as version 1, which earlier releases read.
+"""
 
 import json
 import math
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal, InvalidOperation
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from prefdsl.compiler.families.splines.function import AdditiveFunction, Marginal
-from prefdsl.ir.criteria import Criterion, Direction
+from prefdsl.compiler.families.splines.saved_fields import (
+    Malformed,
+    field_of,
+    names_of,
+    number_of,
+    numbers_of,
+    read_saved,
+)
+from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Direction
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.results.base import plain
 from prefdsl.results.fit import Piece
 
 FORMAT = "prefdsl additive function"
-VERSION = 1
+VERSION = 2
 
 _DECLARED = "declared_range"
 """A criterion without this field refuses values outside its range, as does a reader without it."""
 _MOST_COEFFICIENTS = 10
-_KINDS = {
-    str: "text",
-    list: "a list",
-    dict: "an object",
-    int: "a whole number",
-    bool: "true or false",
-}
-_Kind = TypeVar("_Kind")
-
-
-class _Malformed(Exception):
-    """Says what is wrong with the file's content."""
+_MOST_PLACES = 400
+_ROUNDING = 1e-14
 
 
 def to_json(function: AdditiveFunction) -> str:
+    return json.dumps(to_data(function), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def to_data(function: AdditiveFunction) -> dict[str, Any]:
     criteria = [
         {
             "name": criterion.name,
@@ -42,102 +52,130 @@ def to_json(function: AdditiveFunction) -> str:
             "unit": criterion.unit,
             "marginal": plain(marginal),
             **({} if criterion.declared_range or criterion.levels else {_DECLARED: False}),
+            **_nature(criterion),
         }
         for criterion, marginal in zip(function.criteria, function.marginals, strict=True)
     ]
-    data = {
+    groups = [{"name": group.name, "members": group.members} for group in function.groups]
+    is_new = groups or any(map(_nature, function.criteria))
+    return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if is_new else 1,
         "criteria": criteria,
         "classes": function.class_names,
         "thresholds": function.cuts,
+        **({"groups": groups} if groups else {}),
     }
-    return json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _nature(criterion: Criterion) -> dict[str, object]:
+    """The fields of version 2. Under `near`, the marginal is against the distance."""
+    fields: dict[str, object] = {}
+    if criterion.curvature is not Curvature.ANY:
+        fields["curvature"] = criterion.curvature.value
+    if not criterion.is_ordered:
+        fields["ordered"] = False
+    if near := criterion.near:
+        fields["near"] = {"target": str(near.target), "from": near.low, "to": near.high}
+    return fields
 
 
 def from_json(text: str | bytes, file: str) -> AdditiveFunction:
-    """Raises InputError unless the text holds a whole, normalised and monotone function."""
-    span = Span(file)
-    try:
-        return _function(json.loads(text), span)
-    except json.JSONDecodeError as error:
-        span, cause = Span(file, error.lineno, error.colno), f"it is not JSON ({error.msg})"
-    except (ValueError, RecursionError):
-        cause = "it is not JSON that can be read"
-    except (OverflowError, FloatingPointError):
-        cause = "a number in it is too large"
-    except _Malformed as error:
-        cause = str(error)
-    hint = "save the model again from its spec"
-    raise InputError(Diagnostic("bad-saved-model", f"not a saved model: {cause}", span, hint))
+    """Raises InputError unless the text holds a whole, normalised function of its shapes."""
+    return read_saved(text, file, from_data)
 
 
-def _function(data: Any, span: Span) -> AdditiveFunction:
+def from_data(data: Any, span: Span) -> AdditiveFunction:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise _Malformed(f'its "format" is not "{FORMAT}"')
-    if (version := _field(data, "version", int)) != VERSION:
-        message = f"the model is saved in version {version}, and this prefdsl reads {VERSION}"
+        raise Malformed(f'its "format" is not "{FORMAT}"')
+    if (version := field_of(data, "version", int)) not in range(1, VERSION + 1):
+        message = f"the model is saved in version {version}, and this prefdsl reads up to {VERSION}"
         hint = "upgrade prefdsl, or save the model again from its spec"
         raise InputError(Diagnostic("saved-model-version", message, span, hint))
-    entries = [_criterion(entry, span) for entry in _field(data, "criteria", list)]
+    entries = [_criterion(entry, span) for entry in field_of(data, "criteria", list)]
     names = {criterion.name for criterion, _ in entries}
     if not entries or len(names) < len(entries):
-        raise _Malformed('"criteria" must list one or more criteria, each once')
-    classes, cuts = _names(data, "classes"), _numbers(data, "thresholds")
+        raise Malformed('"criteria" must list one or more criteria, each once')
+    classes, cuts = names_of(data, "classes"), numbers_of(data, "thresholds")
     if len(cuts) != max(len(classes) - 1, 0):
-        raise _Malformed("each class but the worst needs one threshold")
+        raise Malformed("each class but the worst needs one threshold")
     criteria, marginals = zip(*entries, strict=True)
-    function = AdditiveFunction(criteria, marginals, classes, cuts)
+    function = AdditiveFunction(criteria, marginals, classes, cuts, _groups(data, criteria))
     with np.errstate(over="raise", invalid="raise"):
         if fault := function.fault():
-            raise _Malformed(fault)
+            raise Malformed(fault)
     return function
 
 
 def _criterion(entry: Any, span: Span) -> tuple[Criterion, Marginal]:
-    name, levels = _field(entry, "name", str), _names(entry, "levels")
-    direction = Direction.__members__.get(_field(entry, "direction", str).upper())
+    name, levels = field_of(entry, "name", str), names_of(entry, "levels")
+    direction = Direction.__members__.get(field_of(entry, "direction", str).upper())
     if direction is None:
-        raise _Malformed(f"the direction of {name} must be increasing, decreasing or free")
+        raise Malformed(f"the direction of {name} must be increasing, decreasing or free")
     marginal = tuple(
-        Piece(_number(piece, "from"), _number(piece, "to"), _numbers(piece, "coefficients"))
-        for piece in _field(entry, "marginal", list)
+        Piece(number_of(piece, "from"), number_of(piece, "to"), numbers_of(piece, "coefficients"))
+        for piece in field_of(entry, "marginal", list)
     )
     counts = {len(piece.coefficients) for piece in marginal}
     if len(counts) != 1 or not 1 <= min(counts) <= _MOST_COEFFICIENTS:
-        raise _Malformed(f"the pieces of {name} must have one degree, of 9 at most")
+        raise Malformed(f"the pieces of {name} must have one degree, of 9 at most")
     is_constant = len(marginal) == 1 == min(counts) and marginal[0].from_ == marginal[0].to
     joined = all(left.to == right.from_ for left, right in pairwise(marginal))
     if not (is_constant or (joined and all(piece.from_ < piece.to for piece in marginal))):
-        raise _Malformed(f"the pieces of {name} must ascend and meet end to end")
+        raise Malformed(f"the pieces of {name} must ascend and meet end to end")
     low, high = marginal[0].from_, marginal[-1].to
     if levels and (low, high) != (0, len(levels) - 1):
-        raise _Malformed(f"the pieces of {name} must run from its first level to its last")
-    unit = _field(entry, "unit", str)
-    is_declared = _DECLARED not in entry or _field(entry, _DECLARED, bool)
-    return Criterion(name, direction, low, high, span, is_declared, levels, unit), marginal
+        raise Malformed(f"the pieces of {name} must run from its first level to its last")
+    unit = field_of(entry, "unit", str)
+    is_declared = _DECLARED not in entry or field_of(entry, _DECLARED, bool)
+    criterion = Criterion(name, direction, low, high, span, is_declared, levels, unit)
+    return _with_nature(criterion, entry), marginal
 
 
-def _field(entry: Any, key: str, kind: type[_Kind]) -> _Kind:
-    value = entry.get(key) if isinstance(entry, dict) else None
-    if type(value) is not kind:
-        raise _Malformed(f'"{key}" is missing or is not {_KINDS[kind]}')
-    return value
+def _with_nature(criterion: Criterion, entry: Any) -> Criterion:
+    name = criterion.name
+    if "curvature" in entry:
+        curvature = Curvature.__members__.get(field_of(entry, "curvature", str).upper())
+        if curvature is None or not criterion.direction:
+            raise Malformed(f"the curvature of {name} must be linear, concave or convex, one way")
+        criterion = replace(criterion, curvature=curvature)
+    if "ordered" in entry and not field_of(entry, "ordered", bool):
+        if criterion.direction or not criterion.levels:
+            raise Malformed(f"the categories of {name} must be free levels")
+        criterion = replace(criterion, is_ordered=False)
+    if "near" in entry:
+        near = field_of(entry, "near", dict)
+        low, high = number_of(near, "from"), number_of(near, "to")
+        folded = replace(criterion, low=low, high=high).near_to(_target(near))
+        ends = [folded.low, folded.high], [criterion.low, criterion.high]
+        rounding = _ROUNDING * max(abs(low), abs(high), folded.high)
+        is_fit = low <= high and np.allclose(*ends, rtol=0, atol=rounding)
+        if not is_fit or criterion.levels or criterion.direction is not Direction.DECREASING:
+            raise Malformed(f"the pieces of {name} must decrease over its range's distances")
+        criterion = replace(criterion, near=folded.near)
+    return criterion
 
 
-def _names(entry: Any, key: str) -> tuple[str, ...]:
-    names = _field(entry, key, list)
-    if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
-        raise _Malformed(f'"{key}" must list different names')
-    return tuple(names)
+def _target(near: Any) -> Decimal:
+    """Its exponent is bounded, as exact differences have a digit for each place."""
+    with suppress(InvalidOperation):
+        target = Decimal(field_of(near, "target", str))
+        if math.isfinite(target) and abs(target.adjusted()) < _MOST_PLACES:
+            return target
+    raise Malformed('"target" is no number that a spec can hold')
 
 
-def _numbers(entry: Any, key: str) -> tuple[float, ...]:
-    return tuple(_number({key: value}, key) for value in _field(entry, key, list))
-
-
-def _number(entry: Any, key: str) -> float:
-    value = entry.get(key) if isinstance(entry, dict) else None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
-        raise _Malformed(f'"{key}" is missing or holds something that is no finite number')
-    return float(value)
+def _groups(data: Any, criteria: tuple[Criterion, ...]) -> tuple[CriterionSet, ...]:
+    entries = field_of(data, "groups", list) if "groups" in data else []
+    members = {field_of(entry, "name", str): names_of(entry, "members") for entry in entries}
+    within = {criterion.name: [index] for index, criterion in enumerate(criteria)}
+    listed = [member for own in members.values() for member in own]
+    if len(members.keys() - within) < len(entries) or len(set(listed)) < len(listed):
+        raise Malformed("each group needs a name of its own, and members that no other has")
+    try:
+        for name in TopologicalSorter(members).static_order():
+            if name not in within:
+                within[name] = sorted(at for member in members[name] for at in within[member])
+    except (CycleError, KeyError):
+        raise Malformed("a group must list criteria and other groups, in no circle") from None
+    return tuple(CriterionSet(name, tuple(within[name]), own) for name, own in members.items())

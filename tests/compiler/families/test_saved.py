@@ -39,7 +39,7 @@ def test_a_saved_model_gives_the_same_scores_and_classes(shape, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "version 2"),
+        ('"version": 1', '"version": 3', "version 3"),
         ("prefdsl additive", "other", "format"),
         ("[0.75]", "[0.75", "not JSON"),
         ("[0.75]", "[NaN]", "finite"),
