@@ -5,12 +5,15 @@ import traceback
 from pathlib import Path
 
 from prefdsl.ir.diagnostics import Diagnostic, PrefError, UncertainError
+from prefdsl.ir.extras import broken_library
 
 
 def as_pref_error(error: Exception) -> PrefError:
     """A fault in prefdsl itself is "no certain answer", unless PREFDSL_DEBUG asks to see it."""
     if isinstance(error, PrefError):
         return error
+    if broken := broken_library(error):
+        return broken
     if os.environ.get("PREFDSL_DEBUG"):
         raise error
     if isinstance(error, MemoryError):

@@ -1,6 +1,7 @@
 """Starting a command, and ending cleanly whatever happens in it."""
 
 import contextlib
+import errno
 import io
 import os
 import sys
@@ -22,6 +23,8 @@ def dispatch(arguments: list[str]) -> int:
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":
+        arguments = _with_wildcards_expanded(arguments)
     output = Output(as_json="--json" in arguments)
     try:
         status = _invoke(arguments or ["--help"], output)
@@ -30,12 +33,22 @@ def dispatch(arguments: list[str]) -> int:
         # Python flushes once more as it exits, which would fail in the same way.
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        # Windows reports a closed pipe as an invalid argument.
+        if error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL):
             return _PIPE_CLOSED
         message = f"cannot write the output: {error.strerror}"
         output.diagnostics([Diagnostic("unwritable-output", message)])
         return 2
     return status if arguments else 2
+
+
+def _with_wildcards_expanded(arguments: list[str]) -> list[str]:
+    """The shells of Windows leave that to each program. There, brackets are no wildcard."""
+    from glob import glob
+
+    patterns = (word.replace("[", "[[]") if {"*", "?"} & set(word) else "" for word in arguments)
+    found = (sorted(glob(pattern)) for pattern in patterns)  # noqa: PTH207
+    return [each for word, files in zip(arguments, found, strict=True) for each in files or [word]]
 
 
 def _invoke(arguments: list[str], output: Output) -> int:

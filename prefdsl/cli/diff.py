@@ -28,7 +28,8 @@ def diff(
         typer.Argument(metavar="[OLD] NEW", help="One file with --rev, else two.", readable=False),
     ],
     rev: Annotated[
-        str | None, typer.Option("--rev", metavar="REV", help="The git revision to compare with.")
+        list[str] | None,
+        typer.Option("--rev", metavar="REV", help="The git revision to compare with, or two."),
     ] = None,
     json: options.Json = False,
     solver: options.Solver = "auto",
@@ -37,11 +38,14 @@ def diff(
 ) -> int:
     """Show which statements changed, and which conclusions."""
     output: Output = context.obj
-    if len(files) != (2 if rev is None else 1):
-        raise typer.TyperException("give two files, or --rev and one file")
+    if len(files) != (1 if rev else 2) or len(rev or ()) > 2:
+        raise typer.TyperException("give two files, or one file and one or two --rev")
+    old_revision, new_revision, *_ = *(rev or ()), None, None
     workspace = Workspace(output)
-    new = workspace.load(files[-1])
-    old = workspace.load(files[0]) if rev is None else _at_revision(rev, files[0], output)
+    new, old = (
+        workspace.load(file) if revision is None else _at_revision(revision, file, output)
+        for revision, file in ((new_revision, files[-1]), (old_revision, files[0]))
+    )
     share = None if time_limit is None else time_limit / 2
     with ProgressDisplay() as progress, workers(jobs, len(new.groups)) as executor:
         before, after = (
@@ -52,30 +56,30 @@ def diff(
     conclusions = list(conclusion_changes(before, after))
     settled = before.settled and after.settled
     # The old version's errors are history, unless they leave doubt about what changed.
-    doubts = () if before.settled else before.diagnostics
-    doubts = doubts if rev is None else _dated(doubts, rev)
+    doubts = _dated(() if before.settled else before.diagnostics, old_revision)
     if json:
         changes = [change.to_dict() for change in inputs + conclusions]
-        output.json(changes, [*doubts, *after.diagnostics])
+        output.json(changes, [*doubts, *_dated(after.diagnostics, new_revision)])
     else:
         output.show(change_blocks(inputs, conclusions, settled=settled))
-        output.diagnostics([*doubts, *shown_diagnostics(after)])
+        output.diagnostics([*doubts, *_dated(shown_diagnostics(after), new_revision)])
     return after.error_status or (int(bool(inputs or conclusions)) if settled else 3)
 
 
 def _at_revision(name: str, file: Path, output: Output) -> Spec:
-    checked = check_file(file, read=Revision(name, file).read)
+    revision = Revision(name, file)
+    checked = check_file(revision.file, read=revision.read)
     output.sources.update({f"{name}:{file}": text for file, text in checked.sources.items()})
     if checked.spec is None:
         raise InputError(*_dated(checked.diagnostics, name))
     return Spec(checked)
 
 
-def _dated(diagnostics: Iterable[Diagnostic], revision: str) -> tuple[Diagnostic, ...]:
+def _dated(diagnostics: Iterable[Diagnostic], revision: str | None) -> tuple[Diagnostic, ...]:
     """Name the files as git does, so that nobody looks for the fault in today's."""
 
     def dated(span: Span) -> Span:
-        return replace(span, file=f"{revision}:{span.file}")
+        return span if revision is None else replace(span, file=f"{revision}:{span.file}")
 
     return tuple(
         replace(

@@ -1,53 +1,58 @@
-"""A spec as it stood at a git revision, with that revision's tables and includes."""
+"""A spec as it stood at a git revision, with that revision's tables, includes and links."""
 
 import errno
 import os
-import subprocess
+from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
+from prefdsl.diff.git import Commit, Entry, git
 from prefdsl.frontend.files import read_bounded
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+
+_MOST_LINKS = 40
+"""As many as Linux follows in one path."""
 
 
 class Revision:
     def __init__(self, name: str, file: Path) -> None:
         self.name = name
-        self._folder = Path(os.path.realpath(file)).parent
-        top = self._git("rev-parse", "--show-toplevel", failure=f"{file} is in no git repository")
-        self._folder = Path(os.fsdecode(top.rstrip(b"\n"))).resolve()
-        lookup = "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
-        self._commit = self._git(*lookup, failure=f"git knows no revision `{name}`").strip()
+        folder = Path(os.path.realpath(file)).parent
+        top = git(folder, "rev-parse", "--show-toplevel", failure=f"{file} is in no git repository")
+        self._top = Commit.named(Path(os.fsdecode(top.rstrip(b"\n"))).resolve(), name)
+        self.file = file
+        """The spec's path in that revision, which differs if it has been renamed since."""
+        with suppress(OSError):  # Reading it will report that.
+            if self._entry_at(file)[1] is None and (before := self._top.before_renaming(file)):
+                self.file = Path(os.path.relpath(before))
 
     def read(self, path: Path) -> bytes:
         """Files outside the repository have no history, and are read as they are today."""
-        place = path.parent.resolve() / path.name
-        if not place.is_relative_to(self._folder):
-            return read_bounded(path)
-        request = b"%s:%s\n" % (
-            self._commit,
-            os.fsencode(place.relative_to(self._folder).as_posix()),
-        )
-        options = "--batch=%(objecttype)", "--follow-symlinks"
-        reply = self._git("cat-file", *options, given=request, failure=f"git cannot read {path}")
-        kind, _, content = reply.partition(b"\n")
-        if kind.startswith(b"symlink "):  # It leads out of the repository.
-            return read_bounded(path)
-        if kind != b"blob":
+        place, entry = self._entry_at(path)
+        if not place.is_relative_to(self._top.folder):
+            return read_bounded(place)
+        if entry is None or entry.kind != "file":
             raise OSError(errno.EINVAL, f"it is not in the revision {self.name}")
-        return content.removesuffix(b"\n")
+        return entry.content()
 
-    def _git(self, *arguments: str, failure: str, given: bytes = b"") -> bytes:
-        command = ["git", "-C", str(self._folder), *arguments]
-        # In a hook, git sets these relative to a folder that may not be ours.
-        local = ("GIT_DIR", "GIT_WORK_TREE")
-        environment = {key: value for key, value in os.environ.items() if key not in local}
-        try:
-            done = subprocess.run(command, input=given, capture_output=True, env=environment)
-        except FileNotFoundError:
-            message = "--rev needs git, which is not on the path"
-            raise InputError(Diagnostic("git", message, hint="install git")) from None
-        if done.returncode:
-            said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-            hint = f"git says: {said}" if said else "`git log --oneline` lists the revisions"
-            raise InputError(Diagnostic("git", failure, hint=hint))
-        return done.stdout
+    def _entry_at(self, path: Path) -> tuple[Path, Entry | None]:
+        """Follows the path a name at a time, as the system would have on a checkout of then."""
+        names, links = deque(path.absolute().parts), 0
+        place, entry, commits = Path(), None, [self._top]
+        while names:
+            name = names.popleft()
+            place = place.parent if name == ".." else place / name
+            holders = [each for each in commits if each.folder in place.parents]
+            entry = holders[-1].entry(place) if holders else None
+            target = None
+            if entry is None:  # So it is outside the repository, or git does not keep it.
+                target = place.readlink() if place.is_symlink() else None
+            elif entry.kind == "link":
+                target = Path(os.fsdecode(entry.content()))
+            elif entry.kind == "submodule" and names:
+                commits.append(entry.submodule(place))
+            if target is not None:
+                if (links := links + 1) > _MOST_LINKS:
+                    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+                place = place.parent
+                names.extendleft(reversed(target.parts))
+        return place, entry

@@ -19,21 +19,30 @@ class Documents:
         self._server = server
         self._checked: dict[str, Checked] = {}
         self._published: set[str] = set()
+        self._wanted: set[Path] = set()
+        """Every file that a spec has tried to read, and the folders and links on the way."""
 
     def refresh(self, changed_uri: str | None = None) -> None:
         """Check again the specs that read the changed file, or all, and publish what is found."""
-        changed = changed_uri and _file(changed_uri)
+        changed = changed_uri and os.path.realpath(_file(changed_uri))
         texts = {_file(uri): document.source for uri, document in self._open().items()}
 
+        unsaved = {os.path.realpath(file): text for file, text in texts.items()}
+
         def read(path: Path) -> bytes:
-            text = texts.get(os.path.normpath(path))
+            for each in Path(os.path.normpath(path)), Path(os.path.realpath(path)):
+                self._wanted.update([each, *each.parents])
+            text = unsaved.get(os.path.realpath(path))
             return read_bounded(path) if text is None else text.encode(errors="replace")
 
         earlier, self._checked = self._checked, {}
         for file, text in texts.items():
-            is_fresh = changed and file in earlier and changed not in (file, *earlier[file].sources)
+            is_fresh = changed and file in earlier and changed not in _read_by(file, earlier)
             self._checked[file] = earlier[file] if is_fresh else check_text(text, file, read=read)
         self._publish()
+
+    def depend_on(self, uri: str) -> bool:
+        return Path(_file(uri)) in self._wanted
 
     def checked(self, uri: str) -> Checked:
         return self._checked[self._root(_file(uri))]
@@ -63,12 +72,14 @@ class Documents:
         return {doc.uri: doc for doc in self._server.workspace.text_documents.values()}
 
     def _uri(self, file: str) -> str:
-        known = (uri for uri in self._open() if _file(uri) == file)
-        return next(known, None) or uris.from_fs_path(file) or file
+        real = os.path.realpath(file)
+        known = (uri for uri in self._open() if os.path.realpath(_file(uri)) == real)
+        return next(known, None) or uris.from_fs_path(real if ".." in file else file) or file
 
     def _root(self, file: str) -> str:
         """An included file makes sense only as a part of the open spec that reads the most."""
-        readers = [root for root, each in self._checked.items() if file in (root, *each.sources)]
+        real = os.path.realpath(file)
+        readers = [root for root in self._checked if real in _read_by(root, self._checked)]
         return max(readers, key=lambda root: (len(self._checked[root].sources), root))
 
     def _publish(self) -> None:
@@ -103,6 +114,10 @@ class Documents:
                 for label in diagnostic.labels
             ],
         )
+
+
+def _read_by(root: str, checked: dict[str, Checked]) -> set[str]:
+    return set(map(os.path.realpath, (root, *checked[root].sources)))
 
 
 def _file(uri: str) -> str:

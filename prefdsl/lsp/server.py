@@ -30,6 +30,24 @@ def serve() -> None:
     server.start_io(stdout=os.fdopen(sys.stdout.fileno(), "wb", closefd=False))
 
 
+@server.feature(types.INITIALIZED)
+def watch_files(params: types.InitializedParams) -> None:
+    """Editors report changes to tables and includes only to a server that has asked."""
+    workspace = server.client_capabilities.workspace
+    watching = workspace and workspace.did_change_watched_files
+    if watching and watching.dynamic_registration:
+        # A table may have any name, so the reports are sifted here.
+        options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
+        wanted = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        server.client_register_capability(types.RegistrationParams([wanted]))
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def watched_files_changed(params: types.DidChangeWatchedFilesParams) -> None:
+    if any(documents.depend_on(change.uri) for change in params.changes):
+        documents.refresh()
+
+
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def changed(params: types.DidChangeTextDocumentParams) -> None:
     documents.refresh(params.text_document.uri)
@@ -38,7 +56,6 @@ def changed(params: types.DidChangeTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
-@server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def files_changed(params: Any) -> None:
     documents.refresh()
 

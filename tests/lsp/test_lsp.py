@@ -24,6 +24,7 @@ query rank using smooth
 class Editor:
     def __init__(self, process):
         self.process, self.numbers, self.diagnostics = process, itertools.count(), {}
+        self.registered = []
 
     def send(self, method, params, **more):
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
@@ -36,6 +37,9 @@ class Editor:
             lines = iter(lambda: self.process.stdout.readline().strip(), b"")
             headers = dict(line.split(b": ") for line in lines)
             message = json.loads(self.process.stdout.read(int(headers[b"Content-Length"])))
+            if message.get("method") == "client/registerCapability":
+                self.registered += message["params"]["registrations"]
+                continue
             if message.get("id") == number:
                 return message["result"]
             assert message["method"] == "textDocument/publishDiagnostics", message
@@ -66,7 +70,8 @@ def editor():
     command = [sys.executable, "-m", "prefdsl", "lsp"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         editor = Editor(process)
-        editor.ask("initialize", {"processId": None, "rootUri": None, "capabilities": {}})
+        able = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
+        editor.ask("initialize", {"processId": None, "rootUri": None, "capabilities": able})
         editor.send("initialized", {})
         yield editor
         editor.ask("shutdown", None)
@@ -151,3 +156,16 @@ def test_formatting(editor, tmp_path):
     assert edit["range"]["end"] == {"line": 1, "character": 13}
     editor.change(uri, "prefer >")
     assert editor.ask("textDocument/formatting", request) is None
+
+
+def test_a_table_that_is_made_or_mended_outside_the_editor_loses_its_error(editor, tmp_path):
+    table = tmp_path / "t.csv"
+    uri = editor.open(tmp_path / "watched.pref", 'criterion x free\nalternatives from "t.csv"\n')
+    assert [problem["code"] for problem in editor.problems(uri)] == ["unreadable-file"]
+    (watching,) = editor.registered
+    assert watching["registerOptions"] == {"watchers": [{"globPattern": "**/*"}]}
+    for cell, problems in ("oops", 1), ("2", 0):
+        table.write_text(f"name,x\na,1\nb,{cell}\n")
+        editor.send(watching["method"], {"changes": [{"uri": table.as_uri(), "type": 2}]})
+        assert len(editor.problems(table.as_uri(), uri)) == problems
+    assert not editor.problems(uri)

@@ -9,6 +9,7 @@ from typing import Any
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.extras import broken_library
 
 AUTO = "auto"
 PYOMO_PREFIX = "pyomo:"
@@ -196,4 +197,13 @@ def needs(program: Program) -> Ability:
 def check_solver(name: str) -> None:
     """Raise InputError unless `name` is a solver that is installed."""
     if name != AUTO:
-        import_module(solver_kind(name).module).version(name)
+        version_of(name)
+
+
+def version_of(name: str) -> str:
+    try:
+        return str(import_module(solver_kind(name).module).version(name))
+    except Exception as error:
+        if broken := broken_library(error):
+            raise broken from error
+        raise

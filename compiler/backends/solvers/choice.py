@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib import import_module
 
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.reformulations.linear_ends import with_linear_ends
@@ -17,6 +16,7 @@ from prefdsl.compiler.backends.solvers.catalog import (
     Ability,
     needs,
     solver_kind,
+    version_of,
 )
 from prefdsl.compiler.backends.verification import verified_point, without_terms
 from prefdsl.compiler.settings import Settings
@@ -61,7 +61,7 @@ def installed_solvers() -> tuple[SolverInfo, ...]:
 def _info(name: str) -> SolverInfo:
     kind = solver_kind(name)
     try:
-        return SolverInfo(name, kind.summary, True, import_module(kind.module).version(name))
+        return SolverInfo(name, kind.summary, True, version_of(name))
     except InputError as error:
         return SolverInfo(name, kind.summary, False, hint=error.diagnostics[0].hint)
 

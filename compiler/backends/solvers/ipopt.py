@@ -6,8 +6,10 @@ of the duals alone. Where they fail, Ipopt gets the convex programs of the cutti
 
 import os
 import shutil
+import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -46,17 +48,33 @@ def idaes_folder() -> Path:
     return Path.home() / ".idaes" / "bin"
 
 
-@contextmanager
-def _ipopt() -> Iterator[Any]:
-    """The solver, within the environment that it needs: Pyomo hands on that of this process."""
+def _ipopt() -> AbstractContextManager[Any]:
+    """The first that starts: that of IDAES often lacks a system library."""
     folder = str(idaes_folder())
+    found = [(shutil.which("ipopt", path=folder), folder), (shutil.which("ipopt"), None)]
+    for executable, libraries in found:
+        if executable and _starts(executable, libraries):
+            return _in_environment(executable, libraries)
+    if broken := next((executable for executable, _ in found if executable), None):
+        hint = f"`{broken} --version` shows why; or put conda-forge's `ipopt` on the path"
+        raise missing_solver(f"Ipopt is at {broken}, but does not start", hint)
+    raise missing_solver("Ipopt is not installed", _HINT)
+
+
+@cache
+def _starts(executable: str, libraries: str | None) -> bool:
+    with _in_environment(executable, libraries), suppress(OSError):
+        return not subprocess.run([executable, "--version"], capture_output=True).returncode
+    return False
+
+
+@contextmanager
+def _in_environment(executable: str, libraries: str | None) -> Iterator[Any]:
+    """The solver, within the environment that it needs: Pyomo hands on that of this process."""
     # On programs of this size, threads slow the linear algebra down several times.
     wanted = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    if executable := shutil.which("ipopt", path=folder):
-        for name in ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
-            wanted[name] = os.pathsep.join(filter(None, [folder, os.environ.get(name)]))
-    elif not (executable := shutil.which("ipopt")):
-        raise missing_solver("Ipopt is not installed", _HINT)
+    for name in ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH") if libraries else ():
+        wanted[name] = os.pathsep.join(filter(None, [libraries, os.environ.get(name)]))
     # Pyomo sets the last of these and leaves it behind.
     before = {name: os.environ.get(name) for name in (*wanted, "PYOMO_AMPLFUNC")}
     os.environ.update(wanted)

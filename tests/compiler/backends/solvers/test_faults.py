@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -115,7 +116,8 @@ def test_missing_ipopt_says_how_to_get_it(monkeypatch, tmp_path):
 def test_ipopt_in_the_idaes_folder_is_run_with_its_libraries(monkeypatch, tmp_path, capfd):
     (folder := tmp_path / "bin").mkdir()
     broken = folder / "ipopt"
-    broken.write_text(f'#!/bin/sh\necho "$LD_LIBRARY_PATH" > {tmp_path}/seen\necho boom\nexit 1\n')
+    fails = 'echo boom\ntest "$1" = --version'
+    broken.write_text(f'#!/bin/sh\necho "$LD_LIBRARY_PATH" > {tmp_path}/seen\n{fails}\n')
     broken.chmod(0o755)
     monkeypatch.setenv("IDAES_DATA", str(tmp_path))
     before = dict(os.environ)
@@ -124,6 +126,21 @@ def test_ipopt_in_the_idaes_folder_is_run_with_its_libraries(monkeypatch, tmp_pa
     assert (tmp_path / "seen").read_text().startswith(str(folder))
     assert dict(os.environ) == before
     assert capfd.readouterr() == ("", "")
+
+
+@posix_only
+def test_an_ipopt_that_does_not_start_is_not_installed_and_hides_no_other(monkeypatch, tmp_path):
+    require_solver("ipopt")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/ipopt").write_text("#!/bin/sh\necho no libgfortran >&2\nexit 127\n")
+    (tmp_path / "bin/ipopt").chmod(0o755)
+    monkeypatch.setenv("IDAES_DATA", str(tmp_path))
+    if shutil.which("ipopt"):
+        assert solve(SMALL, Settings("ipopt")).values is not None
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert not next(one.installed for one in installed_solvers() if one.name == "ipopt")
+    with pytest.raises(InputError, match="does not start"):
+        solve(SMALL, Settings("ipopt"))
 
 
 def long_program(solver):
