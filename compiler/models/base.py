@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.lowering import lowered
-from prefdsl.compiler.statements.order import with_canonical_order
+from prefdsl.compiler.statements.order import with_canonical_order, with_category_places
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
@@ -84,5 +84,6 @@ def compile_model(spec: Spec, declaration: ModelDeclaration, settings: Settings)
     make: Callable[[Spec, ModelDeclaration, Settings], Model] = pkgutil.resolve_name(
         "prefdsl.compiler.models.repaired:RepairedSet" if is_union else kind.implementation
     )
-    spec = lowered(spec, kindest=kind.unknown_cells == "kindest")
+    spec = with_category_places(spec, declaration.shapes)
+    spec = lowered(spec, kindest=kind.unknown_cells == "kindest", linear=kind.linear)
     return make(with_canonical_order(spec, declaration.shapes), declaration, settings)

@@ -4,13 +4,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.statements.order import canonical_order
+from prefdsl.compiler.statements.order import canonical_order, in_canonical_places
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Criterion, Points
 
 
 def order_codes(points: Points, criteria: tuple[Criterion, ...]) -> Ints:
     """Each cell's exact place among its column's values, with the criteria in canonical order."""
+    points = in_canonical_places(points, criteria)
     return np.column_stack([column_codes(points, column) for column in canonical_order(criteria)])
 
 

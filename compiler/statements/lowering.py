@@ -12,20 +12,28 @@ import numpy as np
 
 from prefdsl.compiler.statements.rows import SIGNS
 from prefdsl.compiler.statements.rule_conflicts import refuse_contradictory_rules
-from prefdsl.compiler.statements.rules import rule_rows, worst_values
+from prefdsl.compiler.statements.rules import bend_rows, rule_rows, worst_values
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Criterion, CriterionSet, Points, joined
+from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Points, joined
 from prefdsl.ir.rules import Rule, Term
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Origin, Relation, Statements
 
 
-def lowered(spec: Spec, *, kindest: bool) -> Spec:
-    """With `kindest`, no statement speaks of an interval: each takes the end that suits it."""
+def lowered(spec: Spec, *, kindest: bool, linear: bool = False) -> Spec:
+    """With `kindest`, no statement speaks of an interval: each takes the end that suits it.
+
+    A `linear` kind weighs each step between levels, so their curvature becomes rules too.
+    """
     if spec.written:
         return _at_kindest(spec) if kindest and spec.points.upper is not None else spec
     sets = {origin.on for origin in spec.statements.origins if origin.on}
-    if not (spec.rules or sets or spec.points.upper is not None):
+    bent = [
+        index
+        for index, each in enumerate(spec.criteria)
+        if linear and len(each.levels) > 2 and each.has_steps and each.curvature != Curvature.ANY
+    ]
+    if not (spec.rules or bent or sets or spec.points.upper is not None):
         return spec
     refuse_contradictory_rules(spec)
     count = len(spec.statements)
@@ -37,6 +45,8 @@ def lowered(spec: Spec, *, kindest: bool) -> Spec:
         result = _at_kindest(result)
     if spec.rules:
         result = _with_rules(result, spec.rules, count + np.arange(len(spec.rules)))
+    for index in bent:
+        result = _with_bend(result, index, count + len(spec.rules) + index)
     return replace(_without_spare_points(result), rules=(), written=spec)
 
 
@@ -114,9 +124,17 @@ def _pointing_to(spec: Spec, slots: Bools, made: Points) -> Spec:
     return replace(spec, points=points, statements=replace(spec.statements, points=numbers))
 
 
-def _with_rules(spec: Spec, rules: Sequence[Rule], written: Ints) -> Spec:
+def _with_bend(spec: Spec, index: int, written: int) -> Spec:
+    rows, own = bend_rows(spec.criteria, index), Term(Fraction(1), (index,))
+    rules = [Rule(own, Relation.WEAK, own, spec.criteria[index].span, "")] * len(rows[1])
+    return _with_rules(spec, rules, np.full(len(rules), written), rows)
+
+
+def _with_rules(
+    spec: Spec, rules: Sequence[Rule], written: Ints, rows: tuple[Points, Ints, Ints] | None = None
+) -> Spec:
     statements = spec.statements
-    made, numbers, factors = rule_rows(rules, spec.criteria)
+    made, numbers, factors = rows or rule_rows(rules, spec.criteria)
     each, none = np.arange(len(rules)), np.full(len(rules), NONE)
     own = Statements(
         form=np.full(len(rules), Form.RULE),

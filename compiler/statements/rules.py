@@ -13,14 +13,16 @@ from fractions import Fraction
 import numpy as np
 
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Direction, Points, joined
+from prefdsl.ir.criteria import Criterion, Curvature, Direction, Points, joined
 from prefdsl.ir.rules import Rule, Term
 from prefdsl.ir.statements import NONE
 
 
 def worst_values(criteria: Sequence[Criterion]) -> Floats:
-    """A criterion with no direction has its low end."""
-    return np.array([c.high if c.direction is Direction.DECREASING else c.low for c in criteria])
+    """A criterion with no direction has its low end, or its first category."""
+    return np.array(
+        [c.high if c.direction is Direction.DECREASING else c.low + c.first for c in criteria]
+    )
 
 
 def at_best(criteria: Sequence[Criterion], chosen: Sequence[int]) -> Points:
@@ -49,6 +51,17 @@ def rule_rows(rules: Sequence[Rule], criteria: Sequence[Criterion]) -> tuple[Poi
         terms = sorted((term for term in terms if term[0]), key=lambda term: -term[0])
         factors[row, : len(terms)], points[row, : len(terms)] = zip(*terms, strict=True)
     return joined(made, len(criteria)), points, factors
+
+
+def bend_rows(criteria: Sequence[Criterion], index: int) -> tuple[Points, Ints, Ints]:
+    """As `rule_rows`: each inner level of a concave criterion is above its neighbours' mean."""
+    count = len(criteria[index].levels)
+    values = np.tile(worst_values(criteria), (count, 1))
+    values[:, index] = np.arange(count)
+    is_concave = criteria[index].curvature is Curvature.CONCAVE
+    offsets, factors = ([0, -1, 1], [2, -1, -1]) if is_concave else ([-1, 1, 0], [1, 1, -2])
+    points = np.column_stack([np.arange(1, count - 1)[:, None] + offsets, [NONE] * (count - 2)])
+    return Points(values), points, np.tile([*factors, 0], (len(points), 1))
 
 
 def _scale_within_ranges(sides: Sequence[Term], criteria: Sequence[Criterion]) -> Fraction:

@@ -58,6 +58,11 @@ class Criterion:
     """If given, the values and the range are distances from its target."""
 
     @property
+    def first(self) -> int:
+        """The category that comes first in the canonical order."""
+        return self.places.index(0) if self.places else 0
+
+    @property
     def has_steps(self) -> bool:
         """Do linear models weigh its levels or categories one by one?"""
         return bool(self.levels) and self.curvature is not Curvature.LINEAR

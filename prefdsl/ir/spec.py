@@ -24,6 +24,11 @@ class Quote:
     because: str | None = field(default=None, compare=False)
 
 
+def declaration_of(criterion: Criterion) -> Quote:
+    span = criterion.span
+    return Quote(span.file, span.line, f"criterion {criterion.name} {criterion.nature}")
+
+
 @dataclass(frozen=True, eq=False)
 class Spec:
     file: str
@@ -118,10 +123,12 @@ class Spec:
         return "..".join(dict.fromkeys((self.classes[lowest], self.classes[highest])))
 
     def quote(self, statement: int) -> Quote:
-        """Rules are numbered after the statements."""
+        """Rules are numbered after the statements, and criteria after the rules."""
         statements = self.statements
         if self.written is not None and statements.written is not None:
             return self.written.quote(int(statements.written[statement]))
+        if (index := statement - len(statements) - len(self.rules)) >= 0:
+            return declaration_of(self.criteria[index])
         if statement >= len(statements):
             rule = self.rules[statement - len(statements)]
             span, text, group, because = rule.span, rule.text, rule.group, rule.because

@@ -9,7 +9,7 @@ from prefdsl.compiler.statements.content import in_source_order, quotes
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, Label
-from prefdsl.ir.spec import Quote, Spec
+from prefdsl.ir.spec import Quote, Spec, declaration_of
 from prefdsl.ir.statements import NONE
 
 
@@ -18,7 +18,7 @@ class Explanation:
     spec: Spec
     statements: Ints
     criteria: tuple[Criterion, ...]
-    """Those whose directions take part."""
+    """Those whose directions or curvatures take part."""
     cause: Literal["cycle", "direction", "shape", "rules"]
     text: str
 
@@ -43,10 +43,7 @@ class Explanation:
 
     @property
     def directions(self) -> tuple[Quote, ...]:
-        return tuple(
-            Quote(criterion.span.file, criterion.span.line, _declared(criterion))
-            for criterion in self.criteria
-        )
+        return tuple(map(declaration_of, self.criteria))
 
 
 def conflict_error(explanation: Explanation, hint: str) -> ConflictError:
@@ -57,13 +54,9 @@ def conflict_error(explanation: Explanation, hint: str) -> ConflictError:
     ]
     labels = list(dict.fromkeys(labels))
     message = f"{explanation.text}: {_listed([label.message for label in labels])}"
-    labels += [Label(criterion.span, _declared(criterion)) for criterion in explanation.criteria]
+    labels += [Label(each.span, declaration_of(each).text) for each in explanation.criteria]
     code = f"conflict-{explanation.cause}"
     return ConflictError(Diagnostic(code, message, labels[0].span, hint, tuple(labels)))
-
-
-def _declared(criterion: Criterion) -> str:
-    return f"criterion {criterion.name} {criterion.direction.name.lower()}"
 
 
 def _listed(texts: list[str], most: int = 4) -> str:
