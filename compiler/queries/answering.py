@@ -10,7 +10,8 @@ from prefdsl.compiler.queries.candidates import as_seen
 from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.settings import ANSWERING, Settings
 from prefdsl.ir.catalog import EXPECTATION, QUERY_KINDS
-from prefdsl.ir.diagnostics import ConflictError
+from prefdsl.ir.diagnostics import ConflictError, InputError
+from prefdsl.ir.query_rules import unknown_cells_refusal
 from prefdsl.ir.requests import Query
 from prefdsl.results.base import Answer, excluded_from, values_outside
 
@@ -20,6 +21,11 @@ _AUTO = Settings.solver
 def answer(model: Model, query: Query) -> Answer:
     route = _by_own_methods if model.settings.solver == _AUTO else _by_both
     spec, query, outside = model.spec, as_seen(model, query), None
+    refusal = (
+        query.operands and query.operands.upper and unknown_cells_refusal(model.declaration.kind)
+    )
+    if refusal:
+        raise InputError(refusal)
     if query.operands and len(spec.points):
         outside = values_outside(spec.criteria, query.operands)
     if isinstance(model, FunctionSet):

@@ -19,4 +19,6 @@ LARGEST_NUMBER = 1e100
 SMALLEST_NUMBER = 1e-100
 """With these two, the product of two numbers neither overflows nor vanishes."""
 NUMBER_LENGTH = 100
+RULE_RATIO = 10**9
+"""Both terms of a rule's ratio, in lowest terms, stay below it."""
 DIAGNOSTICS = 100

@@ -17,6 +17,14 @@ def judges_every_pair(query: str, model_kind: str) -> bool:
     return when == "always" or (when != "never" and not MODEL_KINDS[model_kind].single_function)
 
 
+def unknown_cells_refusal(model_kind: str) -> Diagnostic | None:
+    if MODEL_KINDS[model_kind].unknown_cells != "refused":
+        return None
+    able = [f"`{name}`" for name, kind in MODEL_KINDS.items() if kind.unknown_cells != "refused"]
+    message = f"a `{model_kind}` model cannot take cells that are not known"
+    return Diagnostic("unknown-cell", message, hint=f"fill them in, or use a {either(able)} model")
+
+
 def query_refusal(
     query: str, model_kind: str, alternatives: int, classes: int
 ) -> Diagnostic | None:

@@ -23,6 +23,12 @@ class Quote:
     by: str | None = field(default=None, compare=False)
     because: str | None = field(default=None, compare=False)
 
+    @property
+    def in_full(self) -> str:
+        """With whose it is and why, as a spec writes them."""
+        text = f"{self.text} by {self.by}" if self.by else self.text
+        return f'{text} because "{self.because}"' if self.because else text
+
 
 def declaration_of(criterion: Criterion) -> Quote:
     span = criterion.span
@@ -47,6 +53,8 @@ class Spec:
     rules: tuple[Rule, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
     """At most one for each alternative, in table order."""
+    requirements: tuple[Quote, ...] = ()
+    """The `require` lines, whether they knock anything out or not."""
     person: str | None = None
     """The one of `groups` that this spec was narrowed to."""
     written: "Spec | None" = None

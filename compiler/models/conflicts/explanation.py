@@ -49,7 +49,7 @@ class Explanation:
 def conflict_error(explanation: Explanation, hint: str) -> ConflictError:
     spec = explanation.spec
     labels = [
-        Label(spec.statements.span(statement), spec.statement_text(statement))
+        Label(spec.statements.span(statement), spec.quote(statement).in_full)
         for statement in in_source_order(spec, explanation.statements)
     ]
     labels = list(dict.fromkeys(labels))
