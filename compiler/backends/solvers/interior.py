@@ -9,6 +9,7 @@ from importlib import metadata
 
 from prefdsl.compiler.backends.interior.method import FINEST, minimise
 from prefdsl.compiler.backends.interior.newton import Iterate
+from prefdsl.compiler.backends.interior.polishing import polished
 from prefdsl.compiler.backends.interior.standard_form import StandardForm, elastic_variables
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
@@ -63,5 +64,6 @@ def solve(
         raise solver_failure(_NAME, "it found no optimum")
     # The duals of the rows alone prove nothing of a program with polynomials.
     duals = None if program.polynomials else found.duals
-    checked = verified_optimum(_NAME, program, found.values, duals)
+    values = polished(program, found.values) if precision <= FINEST else found.values
+    checked = verified_optimum(_NAME, program, values, duals)
     return _Restartable(**{**vars(checked), "duals": found.duals}, restart=found.restart)

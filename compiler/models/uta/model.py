@@ -95,7 +95,7 @@ class UtaModel(SingleFunction):
             error=fitted.error if isinstance(fitted, ClassicFit) else shortfall,
             gap=float(values[rows.strict].min()) if rows.strict.any() else None,
             violated=tuple(sorted(map(spec.quote, violated), key=lambda q: (q.file, q.line))),
-            marginals=dict(zip(self._names, function.marginals, strict=True)),
+            marginals=function.shown_marginals(),
             kendall_tau=counts.kendall_tau,
             accuracy=counts.accuracy,
             epsilon=None if self._predicts else self.classic.epsilon,
@@ -150,10 +150,6 @@ class UtaModel(SingleFunction):
     @property
     def _predicts(self) -> bool:
         return bool(self.declaration.objective == "predict")
-
-    @property
-    def _names(self) -> list[str]:
-        return [criterion.name for criterion in self.spec.criteria]
 
     @property
     def _given_shapes(self) -> tuple[Shape, ...]:

@@ -157,7 +157,8 @@ class Space:
         cuts = self.cuts(x) - floors.sum()
         criteria, classes = self.training.spec.criteria, self.training.classes
         in_order = tuple(marginals[place] for place in np.argsort(self.training.columns))
-        return AdditiveFunction(criteria, in_order, classes, tuple(cuts.tolist()))
+        groups = self.training.spec.criterion_groups
+        return AdditiveFunction(criteria, in_order, classes, tuple(cuts.tolist()), groups)
 
 
 def centring(count: int) -> Floats:

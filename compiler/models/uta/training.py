@@ -134,7 +134,7 @@ class TrainingSet:
 
 def training_set(whole: Spec) -> TrainingSet:
     spec = without_rules(whole)
-    source, number = _judged_points(spec)
+    source, number = judged_points(spec)
     content = Content.of(spec, number[:, None])
     # A statement that is made twice counts twice, so the copies are put back.
     statements = replace(spec.statements, points=content.distinct.statements.points[content.place])
@@ -181,7 +181,7 @@ def chained(stated: Conditions, statements: Statements) -> tuple[Chains, Conditi
     return Chains.joined(chains), others, depth
 
 
-def _judged_points(spec: Spec) -> tuple[Ints, Ints]:
+def judged_points(spec: Spec) -> tuple[Ints, Ints]:
     """The rows that statements speak of, sorted by content, and each row's number among them.
 
     Alternatives of equal values stay apart, since each has its own error, and go by what is said
