@@ -14,18 +14,15 @@ from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.cone.batches import ComparisonBatches
 from prefdsl.compiler.models.cone.membership import why_not
+from prefdsl.compiler.models.cone.ranges import weight_ranges
 from prefdsl.compiler.models.feasibility.system import System
-from prefdsl.compiler.models.ordinal.admitted import AdmittedSet
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
-from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
-from prefdsl.compiler.statements.operands import operand_signs
-from prefdsl.ir.arrays import Objects
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
 from prefdsl.results.comparison import Admission, Witness
-from prefdsl.results.fit import Fit, WeightRanges
+from prefdsl.results.fit import Fit
 
 _SHORT = 10**6
 _CLEARANCE = Fraction(10**9 + 1, 10**9)
@@ -35,19 +32,19 @@ _CLEARANCE = Fraction(10**9 + 1, 10**9)
 class ConeModel(OrdinalModel):
     @cached_property
     def family(self) -> LinearFamily:
-        return LinearFamily(self.spec.criteria)
+        return LinearFamily(self.spec.criteria, centred=True)
 
     def admits(self, weights: Sequence[Fraction]) -> Admission:
         vector = self.family.in_columns(weights)
         fault = why_not(self.consistency.require(), self.family, vector)
-        named = self.family.named(vector.floats())
+        named = dict(zip(self.family.declared_names, map(float, weights), strict=True))
         return Admission(admitted=fault is None, weights=named, why_not=fault)
 
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
         self.consistency.require()
         if self._batches is None:
             return super().find_lead(operands, side, strict=strict)
-        gains = self.gains(operands)[0]
+        gains = self.family.gains(operands)[0]
         (function,) = self._batches.solve(side * gains[None], np.array([strict]))
         if not isinstance(function, Function):
             return None
@@ -64,7 +61,7 @@ class ConeModel(OrdinalModel):
         if not (plain and self._batches and is_seen):
             return super().implying(claims)
         sides, is_strict = np.array([claim.ruled_out[0] for claim in plain]).T
-        leads = integers([self.gains(claim.operands)[0] for claim in plain]) * integers(
+        leads = integers([self.family.gains(claim.operands)[0] for claim in plain]) * integers(
             sides[:, None]
         )
         cores = self._batches.minimal_cores(leads, is_strict > 0)
@@ -75,7 +72,7 @@ class ConeModel(OrdinalModel):
     def witness(self, operands: Points, function: Function) -> Witness:
         system = self.consistency.system if self._batches else self.admitted(operands).system
         weights = _at_unit_margin(system, function)
-        gains, denominator = self.gains(operands)
+        gains, denominator = self.family.gains(operands)
         parts = gains * np.array(weights[: len(gains)], dtype=object) / denominator
         by_criterion = (
             (criterion.name, float(parts[system.features.owners[: len(gains)] == index].sum()))
@@ -98,17 +95,6 @@ class ConeModel(OrdinalModel):
     def _is_monotone(self) -> bool:
         return all(each.direction or each.low == each.high for each in self.spec.criteria)
 
-    def gains(self, operands: Points) -> tuple[Objects, int]:
-        """The left side's lead in each column, over a denominator."""
-        if operands not in self._gains:
-            cells, denominator = self.family.exact(operands)
-            self._gains[operands] = integers(operand_signs(operands)) @ cells, denominator
-        return self._gains[operands]
-
-    @cached_property
-    def _gains(self) -> dict[Points, tuple[Objects, int]]:
-        return {}
-
     def fit(self, *, ranges: bool) -> Fit:
         admitted = self.admitted(self.spec.points.take(slice(0)))
         function = admitted.typical_function()
@@ -116,31 +102,12 @@ class ConeModel(OrdinalModel):
             function = admitted.any_function
         return Fit(
             weights=self._named(_at_unit_margin(admitted.system, function)),
-            ranges=self._ranges(admitted),
+            ranges=weight_ranges(admitted.system, self.family),
             notes=("The weights are one choice of many that agree with the statements.",),
         )
 
-    def _ranges(self, admitted: AdmittedSet) -> WeightRanges:
-        """Admitted weights stay admitted when scaled up, so only the end nearer 0 can be finite."""
-        system = admitted.system
-        rows, denominator = system.features.exact_rows(system.rows)
-        bounds = integers(system.rows.strict * 1) * denominator
-        polyhedron = Polyhedron(rows, bounds, system.features.signs)
-
-        def end(column: int, side: int) -> float | None:
-            axis = 1 * (np.arange(system.features.width) == column)
-            if system.can_be_positive(side * axis):
-                return None
-            nearest = polyhedron.cheapest(integers(axis))
-            assert isinstance(nearest, Feasible), "the statements are consistent"
-            return float(nearest.point.fractions()[column])
-
-        columns = {name: self.family.names.index(name) for name in self.family.declared_names}
-        return {name: (end(column, -1), end(column, 1)) for name, column in columns.items()}
-
     def _named(self, weights: list[Fraction]) -> dict[str, float]:
-        floats = np.array(weights, dtype=np.float64)
-        return self.family.named(floats)
+        return self.family.named(integers(weights))
 
 
 def _at_unit_margin(system: System, function: Function) -> list[Fraction]:
