@@ -1,9 +1,10 @@
 """One difference between two versions of a spec."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any, TypeVar
 
+from prefdsl.ir.spec import Quote
 from prefdsl.render.blocks import Cell
 
 Key = TypeVar("Key")
@@ -23,6 +24,9 @@ class Change:
     model: str | None = None
     line: int | None = None
     group: str | None = None
+    statements: tuple[Quote, ...] | None = None
+    statement_count: int | None = None
+    """For a value: the older statements that speak of it, the first few and how many in all."""
 
     @property
     def change(self) -> str:
@@ -30,6 +34,11 @@ class Change:
 
     def to_dict(self) -> dict[str, Any]:
         data = {field.name: getattr(self, field.name) for field in fields(self)}
+        if self.statements:
+            data["statements"] = [
+                {key: part for key, part in asdict(quote).items() if part is not None}
+                for quote in self.statements
+            ]
         given = {
             key: item for key, item in data.items() if item is not None or key in ("old", "new")
         }

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 
+import numpy as np
+
 from prefdsl.compiler.statements.operands import sides
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query
@@ -12,17 +14,19 @@ from prefdsl.ir.statements import NONE, Form, Relation
 def statement_keys(spec: Spec) -> list[Hashable]:
     points = _point_keys(spec, spec.points, named=len(spec.points.names))
     statements = spec.statements
+    remarks = [(origin.on and origin.on.name, origin.because) for origin in statements.origins]
     keys: list[Hashable] = []
-    for form, relation, rows, classes, group in zip(
+    for form, relation, rows, classes, group, origin in zip(
         statements.form.tolist(),
         statements.relation.tolist(),
         statements.points.tolist(),
         statements.classes.tolist(),
         statements.group.tolist(),
+        statements.origin.tolist(),
         strict=True,
     ):
         operands = tuple(points[row] for row in rows if row != NONE)
-        owner = None if group == NONE else spec.groups[group]
+        owner = None if group == NONE else spec.groups[group], remarks[origin]
         if form == Form.ASSIGNMENT:
             keys.append((owner, operands, *(spec.classes[end] for end in classes)))
         else:
@@ -30,6 +34,24 @@ def statement_keys(spec: Spec) -> list[Hashable]:
             keys.append(
                 (owner, relation, frozenset(halves) if relation == Relation.TIE else halves)
             )
+    return keys
+
+
+def rule_keys(spec: Spec) -> list[Hashable]:
+    """Each side goes by its name, so a group's new member is a change of the group alone."""
+    groups = sorted(spec.criterion_groups, key=lambda group: group.name)
+    names = {tuple(range(len(spec.criteria))): ""}
+    names |= {each.criteria: each.name for each in groups} | names
+    names |= {(index,): each.name for index, each in enumerate(spec.criteria)}
+    keys: list[Hashable] = []
+    for rule in spec.rules:
+        total = rule.left.factor + rule.right.factor
+        both = tuple(
+            (term.factor / total, names[term.criteria]) for term in (rule.left, rule.right)
+        )
+        claim = frozenset(both) if rule.relation is Relation.TIE else (rule.relation, both)
+        owner = None if rule.group == NONE else spec.groups[rule.group]
+        keys.append((owner, rule.because, rule.per_unit, claim))
     return keys
 
 
@@ -48,7 +70,7 @@ def query_keys(spec: Spec) -> list[Hashable]:
     weight_names = [
         (criterion.name, step)
         for criterion in spec.criteria
-        for step in range(criterion.linear_weights)
+        for step in (range(criterion.linear_weights) if criterion.is_ordered else criterion.levels)
     ]
     keys: list[Hashable] = []
     for query in spec.queries:
@@ -62,9 +84,11 @@ def query_keys(spec: Spec) -> list[Hashable]:
         weights = frozenset(zip(weight_names, query.weights, strict=False))
         expected = (
             query.expected_verdict,
+            query.expected_top,
             *(spec.classes[end] for end in query.expected_classes or ()),
         )
-        keys.append((query.kind, query.model, operands, weights, query.flags, expected))
+        about = query.on and query.on.name, *(spec.criteria[at].name for at in query.criteria)
+        keys.append((query.kind, query.model, operands, weights, query.flags, expected, about))
     return keys
 
 
@@ -72,23 +96,36 @@ def query_text(spec: Spec, query: Query) -> str:
     words = ["expect"] if query.kind == "expect" else [query.kind, *sorted(query.flags)]
     if query.weights:
         words.append(f"({', '.join(f'{float(weight):g}' for weight in query.weights)})")
+    elif query.criteria:
+        words.append(", ".join(spec.criteria[index].name for index in query.criteria))
+    elif query.operands is not None and (top := query.expected_top):
+        name = query.operands.names[0]
+        words.append(f"best {name}" if top == 1 else f"{name} in top {top}")
     elif query.operands is not None and query.expected_classes:
         words += [query.operands.names[0], "in", spec.class_range(*query.expected_classes)]
+    elif query.operands is not None and len(query.operands) == 1:
+        words.append(query.operands.names[0])
     elif query.operands is not None:
         joint = f" {query.expected_verdict} " if query.expected_verdict else ", "
         words.append(joint.join(sides(query.operands)))
+    words += ["on", query.on.name] if query.on and query.on.name else []
     return " ".join([*words, "using", query.model])
 
 
 def _point_keys(spec: Spec, points: Points, named: int) -> list[Hashable]:
     """An alternative goes by its name, and a profile by its values under sorted criteria."""
     order = sorted(range(len(spec.criteria)), key=lambda column: spec.criteria[column].name)
-    criteria = [spec.criteria[column] for column in order]
-    profiles = [
+    criteria = [spec.criteria[column].as_typed for column in order]
+    typed = points.take(slice(named, None)).as_typed(spec.criteria)
+    is_known = ~typed.is_unknown.any(axis=1)
+    profiles: list[Hashable] = [
         tuple(
             criterion.show(value) if criterion.levels else value
             for criterion, value in zip(criteria, row, strict=True)
         )
-        for row in points.values[named:, order].tolist()
+        for row in np.where(is_known[:, None], typed.values[:, order], 0.0).tolist()
     ]
+    for row in np.flatnonzero(~is_known).tolist():
+        cells = ((c.name, typed.cell(row, at, c)) for at, c in zip(order, criteria, strict=True))
+        profiles[row] = tuple(cell for cell in cells if cell[1] != "?")
     return [*points.names[:named], *profiles]

@@ -2,24 +2,29 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from fractions import Fraction
 
 from prefdsl.diff.changes import Change, side_by_side
-from prefdsl.diff.identity import query_keys, query_text, statement_keys
+from prefdsl.diff.data import data_changes
+from prefdsl.diff.identity import query_keys, query_text, rule_keys, statement_keys
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.options import OPTIONS
 from prefdsl.ir.requests import ModelDeclaration
-from prefdsl.ir.spec import Spec
-from prefdsl.ir.statements import NONE
+from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.wording import shortest
 
 
 def input_changes(old: Spec, new: Spec) -> Iterator[Change]:
+    yield from _declarations("title", _title(old), _title(new))
     yield from _declarations("criterion", _criteria(old), _criteria(new))
+    yield from _declarations("group", _groups(old), _groups(new))
     yield from _declarations("classes", _classes(old), _classes(new))
-    yield from _data(old, new)
-    yield from _statements(old, new)
+    yield from data_changes(old, new)
+    yield from _rules(old, new)
+    yield from _declarations("knock-out", _knocked_out(old), _knocked_out(new))
+    yield from _statements("statement", old, new)
+    yield from _statements("held-out statement", old.holdout, new.holdout)
     yield from _declarations("model", _models(old), _models(new))
     before, after = query_keys(old), query_keys(new)
     for index in _beyond(before, after):
@@ -39,12 +44,27 @@ def _criteria(spec: Spec) -> dict[str, str]:
 
 
 def _criterion_text(criterion: Criterion) -> str:
-    text = criterion.direction.name.lower()
-    if criterion.levels:
+    text = criterion.nature
+    if not criterion.is_ordered:
+        text += f" {', '.join(sorted(criterion.levels))}"
+    elif criterion.levels:
         text += f" levels {' < '.join(criterion.levels)}"
     elif criterion.declared_range:
         text += f" in {criterion.show_range()}"
     return f'{text} unit "{criterion.unit}"' if criterion.unit else text
+
+
+def _title(spec: Spec) -> dict[str, str]:
+    return {"": spec.title} if spec.title else {}
+
+
+def _groups(spec: Spec) -> dict[str, str]:
+    return {group.name: ", ".join(sorted(group.members)) for group in spec.criterion_groups}
+
+
+def _knocked_out(spec: Spec) -> dict[str, str]:
+    """A `require` can read any column, so this may change while no criterion's value does."""
+    return {spec.points.names[each.alternative]: "fails a `require`" for each in spec.exclusions}
 
 
 def _classes(spec: Spec) -> dict[str, str]:
@@ -78,54 +98,30 @@ def _option_text(value: object) -> str:
     return shortest(float(value)) if isinstance(value, Fraction | float) else str(value)
 
 
-def _data(old: Spec, new: Spec) -> Iterator[Change]:
-    rows = ({name: row for row, name in enumerate(spec.points.names)} for spec in (old, new))
-    columns = (
-        {one.name: column for column, one in enumerate(spec.criteria)} for spec in (old, new)
+def _statements(subject: str, old: Spec | None, new: Spec | None) -> Iterator[Change]:
+    """A version with no `holdout` has None for its held-out statements."""
+    before, after = (statement_keys(spec) if spec else [] for spec in (old, new))
+    if old:
+        yield from (_quoted(subject, old.quote(at), is_new=False) for at in _beyond(before, after))
+    if new:
+        yield from (_quoted(subject, new.quote(at), is_new=True) for at in _beyond(after, before))
+
+
+def _rules(old: Spec, new: Spec) -> Iterator[Change]:
+    before, after = (
+        [*rule_keys(spec), *(quote.in_full for quote in spec.requirements)] for spec in (old, new)
     )
-    shared = [
-        (name, before, after)
-        for name, before, after in side_by_side(*columns)
-        if before is not None and after is not None
-    ]
-    # Most rows are as they were, and floats tell that sooner than text does.
-    floats_tell = old.points.spelled is None and new.points.spelled is None
-    floats_tell &= all(old.criteria[a].levels == new.criteria[b].levels for _, a, b in shared)
-    old_values = old.alternatives.values[:, [column for _, column, _ in shared]].tolist()
-    new_values = new.alternatives.values[:, [column for _, _, column in shared]].tolist()
-    for name, old_row, new_row in side_by_side(*rows):
-        if old_row is None or new_row is None:
-            yield Change("alternative", name, _profile(old, old_row), _profile(new, new_row))
-            continue
-        if floats_tell and old_values[old_row] == new_values[new_row]:
-            continue
-        for criterion, old_column, new_column in shared:
-            before, after = _cell(old, old_row, old_column), _cell(new, new_row, new_column)
-            if before != after:
-                yield Change("value", f"{name}, {criterion}", before, after)
+    for spec, keys, others in (old, before, after), (new, after, before):
+        quotes = [spec.quote(len(spec.statements) + index) for index in range(len(spec.rules))]
+        quotes += spec.requirements
+        changed = dict.fromkeys(quotes[index] for index in _beyond(keys, others))
+        yield from (_quoted("rule", quote, is_new=spec is new) for quote in changed)
 
 
-def _cell(spec: Spec, row: int, column: int) -> str:
-    criterion = spec.criteria[column]
-    if criterion.levels:
-        return criterion.show(spec.points.values[row, column])
-    return spec.points.decimal(row, column).removesuffix(".0")
-
-
-def _profile(spec: Spec, row: int | None) -> str | None:
-    if row is None:
-        return None
-    return f"({', '.join(_cell(spec, row, column) for column in range(len(spec.criteria)))})"
-
-
-def _statements(old: Spec, new: Spec) -> Iterator[Change]:
-    before, after = statement_keys(old), statement_keys(new)
-    for spec, keys, others in ((old, before, after), (new, after, before)):
-        for index in _beyond(keys, others):
-            quote, owner = spec.quote(index), spec.statements.group[index]
-            was, now = (quote.text, None) if spec is old else (None, quote.text)
-            group = None if owner == NONE else spec.groups[owner]
-            yield Change("statement", "", was, now, line=quote.line, group=group)
+def _quoted(subject: str, quote: Quote, *, is_new: bool) -> Change:
+    text = replace(quote, by=None).in_full
+    was, now = (None, text) if is_new else (text, None)
+    return Change(subject, "", was, now, line=quote.line, group=quote.by)
 
 
 def _beyond(keys: Sequence[Hashable], others: Sequence[Hashable]) -> Iterator[int]:

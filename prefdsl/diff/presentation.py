@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 from prefdsl.diff.changes import Change
+from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Heading, Sentence, Tone, cell_text, number
+from prefdsl.render.quotes import where
 
 _MOST_LINES = 40
 _MARKS: dict[str, tuple[str, Tone]] = {
@@ -43,6 +45,11 @@ def _lines(changes: Iterator[Change]) -> Iterator[Sentence]:
         group = "" if change.group is None else f"group {change.group}: "
         title = f"{change.subject} {change.name}".rstrip()
         yield Sentence(f"{mark} {group}{title}: {_values(change)}", tone)
+        if change.statements and (count := change.statement_count):
+            quotes = [f"{quote.in_full} ({where(quote)})" for quote in change.statements]
+            quotes += [f"and {count - len(quotes):,} more"] * (count > len(quotes))
+            older = counted(count, "older statement")
+            yield Sentence(f"  This changes the meaning of {older}: {'; '.join(quotes)}", "doubt")
     if more := sum(1 for _ in changes):
         yield Sentence(f"... and {more:,} more; --json lists them all", "aside")
 

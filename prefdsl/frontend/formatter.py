@@ -54,7 +54,10 @@ def _layout(tokens: list[Token]) -> str:
         tokens = tokens[1:]
     for group in _neighbours(tokens):
         padded = _ALIGNED.get(group[0].tokens[0].type, ())
-        widths = {place: max(_width(_code(each)[place]) for each in group) for place in padded}
+        columns = {
+            place: filter(_is_padded, [_code(each)[place] for each in group]) for place in padded
+        }
+        widths = {place: max(map(_width, column), default=0) for place, column in columns.items()}
         for statement in group:
             rows += _with_comments(_statement_rows(statement.tokens, widths), statement.end)
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(rows)).strip("\n")
@@ -75,18 +78,20 @@ def _neighbours(tokens: list[Token]) -> Iterator[list[_Statement]]:
         yield [statement for _, statement in run]
 
 
+def _is_padded(token: Token) -> bool:
+    """`near` and `categories` stay next to their values."""
+    return token.type not in ("NEAR", "CATEGORIES")
+
+
 def _code(statement: _Statement) -> list[Token]:
     return [token for token in statement.tokens if token.type != "_BREAK"]
 
 
 def _statement_rows(tokens: list[Token], widths: dict[int, int]) -> list[str]:
-    rows = [""]
+    table, rows = list[str](), [""]
     if tokens[1].type == "TABLE":
-        rows, tokens = _table_rows(tokens[1]), tokens[2:]
-        if not tokens:
-            return rows
-    table = rows[:-1]
-    rows = rows[-1:]
+        *table, closing = _table_rows(tokens[1])
+        rows, tokens = [closing], tokens[2:]
     for phrase, comments in _phrases(tokens, widths):
         if not rows[-1].strip():
             rows[-1] += phrase.lstrip()
@@ -101,7 +106,7 @@ def _statement_rows(tokens: list[Token], widths: dict[int, int]) -> list[str]:
 
 def _phrases(tokens: list[Token], widths: dict[int, int]) -> Iterator[tuple[str, Token | None]]:
     """Stretches after which a line may break; it must if comments come with the stretch."""
-    phrase, previous, in_profile, place = "", tokens[0], False, 0
+    phrase, previous, in_profile, place = "", Token("START", ""), False, 0
     for token in tokens:
         if token.type == "_BREAK":
             if "#" in token:
@@ -111,7 +116,7 @@ def _phrases(tokens: list[Token], widths: dict[int, int]) -> Iterator[tuple[str,
         if previous.type in _BREAK_AFTER and not in_profile and phrase:
             yield phrase, None
             phrase = ""
-        padding = " " * (widths.get(place - 1, 0) - _width(previous))
+        padding = " " * (widths.get(place - 1, 0) - _width(previous)) * _is_padded(previous)
         phrase += padding + " " * _needs_space(previous, token) + _spelling(token)
         in_profile = token.type == "OPEN_PROFILE" or (in_profile and token.type != "_CLOSE")
         previous, place = token, place + 1

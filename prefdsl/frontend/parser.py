@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from lark import Token, UnexpectedInput
 
 from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, lark_parser, next_terminals
-from prefdsl.frontend.names import closest
+from prefdsl.frontend.slips import keyword_meant
 from prefdsl.frontend.syntax import Line
 from prefdsl.frontend.syntax_errors import Failure, bare_code, explain, first_word, without_comment
 from prefdsl.ir import limits
@@ -62,7 +62,7 @@ def _recover(rows: list[str], file: str) -> Parsed:
             failure = _failure(error, rows)
         parse_rows(start, failure.first_row)
         parsed.diagnostics.append(explain(failure, rows, file))
-        keyword = closest(first_word(rows[failure.first_row]), STATEMENT_KEYWORDS)
+        keyword = keyword_meant(first_word(rows[failure.first_row]))
         parsed.broken.update([keyword] if keyword else [])
         start = failure.row + 1 if failure.cut_short else _next_statement(rows, failure)
     return parsed
@@ -101,7 +101,7 @@ def _next_statement(rows: list[str], failure: Failure) -> int:
         if row > failure.row and (not inside or (is_keyword and not _is_header(rows, row))):
             return row
         depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-        continues = bool(re.search(r"[-,<>=~]$", code))
+        continues = bool(re.search(r"(?i)([-,<>=~]|\b(and|because))$", code))
     return len(rows)
 
 

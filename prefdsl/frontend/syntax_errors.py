@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from prefdsl.frontend.lark_parser import STATEMENT_KEYWORDS, terminal
 from prefdsl.frontend.names import closest, shown
+from prefdsl.frontend.slips import first_word_hint, keyword_meant, slip_hint
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, Span
 from prefdsl.ir.wording import either
@@ -132,14 +133,16 @@ def explain(failure: Failure, rows: list[str], file: str) -> Diagnostic:
     wanted += [f"`{keyword}`" for keyword in words]
     wanted += ["the end of the line"] * ("END" in failure.expected and bool(found))
     seen = f"found {shown(found)}" if found else "but the line ends"
-    hint = _hint(before, found, words, failure.expected) or example
-    return Diagnostic("syntax", f"expected {either(wanted)}, {seen}", span, hint)
+    hint = slip_hint(keyword, before, rest) or _hint(before, found, words, failure.expected)
+    return Diagnostic("syntax", f"expected {either(wanted)}, {seen}", span, hint or example)
 
 
 def _unknown_statement(found: str, rest: str, span: Span) -> Diagnostic:
     if rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         return Diagnostic("syntax", "a merge conflict is marked here", span, "finish the merge")
-    if guess := closest(found, STATEMENT_KEYWORDS):
+    if slip := first_word_hint(found):
+        hint = slip
+    elif guess := keyword_meant(found):
         hint = f"did you mean `{guess}`?"
     elif rest.startswith(("//", "--", "/*", "%")):
         hint = "a comment starts with `#`"

@@ -37,10 +37,13 @@ def symbol_at(cursor: Cursor, scope: Scope) -> Symbol | None:
 def _symbols(role: str, cursor: Cursor, scope: Scope) -> Iterator[Symbol]:
     words = [token.lower() for token in cursor.before]
     match role:
-        case "alternative" if _takes_operands(words):
+        case "alternative":
             yield from (Symbol(name, role) for name in scope.alternatives.names)
         case "criterion":
             yield from (Symbol(c.name, role, _summary(c), c.span) for c in scope.criteria)
+        case "group":
+            for group in scope.sets[len(scope.criteria) :]:
+                yield Symbol(group.name, role, ", ".join(group.members), group.span)
         case "level":
             for each in scope.criteria:
                 yield from (
@@ -64,7 +67,7 @@ def _symbols(role: str, cursor: Cursor, scope: Scope) -> Iterator[Symbol]:
             yield from (Symbol(name, role, kind.summary) for name, kind in MODEL_KINDS.items())
         case "query":
             yield from (Symbol(name, role, kind.summary) for name, kind in QUERY_KINDS.items())
-        case "flag" if words[0] == "query" and words[1] in QUERY_KINDS:
+        case "flag":
             yield from (Symbol(flag, role) for flag in QUERY_KINDS[words[1]].flags)
         case "option" if words[3] in MODEL_KINDS:
             for name in options_of(words[3]):
@@ -74,15 +77,9 @@ def _symbols(role: str, cursor: Cursor, scope: Scope) -> Iterator[Symbol]:
             yield from (Symbol(word, role, f"of {words[-2]}") for word in OPTIONS[words[-2]].words)
 
 
-def _takes_operands(words: list[str]) -> bool:
-    kind = QUERY_KINDS.get(words[1]) if words[:1] == ["query"] else None
-    return kind is None or kind.operands == "pair"
-
-
 def _summary(criterion: Criterion) -> str:
-    extent = criterion.show_range()
-    scale = " < ".join(criterion.levels) or extent
-    return f"{criterion.direction.name.lower()}, {scale} {criterion.unit}".rstrip()
+    levels = (" < " if criterion.is_ordered else ", ").join(criterion.levels)
+    return f"{criterion.nature}, {levels or criterion.show_range()} {criterion.unit}".rstrip()
 
 
 def _described(symbol: Symbol, scope: Scope) -> Symbol:

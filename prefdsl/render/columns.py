@@ -47,7 +47,7 @@ def labelled(labels: dict[str, Cell], table: Columns) -> Columns:
 
 
 def statements_text(quotes: Sequence[Quote] | None) -> str:
-    return "; ".join(f"{quote.text} ({where(quote)})" for quote in quotes or ())
+    return "; ".join(f"{quote.in_full} ({where(quote)})" for quote in quotes or ())
 
 
 def _height(table: Columns) -> int:

@@ -11,7 +11,11 @@ def quoted(lead: str, quotes: Sequence[Quote] | None, tone: Tone = "plain") -> l
     """A sentence and the statements that it introduces; nothing if there are none."""
     if not quotes:
         return []
-    return [Sentence(lead, tone), Table((), [(where(quote), quote.text) for quote in quotes])]
+    return [Sentence(lead, tone), quote_table(quotes)]
+
+
+def quote_table(quotes: Sequence[Quote]) -> Table:
+    return Table((), [(where(quote), quote.in_full) for quote in quotes])
 
 
 def where(quote: Quote) -> str:

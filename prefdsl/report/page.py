@@ -7,14 +7,14 @@ from pathlib import PurePath
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.spec import Spec
-from prefdsl.ir.wording import counted, listed
-from prefdsl.render.blocks import Cell, Sentence, Table
+from prefdsl.ir.wording import listed
+from prefdsl.render.blocks import Sentence
 from prefdsl.render.html import STYLE
-from prefdsl.render.quotes import where
 from prefdsl.render.run import GROUPS_IN_FULL, problem, shown_diagnostics, summary
+from prefdsl.render.sizes import sizes
 from prefdsl.report.groups import add_groups
-from prefdsl.report.markup import MOST_ROWS, Markup
+from prefdsl.report.inputs import add_inputs
+from prefdsl.report.markup import Markup
 from prefdsl.report.sections import add_model
 from prefdsl.results.run import Result, Run
 
@@ -29,7 +29,7 @@ def report_html(
 ) -> str:
     """The page loads nothing and runs no script. The same run gives the same text."""
     spec = run.spec
-    title = PurePath(spec.file).name
+    title = spec.title or PurePath(spec.file).name
     page = Markup()
     _add_header(page, run, title, len(groups) <= GROUPS_IN_FULL)
     for index, declaration in enumerate(spec.models):
@@ -46,7 +46,7 @@ def report_html(
                     page.raw(f'<h2 class="group">Group {escape(group)}</h2>')
                 add_model(page, model_named(name, group), [r for r in results if r.group == group])
         page.raw("</section>")
-    _add_inputs(page, spec)
+    add_inputs(page, spec)
     style = STYLE + files(__package__).joinpath("page.css").read_text("utf-8")
     return "\n".join(
         [
@@ -63,15 +63,11 @@ def report_html(
 
 def _add_header(page: Markup, run: Run, title: str, groups_in_full: bool) -> None:
     spec = run.spec
-    sizes = [
-        *[counted(len(spec.points.names), "alternative")] * bool(spec.points.names),
-        counted(len(spec.criteria), "criterion", "criteria"),
-        counted(len(spec.statements), "statement"),
-        *[counted(len(spec.groups), "group")] * bool(spec.groups),
-    ]
+    criteria, alternatives, *others = sizes(spec)
+    counts = [*[alternatives] * bool(spec.points.names), criteria, *others]
     page.raw("<header>")
     page.heading(1, title)
-    page.blocks([Sentence(f"{listed(sizes)}.", "aside"), *summary(run, groups_in_full)])
+    page.blocks([Sentence(f"{listed(counts)}.", "aside"), *summary(run, groups_in_full)])
     page.blocks(map(problem, shown_diagnostics(run)))
     if not spec.models:
         page.blocks(
@@ -83,38 +79,3 @@ def _add_header(page: Markup, run: Run, title: str, groups_in_full: bool) -> Non
         f'<a href="#model-{at}">{escape(each.name)}</a>' for at, each in enumerate(spec.models)
     ]
     page.raw(f'<nav>{"".join(links)}<a href="#inputs">what was given</a></nav></header>')
-
-
-def _add_inputs(page: Markup, spec: Spec) -> None:
-    page.raw('<section id="inputs">')
-    page.heading(2, "What was given")
-    page.heading(3, "Criteria")
-    criteria: list[tuple[Cell, ...]] = [
-        (
-            each.name,
-            each.direction.name.lower(),
-            " < ".join(each.levels)
-            or f"{each.show(each.low)} to {each.show(each.high)} {each.unit}",
-        )
-        for each in spec.criteria
-    ]
-    extent = "range over all groups" if spec.groups else "range"
-    page.blocks([Table(("criterion", "direction", extent), criteria)])
-    if names := spec.points.names:
-        rows = [
-            (name, *(each.show(value) for each, value in zip(spec.criteria, row, strict=True)))
-            for name, row in zip(
-                names[:MOST_ROWS], spec.points.values[:MOST_ROWS].tolist(), strict=False
-            )
-        ]
-        page.heading(3, "Alternatives", _first_of(len(names)))
-        page.blocks([Table(("name", *(each.name for each in spec.criteria)), rows)])
-    if count := len(spec.statements):
-        page.heading(3, "Statements", _first_of(count))
-        quotes = map(spec.quote, range(min(count, MOST_ROWS)))
-        page.blocks([Table((), [(where(quote), quote.text) for quote in quotes])])
-    page.raw("</section>")
-
-
-def _first_of(count: int) -> str:
-    return f"the first {MOST_ROWS:,} of {count:,}" if count > MOST_ROWS else ""

@@ -10,6 +10,7 @@ from prefdsl.frontend.syntax import GroupNode, Line
 from prefdsl.ir import limits
 from prefdsl.ir.criteria import CriterionSet
 from prefdsl.ir.diagnostics import Diagnostic, Label, Span
+from prefdsl.ir.wording import either
 
 
 def declare_groups(scope: Scope, lines: Sequence[Line[GroupNode]]) -> tuple[CriterionSet, ...]:
@@ -86,9 +87,15 @@ def _index(scope: Scope, line: Line[object], token: Token) -> int:
         hint = suggest(name, scope.set_names.names, "criteria and groups")
         if scope.alternatives.find(name) is not None:
             hint = "that is an alternative, and those are compared with `prefer`"
+        elif owners := [each.name for each in scope.criteria if _is_unit(name, each.unit)]:
+            hint = f"name the criterion, not its unit: {either(list(map(shown, owners)))}"
         message = f"there is no criterion or group called {shown(name)}"
         raise line.error(token, "unknown-criterion", message, hint)
     return index
+
+
+def _is_unit(name: str, unit: str) -> bool:
+    return bool(unit) and fold(name).removesuffix("s") == fold(unit).removesuffix("s")
 
 
 def _lineage(node: int, parents: dict[int, int]) -> list[int]:

@@ -107,7 +107,7 @@ class PointPool:
         kind = "criterion" if index < len(scope.criteria) else "group"
         hint = "name an alternative, or give a profile of values in brackets"
         if isinstance(line.node, PreferNode):
-            hint = f"to say that it matters more than another, write `weight {token} > OTHER`"
+            hint = "to say which criterion matters more, write `weight` in the place of `prefer`"
         message = f"{shown(name)} is a {kind}, not an alternative"
         raise line.error(token, "unknown-alternative", message, hint)
 

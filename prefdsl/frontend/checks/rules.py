@@ -15,13 +15,13 @@ from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.names import read_name, shown, write_name
 from prefdsl.frontend.numerals import exact_number, is_number, value_key
 from prefdsl.frontend.syntax import Line, TradeoffNode, WeightNode
+from prefdsl.ir import limits
 from prefdsl.ir.criteria import Curvature
 from prefdsl.ir.diagnostics import Label
 from prefdsl.ir.rules import Rule, Term
 from prefdsl.ir.statements import Relation
 from prefdsl.ir.wording import shortest
 
-RULE_RATIO = 10**9
 _RELATIONS = {"=": Relation.TIE, "~": Relation.TIE, ">": Relation.STRICT, ">=": Relation.WEAK}
 
 
@@ -161,8 +161,8 @@ def _between(line: Line[object], subject: Term, low: _Side, high: _Side, text: s
 
 
 def _rule(line: Line[object], left: Term, sign: str, right: Term, text: str) -> Rule:
-    if left.factor and max((right.factor / left.factor).as_integer_ratio()) >= RULE_RATIO:
-        message = f"in lowest terms, a rule's ratio must have both terms below {RULE_RATIO:,}"
+    if left.factor and max((right.factor / left.factor).as_integer_ratio()) >= limits.RULE_RATIO:
+        message = f"this ratio needs whole numbers of {limits.RULE_RATIO:,} or more"
         raise line.error(None, "number-size", message, "round the numbers, or change a unit")
     if sign.startswith("<"):
         left, right = right, left

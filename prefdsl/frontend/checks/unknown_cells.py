@@ -1,35 +1,32 @@
 """Cells that are not known, where a kind of model cannot take them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.names import shown
 from prefdsl.ir.arrays import Bools
-from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import CriterionSet, Points
-from prefdsl.ir.diagnostics import Diagnostic, Label, Span
+from prefdsl.ir.diagnostics import Label
+from prefdsl.ir.query_rules import unknown_cells_refusal
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
-from prefdsl.ir.wording import either
 
 
 def refuse_unknown_cells(scope: Scope, spec: Spec) -> None:
-    refusing = {m.name: m for m in spec.models if MODEL_KINDS[m.kind].unknown_cells == "refused"}
-    if not refusing:
+    refusals = {
+        each.name: found for each in spec.models if (found := unknown_cells_refusal(each.kind))
+    }
+    if not refusals:
         return
     cell = _first_unknown(scope, spec) or (spec.holdout and _first_unknown(scope, spec.holdout))
-    for model in refusing.values() if cell else ():
-        scope.log.add(_refusal(model.kind, model.span, cell))
+    for model in spec.models:
+        if cell and model.name in refusals:
+            scope.log.add(replace(refusals[model.name], span=model.span, labels=(cell,)))
     for query in spec.queries:
-        if query.model in refusing and query.operands and _counted(query.operands, query.on).any():
-            scope.log.add(_refusal(refusing[query.model].kind, query.span, None))
-
-
-def _refusal(kind: str, span: Span, cell: Label | None) -> Diagnostic:
-    able = [f"`{name}`" for name, each in MODEL_KINDS.items() if each.unknown_cells != "refused"]
-    message = f"a `{kind}` model cannot take cells that are not known"
-    hint = f"fill them in, or use a {either(able)} model"
-    return Diagnostic("unknown-cell", message, span, hint, (cell,) if cell else ())
+        if query.model in refusals and query.operands and _counted(query.operands, query.on).any():
+            scope.log.add(replace(refusals[query.model], span=query.span))
 
 
 def _first_unknown(scope: Scope, spec: Spec) -> Label | None:

@@ -1,0 +1,21 @@
+"""How much a spec holds, in words."""
+
+from prefdsl.ir.spec import Spec
+from prefdsl.ir.wording import counted
+
+
+def sizes(spec: Spec) -> list[str]:
+    """Its criteria, alternatives and statements, then whatever else it has."""
+    further = {
+        "group": len(spec.groups),
+        "held-out statement": len(spec.holdout.statements) if spec.holdout else 0,
+        "rule": len({rule.span for rule in spec.rules}) + len(spec.requirements),
+        "unknown cell": int(spec.alternatives.is_unknown.sum()),
+    }
+    alternatives = counted(len(spec.points.names), "alternative")
+    return [
+        counted(len(spec.criteria), "criterion", "criteria"),
+        alternatives + f" ({len(spec.exclusions):,} knocked out)" * bool(spec.exclusions),
+        counted(len(spec.statements), "statement"),
+        *(counted(count, word) for word, count in further.items() if count),
+    ]
