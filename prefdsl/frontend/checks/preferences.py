@@ -5,6 +5,7 @@ from typing import Any
 
 from lark import Token
 
+from prefdsl.frontend.checks.choices import add_choices
 from prefdsl.frontend.checks.classes import class_range
 from prefdsl.frontend.checks.columns import assign_by_column, rank_by_column
 from prefdsl.frontend.checks.pair_tables import PairTables
@@ -12,7 +13,14 @@ from prefdsl.frontend.checks.profiles import PointPool
 from prefdsl.frontend.checks.remarks import remarks_of
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.statement_list import Remarks, StatementList
-from prefdsl.frontend.syntax import AssignByNode, AssignNode, Line, PreferByNode, PreferNode
+from prefdsl.frontend.syntax import (
+    AssignByNode,
+    AssignNode,
+    ChoicesNode,
+    Line,
+    PreferByNode,
+    PreferNode,
+)
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import Origin, Relation
 
@@ -46,6 +54,8 @@ def check_preferences(
             statements.begin(Origin(line.span))
             for row in pool.rows(line, list(node.operands)):
                 statements.add([row], classes=classes)
+        elif isinstance(node, ChoicesNode):
+            add_choices(scope, line, pool, statements)
         elif isinstance(node, PreferByNode):
             rank_by_column(scope, line, alternatives, statements)
         else:

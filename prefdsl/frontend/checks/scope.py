@@ -36,6 +36,8 @@ class Scope:
         self.set_names = Names()
         self.listings: list[Listing] = []
         self.alternatives = Names()
+        self.held_alternatives: list[int] = []
+        """Those whose rank or class in their table is held out."""
         self.classes = Names()
         self.class_spans: list[Span] = []
         self.models = Names()

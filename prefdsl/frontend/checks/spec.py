@@ -12,6 +12,8 @@ from prefdsl.frontend.checks.models import check_models, declare_models
 from prefdsl.frontend.checks.preferences import check_preferences
 from prefdsl.frontend.checks.profiles import PointPool
 from prefdsl.frontend.checks.queries import check_queries, most_alternatives
+from prefdsl.frontend.checks.require import check_requirements
+from prefdsl.frontend.checks.row_filters import with_holdout_apart
 from prefdsl.frontend.checks.rules import among_people, check_rules
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.shares import wrong_sums
@@ -34,9 +36,17 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
     limit = most_alternatives(scope, of(syntax.QueryNode))
     alternatives = declare_alternatives(scope, of(syntax.AlternativesNode), limit)
 
+    exclusions = check_requirements(scope, of(syntax.RequireNode))
+
     pool = PointPool(scope)
     rules = check_rules(scope, of(syntax.WeightNode, syntax.TradeoffNode))
-    stated = of(syntax.PreferNode, syntax.PreferByNode, syntax.AssignNode, syntax.AssignByNode)
+    stated = of(
+        syntax.PreferNode,
+        syntax.PreferByNode,
+        syntax.AssignNode,
+        syntax.AssignByNode,
+        syntax.ChoicesNode,
+    )
     statement_list = check_preferences(scope, stated, alternatives, pool)
     points = joined([alternatives, *pool.blocks()], len(scope.criteria), alternatives.names)
     queries = check_queries(scope, of(syntax.QueryNode, syntax.ExpectNode), alternatives)
@@ -59,10 +69,12 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
         title,
         criterion_groups,
         among_people(rules, groups),
+        exclusions,
     )
     scope.log.add(*wrong_sums(spec.rules, scope.sets, len(spec.criteria)))
     refuse_unknown_cells(scope, spec)
     if scope.log.failed:
         return None
+    spec = with_holdout_apart(spec, statement_list.is_held)
     warn_about(spec, scope)
     return spec
