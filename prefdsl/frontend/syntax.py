@@ -194,8 +194,6 @@ class Line(Generic[Node_co]):
 
 
 def conditions_of(tokens: Sequence[Token]) -> list[Condition]:
-    if len(tokens) == 2:
-        return [Condition(tokens[0], Token("COMPARISON", "="), tokens[1])]
     return [Condition(*tokens[start : start + 3]) for start in range(0, len(tokens), 3)]
 
 

@@ -21,11 +21,7 @@ def _remarked(parts: Parts, node: object) -> Line[object]:
 
 class TreeBuilder(Transformer[Token, list[Line[object]]]):
     start = list = options = remarks = on = by = because = staticmethod(_as_list)
-    sense = categories = between = staticmethod(_as_list)
-
-    def clause(self, parts: Parts) -> Parts:
-        is_plain = parts[0].type == "WHERE" and len(parts) == 4 and parts[2] == "="
-        return [parts[0], parts[1], parts[3]] if is_plain else parts
+    clause = sense = categories = between = staticmethod(_as_list)
 
     def title(self, parts: Parts) -> Line[object]:
         return Line(parts[0], syntax.TitleNode(parts[1]), parts[-1])

@@ -24,6 +24,7 @@ from prefdsl.frontend.syntax import (
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import Origin, Relation
 
+STATEMENT_NODES = PreferNode, PreferByNode, ChoicesNode, AssignNode, AssignByNode
 _RELATIONS = {relation.symbol: int(relation) for relation in Relation}
 _NO_REMARKS = Remarks()
 

@@ -9,10 +9,10 @@ from prefdsl.frontend.checks.classes import declare_classes
 from prefdsl.frontend.checks.criteria import declare_criteria
 from prefdsl.frontend.checks.groups import declare_groups
 from prefdsl.frontend.checks.models import check_models, declare_models
-from prefdsl.frontend.checks.preferences import check_preferences
+from prefdsl.frontend.checks.preferences import STATEMENT_NODES, check_preferences
 from prefdsl.frontend.checks.profiles import PointPool
 from prefdsl.frontend.checks.queries import check_queries, most_alternatives
-from prefdsl.frontend.checks.require import check_requirements
+from prefdsl.frontend.checks.require import check_requirements, requirement_quote
 from prefdsl.frontend.checks.row_filters import with_holdout_apart
 from prefdsl.frontend.checks.rules import among_people, check_rules
 from prefdsl.frontend.checks.scope import Scope
@@ -37,17 +37,10 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
     alternatives = declare_alternatives(scope, of(syntax.AlternativesNode), limit)
 
     exclusions = check_requirements(scope, of(syntax.RequireNode))
+    rules = check_rules(scope, of(syntax.WeightNode, syntax.TradeoffNode))
 
     pool = PointPool(scope)
-    rules = check_rules(scope, of(syntax.WeightNode, syntax.TradeoffNode))
-    stated = of(
-        syntax.PreferNode,
-        syntax.PreferByNode,
-        syntax.AssignNode,
-        syntax.AssignByNode,
-        syntax.ChoicesNode,
-    )
-    statement_list = check_preferences(scope, stated, alternatives, pool)
+    statement_list = check_preferences(scope, of(*STATEMENT_NODES), alternatives, pool)
     points = joined([alternatives, *pool.blocks()], len(scope.criteria), alternatives.names)
     queries = check_queries(scope, of(syntax.QueryNode, syntax.ExpectNode), alternatives)
 
@@ -70,6 +63,7 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
         criterion_groups,
         among_people(rules, groups),
         exclusions,
+        tuple(requirement_quote(scope, line) for line in of(syntax.RequireNode)),
     )
     scope.log.add(*wrong_sums(spec.rules, scope.sets, len(spec.criteria)))
     refuse_unknown_cells(scope, spec)

@@ -20,7 +20,7 @@ def refuse_unknown_cells(scope: Scope, spec: Spec) -> None:
     }
     if not refusals:
         return
-    cell = _first_unknown(scope, spec) or (spec.holdout and _first_unknown(scope, spec.holdout))
+    cell = _first_unknown(scope, spec)
     for model in spec.models:
         if cell and model.name in refusals:
             scope.log.add(replace(refusals[model.name], span=model.span, labels=(cell,)))
