@@ -6,6 +6,7 @@ from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries.candidates import candidates
 from prefdsl.compiler.queries.parts import ranks_over_parts
+from prefdsl.compiler.statements.lowering import at_best_or_worst
 from prefdsl.ir.requests import Query
 from prefdsl.results.order import Place, PlaceRange, Ranking
 
@@ -14,7 +15,10 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Ranking:
     points = candidates(model, query)
     if isinstance(model, SingleFunction):
         ranks = model.ranks(points)
-        places = list(map(Place, points.names, model.scores(points).tolist(), ranks.tolist()))
+        criteria, sides = model.spec.criteria, () if points.upper is None else (-1, 1)
+        ends = (model.scores(at_best_or_worst(points, criteria, side)).tolist() for side in sides)
+        scores = model.scores(points).tolist()
+        places = list(map(Place, points.names, scores, ranks.tolist(), *ends))
         return Ranking(ranking=tuple(places[row] for row in np.argsort(ranks, kind="stable")))
     found = ranks_over_parts(model, points)
     unknown = [flag or None for flag in found.unknown.tolist()]

@@ -72,6 +72,12 @@ def ranking_blocks(answer: Ranking) -> list[Block]:
     if any(isinstance(place, PlaceRange) and place.unknown for place in answer.ranking):
         words = "Where `unknown` says yes, the two ranks are only bounds on the true range."
         blocks.append(Sentence(words, "doubt"))
+    if answer.has_unknown_cells:
+        words = (
+            "A cell that is not known counts with its mean value. `lowest` and `highest` are the"
+            " scores with such cells at their worst and at their best."
+        )
+        blocks.append(Sentence(words, "aside"))
     return blocks
 
 

@@ -88,6 +88,9 @@ class Place:
     name: str
     score: float
     rank: int
+    lowest: float | None = None
+    highest: float | None = None
+    """If some alternative has unknown cells: the scores with those at their worst and best."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +111,10 @@ class Ranking(Answer):
     @property
     def settled(self) -> bool:
         return not any(isinstance(place, PlaceRange) and place.unknown for place in self.ranking)
+
+    @property
+    def has_unknown_cells(self) -> bool:
+        return any(isinstance(each, Place) and each.lowest is not None for each in self.ranking[:1])
 
 
 @dataclass(frozen=True, slots=True)
