@@ -1,6 +1,5 @@
 """The files of one spec. Every byte comes through `read`, so a caller can serve them from git."""
 
-import os
 import stat
 from collections.abc import Callable
 from pathlib import Path
@@ -55,20 +54,39 @@ def check_size(size: int, limit: int, file: str, span: Span) -> None:
 
 
 def decode(data: bytes, file: str) -> str:
-    # Judging by content garbles short lists of names. With a one-byte sample and no threshold,
-    # the first of these encodings in which the bytes are valid wins.
-    match = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=float("inf"),
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in str(match):
-        message = f"{shown(Path(file).name)} is not text in UTF-8, UTF-16 or Windows-1252"
-        raise InputError(Diagnostic("not-text", message, Span(file, 1, 1), "save it as UTF-8"))
-    return str(match)
+    return decoded(data, file)[0]
+
+
+def decoded(
+    data: bytes, file: str, encoding: str | None = None, named_at: Span | None = None, how: str = ""
+) -> tuple[str, str]:
+    """The text and its encoding. `how` tells the user where an encoding can be named."""
+    tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+    name, hint = shown(Path(file).name), "save it as UTF-8"
+    if encoding is not None:
+        try:
+            text = data.decode(encoding)
+        except (LookupError, ValueError) as error:
+            message = f"{name} cannot be read as {shown(encoding)}: {error}"
+            hint = f"name another encoding, such as utf-8, cp1250 or shift_jis, or {hint}"
+            raise InputError(Diagnostic("not-text", message, named_at, hint)) from None
+    else:
+        # Judging by content garbles short lists of names. With a one-byte sample and no
+        # threshold, the first of these encodings in which the bytes are valid wins.
+        match = charset_normalizer.from_bytes(
+            data,
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+            steps=1,
+            chunk_size=1,
+            threshold=float("inf"),
+            preemptive_behaviour=False,
+        ).best()
+        text, encoding = (str(match), match.encoding) if match is not None else ("\0", "")
+    if "\0" in text:
+        message = f"{name} is not text in {tried}"
+        hint += f", or name its encoding with {how}" * bool(how)
+        raise InputError(Diagnostic("not-text", message, Span(file, 1, 1), hint))
+    return text, encoding.replace("_", "-")
 
 
 def plain_lines(text: str) -> str:
@@ -76,5 +94,8 @@ def plain_lines(text: str) -> str:
 
 
 def beside(file: str, written: str) -> str:
-    """The path that a spec means. It may have been typed on Windows."""
-    return os.path.normpath(Path(file).parent / written.replace("\\", "/"))
+    """The path that a spec means. It may have been typed on Windows.
+
+    `..` stays in it: after a link, that leads to the parent of the link's target.
+    """
+    return str(Path(file).parent / written.replace("\\", "/"))

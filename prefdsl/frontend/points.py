@@ -11,7 +11,9 @@ import numpy as np
 from prefdsl.frontend.files import Files
 from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.tables.cells import cell_text
+from prefdsl.frontend.tables.clauses import UNSTATED, Layout, Warn, ignore
 from prefdsl.frontend.tables.frames import by_label
+from prefdsl.frontend.tables.header import title_in_order
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.reading import open_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
@@ -35,14 +37,20 @@ def points_of_table(
     sheet: str | None = None,
     decimal: str | None = None,
     named_by: str | None = None,
+    *,
+    layout: Layout = UNSTATED,
+    warn: Warn = ignore,
 ) -> Points:
     """A path, an array, a mapping of columns or a data frame. Every row gets a name."""
     wanted = [criterion.name for criterion in criteria]
     is_file = isinstance(table, str | os.PathLike)
     place = Span(str(table) if is_file else "<table>")
-    opened = open_table(
-        table, Files(sources=sources), place, Selection(wanted, sheet, decimal=decimal)
-    )
+    if not is_file and (layout.transposed or layout.skipped or layout.header_row is not None):
+        message = "only a file is transposed, or has a header row or rows to skip"
+        raise InputError(Diagnostic("usage", message, place, "shape the table in Python"))
+    selection = Selection(wanted, sheet, decimal=decimal, layout=layout, warn=warn)
+    opened = open_table(table, Files(sources=sources), place, selection)
+    title_in_order(opened, wanted)
     columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
     if is_file and not len(opened):
         raise InputError(no_rows(place))

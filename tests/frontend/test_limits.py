@@ -82,6 +82,6 @@ def test_generated_and_mutated_specs():
 )
 def test_a_table_is_not_read_past_what_a_query_can_take(rest, codes):
     rows = "".join(f"r{row},{row},0\n" for row in range(limits.PAIRED_ALTERNATIVES + 1))
-    data = f"name,x,g\n{rows}bad,?,0\nA,1,1\nB,2,1\nA,1,00\nB,2,00\n".encode()
+    data = f"name,x,g\n{rows}bad,none,0\nA,1,1\nB,2,1\nA,1,00\nB,2,00\n".encode()
     text = f'{X}prefer A > B\nmodel m = cone\nalternatives from "t"{rest}'
     assert [each.code for each in check_text(text, "s", read=lambda _: data).diagnostics] == codes

@@ -6,6 +6,7 @@ from prefdsl.frontend.checks.scope import Listing, Scope
 from prefdsl.frontend.checks.sources import clauses_of, column_named, source_table
 from prefdsl.frontend.names import Names, fold, shown
 from prefdsl.frontend.syntax import AlternativesNode, Line, Source
+from prefdsl.frontend.tables.header import title_in_order
 from prefdsl.frontend.tables.inline import inline_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
@@ -53,6 +54,7 @@ def _listing(
     else:
         table = inline_table(source, line.file)
         asked_at = table.locate(table.header_line, 0)
+    title_in_order(table, wanted)
     columns = table.require(*((name, asked_at) for name in wanted))
     if named_by is None:
         named_by = name_column(table, columns)

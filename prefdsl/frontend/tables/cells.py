@@ -1,6 +1,6 @@
 """The cells of workbooks and data frames, which are objects of any type."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -22,6 +22,16 @@ def column_of(cells: Sequence[object]) -> Column:
     ):
         return np.array(cells, dtype=np.float64)
     return list(map(cell_text, cells))
+
+
+def sheet_column(cells: Iterable[object]) -> Column:
+    """A spreadsheet counts 15 digits. The noise that formulas leave after them would break ties."""
+    return column_of(
+        [
+            float(f"{cell:.15g}") if isinstance(cell, float) and not cell.is_integer() else cell
+            for cell in cells
+        ]
+    )
 
 
 def cell_text(value: object) -> str:

@@ -3,22 +3,14 @@
 import contextlib
 import csv
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
 
-from prefdsl.frontend.tables.layout import (
-    ROWS_SEARCHED,
-    Row,
-    filled_rows,
-    header_index,
-    matches,
-    table_of_rows,
-    too_many_cells,
-)
-from prefdsl.frontend.tables.selection import Selection
-from prefdsl.frontend.tables.table import Table
+from prefdsl.frontend.tables.header import matches
+from prefdsl.frontend.tables.layout import ROWS_SEARCHED, Grid, Row, too_many_cells
 from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
@@ -29,14 +21,14 @@ _END = "\0"
 _EXCEL_DIRECTIVE = re.compile(r'"?sep=([^\w"\n])"?[,;\t ]*\n', re.IGNORECASE)
 
 
-def delimited_table(text: str, file: str, selection: Selection) -> Table:
+def delimited_grid(text: str, file: str, wanted: Collection[str]) -> Grid:
     if len(text) > limits.TABLE_CELLS < text.count("\n") + max(map(text.count, _SEPARATORS)):
         raise InputError(too_many_cells(Span(file, 1, 1)))
     text = text.removesuffix("\x1a")
     if directive := _EXCEL_DIRECTIVE.match(text):
         separator, text = directive[1], text[directive.end() - 1 :]
     else:
-        separator = max(_SEPARATORS, key=lambda choice: _fit(text, choice, file, selection.columns))
+        separator = max(_SEPARATORS, key=lambda choice: _fit(text, choice, file, wanted))
     lines = cache(lambda: text.split("\n"))
 
     def locate(line: int, column: int) -> Span:
@@ -47,9 +39,7 @@ def delimited_table(text: str, file: str, selection: Selection) -> Table:
             Span(file, line, cell.start(1) + 1, max(len(cell[1]), 1)) if cell else Span(file, line)
         )
 
-    table = table_of_rows(file, _rows(text, separator, file), selection, locate)
-    table.separator = separator
-    return table
+    return Grid(file, lambda: _rows(text, separator, file), locate, separator)
 
 
 def _rows(text: str, separator: str, file: str) -> Iterator[Row]:
@@ -71,13 +61,12 @@ def _rows(text: str, separator: str, file: str) -> Iterator[Row]:
 
 
 def _fit(text: str, separator: str, file: str, wanted: Collection[str]) -> tuple[int, ...]:
-    """How well a separator does: the wanted columns found, then the rows as wide as the header."""
-    rows: list[Row] = []
+    """How well a separator does: the wanted columns found, then the rows of one width."""
+    rows: list[list[str]] = []
     with contextlib.suppress(InputError):
-        rows.extend(islice(filled_rows(_rows(text, separator, file)), ROWS_SEARCHED))
-    if not rows:
-        return (0, 0, 0)
-    start = header_index(rows, wanted)
-    header = rows[start][1]
-    even = sum(len(cells) == len(header) > 1 for _, cells in rows[start:])
-    return matches(header, wanted), even, len(header)
+        rows.extend(
+            islice(filter(any, map(itemgetter(1), _rows(text, separator, file))), ROWS_SEARCHED)
+        )
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    even = max(((count, width) for width, count in widths.items()), default=(0, 0))
+    return matches({*chain(*rows)}, wanted), *even

@@ -7,7 +7,7 @@ import numpy as np
 
 from prefdsl.frontend.names import shown
 from prefdsl.frontend.tables.cells import LARGEST_EXACT_INTEGER, column_of
-from prefdsl.frontend.tables.layout import matches
+from prefdsl.frontend.tables.header import matches
 from prefdsl.frontend.tables.table import Column, Table
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import counted

@@ -1,15 +1,21 @@
 """Finds the table among a file's rows: below any title, and around any empty rows and columns."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prefdsl.frontend.tables.cells import cell_text
+from prefdsl.frontend.tables.clauses import NO_HEADER, Layout
+from prefdsl.frontend.tables.header import (
+    advice,
+    header_index,
+    numbered_titles,
+    set_aside_second_table,
+)
 from prefdsl.frontend.tables.selection import Selection
-from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Locate, Table, title_key
+from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Locate, Table
 from prefdsl.ir import limits
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import counted
@@ -18,70 +24,109 @@ Row = tuple[int, list[Any]]
 """A line number and the cells that start on it: text or, in a workbook, values of any type."""
 
 ROWS_SEARCHED = 100
-_NUMERIC = re.compile(r"\s*[-+]?[0-9.,]+\s*")
 
 
-def filled_rows(rows: Iterable[Row]) -> Iterable[Row]:
-    return (row for row in rows if _has_text(row[1]))
+class Grid(NamedTuple):
+    """All the rows of a text file or of a sheet, the empty ones too."""
+
+    file: str
+    rows: Callable[[], Iterator[Row]]
+    locate: Locate
+    separator: str = ""
+    sheet: str = ""
+
+    def transposed(self) -> "Grid":
+        """The numbers of its columns take the place of lines."""
+        rows = list(self.rows())
+        if len(rows) * max((len(cells) for _, cells in rows), default=0) > limits.TABLE_CELLS:
+            raise InputError(too_many_cells(Span(self.file, 1, 1)))
+        columns = list(map(list, zip_longest(*(cells for _, cells in rows), fillvalue="")))
+        return self._replace(
+            rows=lambda: enumerate(columns, start=1),
+            locate=lambda column, row: self.locate(rows[row][0], column - 1),
+        )
+
+    def row_number(self, line: int) -> int:
+        """A cell with a line break makes the two differ."""
+        return next(row for row, (start, _) in enumerate(self.rows(), 1) if start == line)
+
+    def kept(self, layout: Layout) -> Iterator[Row]:
+        """The rows from any stated header on that hold something and are not skipped."""
+        rows = self.rows()
+        if layout.skipped:
+            rows = (
+                row
+                for number, row in enumerate(rows, start=1)
+                if number >= (layout.header_row or 0)
+                and not any(number in run for run in layout.skipped)
+            )
+        elif layout.header_row:
+            rows = islice(rows, layout.header_row - 1, None)
+        return (row for row in rows if _has_text(row[1]))
 
 
-def matches(cells: Sequence[object], wanted: Collection[str]) -> int:
-    titles = set(map(cell_text, cells))
-    return len(set(map(title_key, wanted)) & set(map(title_key, titles)))
-
-
-def header_index(rows: Sequence[Row], wanted: Collection[str]) -> int:
-    """The row that names most of the wanted columns, else the fullest one above the numbers."""
-    filled = [sum(bool(str(cell).strip()) for cell in cells) for _, cells in rows]
-    found = [matches(cells, wanted) for _, cells in rows]
-    if any(found):
-        return max(range(len(rows)), key=lambda index: (found[index], filled[index]))
-    wide = [index for index, count in enumerate(filled) if 2 * count > max(filled)]
-    numbers = next(
-        (i for i in wide if any(map(_NUMERIC.fullmatch, map(str, rows[i][1])))), len(rows)
-    )
-    return max((i for i in wide if i < numbers), key=filled.__getitem__, default=wide[0])
-
-
-def table_of_rows(
-    file: str, rows: Iterable[Row], selection: Selection, locate: Locate | None = None
-) -> Table:
-    rows = iter(filled_rows(rows))
+def table_in(grid: Grid, selection: Selection) -> Table:
+    layout = selection.layout
+    if layout.transposed:
+        grid = grid.transposed()
+    rows = grid.kept(layout)
     top = list(islice(rows, ROWS_SEARCHED))
+    if layout.header_row and not (top and grid.row_number(top[0][0]) == layout.header_row):
+        message = f"the header cannot be in row {layout.header_row}, which is empty or skipped"
+        hint = "rows count from 1, as a spreadsheet shows them"
+        raise InputError(Diagnostic("no-such-row", message, selection.named_at, hint))
     if not top:
         hint = "it needs a header row, then a row for each entry"
-        raise InputError(Diagnostic("empty-table", "the table is empty", Span(file, 1, 1), hint))
-    start = header_index(top, selection.columns)
+        span = Span(grid.file, 1, 1)
+        raise InputError(Diagnostic("empty-table", "the table is empty", span, hint))
+    top_cells = [cells for _, cells in top]
+    start = header_index(top_cells, selection.columns) if layout.header_row is None else 0
     header_line, header = top[start][0], list(map(cell_text, top[start][1]))
+    if layout.header_row == NO_HEADER:
+        used = (at for cells in top_cells for at, cell in enumerate(cells) if str(cell).strip())
+        header, start = numbered_titles(max(used) + 1), -1
     width = max(column for column, title in enumerate(header) if title.strip()) + 1
-    table = Table(file, header[:width], [], np.zeros(0, np.int64), locate, header_line)
-    where, most_rows = selection.where, selection.most_rows
+    table = Table(
+        grid.file, header[:width], [[]] * width, np.zeros(0, int), grid.locate, header_line
+    )
+    table.separator, table.sheet, table.row_number = grid.separator, grid.sheet, grid.row_number
+    selection.apply_to(table)
+    table.advice = lambda: advice(table, top_cells, selection.columns)
+    _fill(table, chain(top[start + 1 :], rows), len(header), selection)
+    if layout.transposed:
+        table.lines = np.full(len(table), grid.locate(header_line, 0).line)
+    set_aside_second_table(table)
+    return table
+
+
+def _fill(table: Table, rows: Iterable[Row], header_cells: int, selection: Selection) -> None:
+    width, where, most_rows = len(table.header), selection.where, selection.most_rows
     tested = where.column_in(table) if where else 0
     cells: list[Any] = []
     lines: list[int] = []
     ragged: list[Diagnostic] = []
-    for line, row in chain(top[start + 1 :], rows):
+    for line, row in rows:
         if len(row) != width:
             # Text past the header's last cell means that a cell was split and the rest moved.
-            if len(row) < width or _has_text(row[len(header) :]):
-                ragged.append(_ragged(Span(file, line, 1), len(row), width))
+            if len(row) < width or _has_text(row[header_cells:]):
+                ragged.append(_ragged(table, line, len(row)))
                 if len(ragged) == MOST_CELL_ERRORS:
                     break
                 continue
-            row = row[:width]
+            if not _has_text(row := row[:width]):
+                continue
         if where and not where.passes(cell_text(row[tested]).strip()):
             continue
         cells += row
         lines.append(line)
         if len(cells) > limits.TABLE_CELLS:
-            raise InputError(too_many_cells(Span(file, line, 1)))
+            raise InputError(too_many_cells(Span(table.file, line, 1)))
         if len(lines) == most_rows:
             break
     if ragged:
         raise InputError(*ragged)
     table.columns = [cells[column::width] for column in range(width)]
-    table.lines = np.array(lines, np.int64)
-    return table
+    table.lines = table.places = np.array(lines, np.int64)
 
 
 def no_rows(span: Span) -> Diagnostic:
@@ -101,9 +146,10 @@ def _has_text(cells: list[Any]) -> bool:
     return any(map(str.strip, map(str, cells)))
 
 
-def _ragged(span: Span, cells: int, width: int) -> Diagnostic:
+def _ragged(table: Table, line: int, cells: int) -> Diagnostic:
+    width = len(table.header)
     if cells > width:
         hint = "put double quotes around a cell that holds the separator, such as a decimal comma"
     else:
-        hint = "give every row all its cells, and remove any notes below the table"
-    return Diagnostic("ragged-row", ragged_message(cells, width), span, hint)
+        hint = f"give it all its cells; if it is a note, {table.how_to_skip([(line, line)])}"
+    return Diagnostic("ragged-row", ragged_message(cells, width), Span(table.file, line, 1), hint)

@@ -130,6 +130,31 @@ class NumberColumns:
         return [cells for cells in columns if not isinstance(cells, np.ndarray)]
 
 
+def is_amount(text: str) -> bool:
+    """Whether it is a number or an interval, in whatever unit."""
+    unit = unit_of(text)
+    return bool(read_number(_TRUTH.get(text.lower(), text), unit) or number_ends(text, unit)[1:])
+
+
+def rough_numbers(table: Table, column: int) -> Floats:
+    """Without regard to marks and units, to tell rows apart. NaN where a cell is no number."""
+    cells = table.columns[column]
+    if isinstance(cells, np.ndarray):
+        return cells
+    if (values := numerals.plain_numbers(cells)) is not None:
+        return values
+    texts = table.texts(column)
+    readings = {
+        text: read_number(_TRUTH.get(text.lower(), text), unit_of(text)) for text in {*texts}
+    }
+    found = {
+        text: float(reading.under(reading.ambiguous and (table.decimal_mark or ".")))
+        for text, reading in readings.items()
+        if reading and numerals.within_limits(reading.plain)
+    }
+    return np.array([found.get(text, np.nan) for text in texts])
+
+
 def _plain(cells: Cells, at: int, reading: Reading, marks: dict[str, str | None], sign: str) -> str:
     """The number with a decimal point and nothing else. `sign` is the column's currency or `%`."""
     table, text, plain = cells.table, cells.texts[at], reading.plain

@@ -3,28 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from prefdsl.frontend.numerals import ValueKey, value_key
-from prefdsl.frontend.tables.table import UNCALCULATED, Table
+from prefdsl.frontend.tables.clauses import Layout, Warn, ignore
+from prefdsl.frontend.tables.conditions import Where
+from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.diagnostics import Span
-
-
-class Where:
-    """Passes the cells that may mean one value, and remembers what it was shown."""
-
-    def __init__(self, title: str, asked_at: Span, value: str) -> None:
-        self._title, self._asked_at = title, asked_at
-        self.key = value_key(value)
-        self.seen: dict[str, ValueKey] = {}
-
-    def column_in(self, table: Table) -> int:
-        return table.require((self._title, self._asked_at))[0]
-
-    def passes(self, text: str) -> bool:
-        if text == UNCALCULATED:
-            return True  # Its row is kept, to be refused with its place.
-        if text not in self.seen:
-            self.seen[text] = value_key(text)
-        return self.seen[text].loose == self.key.loose
 
 
 class Selection(NamedTuple):
@@ -36,3 +18,14 @@ class Selection(NamedTuple):
     decimal: str | None = None
     """The decimal mark, "comma" or "point", if it is declared."""
     gaps_are_unknown: bool = False
+    layout: Layout = Layout()
+    warn: Warn = ignore
+    named_at: Span = Span("")
+    """It has a line if a spec names the table, and none if a command does."""
+
+    def apply_to(self, table: Table) -> None:
+        table.layout, table.warn = self.layout, self.warn
+        table.takes_clauses, table.is_in_spec = True, self.named_at.line > 0
+        table.gaps_are_unknown = self.layout.gaps_are_unknown
+        if self.layout.decimal:
+            table.decimal_mark = "," if self.layout.decimal == "comma" else "."

@@ -2,7 +2,8 @@
 
 import copy
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from prefdsl.frontend.names import fold, shown, suggest
 from prefdsl.frontend.numerals import number_text
+from prefdsl.frontend.tables.clauses import Layout, Warn, clause_text, ignore
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
@@ -38,13 +40,21 @@ class Table:
     ) -> None:
         self.file, self.columns, self.lines, self.header_line = file, columns, lines, header_line
         self.header = [" ".join(title.split()) for title in header]
-        self.locate = locate or (lambda line, column: Span(file, line, column + 1))
+        self.locate = locate or cell_of(file)
+        self.places = lines
+        """What `locate` takes for each row: its line or, if it is transposed, its column."""
+        self.row_number: Callable[[int], int] | None = None
+        """In a file: from a place to the number that `skip rows` takes."""
+        self.advice: Callable[[], str] = str
+        """What to say of a missing column, if the layout may be the cause."""
+        self.warn: Warn = ignore
         self.separator = ""
         self.sheet = ""
         """Given for a workbook, whose numbers come as they are stored and not as they are shown."""
         self.decimal_mark = ""
         """As the spec declares it; empty if the cells must show it."""
         self.gaps_are_unknown = False
+        self.layout = Layout()
         self.takes_clauses = False
         """It is a file or a frame, and not typed into a spec."""
         self.is_in_spec = True
@@ -54,11 +64,21 @@ class Table:
         return len(self.lines)
 
     def span(self, row: int, column: int) -> Span:
-        return self.locate(int(self.lines[row]), column)
+        return self.locate(int(self.places[row]), column)
 
     def clause(self, clause: str) -> str:
         """For a hint."""
         return clause_text(clause, self.is_in_spec)
+
+    def skipping(self, runs: Iterable[tuple[int, int]]) -> Layout:
+        """The layout that leaves out these runs of rows too, each given by its two places."""
+        number = self.row_number or int
+        return self.layout.skipping(range(number(top), number(end) + 1) for top, end in runs)
+
+    def how_to_skip(self, runs: Iterable[tuple[int, int]]) -> str:
+        if self.row_number is None:
+            return "remove it"
+        return f"leave it out with {self.clause(self.skipping(runs).skip_clause())}"
 
     def cells(self, column: int) -> "Cells":
         return Cells(self, column, self.texts(column), range(len(self)))
@@ -69,12 +89,22 @@ class Table:
             return list(map(number_text, cells.tolist()))
         return list(map(str.strip, cells))
 
+    def text(self, row: int, column: int) -> str:
+        cell = self.columns[column][row]
+        return cell.strip() if isinstance(cell, str) else number_text(float(cell))
+
+    def retitle(self, header: list[str]) -> None:
+        self.header = header
+        vars(self).pop("_by_title", None)
+
     def find(self, name: str) -> int | None:
         found = self._by_title.get(title_key(name), [])
         if len(found) > 1:
             found = [column for column in found if fold(self.header[column]) == fold(name)] or found
         if len(found) > 1:
             message = f"more than one column is called {shown(name)}"
+            if "" in self.header[found[0] : found[1]]:
+                message += ", as a second table stands beside the first"
             span = self.locate(self.header_line, found[1])
             raise InputError(Diagnostic("duplicate-column", message, span, "rename all but one"))
         if found:
@@ -109,13 +139,15 @@ class Table:
             for (name, span), column in zip(wanted, found, strict=True)
             if column is None
         ]
+        if missing and (advice := self.advice()):
+            raise InputError(replace(missing[0], hint=advice))
         if missing:
             raise InputError(*missing[:MOST_CELL_ERRORS])
         return [column for column in found if column is not None]
 
     def take(self, rows: list[int]) -> "Table":
         taken = copy.copy(self)
-        taken.lines = self.lines[rows]
+        taken.lines, taken.places = self.lines[rows], self.places[rows]
         taken.columns = [
             cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows]
             for cells in self.columns
@@ -149,12 +181,8 @@ class Cells(NamedTuple):
         return InputError(Diagnostic(code, message, self.span(at), hint))
 
 
-def clause_text(clause: str, is_in_spec: bool) -> str:
-    """A clause as a spec takes it, or else as the option of a command."""
-    if is_in_spec:
-        return f"`{clause}` after the file's name"
-    option = re.sub(r"^(named|header|no|skip) ", r"\1-", clause).replace(", ", ",")
-    return f"the option `--{option}`"
+def cell_of(file: str) -> Locate:
+    return lambda line, column: Span(file, line, column + 1)
 
 
 @lru_cache(maxsize=4096)

@@ -15,11 +15,18 @@ from prefdsl.frontend.tables.intervals import (
     splits,
     with_ends_apart,
 )
-from prefdsl.frontend.tables.numbers import NumberColumns, Numbers
+from prefdsl.frontend.tables.numbers import NumberColumns, Numbers, is_amount, rough_numbers
+from prefdsl.frontend.tables.odd_rows import (
+    SECOND_TABLE,
+    OddRows,
+    report,
+    rows_of_odd_numbers,
+    rows_of_scales,
+    rows_without_values,
+)
 from prefdsl.frontend.tables.percentages import refuse_stored_fractions
-from prefdsl.frontend.tables.summary_rows import refuse_summary_row
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Cells, Table
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label
 from prefdsl.ir.statements import NONE
@@ -49,12 +56,46 @@ def _as_typed(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
         if criterion.declared_range and not criterion.levels:
             errors += _outside_range(table, column, criterion, low[0], high[0])
     if errors:
+        # A row that is no entry explains its cells' faults better than they do.
+        report(table, columns, odd_rows(table, criteria, columns))
         raise InputError(*errors)
     points = _points(lows, len(table))
+    values = points.values[:, [not criterion.levels for criterion in criteria]]
+    found = []
     if any(low is not high for low, high in zip(lows, highs, strict=True)):
-        return replace(points, upper=_points(highs, len(table)))
-    refuse_summary_row(table, points.values, columns)
+        points = replace(points, upper=_points(highs, len(table)))
+        values = np.where(points.is_unknown, np.nan, points.values)[
+            :, [not c.levels for c in criteria]
+        ]
+        found = rows_of_scales(table, points)
+        if table.gaps_are_unknown and np.isinf(points.values).all(axis=1).any():
+            found += rows_without_values(table, columns, _are_bare(table, criteria, columns))
+    report(table, columns, found + rows_of_odd_numbers(table, columns, values))
     return points
+
+
+def odd_rows(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> list[OddRows]:
+    """In a table whose cells cannot all be read."""
+    found = rows_without_values(table, columns, _are_bare(table, criteria, columns))
+    rows = found[-1].first if found and found[-1].what == SECOND_TABLE else len(table)
+    values = np.reshape([rough_numbers(table, column) for column in columns], (len(columns), -1)).T
+    is_numeric = np.isfinite(values).any(axis=0)
+    numeric = rows_of_odd_numbers(table.take(list(range(rows))), columns, values[:rows, is_numeric])
+    return sorted({odd.first: odd for odd in (*found, *numeric)}.values())
+
+
+def _are_bare(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> Bools:
+    """The rows in which no criterion has a value, a `?` or an interval."""
+    rows = list(range(len(table)))
+    for criterion, column in zip(criteria, columns, strict=True):
+        texts, find = table.texts(column), _ends_finder(criterion.levels)
+        bare = {
+            text
+            for text in {texts[row] for row in rows} - {"?"}
+            if (find(text) is None if criterion.levels else not is_amount(text))
+        }
+        rows = [row for row in rows if texts[row] in bare]
+    return np.isin(np.arange(len(table)), rows)
 
 
 def column_ends(
@@ -91,19 +132,30 @@ def _number_ends(cells: Cells, criterion: Criterion, numbers: NumberColumns) -> 
 
 
 def _level_ends(table: Table, column: int, criterion: Criterion) -> list[Numbers]:
-    find, count = ordered_finder(criterion.levels), len(criterion.levels)
+    find = _ends_finder(criterion.levels)
+
+    def find_or_open(text: str) -> int | None:
+        found = find(text)
+        return NONE if found is None and is_open(text, table) else found
+
+    packed = _level_codes(table, column, criterion, find_or_open)
+    ends = np.divmod(packed, len(criterion.levels))
+    low, high = np.where(packed == NONE, [[-np.inf], [np.inf]], ends)
+    return [(low, {}), (high, {})]
+
+
+def _ends_finder(levels: Sequence[str]) -> Callable[[str], int | None]:
+    """Finds both ends, packed into one number. A level's own name comes first."""
+    find, count = ordered_finder(levels), len(levels)
 
     def find_ends(text: str) -> int | None:
-        """Both ends, packed into one number. A level's own name comes before any other reading."""
         if (level := find(text)) is not None:
             return level * count + level
         pairs = [(find(low), find(high)) for low, high in splits(text)]
         packed = [low * count + high for low, high in pairs if low is not None and high is not None]
-        return packed[0] if len(packed) == 1 else NONE if is_open(text, table) else None
+        return packed[0] if len(packed) == 1 else None
 
-    packed = _level_codes(table, column, criterion, find_ends)
-    low, high = np.where(packed == NONE, [[-np.inf], [np.inf]], np.divmod(packed, count))
-    return [(low, {}), (high, {})]
+    return find_ends
 
 
 def _points(columns: Sequence[Numbers], rows: int) -> Points:

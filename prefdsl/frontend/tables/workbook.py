@@ -4,57 +4,42 @@ import io
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import python_calamine as calamine
 
 from prefdsl.frontend.names import Names, quoted, shown, suggest
 from prefdsl.frontend.tables.archive import first_rows, readable
-from prefdsl.frontend.tables.cells import column_of
-from prefdsl.frontend.tables.layout import (
-    ROWS_SEARCHED,
-    Row,
-    filled_rows,
-    matches,
-    table_of_rows,
-)
+from prefdsl.frontend.tables.clauses import clause_text
+from prefdsl.frontend.tables.header import filled, matches
+from prefdsl.frontend.tables.layout import ROWS_SEARCHED, Grid, Row, table_in
 from prefdsl.frontend.tables.selection import Selection
-from prefdsl.frontend.tables.table import Table
+from prefdsl.frontend.tables.table import cell_of
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import either
 
 _DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
-def workbook_table(data: bytes, file: str, selection: Selection, named_at: Span) -> Table:
+def workbook_grid(data: bytes, file: str, selection: Selection) -> Grid:
     try:
-        if selection.most_rows and (top := first_rows(data)):
-            table = _table(top, file, selection, named_at)
-            if len(table) == selection.most_rows:
-                return table
-        return _table(data, file, selection, named_at)
+        if selection.most_rows and not selection.layout.transposed and (top := first_rows(data)):
+            grid = _grid(top, file, selection)
+            if len(table_in(grid, selection)) == selection.most_rows:
+                return grid
+        return _grid(data, file, selection)
     except (calamine.CalamineError, *_DAMAGED_ARCHIVE) as error:
         hint = "save it again as xlsx with no password, or as CSV"
         message = f"cannot read the workbook: {error}"
-        raise InputError(Diagnostic("unreadable-file", message, named_at, hint)) from None
+        raise InputError(Diagnostic("unreadable-file", message, selection.named_at, hint)) from None
 
 
-def _table(data: bytes, file: str, selection: Selection, named_at: Span) -> Table:
+def _grid(data: bytes, file: str, selection: Selection) -> Grid:
+    named_at, name = selection.named_at, selection.layout.sheet
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(readable(data, file, named_at)))
-    if selection.sheet is None:
-        sheet = _fitting(book, selection.columns, named_at)
-    else:
-        sheet = _named(book, selection.sheet, named_at)
-    table = table_of_rows(file, _rows(sheet), selection)
-    table.columns = [column_of(list(map(_as_shown, cells))) for cells in table.columns]
-    table.sheet = sheet.name
-    return table
-
-
-def _as_shown(cell: object) -> object:
-    """A spreadsheet counts 15 digits. The noise that formulas leave after them would break ties."""
-    return float(f"{cell:.15g}") if isinstance(cell, float) and not cell.is_integer() else cell
+    sheet = _fitting(book, selection) if name is None else _named(book, name, named_at)
+    return Grid(file, lambda: _rows(sheet), cell_of(file), sheet=sheet.name)
 
 
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
@@ -84,17 +69,17 @@ def _named(book: calamine.CalamineWorkbook, sheet: str, named_at: Span) -> calam
     return book.get_sheet_by_name(names.names[index], load_merged_cells=True)
 
 
-def _fitting(
-    book: calamine.CalamineWorkbook, wanted: Collection[str], named_at: Span
-) -> calamine.CalamineSheet:
+def _fitting(book: calamine.CalamineWorkbook, selection: Selection) -> calamine.CalamineSheet:
     """The visible sheet that has most of the wanted columns; if none has any, the largest."""
+    named_at = selection.named_at
     most, names, best = (-1, 0), [], None
     for each in _worksheets(book):
         if each.visible != calamine.SheetVisibleEnum.Visible:
             continue
         sheet = book.get_sheet_by_name(each.name, load_merged_cells=True)
-        top = islice(filled_rows(_rows(sheet)), ROWS_SEARCHED)
-        found = max((matches(row, wanted) for _, row in top), default=0)
+        top = list(islice((row for _, row in _rows(sheet) if filled(row)), ROWS_SEARCHED))
+        headers = zip(*top, strict=True) if selection.layout.transposed else top
+        found = max((matches(row, selection.columns) for row in headers), default=0)
         fit = found, 0 if found else sheet.height * sheet.width
         if fit > most:
             most, names, best = fit, [each.name], sheet
@@ -102,8 +87,7 @@ def _fitting(
             names.append(each.name)
     if len(names) > 1:
         message = f"the table could be on sheet {either([shown(name) for name in names])}"
-        how = "after the file's name: sheet" if named_at.line else "with --sheet"
-        hint = f"say which {how} {quoted(names[0])}"
+        hint = f"say which with {clause_text(f'sheet {quoted(names[0])}', named_at.line > 0)}"
         raise InputError(Diagnostic("which-sheet", message, named_at, hint))
     if best is None:
         message, hint = "the workbook has no visible sheet", "unhide the one with the table"
