@@ -23,6 +23,8 @@ _TOTALS = re.compile(r"(grand )?totals?|sum|average|avg|mean")
 _WEIGHTS = re.compile(r"\b(weight(s|ing)?|importance)\b")
 _ROWS_AT_EACH_END = 6
 _BODY_ROWS = 500
+_TELLING_CELLS = 6
+"""Fewer do not show a scale."""
 
 WEIGHTS = "holds weights"
 DIRECTIONS = "holds directions"
@@ -135,8 +137,11 @@ def _verdict(
         return None
     if tests.are_signs(own):
         return (DIRECTIONS, True) if tests.holds_directions(own, body) else None
-    is_sure = bool(_WEIGHTS.search(label)) or tests.is_off_scale(own, body)
-    return (WEIGHTS, is_sure) if is_sure or tests.has_odd_sum(own, body) else None
+    if _WEIGHTS.search(label):
+        return WEIGHTS, True
+    if tests.is_off_scale(own, body):
+        return WEIGHTS, body.size >= _TELLING_CELLS
+    return (WEIGHTS, False) if tests.has_odd_sum(own, body) else None
 
 
 def _small_rows(values: Floats, rows: list[int], is_suspect: bool) -> Iterator[OddRows]:
