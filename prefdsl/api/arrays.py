@@ -8,26 +8,47 @@ import numpy as np
 from prefdsl.api.arguments import COLUMN, Kind, checked, wrong_call
 from prefdsl.api.spec import Spec
 from prefdsl.frontend.builder import SpecBuilder
-from prefdsl.ir.criteria import Direction
+from prefdsl.ir.criteria import Curvature, Direction
 
-_PARTS = {"direction", "range", "levels", "unit"}
+_MISSING = "error", "unknown"
+_FURTHER_PARTS = {
+    "direction": {"curvature", "range", "levels", "unit"},
+    "near": {"range", "unit"},
+    "categories": {"unit"},
+}
+"""A criterion has one of these three, and any of the parts that go with it."""
 
 
 def _criteria(given: Any) -> dict[str, dict[str, Any]]:
     criteria = {}
     for name, value in dict(given).items():
-        parts = {"direction": value} if isinstance(value, str) else dict(value)
+        is_text = isinstance(value, str)
+        parts = dict(
+            zip(("direction", "curvature"), value.split(None, 1), strict=False)
+            if is_text
+            else value
+        )
         parts = {key: part for key, part in parts.items() if part is not None}
-        parts |= {key: list(COLUMN.convert(parts[key])) for key in {"range", "levels"} & {*parts}}
+        lists = {"range", "levels", "categories"} & {*parts}
+        parts |= {key: list(COLUMN.convert(parts[key])) for key in lists}
+        (main,) = {*parts} & {*_FURTHER_PARTS}
         if (
-            str(parts.get("direction")).upper() not in Direction.__members__
-            or not {*parts} <= _PARTS
+            str(parts.get("direction", "free")).upper() not in Direction.__members__
+            or str(parts.get("curvature", "any")).upper() not in Curvature.__members__
+            or not {*parts} <= {main, *_FURTHER_PARTS[main]}
             or {"range", "levels"} <= {*parts}
             or len(parts.get("range", (0, 1))) != 2
         ):
             raise ValueError
         criteria[str(name)] = parts
     return criteria
+
+
+def _criterion_groups(given: Any) -> dict[str, list[object]]:
+    groups = {str(name): list(COLUMN.convert(members)) for name, members in dict(given).items()}
+    if not all(groups.values()):
+        raise ValueError
+    return groups
 
 
 def _pairs(given: Any) -> np.ndarray[Any, Any]:
@@ -40,7 +61,8 @@ def _pairs(given: Any) -> np.ndarray[Any, Any]:
 @checked(
     criteria=Kind(
         'a mapping from each name to "increasing", "decreasing" or "free", or to a mapping with'
-        " that `direction`, a `range` (LOW, HIGH) or `levels`, and a `unit`",
+        " that `direction` and a `curvature`, or `near`, or `categories`; a `range` (LOW, HIGH) or"
+        " `levels`; and a `unit`",
         _criteria,
     ),
     alternatives=Kind("a table", lambda table: table),
@@ -54,6 +76,12 @@ def _pairs(given: Any) -> np.ndarray[Any, Any]:
     ranks=COLUMN,
     classes=COLUMN,
     assigned=COLUMN,
+    criterion_groups=Kind('a mapping such as {"cost": ["price", "upkeep"]}', _criterion_groups),
+    rules=Kind(
+        'lines such as "weight price = 40%"',
+        lambda lines: [*map(str.strip, [lines] if isinstance(lines, str) else lines)],
+    ),
+    missing=Kind('"error" or "unknown"', lambda word: _MISSING[_MISSING.index(word)]),
     model=Kind('the kind of model, such as "uta"', str),
     options=Kind(
         'a mapping such as {"pieces": 3, "price.degree": 2}',
@@ -71,6 +99,9 @@ def from_arrays(
     ranks: Any = None,
     classes: Sequence[object] = (),
     assigned: Any = None,
+    criterion_groups: Mapping[str, Sequence[str]] | None = None,
+    rules: str | Sequence[str] = (),
+    missing: str = "error",
     model: str = "uta",
     options: Mapping[str, Any] | None = None,
 ) -> Spec:
@@ -80,8 +111,11 @@ def from_arrays(
     `relations` and `groups` one for each of `pairs`. Rows with no names are called 0, 1, 2, ….
     """
     builder = SpecBuilder(_criteria(criteria))
+    builder.add_groups(criterion_groups or {})
+    builder.add_rules(rules)
     if alternatives is not None:
-        builder.add_alternatives(alternatives, names, ranks, assigned)
+        is_unknown = missing == "unknown"
+        builder.add_alternatives(alternatives, names, ranks, assigned, gaps_are_unknown=is_unknown)
     elif not (names is ranks is assigned is None):
         message = "`names`, `ranks` and `assigned` speak of alternatives, and there are none"
         raise wrong_call(message, "give `alternatives` too")

@@ -13,9 +13,10 @@ from lark import Token
 from prefdsl.frontend import syntax
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.spec import check_spec
-from prefdsl.frontend.files import Files
+from prefdsl.frontend.files import Files, plain_lines
 from prefdsl.frontend.loader import Checked
 from prefdsl.frontend.names import quoted
+from prefdsl.frontend.parser import parse
 from prefdsl.frontend.tables.cells import cell_text
 from prefdsl.frontend.tables.frames import whole_table
 from prefdsl.frontend.tables.row_names import name_column
@@ -24,25 +25,37 @@ from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import counted
 
 _SIDES = "better", "worse"
+_RULES = syntax.WeightNode, syntax.TradeoffNode, syntax.RequireNode
 
 
 class SpecBuilder:
     def __init__(self, criteria: Mapping[str, Mapping[str, Any]]) -> None:
-        """Each criterion has a `direction`, and may have a `range` or `levels`, and a `unit`."""
+        """Each criterion has the parts that `from_arrays` lists."""
         self._criteria = list(criteria)
         self._lines: list[syntax.Line[Any]] = []
         self._tables: dict[str, Table] = {}
         for line, (name, parts) in enumerate(criteria.items(), start=1):
-            node = syntax.CriterionNode(
-                _name(name, line),
-                _word(parts["direction"], line),
-                [_word(end, line) for end in parts.get("range", ())],
-                [_name(level, line) for level in parts.get("levels", ())],
-                _name(parts["unit"], line) if "unit" in parts else None,
-            )
-            self._add("<criteria>", node, line)
+            self._add("<criteria>", _criterion(name, parts, line), line)
 
-    def add_alternatives(self, frame: Any, names: Any, ranks: Any, assigned: Any) -> None:
+    def add_groups(self, groups: Mapping[str, Sequence[object]]) -> None:
+        for line, (name, members) in enumerate(groups.items(), start=1):
+            node = syntax.GroupNode(_name(name, line), [_name(each, line) for each in members])
+            self._add("<criterion_groups>", node, line)
+
+    def add_rules(self, rules: Sequence[str]) -> None:
+        """Each is a line as a spec has it."""
+        lines, errors, _ = parse(plain_lines("\n".join(rules)), "<rules>")
+        if errors:
+            raise InputError(*errors)
+        for line in lines:
+            if not isinstance(line.node, _RULES):
+                hint = "`rules` takes `weight`, `tradeoff` and `require` lines"
+                raise line.error(None, "usage", f"`{line.keyword}` starts no rule", hint)
+        self._lines += lines
+
+    def add_alternatives(
+        self, frame: Any, names: Any, ranks: Any, assigned: Any, *, gaps_are_unknown: bool
+    ) -> None:
         """The last three are None, or have an entry for each row."""
         table = whole_table(frame, "<alternatives>", self._criteria)
         given = {"<names>": names, "<ranks>": ranks, "<assigned>": assigned}
@@ -53,7 +66,9 @@ class SpecBuilder:
             is_named = column is not None and column not in used
             given["<names>"] = table.texts(column or 0) if is_named else np.arange(len(table))
         self._tables[table.file] = _with_columns(table, given)
-        self._add(table.file, syntax.AlternativesNode(_source(table.file, "NAMED", "<names>")))
+        source = _source(table.file, "NAMED", "<names>")
+        source.clauses.extend([[Token("MISSING", "missing")]] * gaps_are_unknown)
+        self._add(table.file, syntax.AlternativesNode(source))
         if ranks is not None:
             self._add("<ranks>", syntax.PreferByNode(_word("lowest"), _name("<ranks>")))
         if assigned is not None:
@@ -106,6 +121,22 @@ class SpecBuilder:
         place = Token("END", "", line=number)
         self._lines.append(syntax.Line(place, node, place))
         self._lines[-1].file = file
+
+
+def _criterion(name: str, parts: Mapping[str, Any], line: int) -> syntax.CriterionNode:
+    way = next((key for key in ("near", "categories") if key in parts), parts.get("direction"))
+    curvature, target = (
+        _word(parts[key], line) if key in parts else None for key in ("curvature", "near")
+    )
+    return syntax.CriterionNode(
+        _name(name, line),
+        _word(way, line),
+        [_word(end, line) for end in parts.get("range", ())],
+        [_name(level, line) for level in parts.get("levels", parts.get("categories", ()))],
+        _name(parts["unit"], line) if "unit" in parts else None,
+        curvature,
+        target,
+    )
 
 
 def _name(name: object, line: int = 1) -> Token:
