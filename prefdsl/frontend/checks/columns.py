@@ -28,13 +28,21 @@ def rank_by_column(
         _warn_of_silence(scope, line, line.node.column)
         return
     ranks = ranks if line.node.extreme.lower() == "lowest" else -ranks
-    order = _best_first(scope, alternatives, rows, ranks)
-    rows, ranks, lines = rows[order], ranks[order], lines[order]
     files = {listing.table.file for listing, _ in found}
     table = files.pop() if len(files) == 1 else ""
-    statements.begin(Origin(line.span, table, is_ranking=True))
-    relations = np.where(ranks[:-1] == ranks[1:], Relation.TIE, Relation.STRICT)
-    statements.add([rows[:-1], rows[1:]], relations, table_line=lines[1:] if table else 0)
+    is_held = np.isin(rows, scope.held_alternatives)
+    # The rows that are held out make a ranking of their own, and the others close up over them.
+    for side in np.unique(is_held).tolist():
+        own = np.flatnonzero(is_held == side)
+        own = own[_best_first(scope, alternatives, rows[own], ranks[own])]
+        above, below = own[:-1], own[1:]
+        statements.begin(Origin(line.span, table, is_ranking=True))
+        statements.add(
+            [rows[above], rows[below]],
+            np.where(ranks[above] == ranks[below], Relation.TIE, Relation.STRICT),
+            table_line=lines[below] if table else 0,
+            is_held=side,
+        )
 
 
 def _best_first(scope: Scope, alternatives: Points, rows: Ints, ranks: Floats) -> Ints:
@@ -70,7 +78,9 @@ def assign_by_column(scope: Scope, line: Line[AssignByNode], statements: Stateme
         rows = np.flatnonzero(packed != NONE)
         statements.begin(Origin(line.span, table.file))
         classes = np.divmod(packed[rows], len(names))
-        statements.add([listing.start + rows], classes=classes, table_line=table.lines[rows])
+        points = listing.start + rows
+        is_held = np.isin(points, scope.held_alternatives)
+        statements.add([points], classes=classes, table_line=table.lines[rows], is_held=is_held)
         assigned += len(rows)
     if not assigned:
         _warn_of_silence(scope, line, line.node.column)

@@ -1,20 +1,25 @@
 """`require`: knock-outs, on any column of the alternatives."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from prefdsl.frontend.checks.columns import columns_called
 from prefdsl.frontend.checks.remarks import remarks_of
 from prefdsl.frontend.checks.row_filters import conditions_in, warn_of_misspelling
-from prefdsl.frontend.checks.scope import Scope
-from prefdsl.frontend.names import shown, suggest
+from prefdsl.frontend.checks.scope import Listing, Scope
+from prefdsl.frontend.files import Files
+from prefdsl.frontend.names import Names, shown, suggest
+from prefdsl.frontend.parser import parse
 from prefdsl.frontend.syntax import Line, RequireNode
 from prefdsl.frontend.tables.comparisons import Judged, judged
 from prefdsl.frontend.tables.conditions import Condition
 from prefdsl.frontend.tables.intervals import GAPS
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS
-from prefdsl.ir.diagnostics import Diagnostic, Label
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Label, Span
 from prefdsl.ir.rules import Exclusion
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
@@ -44,6 +49,30 @@ def check_requirements(scope: Scope, lines: Sequence[Line[RequireNode]]) -> tupl
     if exclusions and len(exclusions) == len(first_failed):
         scope.log.add(_nothing_left(scope, [tested[at] for at in np.unique(first_failed)]))
     return tuple(sorted(exclusions, key=lambda exclusion: exclusion.alternative))
+
+
+def exclusions_in(
+    listing: Listing,
+    names: Sequence[str],
+    requirements: Sequence[Quote],
+    criteria: Sequence[Criterion],
+) -> tuple[tuple[Exclusion, ...], tuple[Diagnostic, ...]]:
+    """What the quoted `require` lines of a spec knock out of another table, with the warnings."""
+    scope = Scope(Files(), {})
+    scope.criteria, scope.listings, scope.alternatives = tuple(criteria), [listing], Names(names)
+    lines: list[Line[Any]] = []
+    for quote in requirements:
+        parsed = parse("\n" * (quote.line - 1) + quote.text, quote.file)
+        if [type(line.node) for line in parsed.lines] != [RequireNode]:
+            message, span = f"{shown(quote.text)} is no requirement", Span(quote.file, quote.line)
+            raise InputError(Diagnostic("syntax", message, span, "save the model again"))
+        parsed.lines[0].file = quote.file
+        lines += parsed.lines
+    because = {line.span: quote.because for line, quote in zip(lines, requirements, strict=True)}
+    found = tuple(replace(e, because=because[e.span]) for e in check_requirements(scope, lines))
+    if scope.log.failed:
+        raise InputError(*scope.log.in_order([]))
+    return found, scope.log.in_order([])
 
 
 def requirement_quote(scope: Scope, line: Line[RequireNode]) -> Quote:
