@@ -8,7 +8,7 @@ from prefdsl.frontend.checks.scope import Listing, Scope
 from prefdsl.frontend.checks.statement_list import StatementList
 from prefdsl.frontend.names import read_name, shown, suggest
 from prefdsl.frontend.syntax import AssignByNode, Line, PreferByNode
-from prefdsl.frontend.tables.numbers import NumberColumns
+from prefdsl.frontend.tables.ranks import ranks_in
 from prefdsl.frontend.tables.values import SAYS_NOTHING, indices, level_indices, ordered_finder
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.colours import grid_places, hashed, refined
@@ -107,8 +107,11 @@ def _ranks(scope: Scope, listing: Listing, column: int) -> tuple[Ints, Floats, I
     rows = [i for i, text in enumerate(table.texts(column)) if text.lower() not in SAYS_NOTHING]
     ranked = table if len(rows) == len(table) else table.take(rows)
     criteria = [found for c in scope.criteria if (found := table.find(c.name)) is not None]
-    values, _ = NumberColumns(ranked, [column, *criteria]).read(column)
-    return listing.start + np.array(rows, dtype=np.int64), values, ranked.lines
+    return (
+        listing.start + np.array(rows, dtype=np.int64),
+        ranks_in(ranked, column, criteria),
+        ranked.lines,
+    )
 
 
 def _warn_of_silence(scope: Scope, line: Line[object], column: Token) -> None:

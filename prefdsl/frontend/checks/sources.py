@@ -1,11 +1,13 @@
 """`from "FILE"` and the clauses after it."""
 
 from collections.abc import Sequence
+from os.path import normpath
 from pathlib import Path
 
 import numpy as np
 from lark import Token
 
+from prefdsl.frontend.checks.layout_clauses import layout_of
 from prefdsl.frontend.checks.row_filters import Clauses, held_rows, prefilter, rows_where
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.files import beside
@@ -53,10 +55,11 @@ def source_table(
     """With the rows that meet its `where`. Reading may stop once it has `most_rows` of them."""
     written = read_name(path)
     source = _source(scope, written, beside(line.file, written))
-    sheet = read_name(clauses["SHEET"][0]) if "SHEET" in clauses else None
     where = prefilter(scope, line, clauses)
-    decimal = clauses["DECIMAL"][0].lower() if "DECIMAL" in clauses else None
-    selection = Selection(wanted, sheet, where, most_rows, decimal, "MISSING" in clauses)
+    layout = layout_of(line, clauses)
+    selection = Selection(
+        wanted, where=where, most_rows=most_rows, layout=layout, warn=scope.log.add
+    )
     table = open_table(source, scope.files, line.at(path), selection, written)
     if not len(table) and not (where and where.seen):
         raise InputError(no_rows(line.at(path)))
@@ -93,7 +96,8 @@ def alternatives_table(
 def _source(scope: Scope, written: str, file: str) -> object:
     """The file, or the table that stands in for it under its name or under its path."""
     names = {Path(name): name for name in scope.frames}
-    for path in (Path(written), Path(file), Path(file).absolute()):
+    paths = Path(file), Path(file).absolute()
+    for path in (Path(written), *paths, *(Path(normpath(path)) for path in paths)):
         if path in names:
             scope.unused_frames.pop(names[path], None)
             return scope.frames[names[path]]
