@@ -12,6 +12,7 @@ from prefdsl.frontend.checks.row_filters import Clauses, held_rows, prefilter, r
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.files import beside
 from prefdsl.frontend.names import read_name
+from prefdsl.frontend.numerals import is_number
 from prefdsl.frontend.syntax import AlternativesNode, Line, Source
 from prefdsl.frontend.tables.inline import inline_table
 from prefdsl.frontend.tables.layout import no_rows
@@ -56,6 +57,8 @@ def source_table(
     written = read_name(path)
     source = _source(scope, written, beside(line.file, written))
     where = prefilter(scope, line, clauses)
+    if where and where.condition.is_quoted and is_number(where.condition.value):
+        most_rows = None  # Rows with other spellings of the number may yet be left out.
     layout = layout_of(line, clauses)
     selection = Selection(
         wanted, where=where, most_rows=most_rows, layout=layout, warn=scope.log.add
