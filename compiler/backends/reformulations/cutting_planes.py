@@ -20,7 +20,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import Block, NonNegativePolynomial, Program
 from prefdsl.compiler.backends.reformulations.point_rows import Places, rows_at
 from prefdsl.compiler.backends.reformulations.subdivision import sufficient_rows
-from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
+from prefdsl.compiler.backends.solution import Solution, SolverError, Status, solver_failure
 from prefdsl.compiler.numerics.bernstein import basis_at, turning_points
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Floats
@@ -58,9 +58,15 @@ def cut_until_non_negative(
 
     `solve_with` solves the relaxation with further rows, and does not keep them.
     """
-    previous, bound = np.inf, None
+    previous, bound, solution = np.inf, None, Solution(Status.INFEASIBLE)
     for _ in range(_ROUNDS):
-        solution = solve()
+        try:
+            solution = solve()
+        except SolverError:
+            # Cuts so shallow are nearly parallel to earlier ones, and the last point will do.
+            if previous > _STALLED_DEPTH:
+                raise
+            return solution
         if solution.status is Status.UNBOUNDED and polynomials:
             raise solver_failure("the cutting-plane method", "its relaxation is unbounded")
         if solution.values is None:
