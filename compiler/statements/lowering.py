@@ -47,7 +47,7 @@ def lowered(spec: Spec, *, kindest: bool, linear: bool = False) -> Spec:
         result = _with_rules(result, spec.rules, count + np.arange(len(spec.rules)))
     for index in bent:
         result = _with_bend(result, index, count + len(spec.rules) + index)
-    return replace(_without_spare_points(result), rules=(), written=spec)
+    return replace(result.without_spare_points(), rules=(), written=spec)
 
 
 def with_total_weight(spec: Spec) -> Spec:
@@ -154,8 +154,3 @@ def _with_rules(
     statements = statements.followed_by(own)
     points = joined([spec.points, made], len(spec.criteria), spec.points.names)
     return replace(spec, points=points, statements=statements)
-
-
-def _without_spare_points(spec: Spec) -> Spec:
-    points, statements = spec.points.used_by(spec.statements.points)
-    return replace(spec, points=points, statements=replace(spec.statements, points=statements))

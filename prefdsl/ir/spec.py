@@ -86,6 +86,11 @@ class Spec:
     def keeping(self, statements: Ints | Bools) -> "Spec":
         return replace(self, statements=self.statements.take(statements))
 
+    def without_spare_points(self) -> "Spec":
+        """With the alternatives, and only those profiles that a statement speaks of."""
+        points, renumbered = self.points.used_by(self.statements.points)
+        return replace(self, points=points, statements=replace(self.statements, points=renumbered))
+
     def of_group(self, group: int) -> "Spec":
         """The spec that one value of the `per` column answers from, with its own ranges."""
         shared, own = self._statements_by_group[0], self._statements_by_group[group + 1]

@@ -40,10 +40,10 @@ class Consistency:
         if self.holds:
             return self.content
         hint = (
-            f"{_REMEDIES[self._explanation.cause]}; `query conflicts` lists the fewest statements"
+            f"{_REMEDIES[self.explanation.cause]}; `query conflicts` lists the fewest statements"
             " to remove, and `conflicts = drop` sets them aside"
         )
-        raise conflict_error(self._explanation, hint)
+        raise conflict_error(self.explanation, hint)
 
     @cached_property
     def repairs(self) -> Repairs:
@@ -94,7 +94,7 @@ class Consistency:
     def report(self) -> Conflicts:
         if self.holds:
             return Conflicts(consistent=True)
-        explanation, repairs = self._explanation, self.repairs
+        explanation, repairs = self.explanation, self.repairs
         has_rivals = len(repairs.found) > 1
         return Conflicts(
             consistent=False,
@@ -120,7 +120,7 @@ class Consistency:
         return outcome if isinstance(outcome := self.system.solve(), Core) else None
 
     @cached_property
-    def _explanation(self) -> Explanation:
+    def explanation(self) -> Explanation:
         assert self._core is not None
         from prefdsl.compiler.models.conflicts.diagnosis import diagnose  # slow to import
 
