@@ -8,6 +8,7 @@ from pygls import uris
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import TextDocument
 
+from prefdsl.api.rule_check import with_rules_checked
 from prefdsl.frontend.files import plain_lines, read_bounded
 from prefdsl.frontend.loader import Checked, check_text
 from prefdsl.ir.diagnostics import Diagnostic, Span
@@ -38,7 +39,9 @@ class Documents:
         earlier, self._checked = self._checked, {}
         for file, text in texts.items():
             is_fresh = changed and file in earlier and changed not in _read_by(file, earlier)
-            self._checked[file] = earlier[file] if is_fresh else check_text(text, file, read=read)
+            self._checked[file] = (
+                earlier[file] if is_fresh else with_rules_checked(check_text(text, file, read=read))
+            )
         self._publish()
 
     def depend_on(self, uri: str) -> bool:
