@@ -150,7 +150,7 @@ class RepairedSet(FunctionSet):
         return np.vstack([own[np.arange(each) * len(own) // each] for own in samples])
 
     def fit(self, *, ranges: bool) -> Fit:
-        first, *others = (part.fit(ranges=ranges) for part in self._every_part())
+        first, *others = (part.fit(ranges=ranges) for part in self.every_part())
         if not others:
             return first
         notes = tuple(dict.fromkeys(note for fit in (first, *others) for note in fit.notes or ()))
@@ -165,7 +165,7 @@ class RepairedSet(FunctionSet):
     def admits(self, weights: tuple[Fraction, ...]) -> Admission:
         answers = [cast(ConeModel, part).admits(weights) for part in self.parts]
         if not any(answer.admitted for answer in answers):
-            self._every_part()
+            self.every_part()
         return max(answers, key=lambda answer: answer.admitted)
 
     def conflicts(self) -> Conflicts:
@@ -186,7 +186,7 @@ class RepairedSet(FunctionSet):
         declaration = replace(self.declaration, kind=kind).with_options(conflicts="refuse")
         return cast(FunctionSet, compile_model(spec, declaration, self.settings))
 
-    def _every_part(self) -> tuple[FunctionSet, ...]:
+    def every_part(self) -> tuple[FunctionSet, ...]:
         if not self.has_all_parts:
             raise self.consistency.doubt()
         return self.parts
@@ -197,7 +197,7 @@ class RepairedSet(FunctionSet):
         if self.hull:
             yield self.hull
         yield from self.parts[1:]
-        self._every_part()
+        self.every_part()
 
 
 def _spanning(ranges: list[tuple[float | None, float | None]]) -> tuple[float | None, float | None]:

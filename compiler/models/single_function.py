@@ -9,7 +9,7 @@ import numpy as np
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import CriterionSet, Points
 
 if TYPE_CHECKING:
     from prefdsl.compiler.families.splines.function import AdditiveFunction
@@ -40,6 +40,12 @@ class SingleFunction(Model):
 
     def scores(self, points: Points) -> Floats:
         return np.asarray(self.contributions(points).sum(axis=1))
+
+    def scores_on(self, points: Points, on: CriterionSet | None) -> Floats:
+        """The part of each score that some criteria contribute."""
+        if on is None:
+            return self.scores(points)
+        return np.asarray(self.contributions(points)[:, on.criteria].sum(axis=1))
 
     @property
     def function(self) -> "AdditiveFunction | None":

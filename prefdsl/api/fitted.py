@@ -6,6 +6,7 @@ from prefdsl.api.scoring import Scorer
 from prefdsl.api.writing import write_atomically
 from prefdsl.compiler.families.splines.function import AdditiveFunction
 from prefdsl.compiler.families.splines.saved import from_json, to_json
+from prefdsl.compiler.queries.marginals import Marginals
 
 
 @checked()
@@ -34,6 +35,9 @@ class FittedModel(Scorer):
 
     def _function(self) -> AdditiveFunction:
         return self._fitted
+
+    def _marginals(self) -> Marginals:
+        return Marginals(self._fitted, self._criteria, self._fitted)
 
     def _class_names(self) -> tuple[str, ...]:
         return self.classes

@@ -19,12 +19,14 @@ from prefdsl.compiler.settings import Progress
 from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError, TimeLimitError
 from prefdsl.ir.extras import needs_extra
+from prefdsl.ir.query_rules import unknown_cells_refusal
 from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
 from prefdsl.ir.wording import either
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.explanation import Explanation, Improvement, Sensitivity, Tradeoff
 from prefdsl.results.fit import Accuracy, Fit
 from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
 
@@ -32,12 +34,15 @@ if TYPE_CHECKING:
     from prefdsl.api.fitted import FittedModel
     from prefdsl.api.plots import Plots
     from prefdsl.compiler.backends.program import Program
+    from prefdsl.compiler.queries.marginals import Marginals
 
 
 class Model(Scorer):
     """Made by `Spec.model`. It compiles at the first call, and the later ones reuse that.
 
-    An alternative is a name, or a profile: its values in criterion order or by criterion.
+    An alternative is a name, or a profile: its values in criterion order or by criterion. A
+    value that is not known is "?" or an interval such as "1..3". With `on`, only that group or
+    criterion counts.
     """
 
     def __init__(
@@ -61,24 +66,32 @@ class Model(Scorer):
         return getattr(self.compiled(), "warnings", ())
 
     @checked()
-    def compare(self, left: Alternative, right: Alternative) -> Comparison:
+    def compare(
+        self, left: Alternative, right: Alternative, *, on: str | None = None
+    ) -> Comparison:
         """The verdict on two alternatives, with its reason or its witnesses."""
-        return cast(Comparison, self.ask("compare", left, right))
+        return cast(Comparison, self.ask("compare", left, right, on=on))
 
     @checked(left=PAIR, right=PAIR)
     def compare_differences(
-        self, left: tuple[Alternative, Alternative], right: tuple[Alternative, Alternative]
+        self,
+        left: tuple[Alternative, Alternative],
+        right: tuple[Alternative, Alternative],
+        *,
+        on: str | None = None,
     ) -> Comparison:
         """The verdict on A - B and C - D, given as (A, B) and (C, D)."""
-        return cast(Comparison, self.ask("compare", *left, *right))
+        return cast(Comparison, self.ask("compare", *left, *right, on=on))
 
-    def dominance(self) -> Dominance:
+    @checked()
+    def dominance(self, *, on: str | None = None) -> Dominance:
         """The verdict on every pair that is not open."""
-        return cast(Dominance, self.ask("dominance"))
+        return cast(Dominance, self.ask("dominance", on=on))
 
-    def rank(self) -> Ranking:
+    @checked()
+    def rank(self, *, on: str | None = None) -> Ranking:
         """The alternatives, best first: each with its score, or its best and worst rank."""
-        return cast(Ranking, self.ask("rank"))
+        return cast(Ranking, self.ask("rank", on=on))
 
     def sort(self) -> Sorting:
         """Each alternative's class, or its possible classes."""
@@ -92,6 +105,25 @@ class Model(Scorer):
     def fit(self, *, ranges: bool = False) -> Fit:
         """What the model learnt. `ranges` asks for weight ranges even where they are costly."""
         return cast(Fit, self.ask("fit", flags=["ranges"] * ranges))
+
+    @checked()
+    def tradeoff(self, first: str, second: str) -> Tradeoff:
+        """The units of the second criterion that one unit of the first is worth."""
+        return cast(Tradeoff, self.ask("tradeoff", first, second))
+
+    @checked()
+    def explain(self, alternative: Alternative) -> Explanation:
+        """Its score by criterion, and the criteria that cost it most."""
+        return cast(Explanation, self.ask("explain", alternative))
+
+    @checked()
+    def improve(self, alternative: Alternative) -> Improvement:
+        """For each criterion, the nearest value that makes it first, or lifts it a class."""
+        return cast(Improvement, self.ask("improve", alternative))
+
+    def sensitivity(self) -> Sensitivity:
+        """How far each weight can move before the winner changes, and to whom."""
+        return cast(Sensitivity, self.ask("sensitivity"))
 
     @checked()
     def admits(self, weights: Sequence[float] | Mapping[str, float]) -> Admission:
@@ -112,15 +144,27 @@ class Model(Scorer):
         return cast(Accuracy, self.ask("accuracy"))
 
     @checked()
-    def expect(self, left: Alternative, verdict: str, right: Alternative) -> Expectation:
+    def expect(
+        self, left: Alternative, verdict: str, right: Alternative, *, on: str | None = None
+    ) -> Expectation:
         """Test a verdict such as ">", or a class: `expect("A", "in", "fair..good")`."""
-        query = queries.expectation(self._compiled, left, verdict, right)
+        query = queries.expectation(self._compiled, left, verdict, right, on)
+        return cast(Expectation, self._answer(query))
+
+    @checked()
+    def expect_top(
+        self, alternative: Alternative, top: int = 1, *, on: str | None = None
+    ) -> Expectation:
+        """Test that every function ranks it among the top so many; by default, first."""
+        query = queries.expected_place(self._compiled, alternative, top, on)
         return cast(Expectation, self._answer(query))
 
     @checked(query=QUERY_NAME)
-    def ask(self, query: str, *operands: Alternative, flags: Sequence[str] = ()) -> Answer:
+    def ask(
+        self, query: str, *operands: Alternative, flags: Sequence[str] = (), on: str | None = None
+    ) -> Answer:
         """Any query by its name."""
-        return self._answer(queries.query(self._compiled, query, operands, flags))
+        return self._answer(queries.query(self._compiled, query, operands, flags, on))
 
     @checked()
     def to_pyomo(
@@ -210,6 +254,15 @@ class Model(Scorer):
         if not isinstance(model, SingleFunction):
             raise self._refusal("it admits many functions, which give no one score", *SCORING_KINDS)
         return model
+
+    def _marginals(self) -> "Marginals":
+        from prefdsl.compiler.queries.standing import marginals_of  # slow to import
+
+        return marginals_of(self._function())
+
+    def _refuse_unknown_cells(self) -> None:
+        if refusal := unknown_cells_refusal(self.kind):
+            raise InputError(refusal)
 
     def _class_names(self) -> tuple[str, ...]:
         spec = self._compiled.spec

@@ -9,12 +9,16 @@ from typing import Any
 from prefdsl.api.arguments import wrong_call
 from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.base import Model
+from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.points import operands
 from prefdsl.frontend.tables.frames import by_label
+from prefdsl.frontend.tables.intervals import NOT_GIVEN
 from prefdsl.ir.catalog import QUERY_KINDS
-from prefdsl.ir.diagnostics import InputError
+from prefdsl.ir.criteria import CriterionSet
+from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.query_rules import NO_CLASSES, query_refusal
 from prefdsl.ir.requests import Query, Verdict
+from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted, listed
 
 Alternative = str | int | Sequence[Any] | Mapping[str, Any]
@@ -24,11 +28,17 @@ _OPERANDS = {
     "none": ((0,), "none"),
     "pair": ((2, 4), "two alternatives, or the four of two differences"),
     "weights": ((1,), "one sequence or mapping of weights"),
+    "alternative": ((1,), "one alternative"),
+    "criteria": ((2,), "the names of two criteria"),
 }
 
 
 def query(
-    model: Model, name: str, references: Sequence[Alternative] = (), flags: Sequence[str] = ()
+    model: Model,
+    name: str,
+    references: Sequence[Alternative] = (),
+    flags: Sequence[str] = (),
+    on: str | None = None,
 ) -> Query:
     spec, declaration = model.spec, model.declaration
     kind = QUERY_KINDS.get(name)
@@ -42,10 +52,59 @@ def query(
         raise wrong_call(message, f"give {takes}")
     if unknown := sorted(set(flags) - set(kind.flags)):
         raise wrong_call(f"`{name}` takes no `{unknown[0]}`", "leave it out")
-    blank = Query(name, declaration.name, declaration.span, flags=frozenset(flags))
+    if on is not None and not kind.takes_on:
+        able = [f"`{other}`" for other, entry in QUERY_KINDS.items() if entry.takes_on]
+        raise wrong_call(f"`{name}` takes no `on`", f"only {listed([*able, '`expect`'])} do")
+    blank = Query(
+        name, declaration.name, declaration.span, flags=frozenset(flags), on=_on(spec, on)
+    )
     if kind.operands == "weights":
         return replace(blank, weights=_weights(model, references[0]))
+    if kind.operands == "criteria":
+        return replace(blank, criteria=_two_criteria(spec, references))
+    if kind.operands == "pair" and kind.takes_on:
+        return _comparing(spec, blank, references)
     return replace(blank, operands=operands(spec, *references)) if references else blank
+
+
+def _on(spec: Spec, name: str | None) -> CriterionSet | None:
+    sets = [CriterionSet(each.name, (at,)) for at, each in enumerate(spec.criteria)]
+    sets += spec.criterion_groups
+    return None if name is None else sets[_index(name, [each.name for each in sets])]
+
+
+def _two_criteria(spec: Spec, references: Sequence[Alternative]) -> tuple[int, ...]:
+    criteria = tuple(
+        _index(str(name), [each.name for each in spec.criteria]) for name in references
+    )
+    if len(set(criteria)) < len(criteria):
+        raise wrong_call("the two criteria are the same", "give two different ones")
+    return criteria
+
+
+def _index(name: str, names: list[str]) -> int:
+    if (index := Names(names).find(name)) is None:
+        message, hint = f"there is no criterion called {shown(name)}", suggest(name, names, "names")
+        raise InputError(Diagnostic("unknown-criterion", message, hint=hint))
+    return index
+
+
+def _comparing(spec: Spec, blank: Query, references: Sequence[Alternative]) -> Query:
+    """Profiles that all name the same few criteria are compared with all else equal."""
+    names = [each.name for each in spec.criteria]
+    given = [by_label(reference, names) or {} for reference in references]
+    find = Names(names).find
+    named = {frozenset(find(str(key)) for key in profile) for profile in given}
+    criteria = tuple(at for at in range(len(names)) if all(at in each for each in named))
+    if named != {frozenset(criteria)} or len(criteria) in (0, len(names)):
+        return replace(blank, operands=operands(spec, *references))
+    if blank.on:
+        raise wrong_call("these profiles already name the criteria that count", "leave `on` out")
+    rest = {name: NOT_GIVEN for at, name in enumerate(names) if at not in criteria}
+    points, on = operands(spec, *({**own, **rest} for own in given)), CriterionSet("", criteria)
+    unnamed = replace(points, names=())
+    labels = tuple(unnamed.label(row, spec.criteria, on) for row in range(len(points)))
+    return replace(blank, operands=replace(points, names=labels), on=on)
 
 
 def _weights(model: Model, weights: Any) -> tuple[Fraction, ...]:
@@ -68,15 +127,22 @@ def question(model: Model, skip: Iterable[tuple[str, str]]) -> Query:
     return replace(query(model, "question"), skipped=tuple((left, right) for left, right in pairs))
 
 
-def expectation(model: Model, left: Alternative, verdict: str, right: Alternative) -> Query:
+def expected_place(model: Model, alternative: Alternative, top: int, on: str | None) -> Query:
+    best = replace(query(model, "best"), kind="expect", on=_on(model.spec, on))
+    return replace(best, operands=operands(model.spec, alternative), expected_top=top)
+
+
+def expectation(
+    model: Model, left: Alternative, verdict: str, right: Alternative, on: str | None
+) -> Query:
     spec, declaration = model.spec, model.declaration
-    blank = Query("expect", declaration.name, declaration.span)
+    blank = Query("expect", declaration.name, declaration.span, on=_on(spec, on))
     if verdict in _VERDICTS:
-        return replace(
-            blank, operands=operands(spec, left, right), expected_verdict=Verdict(verdict)
-        )
+        return replace(_comparing(spec, blank, (left, right)), expected_verdict=Verdict(verdict))
     if verdict != "in":
         raise wrong_call(f"`{verdict}` is no verdict", f"use one of {' '.join(_VERDICTS)}, or `in`")
+    if blank.on:
+        raise wrong_call("a class rests on all the criteria", "leave `on` out")
     if not spec.classes:
         raise InputError(NO_CLASSES)
     ends = [str(right)] if str(right) in spec.classes else str(right).split("..", 1)

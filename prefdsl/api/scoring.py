@@ -1,25 +1,21 @@
 """Applying one value function to alternatives that it has never seen."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal
 
 from prefdsl.api.arguments import checked
 from prefdsl.frontend.points import points_of_table
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.results.base import values_outside
 from prefdsl.results.scores import Score, Scores
 
+if TYPE_CHECKING:
+    from prefdsl.compiler.queries.marginals import Marginals, ValueFunction
+
 SCORING_KINDS = tuple(name for name, kind in MODEL_KINDS.items() if kind.single_function)
-
-
-class ValueFunction(Protocol):
-    def scores(self, points: Points) -> Floats: ...
-    def ranks(self, points: Points) -> Ints: ...
-    def classes(self, points: Points) -> Ints: ...
-    def thresholds(self) -> dict[str, float]: ...
 
 
 class Scorer(ABC):
@@ -30,7 +26,14 @@ class Scorer(ABC):
         self.criteria = tuple(criterion.name for criterion in criteria)
 
     @abstractmethod
-    def _function(self) -> ValueFunction: ...
+    def _function(self) -> "ValueFunction": ...
+
+    @abstractmethod
+    def _marginals(self) -> "Marginals": ...
+
+    def _refuse_unknown_cells(self) -> None:
+        """If this function has no reading for them."""
+        return
 
     @abstractmethod
     def _class_names(self) -> tuple[str, ...]:
@@ -38,7 +41,7 @@ class Scorer(ABC):
 
     def score(self, table: Any) -> Floats:
         """The score of each row."""
-        return self._function().scores(points_of_table(table, self._criteria))
+        return self._function().scores(self._points(table))
 
     def classify(self, table: Any) -> list[str]:
         """The class of each row."""
@@ -46,7 +49,7 @@ class Scorer(ABC):
         if not names:
             hint = "declare `classes`, and `assign` some examples to them"
             raise InputError(Diagnostic("no-classes", "the model learnt no classes", hint=hint))
-        return [names[index] for index in function.classes(points_of_table(table, self._criteria))]
+        return [names[index] for index in function.classes(self._points(table))]
 
     @checked()
     def evaluate(
@@ -57,17 +60,30 @@ class Scorer(ABC):
         decimal: Literal["comma", "point"] | None = None,
         named_by: str | None = None,
         sources: dict[str, str] | None = None,
+        explain: bool = False,
     ) -> Scores:
         """Each row's name, score, rank and, if the model sorts, class; and the values past a range.
 
         `sheet`, `decimal` and `named_by` are the clauses of a spec. A file's text is put into
-        `sources`, for quoting the line of an error.
+        `sources`, for quoting the line of an error. With `explain`, each row has its
+        contributions, its main reasons and the changes that would lift it a class.
         """
         function, class_names = self._function(), self._class_names()
-        points = points_of_table(table, self._criteria, sources, sheet, decimal, named_by)
+        points = self._points(table, sources, sheet, decimal, named_by)
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])
         thresholds = function.thresholds() if class_names else None
         outside = values_outside(self._criteria, points)
-        return Scores(scores=tuple(map(Score, *columns)), thresholds=thresholds, outside=outside)
+        scores = Scores(scores=tuple(map(Score, *columns)), thresholds=thresholds, outside=outside)
+        if not explain:
+            return scores
+        from prefdsl.compiler.queries.scoring import explained  # slow to import
+
+        return explained(scores, self._marginals(), points, class_names)
+
+    def _points(self, table: Any, *clauses: Any) -> Points:
+        points = points_of_table(table, self._criteria, *clauses)
+        if points.upper is not None:
+            self._refuse_unknown_cells()
+        return points.within(self._criteria)

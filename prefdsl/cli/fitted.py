@@ -56,6 +56,10 @@ def score(
     named_by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column that names the rows.")
     ] = None,
+    explain: Annotated[
+        bool,
+        typer.Option("--explain", help="Add each row's reasons, and what would lift it a class."),
+    ] = False,
 ) -> int:
     """Score and sort the rows of a new table."""
     output: Output = context.obj
@@ -72,7 +76,12 @@ def score(
         scorer = load_model(saved)
     workspace.check_target(csv)
     scores = scorer.evaluate(
-        table, sheet=sheet, decimal=decimal, named_by=named_by, sources=output.sources
+        table,
+        sheet=sheet,
+        decimal=decimal,
+        named_by=named_by,
+        sources=output.sources,
+        explain=explain,
     )
     if csv:
         workspace.write_csv(csv, scores.to_csv())

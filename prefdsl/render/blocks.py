@@ -73,6 +73,11 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def percent(share: float | None) -> str:
+    """Padded, so that a column of them lines up."""
+    return "" if share is None else f"{share:z6.1%}"
+
+
 def some(names: Sequence[str], most: int = 8) -> str:
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

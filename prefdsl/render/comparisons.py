@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from prefdsl.ir.requests import Verdict
 from prefdsl.ir.wording import listed
-from prefdsl.render.blocks import Block, Columns, Sentence, Table, Tone, number
+from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, Tone, number, percent, some
 from prefdsl.render.quotes import quoted
 from prefdsl.results.comparison import Admission, Comparison, Expectation, Witness
 
@@ -51,6 +51,13 @@ def expectation_blocks(answer: Expectation) -> list[Block]:
         verb = "is in" if len(answer.classes) == 1 else "may be in"
         score = "" if answer.score is None else f", with a score of {number(answer.score)}"
         blocks.append(Sentence(f"It {verb} {listed(answer.classes, 'or')}{score}."))
+    if answer.is_excluded:
+        blocks.append(Sentence("It is excluded by a `require`."))
+    elif answer.ahead and answer.rank:
+        blocks.append(Sentence(f"It has rank {answer.rank:,}, behind {some(answer.ahead)}."))
+    elif answer.ahead:
+        words = f"Some admitted function ranks it lower. These can be ahead: {some(answer.ahead)}."
+        blocks.append(Sentence(words))
     return blocks + threshold_blocks(answer.thresholds)
 
 
@@ -72,7 +79,7 @@ def threshold_blocks(thresholds: Mapping[str, float] | None) -> list[Block]:
     return [Sentence(f"Thresholds on the score: {', '.join(starts)}.")]
 
 
-def by_criterion(**columns: Mapping[str, float | None] | None) -> Columns:
+def by_criterion(**columns: Mapping[str, Cell] | None) -> Columns:
     """Mappings side by side, with those that are not given left out."""
     given = {title: values for title, values in columns.items() if values}
     names = list(dict.fromkeys(name for values in given.values() for name in values))
@@ -138,13 +145,22 @@ def _witness_words(answer: Comparison, witness: Witness) -> str:
     return f"{words}."
 
 
+def lead_by_criterion(witness: Witness) -> dict[str, float] | None:
+    """On a scale from 0, for the worst possible alternative, to 1 for the best."""
+    parts, total = witness.contributions, witness.total_weight or 1.0
+    return parts and {name: round(part / total, 12) for name, part in parts.items()}
+
+
 def _witness_table(answer: Comparison, witnesses: tuple[Witness, ...]) -> Table:
     headers, mappings = ["criterion"], {}
     for witness in witnesses:
-        parts = {
-            f"weight when {_outcome(answer, witness)}": witness.weights,
+        shares = witness.shares or witness.weights
+        parts: dict[str, Mapping[str, Cell] | None] = {
+            f"weight when {_outcome(answer, witness)}": {
+                name: percent(share) for name, share in shares.items()
+            },
             "scaling": witness.scaling,
-            "difference": witness.contributions,
+            "difference": lead_by_criterion(witness),
         }
         for header, values in parts.items():
             if values:

@@ -19,7 +19,8 @@ def csv_text(columns: Columns) -> str:
 
 
 def _inert_column(column: list[Cell]) -> list[Cell]:
-    changed = {cell: safe for cell in set(column) if (safe := _inert(cell)) is not cell}
+    texts = {cell for cell in column if isinstance(cell, str)}
+    changed: dict[Cell, Cell] = {text: safe for text in texts if (safe := _inert(text)) is not text}
     return [changed.get(cell, cell) for cell in column] if changed else column
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_text
 from prefdsl.results.base import Answer
 
-_SHARED_FIELDS = ("dropped", "notes", "outside")
+_SHARED_FIELDS = ("dropped", "notes", "outside", "excluded", "on")
 
 
 def generic_blocks(answer: Answer) -> list[Block]:

@@ -19,6 +19,10 @@ class Witness:
     """Under `rescale`: multiply each column by this, and the function has maximum margin."""
     contributions: dict[str, float] | None = None
     """The difference split by criterion, where the weights alone do not give it."""
+    shares: dict[str, float] | None = None
+    """Where the weights are per unit: each criterion's share of the total weight."""
+    total_weight: float | None = None
+    """With `shares`: the value gained from the worst end of every range to the best."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,11 @@ class Expectation(Answer):
     """The evidence for an expected class: those that the alternative can be in."""
     score: float | None = None
     thresholds: dict[str, float] | None = None
+    rank: int | None = None
+    """The evidence for an expected place: that under one function."""
+    ahead: tuple[str, ...] | None = None
+    """If it fails: those that are above the alternative or, in a set of functions, can be."""
+    is_excluded: bool | None = None
 
     @property
     def settled(self) -> bool:

@@ -9,6 +9,18 @@ WeightRanges = dict[str, tuple[float | None, float | None]]
 """The least and greatest value of each weight; None where there is no bound."""
 
 
+@dataclass(frozen=True, slots=True)
+class GroupWeight:
+    """A `group`'s share of the total weight."""
+
+    name: str
+    members: tuple[str, ...]
+    weight: float | None = None
+    """Under the function whose weights are given."""
+    lowest: float | None = None
+    highest: float | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Fit(Answer):
     """What `margin`, `rescale`, `cone` or `robust` learnt.
@@ -22,6 +34,9 @@ class Fit(Answer):
     """Under `rescale`: rescaling changes nothing."""
     ranges: WeightRanges | None = None
     thresholds: dict[str, float] | None = None
+    shares: dict[str, float] | None = None
+    """Where the weights are per unit: each criterion's share of the total weight."""
+    groups: tuple[GroupWeight, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
