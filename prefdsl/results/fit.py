@@ -70,11 +70,26 @@ class Accuracy(Answer):
     """Agreement with statements that were held out of the fit."""
 
     folds: int
+    """0 if `holdout` says which statements are held out."""
+    hit_rate: float | None = None
+    """The share of the tasks whose chosen option is predicted first."""
+    tasks: int | None = None
     kendall_tau: float | None = None
     accuracy: float | None = None
     baseline: float
-    """What no skill scores: for `accuracy` the share of the commonest class, and else a τ of 0."""
+    """What no skill scores: a random pick for `hit_rate`, else the commonest class, else 0."""
     standard_error: float | None
-    """That of `accuracy` if there is one, and else that of `kendall_tau`."""
+    """That of `hit_rate` if there is one, else that of `accuracy`, else that of `kendall_tau`."""
     kendall_tau_standard_error: float | None = None
-    """Given when there are both."""
+    accuracy_baseline: float | None = None
+    accuracy_standard_error: float | None = None
+    """These three are given when another measure leads."""
+    log_likelihood: float | None = None
+    """The mean log of the probability given to a task's choice, else to a class, else to a pair."""
+    log_likelihood_standard_error: float | None = None
+    confusion: dict[str, dict[str, int]] | None = None
+    """By the stated class, how many examples were placed in each."""
+    people: int | None = None
+    """Given if the answer is for all the people of `per`."""
+    left_out: tuple[str, ...] | None = None
+    """People whose model gave no answer, and who are not scored."""
