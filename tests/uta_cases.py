@@ -9,6 +9,7 @@ from scipy.optimize import linprog
 import prefdsl
 
 DIRECTIONS = {1: "increasing", -1: "decreasing", 0: "free"}
+BENDS = {"convex": (1,), "concave": (-1,), "linear": (1, -1)}
 
 
 @dataclass
@@ -23,22 +24,29 @@ class Case:
     """For `optimum`: where each free criterion is to be highest and lowest."""
     classes: int = 0
     scale: float = 1.0
+    curvatures: dict = field(default_factory=dict)
+    rules: list = field(default_factory=list)
+    """(line, rows): each row times the weights is at least 0."""
+    widths: dict = field(default_factory=dict)
+    """By (row, column), how far an interval reaches above its value."""
 
     def text(self, options="", shuffle=None):
         count, width = self.values.shape
         order = shuffle.permutation if shuffle else np.arange
         columns = order(width)
         lines = [
-            f"criterion c{j} {DIRECTIONS[self.directions[j]]} in 0..{self.scale!r}" for j in columns
+            f"criterion c{j} {DIRECTIONS[self.directions[j]]}"
+            f"{' ' + self.curvatures[j] if j in self.curvatures else ''} in 0..{self.scale!r}"
+            for j in columns
         ]
         lines += ["alternatives {", "name " + " ".join(f"c{j}" for j in columns)]
         for row in order(count):
-            cells = (self.values[row, columns] * self.scale).tolist()
-            lines.append(f"a{row} " + " ".join(map(repr, cells)))
+            lines.append(f"a{row} " + " ".join(self._cell(row, j) for j in columns))
         lines.append("}")
         if self.classes:
             lines.append("classes " + " < ".join(f"k{k}" for k in range(self.classes)))
         statements = [f"assign a{a} to k{low}..k{high}" for a, low, high in self.assigned]
+        statements += [line for line, _ in self.rules]
         for symbol, points in self.links:
             names, half = [f"a{point}" for point in points], len(points) // 2
             statements.append(
@@ -46,6 +54,11 @@ class Case:
             )
         lines += [statements[index] for index in order(len(statements))]
         return "\n".join([*lines, f"model m = uta({options})" if options else "model m = uta", ""])
+
+    def _cell(self, row, column):
+        low, width = float(self.values[row, column]), self.widths.get((row, column))
+        ends = [low, low + width] if width else [low]
+        return "?" if ends == [0, 1] else "..".join(repr(end * self.scale) for end in ends)
 
     def model(self, options="", shuffle=None, solver="auto"):
         return prefdsl.loads(self.text(options, shuffle)).model(solver=solver)
@@ -110,6 +123,18 @@ def optimum(case, objective, pieces=1, degree=1, continuity=None, epsilon=0.001,
         piece = min(int(x * pieces), pieces - 1)
         return at(j, piece, x * pieces - piece)
 
+    def cell(row, j):
+        low, width = case.values[row, j], case.widths.get((row, j))
+        if not width:
+            return marginal(j, low)
+        areas = np.zeros(len(unit))
+        for piece in range(pieces):
+            ends = np.clip(np.array([low, low + width]) * pieces - piece, 0, 1)
+            first = (j * pieces + piece) * (degree + 1)
+            integrals = legendre.legval(2 * ends - 1, legendre.legint(np.eye(degree + 1)))
+            areas[first : first + degree + 1] = np.diff(integrals)[:, 0] / 2
+        return areas / pieces / width
+
     above, equal, weights = [], [], []
     for j, direction in enumerate(case.directions):
         best, worst = (direction > 0, direction < 0) if direction else case.peaks[j]
@@ -122,10 +147,16 @@ def optimum(case, objective, pieces=1, degree=1, continuity=None, epsilon=0.001,
             else:
                 heights = at(j, piece, np.linspace(0, 1, 2 if degree < 2 else 200))
                 above += [(row, 0) for row in (*heights, *(weights[-1] - heights))]
+            for sign in BENDS.get(case.curvatures.get(j), ()):
+                grid = np.linspace(0, 1, 2 if degree < 4 else 300)
+                above += [(sign * row, 0) for row in at(j, piece, grid, 2)] if degree > 1 else []
+                if piece:
+                    above.append((sign * (at(j, piece, 0.0, 1) - at(j, piece - 1, 1.0, 1)), 0))
             for order in range(degree if continuity is None else continuity + 1) if piece else ():
                 equal.append((at(j, piece, 0.0, order) - at(j, piece - 1, 1.0, order), 0))
     equal.append((sum(weights), 1))
-    worth = np.array([sum(marginal(j, x) for j, x in enumerate(row)) for row in case.values])
+    above += [(row @ np.array(weights), 0) for _, rows in case.rules for row in rows]
+    worth = np.array([sum(cell(row, j) for j in range(width)) for row in range(count)])
     is_gap = objective == "gap"
     up, down = up * (not is_gap), down * (not is_gap)
     moved = worth + up - down * (objective == "error")

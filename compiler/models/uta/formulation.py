@@ -93,9 +93,9 @@ def joined(*terms: Term) -> Term:
     return rows, columns, values
 
 
-def square(rows: Floats, variables: Ints) -> Term:
-    """The quadratic term that sums the squares of `rows @ x[variables]`."""
-    return variables[:, None], variables, rows.T @ rows
+def square(rows: Floats, variables: Ints, factor: float = 1.0) -> Term:
+    """The quadratic term that is a multiple of the sum of the squares of `rows @ x[variables]`."""
+    return variables[:, None], variables, factor * rows.T @ rows
 
 
 def _bend_labels(basis: Basis) -> list[str]:

@@ -16,7 +16,7 @@ from prefdsl.compiler.families.splines.function import TIE
 from prefdsl.compiler.models.uta.agreement import row_values, slacks
 from prefdsl.compiler.models.uta.formulation import add_rules, builder_of, condition_terms
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
-from prefdsl.compiler.models.uta.space import Space, centring
+from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.row_generation import Violations, add_most_violated, generate_rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.conditions import Conditions
@@ -156,15 +156,11 @@ def _boxed(
     """With a limit on the total weight, and on each parameter that is no part of it."""
     builder.constraints("limit", 1, numbers(1), _total(space), upper=weight)
     is_bounded = space.monotone_weight == 0
-    # Categories are measured from their mean, as none of them comes first.
-    centred = [(centring(len(own)), own) for own in space.categories]
+    centred = [(each.deviations, each.variables) for each in space.categories]
     if centred and space.training.thresholds:
-        centred.append((space.first_threshold[None], np.arange(space.size)))
-        is_bounded[space.basis.size] = False
-    for own in space.categories:
-        is_bounded[own] = False
+        centred.append(space.first_threshold)
     for rows, own in centred:
-        count = len(rows)
+        count, is_bounded[own] = len(rows), False
         builder.constraints("box", count, numbers(count), dense(rows, own), lower=-_BOX, upper=_BOX)
     program = builder.build(quadratic=quadratic)
     lower, upper, others = program.lower.copy(), program.upper.copy(), np.flatnonzero(is_bounded)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,24 @@ _MOST_PARAMETERS = 6000
 _MOST_FEATURES = 20_000_000
 _DUST = 1e-11
 """An increment below this share of the whole is what an interior-point method leaves of 0."""
+
+
+class Categories(NamedTuple):
+    """The first one's value is 0, and has no variable. So all else is measured from their mean."""
+
+    variables: Ints
+    is_judged: Bools
+
+    @property
+    def mean(self) -> Floats:
+        """The row that gives the mean value of the judged ones."""
+        return self.is_judged[1:] / max(int(self.is_judged.sum()), 1)
+
+    @property
+    def deviations(self) -> Floats:
+        """The rows that give each one's value, less the mean of all."""
+        count = len(self.is_judged)
+        return np.asarray(np.eye(count)[:, 1:] - 1 / count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,21 +104,22 @@ class Space:
         rows[self.basis.owners, np.arange(self.basis.size)] = self.basis.monotone
         return rows
 
-    @property
-    def categories(self) -> list[Ints]:
-        """For each criterion with no order, the values of all its categories but the first."""
-        parts = self.basis.parts()
-        unordered = (part for one, part in parts if one.size and not one.criterion.is_ordered)
-        return [np.arange(part.start, part.stop) for part in unordered]
+    @cached_property
+    def categories(self) -> list[Categories]:
+        """Of each criterion that has them."""
+        pairs = zip(self.basis.parts(), self.training.columns.tolist(), strict=True)
+        return [
+            Categories(np.arange(part.start, part.stop), self.training.judges_levels(column))
+            for (spline, part), column in pairs
+            if spline.size and not spline.criterion.is_ordered
+        ]
 
     @property
-    def first_threshold(self) -> Floats:
-        """The row that gives it, measured from the mean category and not from the first."""
-        row = np.zeros(self.size)
-        row[self.basis.size] = 1.0
-        for own in self.categories:
-            row[own] = -1 / (len(own) + 1)
-        return row
+    def first_threshold(self) -> tuple[Floats, Ints]:
+        """One row and its variables, which give it as measured from the mean judged category."""
+        row = np.concatenate([*(-each.mean for each in self.categories), [1.0]])
+        variables = [*(each.variables for each in self.categories), [self.basis.size]]
+        return row[None], np.concatenate(variables)
 
     def splines_in_spec_order(self) -> list[Spline]:
         return [self.basis.splines[place] for place in np.argsort(self.training.columns)]
@@ -159,11 +179,6 @@ class Space:
         in_order = tuple(marginals[place] for place in np.argsort(self.training.columns))
         groups = self.training.spec.criterion_groups
         return AdditiveFunction(criteria, in_order, classes, tuple(cuts.tolist()), groups)
-
-
-def centring(count: int) -> Floats:
-    """From the values of categories, less the first's 0, to each one's distance from the mean."""
-    return np.asarray(np.eye(count + 1)[:, 1:] - 1 / (count + 1))
 
 
 def _quantile_values(training: TrainingSet, column: int, shape: Shape) -> Floats:

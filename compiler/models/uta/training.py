@@ -69,6 +69,11 @@ class TrainingSet:
         """For each of the spec's columns, the given values, ascending."""
         return samples(self.spec, self.is_given)
 
+    def judges_levels(self, column: int) -> Bools:
+        """Which of a criterion's levels or categories some statement speaks of."""
+        judged = self.spec.points.values[self.is_judged[:, column], column].astype(np.int64)
+        return np.bincount(judged, minlength=len(self.spec.criteria[column].levels)) > 0
+
     @property
     def has_rules(self) -> bool:
         return bool((self.spec.statements.form == Form.RULE).any())

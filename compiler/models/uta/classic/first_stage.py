@@ -18,6 +18,7 @@ from prefdsl.compiler.backends.program import (
     ProgramBuilder,
     Term,
     dense,
+    numbers,
 )
 from prefdsl.compiler.models.uta.formulation import add_rules, builder_of, condition_terms
 from prefdsl.compiler.models.uta.space import Space
@@ -88,6 +89,7 @@ def first_stage(space: Space, objective: str, epsilon: float) -> FirstStage:
     # With free criteria alone weighing, a strict rule's own margin would come to nothing.
     leads = np.minimum(space.rules.margins, epsilon)[:, None] * total[extremes]
     add_rules(builder, space, dense(-leads, extremes))
+    _level_unjudged_categories(builder, space)
     if space.training.thresholds:
         _limit_thresholds(builder, space, (_FURTHEST + epsilon) * total)
     return FirstStage(builder.build(), weights, extremes)
@@ -130,6 +132,18 @@ def _add_errors(builder: ProgramBuilder, space: Space, stated: Conditions, *, si
     errors = builder.variables("error", len(used), labels, lower=0.0, cost=1.0, elastic=True)
     values = np.append(signs[raises], -signs[lowers])
     return np.append(rows[raises], rows[lowers]), errors[error_of], values
+
+
+def _level_unjudged_categories(builder: ProgramBuilder, space: Space) -> None:
+    """They get the mean value. Else one would take nearly all the weight, to shrink the errors."""
+    rows = np.zeros((0, space.size))
+    for each in space.categories:
+        own = np.zeros((np.count_nonzero(~each.is_judged), space.size))
+        own[:, each.variables] = each.deviations[~each.is_judged]
+        rows = np.vstack([rows, own])
+    if count := len(rows):
+        term = dense(rows, np.arange(space.size))
+        builder.constraints("unjudged", count, numbers(count), term, lower=0.0, upper=0.0)
 
 
 def _limit_thresholds(builder: ProgramBuilder, space: Space, furthest: Floats) -> None:

@@ -54,8 +54,7 @@ def first_guess(space: Space, settings: Settings) -> Floats:
         (steps[1:], steps[1:], _THRESHOLD_WEIGHT),
     ]
     if len(steps):
-        first = np.sqrt(_THRESHOLD_WEIGHT) * space.first_threshold
-        squares.append(square(first[None, first != 0], np.flatnonzero(first)))
+        squares.append(square(*space.first_threshold, _THRESHOLD_WEIGHT))
     program = builder.build(quadratic=joined(*roughness(space), *squares))
     if (x := optimum(program, settings, scale=0.1)) is None:
         raise numerical_doubt("the quadratic program did not converge")

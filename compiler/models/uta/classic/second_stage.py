@@ -15,7 +15,7 @@ from prefdsl.compiler.backends.solution import Solution
 from prefdsl.compiler.models.uta.classic.first_stage import FirstStage
 from prefdsl.compiler.models.uta.formulation import joined, square
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, solution_of
-from prefdsl.compiler.models.uta.space import Space, centring
+from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
@@ -75,7 +75,7 @@ def roughness(space: Space) -> list[Term]:
     Their weights are then equal, or at the centre of the rules. Categories have no slope, and count
     with their squared distances from their mean.
     """
-    terms = [square(np.sqrt(2) * centring(len(own)), own) for own in space.categories]
+    terms = [square(each.deviations, each.variables, 2.0) for each in space.categories]
     for (spline, part), centre in zip(space.basis.parts(), space.rules.centre, strict=True):
         if spline.size and spline.criterion.is_ordered:
             # Halfway to even widths, so that a narrow piece among dense data may be steep.

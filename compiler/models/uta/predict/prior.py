@@ -20,7 +20,7 @@ import numpy as np
 from prefdsl.compiler.backends.program import Term
 from prefdsl.compiler.models.uta.formulation import joined, square
 from prefdsl.compiler.models.uta.predict.reference import reference_increments
-from prefdsl.compiler.models.uta.space import Space, centring
+from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.numerics.sparse import spread
 from prefdsl.ir.arrays import Floats
@@ -83,13 +83,13 @@ class Prior:
         widths = np.zeros((len(blocks), len(steps), _BAND, _BAND))
         widths[0, :, -1, -1] = _EVEN_CLASSES
         squares = []
-        for own in space.categories:
-            blocks[:, own] = 0.0
+        for each in space.categories:
+            blocks[:, each.variables] = 0.0
             # Two categories are as far apart as the ends of a free straight line.
-            squares.append(square(np.sqrt(2 * _FREE[0]) / weight * centring(len(own)), own))
+            squares.append(square(each.deviations, each.variables, 2 * _FREE[0] / weight**2))
         if squares and len(steps):
-            widths[:, 0], row = 0.0, np.sqrt(_EVEN_CLASSES) * space.first_threshold
-            squares.append(square(row[None, row != 0], np.flatnonzero(row)))
+            widths[:, 0] = 0.0
+            squares.append(square(*space.first_threshold, _EVEN_CLASSES))
         blocks, floor = (
             np.concatenate([blocks, widths], axis=1),
             np.append(_FLOOR * mean, 0 * steps),
