@@ -1,0 +1,1 @@
+"""The `bayes` model kind: a distribution over additive functions, for one person or many."""
