@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program
+from prefdsl.compiler.backends.solution import SolverError
 from prefdsl.compiler.families.features import Family
 from prefdsl.compiler.models.programs.kinds import (
     Estimate,
@@ -18,8 +19,8 @@ from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.results.base import values_outside
 
-_ROOMS = (1e-7, 1e-9), (3e-5, 1e-7)
-"""How far a cost may pass the optimum, as a share and an amount: the least and the most."""
+_ROOMS = (1e-7, 1e-9), (3e-6, 1e-8), (3e-5, 1e-7)
+"""How far a cost may pass the optimum, as a share and an amount: from the least to the most."""
 _RANGE_ACCURACY = 1e-3
 
 
@@ -50,13 +51,17 @@ class UtaPrograms(FitPrograms):
     def estimates(self) -> list[Estimate]:
         if self._predicts:
             return [self._estimate(self.optimum(self.whole()), {})]
-        best, seconds = self._second_stages()
+        best, (tight, wider, widest) = self._second_stages()
+        try:
+            nearest = self.optimum(tight)
+        except SolverError:  # CBC prints eight digits, too few to stay in so thin a set.
+            nearest = self.optimum(wider)
         classic = self.model.classic
         optima = {"error": best}
         if classic.objective == "gap":
             # Where no statement bounds the gap, the program caps it.
             optima = {"gap": best} if classic.space.training.stated.separates else {}
-        return [self._estimate(self.optimum(second), optima) for second in seconds]
+        return [self._estimate(values, optima) for values in (nearest, self.optimum(widest))]
 
     def ranges(self) -> Ranges | None:
         """Over the optima of the first stage. With free criteria, their peaks are placed."""

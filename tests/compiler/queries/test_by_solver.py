@@ -255,3 +255,14 @@ def test_the_solver_reports_progress_and_keeps_the_time_limit():
     with pytest.raises(TimeLimitError):
         checked(model, spec.ir.queries[0], spec.model().rank())
     assert tasks[0] == "pairs by highs" and tasks.count("ranks by highs") == 3
+
+
+@pytest.mark.parametrize("solver", ["pyomo:cbc", "pyomo:glpk"])
+def test_a_thin_set_of_optimal_splines_is_within_every_solvers_reach(solver):
+    require_solver(solver)
+    rows = "name x y\na 66 94\nb 4 20\nc 30 2\nd 7 87\ne 18 88\nf 47 30"
+    spec = prefdsl.loads(
+        f"criterion x increasing\ncriterion y increasing\nalternatives {{\n{rows}\n}}\n"
+        "prefer a > d > e > f\nmodel m = uta(degree = 5, objective = error)\nquery fit\n"
+    )
+    assert spec.run(solver=solver).exit_status == 0
