@@ -10,6 +10,7 @@ from prefdsl.compiler.models.comparing import Comparing, Lead
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.outcomes import NO, UNKNOWN, YES, Answers, Found, Refuted
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
+from prefdsl.compiler.models.finding.ratios import Ratio, least_by_bisection
 from prefdsl.compiler.models.finding.route import FindRoute, Route
 from prefdsl.compiler.models.finding.search import PairSearch
 from prefdsl.compiler.statements.operands import lead
@@ -91,6 +92,10 @@ class FunctionSet(Comparing):
     def has_all_parts(self) -> bool:
         return True
 
+    def every_part(self) -> Sequence["FunctionSet"]:
+        """Raises UncertainError if the repairs are too many to list."""
+        return self.parts
+
     @property
     def hull(self) -> "FunctionSet | None":
         """A convex set that holds every admitted function, if the parts are several or not all."""
@@ -103,6 +108,10 @@ class FunctionSet(Comparing):
         if len(operands) == 2:
             return Lead(int(np.sign(found.ranks[1] - found.ranks[0])))
         return Lead(side) if strict else self.find_lead(operands, side, strict=True) or Lead(0)
+
+    def least_ratio(self, ratio: Ratio) -> float:
+        """Of a ratio that has a value under some function. None need reach the least."""
+        return least_by_bisection(self.find, ratio)
 
     def route(self, known: Knowledge) -> Route | None:
         """A quicker way than `find` to answer batches of questions on these points."""
