@@ -16,8 +16,8 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Ranking:
     if isinstance(model, SingleFunction):
         ranks = model.ranks(points)
         criteria, sides = model.spec.criteria, () if points.upper is None else (-1, 1)
-        ends = (model.scores(at_best_or_worst(points, criteria, side)).tolist() for side in sides)
-        scores = model.scores(points).tolist()
+        scored = points, *(at_best_or_worst(points, criteria, side) for side in sides)
+        scores, *ends = (model.scores_on(each, query.on).tolist() for each in scored)
         places = list(map(Place, points.names, scores, ranks.tolist(), *ends))
         return Ranking(ranking=tuple(places[row] for row in np.argsort(ranks, kind="stable")))
     found = ranks_over_parts(model, points)
