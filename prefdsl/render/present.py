@@ -5,17 +5,19 @@ from typing import Any
 
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
-from prefdsl.render import comparisons, fits, orders
+from prefdsl.render import comparisons, explanations, fits, orders, weights
 from prefdsl.render.blocks import Block, Sentence
+from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.generic import generic_blocks
 from prefdsl.render.outside import outside_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.explanation import Explanation, Improvement, Sensitivity, Tradeoff
 from prefdsl.results.fit import Accuracy, AdditiveFit, Fit
 from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
-from prefdsl.results.scores import Scores
+from prefdsl.results.scores import ExplainedScores, Scores
 
 _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
     Comparison: comparisons.comparison_blocks,
@@ -25,6 +27,11 @@ _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
     Ranking: orders.ranking_blocks,
     Sorting: orders.sorting_blocks,
     Scores: orders.sorting_blocks,
+    ExplainedScores: explanations.explained_scores_blocks,
+    Explanation: explanations.explanation_blocks,
+    Improvement: explanations.improvement_blocks,
+    Sensitivity: weights.sensitivity_blocks,
+    Tradeoff: weights.tradeoff_blocks,
     Best: orders.best_blocks,
     Question: orders.question_blocks,
     Fit: fits.fit_blocks,
@@ -43,11 +50,22 @@ def answer_blocks(answer: Answer, spec: Spec | None = None, model: str = "") -> 
     """With the spec, levels and units go by their names, and linear weights can be compared."""
     if isinstance(answer, Fit) and spec:
         return fits.fit_blocks(answer, spec.criteria, spec.weight_spans(model))
-    return _PRESENTERS.get(type(answer), generic_blocks)(answer)
+    return [*on_blocks(answer), *_PRESENTERS.get(type(answer), generic_blocks)(answer)]
+
+
+def on_blocks(answer: Answer) -> list[Block]:
+    """An expectation says it in its own text."""
+    is_said = answer.on is None or isinstance(answer, Expectation)
+    return [] if is_said else [Sentence(f"On {answer.on} alone.")]
 
 
 def caveat_blocks(answer: Answer) -> list[Block]:
-    """The values past a range, the statements that were set aside, and the notes."""
+    """The excluded, the values past a range, the statements that were set aside, and the notes."""
     lead = f"Set aside to mend conflicts, {counted(len(answer.dropped or ()), 'statement')}:"
     notes = [Sentence(f"Note: {fits.as_sentence(note)}", "aside") for note in answer.notes or ()]
-    return [*outside_blocks(answer.outside), *quoted(lead, answer.dropped, "doubt"), *notes]
+    return [
+        *exclusion_blocks(answer.excluded),
+        *outside_blocks(answer.outside),
+        *quoted(lead, answer.dropped, "doubt"),
+        *notes,
+    ]
