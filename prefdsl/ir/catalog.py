@@ -93,6 +93,15 @@ MODEL_KINDS = {
         programs="prefdsl.compiler.models.robust.program:RobustPrograms",
         unknown_cells="kindest",
     ),
+    "bayes": ModelKind(
+        "prefdsl.compiler.models.bayes.model:BayesModel",
+        "a distribution over additive functions, in which any statement may be a slip",
+        SHAPE_OPTIONS,
+        ("accuracy", "chances"),
+        single_function=True,
+        pooled=True,
+        unknown_cells="mean",
+    ),
 }
 
 
