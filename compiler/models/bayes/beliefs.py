@@ -1,5 +1,6 @@
 """One person's draws as value functions, and what follows from them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,12 +12,13 @@ from prefdsl.compiler.models.bayes.link import Link
 from prefdsl.compiler.models.distribution.draws import Draws
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.hamiltonian import Singles
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 
 LEVEL = 0.9
 """Of every interval, which leaves as much out on each side."""
-CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE, _FEWEST_AT_ONCE = 100_000, 16
+_SURE = 700.0
 _STOPS_A_DEGREE = 4
 """In each piece of a free curve, the places at which its highest and lowest are sought."""
 
@@ -100,25 +102,35 @@ class Beliefs:
         """The parameters' mean, with each draw scaled to scores from 0 to 1."""
         return np.asarray(self.parameters @ (1 / self.scale) / len(self.scale))
 
-    def class_probabilities(self, points: Points) -> Floats:
+    def class_probabilities(self, features: Floats) -> Floats:
         """[point, class]: that the person would put it there, slips included."""
-        features, cuts = self.reader.features(points), self._cuts.astype(np.float32)
-        parts = np.array_split(features, len(points) * len(self.scale) // CELLS_AT_ONCE + 1)
-        reached = [
-            [logistic(values - cut).mean(axis=1, dtype=float) for cut in cuts]
-            for values in (self.values(part).astype(np.float32) for part in parts)
-        ]
-        return np.asarray(0.0 - np.diff(np.hstack(reached).T, axis=1, prepend=1.0, append=0.0))
+        reached = np.zeros((len(features), len(self._cuts)))
+        for draws in self._in_parts(len(features)):
+            values = features @ self.parameters[: features.shape[1], draws]
+            for index, cut in enumerate(self._cuts[:, draws]):
+                reached[:, index] += (1 / (1 + np.exp(np.minimum(cut - values, _SURE)))).sum(axis=1)
+        return np.asarray(0.0 - np.diff(reached / len(self.scale), prepend=1.0, append=0.0))
 
-    def draws(self, points: Points, rng: np.random.Generator) -> Draws:
-        """For counting. A cell that is not known has the marginal's mean."""
-        found = (
-            self.as_scores(self.values(self.reader.features(points))),
-            self.weights,
-            self.thresholds,
-        )
+    def choice_probabilities(self, features: Floats, task: Ints) -> Floats:
+        """For each point, that the person would choose it from the points of its task."""
+        order, found = np.argsort(task, kind="stable"), np.zeros(len(task))
+        _, starts, own = np.unique(task[order], return_index=True, return_inverse=True)
+        for draws in self._in_parts(len(features)):
+            values = features[order] @ self.parameters[: features.shape[1], draws]
+            odds = np.exp(values - np.maximum.reduceat(values, starts)[own])
+            found[order] += (odds / np.add.reduceat(odds, starts)[own]).sum(axis=1)
+        return found / len(self.scale)
+
+    def draws(self, features: Floats) -> Draws:
+        """For counting."""
+        found = self.as_scores(self.values(features)), self.weights, self.thresholds
         turns = len(self.scale) // self.chains
         return Draws(*(each.T.reshape(turns, self.chains, len(each)) for each in found))
+
+    def _in_parts(self, points: int) -> Iterator[slice]:
+        """The draws, so many at a time that all the points' values stay in the cache."""
+        length = max(_CELLS_AT_ONCE // max(points, 1), _FEWEST_AT_ONCE)
+        return (slice(first, first + length) for first in range(0, len(self.scale), length))
 
     @property
     def _cuts(self) -> Floats:
@@ -139,10 +151,6 @@ def interval_of(draws: Floats) -> tuple[float, float]:
     """By order statistics, so that a draw may be infinite."""
     ordered, cut = np.sort(draws), int((1 - LEVEL) / 2 * len(draws))
     return float(ordered[cut]), float(ordered[-1 - cut])
-
-
-def logistic(leads: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(leads / 2))
 
 
 def _extended(spline: Spline, cells: Points) -> Floats:

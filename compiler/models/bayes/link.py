@@ -6,7 +6,7 @@ weight, then the log of each part of a weight, then the parameters of either sig
     z = scale · softplus(weight) · softmax(parts of that weight),    z = scale · signed.
 
 The scale is the person's consistency. The softplus of a normal term is close to exponential, so
-the weights' shares are close to uniform. Weights under rules skip it: their walls keep them above 0.
+the weights' shares are close to uniform. Weights under rules skip it, as walls keep them above 0.
 """
 
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Link:
         return Link(next(arrays), next(arrays), next(arrays), self.ruled)
 
     def __call__(self, x: Array) -> tuple[Array, Callable[[Array], Array]]:
-        """z, and the chain rule from a gradient by z to that by x. Coordinates are the first axis."""
+        """z, and the chain rule from a gradient by z to that by x. Coordinates come first."""
         members, (count, size) = self.members, self.members.shape
         y = self.loadings @ x.reshape(len(x), -1)
         y += self.offsets

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
-from prefdsl.compiler.models.bayes import predictions
 from prefdsl.compiler.models.bayes.beliefs import LEVEL, Beliefs, interval_of
 from prefdsl.compiler.models.bayes.posterior import Posterior
 from prefdsl.compiler.models.distribution.draws import Distribution, Draws
@@ -24,7 +23,6 @@ from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 from prefdsl.ir.requests import Shape
-from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
@@ -91,19 +89,29 @@ class BayesModel(SingleFunction, Distribution):
     def interval(self, quantity: Callable[[Floats], Floats]) -> tuple[float, float]:
         return interval_of(quantity(self.beliefs.weights.T))
 
-    def class_probabilities(self, points: Points) -> Floats:
-        """[point, class]: that the person would put it there, slips included."""
-        _ = self._sorter
-        return self.beliefs.class_probabilities(points)
+    def class_probabilities(self, points: Points, group: Ints | None = None) -> Floats:
+        """[point, class]: that a person would put it there, slips included.
 
-    def log_likelihoods(self, spec: Spec) -> Floats:
-        """For each statement of a lowered spec, the log probability of making its whole task."""
-        return predictions.log_likelihoods(self.beliefs, spec)
+        `group` has each point's person, or NONE for the one that this model speaks for.
+        """
+        self._need_classes()
+        found = np.empty((len(points), len(self.spec.classes)))
+        for rows, beliefs, features in self._by_person(points, group):
+            found[rows] = beliefs.class_probabilities(features)
+        return found
+
+    def choice_probabilities(self, points: Points, task: Ints, group: Ints | None = None) -> Floats:
+        """For each point, that its person would choose it from the points of its task."""
+        found = np.empty(len(points))
+        for rows, beliefs, features in self._by_person(points, group):
+            found[rows] = beliefs.choice_probabilities(features, task[rows])
+        return found
 
     def draws(self, points: Points) -> Iterator[Draws]:
-        rng = np.random.default_rng(0)
+        """A cell that is not known has the marginal's mean."""
+        features = self.posterior.reader.features(points)
         for beliefs in self.posterior.further(self._person, self.settings):
-            yield beliefs.draws(points, rng)
+            yield beliefs.draws(features)
 
     @property
     def cases(self) -> str:
@@ -150,13 +158,28 @@ class BayesModel(SingleFunction, Distribution):
         declaration = replace(self.declaration, kind="robust")
         return RobustModel(lowered(self.spec, kindest=True), declaration, self.settings).conflicts()
 
+    def _by_person(
+        self, points: Points, group: Ints | None
+    ) -> Iterator[tuple[Ints, Beliefs, Floats]]:
+        """Each person's rows, beliefs and features."""
+        posterior, people = self.posterior, np.full(len(points), self._person)
+        if group is not None:
+            people = np.where(group == NONE, people, group)
+        features, order = posterior.reader.features(points), np.argsort(people, kind="stable")
+        for rows in np.split(order, np.unique(people[order], return_index=True)[1])[1:]:
+            self.settings.check_time()
+            yield rows, posterior.beliefs(int(people[rows[0]]), self.settings), features[rows]
+
     @property
     def _sorter(self) -> AdditiveFunction:
-        if self.spec.classes and not self.function.class_names:
+        self._need_classes()
+        return self.function
+
+    def _need_classes(self) -> None:
+        if self.spec.classes and not self.posterior.space.training.classes:
             message = "no example shows where the classes begin"
             hint = "add examples, such as `assign A to CLASS`"
             raise InputError(Diagnostic("no-examples", message, self.declaration.span, hint))
-        return self.function
 
     @cached_property
     def _outcome(self) -> Posterior | Diagnostic:

@@ -19,7 +19,7 @@ from prefdsl.ir.arrays import Floats
 _SCALE, _SCALE_SPREAD = 12.0, 1.0
 """The median root of the summed squared weights, in log odds; and the deviation of its log."""
 _WEIGHT_SPREAD = 1.7
-"""The normal distribution of this deviation is close to the logistic, whose softplus is exponential."""
+"""This makes the normal distribution close to the logistic, whose softplus is exponential."""
 RULED_SPREAD = 1.5
 """Of a weight under rules, as a multiple of an equal one. The walls cut most of it off."""
 _SLOPE_SPREAD, _SLOPE_REACH = 1.0, 0.4
@@ -28,7 +28,7 @@ _BENT = 0.4
 _FREE_RISE = 1.3
 """The deviation of a free marginal's rise from end to end."""
 _THRESHOLD_SPREAD, _GAPS = 0.4, 1.5
-"""The deviation of the thresholds' middle, and the width of all classes; a score deviates by 0.4."""
+"""The deviation of the thresholds' middle, and all classes' width. A score deviates by 0.4."""
 _GRID = 1e6 * np.sqrt(2)
 """Irrational, so that no round number lies where the rounding of a change of unit could tip it."""
 

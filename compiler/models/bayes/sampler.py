@@ -38,7 +38,7 @@ class Sampler:
         x: Singles,
         population: Population,
     ) -> None:
-        """`regions` has none, one for all, or one for each person. Alone, a person's prior stays."""
+        """`regions` has none, one for all, or one for each person. One alone learns no prior."""
         self.x, self.population, self.patience = x, population, 1.0
         self._link, self._likelihood = link.in_singles(), likelihood
         self._rng = np.random.default_rng(0)
@@ -128,7 +128,7 @@ class Sampler:
         return chance
 
     def _note_information(self) -> None:
-        gradient, (_, people, chains) = self._fit[1], self.x.shape
+        gradient, people = self._fit[1], self.x.shape[1]
         is_apart = people <= _OWN_METRICS or self._has_own_rules
         own = _squares(
             gradient.swapaxes(0, 1) if is_apart else gradient.reshape(1, len(gradient), -1)

@@ -23,7 +23,7 @@ _FLAT = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """Where one person's weights may lie: rows @ x + offsets ≥ 0, and equations @ (x − inside) = 0."""
+    """One person's weights: rows @ x + offsets ≥ 0, and equations @ (x − inside) = 0."""
 
     rows: Floats
     offsets: Floats
