@@ -48,7 +48,8 @@ def points_of_table(
     if not is_file and (layout.transposed or layout.skipped or layout.header_row is not None):
         message = "only a file is transposed, or has a header row or rows to skip"
         raise InputError(Diagnostic("usage", message, place, "shape the table in Python"))
-    selection = Selection(wanted, sheet, decimal=decimal, layout=layout, warn=warn)
+    layout = layout._replace(sheet=layout.sheet or sheet, decimal=layout.decimal or decimal)
+    selection = Selection(wanted, layout, warn=warn)
     opened = open_table(table, Files(sources=sources), place, selection)
     title_in_order(opened, wanted)
     columns = opened.require(*((name, Span(opened.file, opened.header_line)) for name in wanted))
@@ -58,7 +59,7 @@ def points_of_table(
     if column is None and (titled := opened.find("name")) not in (None, *columns):
         column = titled
     names = row_names(opened, column)
-    return replace(points_in(opened, criteria, columns), names=tuple(names))
+    return replace(points_in(opened, criteria, columns, are_alternatives=True), names=tuple(names))
 
 
 def operands(spec: Spec, *references: object) -> Points:

@@ -76,7 +76,12 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_saved_forms(form):
-    assert_clean(check(SAVED[form]))
+    encoding = {"windows": 'encoding "cp1252"', "unicode text": 'encoding "utf-16"'}.get(form, "")
+    assert_clean(check(SAVED[form], encoding))
+    if encoding:
+        checked = check(SAVED[form])
+        assert checked.spec.points.names == NAMES
+        assert [encoding[10:-1] in each.message for each in checked.diagnostics] == [True]
 
 
 def test_decimal_commas_in_an_inline_table():

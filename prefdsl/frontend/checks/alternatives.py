@@ -1,13 +1,13 @@
 """`alternatives` statements."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from prefdsl.frontend.checks.scope import Listing, Scope
-from prefdsl.frontend.checks.sources import clauses_of, column_named, source_table
+from prefdsl.frontend.checks.sources import alternatives_table, column_named
 from prefdsl.frontend.names import Names, fold, shown
 from prefdsl.frontend.syntax import AlternativesNode, Line, Source
 from prefdsl.frontend.tables.header import title_in_order
-from prefdsl.frontend.tables.inline import inline_table
 from prefdsl.frontend.tables.row_names import name_column, row_names
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.frontend.tables.values import points_in
@@ -30,9 +30,8 @@ def declare_alternatives(
         if len(listing.table) == most_rows:
             scope.log.mark_cut_short()
         # A bad cell leaves the names known, so that the statements can still be checked.
-        blocks.extend(
-            scope.log.each(lambda t: points_in(t, scope.criteria, columns), [listing.table])
-        )
+        read = partial(points_in, criteria=scope.criteria, columns=columns, are_alternatives=True)
+        blocks.extend(scope.log.each(read, [listing.table]))
 
     scope.log.each(add, lines, "alternatives")
     scope.alternatives = Names(names)
@@ -44,17 +43,14 @@ def declare_alternatives(
 def _listing(
     scope: Scope, line: Line[AlternativesNode], start: int, most_rows: int | None
 ) -> tuple[Listing, list[int]]:
-    source, named_by = line.node.table, None
-    wanted = [criterion.name for criterion in scope.criteria]
+    table, clauses = alternatives_table(scope, line, start, most_rows)
+    source, wanted = line.node.table, [criterion.name for criterion in scope.criteria]
+    title_in_order(table, wanted)
+    named_by = column_named(line, table, clauses["NAMED"][0]) if "NAMED" in clauses else None
     if isinstance(source, Source):
-        clauses = clauses_of(line, source, "NAMED")
-        table = source_table(scope, line, source.path, clauses, wanted, most_rows)
-        named_by = column_named(line, table, clauses["NAMED"][0]) if "NAMED" in clauses else None
         asked_at = line.at(source.path)
     else:
-        table = inline_table(source, line.file)
         asked_at = table.locate(table.header_line, 0)
-    title_in_order(table, wanted)
     columns = table.require(*((name, asked_at) for name in wanted))
     if named_by is None:
         named_by = name_column(table, columns)
@@ -86,7 +82,8 @@ def _report_repeats(scope: Scope) -> None:
                 "duplicate-name",
                 f"there is already an alternative called {shown(names[index])}",
                 scope.listing_of(index).span(index),
-                "rename one; if another column holds the names, put it first or use `named by`",
+                "rename one; if another column holds the names, put it first or use `named by`"
+                + "; for the options of tasks, write `choices from`" * (len(repeats) > 2),
                 (Label(scope.listing_of(first).span(first), "first listed here"),),
             )
         )

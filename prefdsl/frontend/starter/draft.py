@@ -12,6 +12,7 @@ from prefdsl.frontend.names import fold, quoted, shown, write_name
 from prefdsl.frontend.starter import guesses
 from prefdsl.frontend.starter.criteria import criterion_lines, order_text
 from prefdsl.frontend.starter.outcomes import merit_of, ordered_classes
+from prefdsl.frontend.tables.clauses import Layout
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.notation import read_number
 from prefdsl.frontend.tables.reading import open_table
@@ -34,7 +35,7 @@ def starter_spec(
 ) -> str:
     """The spec names the table as `table_path` does, so it belongs in the current folder."""
     file = Path(table_path).as_posix()
-    table = open_table(file, Files(), Span(file), Selection(sheet=sheet, decimal=decimal))
+    table = open_table(file, Files(), Span(file), Selection((), Layout(sheet, decimal=decimal)))
     if not len(table):
         raise InputError(no_rows(Span(file, table.header_line)))
     prefixes = _pair_prefixes(table)

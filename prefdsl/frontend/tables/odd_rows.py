@@ -83,14 +83,20 @@ def _is_new_table(table: Table, row: int, columns: Sequence[int]) -> bool:
     return bool(names) and names[row + 1] in names[:row]
 
 
-def rows_of_odd_numbers(table: Table, columns: Sequence[int], values: Floats) -> list[OddRows]:
+def rows_of_odd_numbers(
+    table: Table, columns: Sequence[int], values: Floats, are_alternatives: bool
+) -> list[OddRows]:
     """`values` has the criteria that take numbers, and is not finite where a cell is no number."""
     rows = range(len(table) if len(table) > 2 else 0)
     ends = sorted({*rows[:_ROWS_AT_EACH_END], *rows[-_ROWS_AT_EACH_END:]})
     labels = {row: fold(label_of(table, row, columns)).rstrip(" :(%)") for row in ends}
     is_plain = np.isfinite(values).all(axis=1)
     # Only in a file, or in a frame with labels, is a row judged by its numbers alone.
-    is_judged = table.takes_clauses and (table.row_number is not None or any(labels.values()))
+    is_judged = (
+        are_alternatives
+        and table.takes_clauses
+        and (table.row_number is not None or any(labels.values()))
+    )
     is_body = is_plain.copy()
     is_body[ends] &= ~(tests.are_signs(values[ends]) | tests.are_shares(values[ends]))
     body = values[np.flatnonzero(is_body)[:_BODY_ROWS]]
@@ -98,7 +104,7 @@ def rows_of_odd_numbers(table: Table, columns: Sequence[int], values: Floats) ->
     for row, label in labels.items():
         if _WEIGHTS.fullmatch(label):
             is_share = 0 < values[row].sum() <= 1.005 or tests.are_shares(values[row])
-            verdict = (WEIGHTS, True) if is_share or table.takes_clauses else None
+            verdict = (WEIGHTS, True) if is_share or is_judged else None
         elif not is_plain[row] or not values.shape[1]:
             continue
         elif _TOTALS.fullmatch(label):

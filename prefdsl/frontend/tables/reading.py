@@ -23,13 +23,6 @@ def open_table(
 ) -> Table:
     """An object from Python is a finished table, and comes with all its rows."""
     selection = selection._replace(named_at=named_at)
-    if selection.sheet or selection.decimal or selection.gaps_are_unknown:
-        layout = selection.layout._replace(
-            sheet=selection.sheet,
-            decimal=selection.decimal,
-            gaps_are_unknown=selection.gaps_are_unknown,
-        )
-        selection = selection._replace(layout=layout)
     if isinstance(source, str | os.PathLike):
         return file_table(file_grid(os.fspath(source), files, selection), selection)
     table = source if isinstance(source, Table) else frame_table(source, title, selection.columns)

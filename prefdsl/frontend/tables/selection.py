@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from prefdsl.frontend.tables.clauses import Layout, Warn, ignore
+from prefdsl.frontend.tables.clauses import UNSTATED, Layout, Warn, ignore
 from prefdsl.frontend.tables.conditions import Where
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.diagnostics import Span
@@ -12,13 +12,9 @@ from prefdsl.ir.diagnostics import Span
 class Selection(NamedTuple):
     columns: Sequence[str] = ()
     """Their names help to find the header, the separator and the sheet."""
-    sheet: str | None = None
+    layout: Layout = UNSTATED
     where: Where | None = None
     most_rows: int | None = None
-    decimal: str | None = None
-    """The decimal mark, "comma" or "point", if it is declared."""
-    gaps_are_unknown: bool = False
-    layout: Layout = Layout()
     warn: Warn = ignore
     named_at: Span = Span("")
     """It has a line if a spec names the table, and none if a command does."""

@@ -35,11 +35,21 @@ SAYS_NOTHING = GAPS | {"?"}
 """How people and programs leave out a rank or a class."""
 
 
-def points_in(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> Points:
-    return _as_typed(table, [each.as_typed for each in criteria], columns).as_distances(criteria)
+def points_in(
+    table: Table,
+    criteria: Sequence[Criterion],
+    columns: Sequence[int],
+    *,
+    are_alternatives: bool = False,
+) -> Points:
+    """Among alternatives, unlike among pairs or choices, a row is judged by its numbers too."""
+    typed = [criterion.as_typed for criterion in criteria]
+    return _as_typed(table, typed, columns, are_alternatives).as_distances(criteria)
 
 
-def _as_typed(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> Points:
+def _as_typed(
+    table: Table, criteria: Sequence[Criterion], columns: Sequence[int], are_alternatives: bool
+) -> Points:
     numeric = [column for column, c in zip(columns, criteria, strict=True) if not c.levels]
     numbers = NumberColumns(table, numeric)
     lows: list[Numbers] = []
@@ -57,7 +67,7 @@ def _as_typed(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
             errors += _outside_range(table, column, criterion, low[0], high[0])
     if errors:
         # A row that is no entry explains its cells' faults better than they do.
-        report(table, columns, odd_rows(table, criteria, columns))
+        report(table, columns, odd_rows(table, criteria, columns, are_alternatives))
         raise InputError(*errors)
     points = _points(lows, len(table))
     values = points.values[:, [not criterion.levels for criterion in criteria]]
@@ -67,20 +77,28 @@ def _as_typed(table: Table, criteria: Sequence[Criterion], columns: Sequence[int
         values = np.where(points.is_unknown, np.nan, points.values)[
             :, [not c.levels for c in criteria]
         ]
-        found = rows_of_scales(table, points)
-        if table.gaps_are_unknown and np.isinf(points.values).all(axis=1).any():
+        found = rows_of_scales(table, points) if are_alternatives else []
+        if (
+            are_alternatives
+            and table.gaps_are_unknown
+            and np.isinf(points.values).all(axis=1).any()
+        ):
             found += rows_without_values(table, columns, _are_bare(table, criteria, columns))
-    report(table, columns, found + rows_of_odd_numbers(table, columns, values))
+    report(table, columns, found + rows_of_odd_numbers(table, columns, values, are_alternatives))
     return points
 
 
-def odd_rows(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> list[OddRows]:
+def odd_rows(
+    table: Table, criteria: Sequence[Criterion], columns: Sequence[int], are_alternatives: bool
+) -> list[OddRows]:
     """In a table whose cells cannot all be read."""
     found = rows_without_values(table, columns, _are_bare(table, criteria, columns))
     rows = found[-1].first if found and found[-1].what == SECOND_TABLE else len(table)
     values = np.reshape([rough_numbers(table, column) for column in columns], (len(columns), -1)).T
     is_numeric = np.isfinite(values).any(axis=0)
-    numeric = rows_of_odd_numbers(table.take(list(range(rows))), columns, values[:rows, is_numeric])
+    numeric = rows_of_odd_numbers(
+        table.take(list(range(rows))), columns, values[:rows, is_numeric], are_alternatives
+    )
     return sorted({odd.first: odd for odd in (*found, *numeric)}.values())
 
 
