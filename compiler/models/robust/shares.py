@@ -53,10 +53,11 @@ class Shares:
         builder.constraints("normalisation", 1, lambda: ["weights"], total, upper=1)
         self._extremes = Extremes(builder.build(), stated, settings)
 
-    def range(self, index: int) -> tuple[float, float, bool]:
-        """Bounds on the share, and whether both are surely approached."""
-        others, is_low_tight = self._most(self._choices[:index] + self._choices[index + 1 :])
-        own, is_high_tight = self._most([self._choices[index]])
+    def range(self, *indices: int) -> tuple[float, float, bool]:
+        """Bounds on the share of some criteria, and whether both are surely approached."""
+        rest = [choices for at, choices in enumerate(self._choices) if at not in indices]
+        others, is_low_tight = self._most(rest)
+        own, is_high_tight = self._most([self._choices[at] for at in indices])
         return round(1 - others, 9) + 0.0, round(own, 9) + 0.0, is_low_tight and is_high_tight
 
     def _most(self, criteria: list[list[Weight] | None]) -> tuple[float, bool]:
