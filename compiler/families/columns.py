@@ -1,10 +1,10 @@
 """One criterion's columns in an additive function: steps, or a spline with steps past its range.
 
-Past the range a marginal need only keep its direction. So each value out there is one more knot,
-with a step of its own, and no function on the range is gained or lost.
+Past the range a marginal need only keep its direction and curvature. So each value out there is one
+more knot, with a step or a hinge of its own, and no function on the range is gained or lost.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -27,6 +27,8 @@ class Columns:
     on_range: Bools
     names: Callable[[], list[str]]
     slopes: tuple[Slope, ...] = ()
+    rises: Floats | None = None
+    """As in `Features`."""
 
     def floats(self) -> Floats:
         scaled = self.cells / self.scales if self.cells.dtype == object else self.cells
@@ -92,5 +94,11 @@ def _slopes(spline: ExactSpline, scales: Objects) -> tuple[Slope, ...]:
 
 
 def _step_names(criterion: Criterion, knots: Floats) -> list[str]:
-    show = criterion.show
-    return [f"{criterion.name} {show(low)}..{show(high)}" for low, high in pairwise(knots)]
+    if not criterion.is_ordered:
+        knots = np.argsort(criterion.places or range(len(knots))).astype(np.float64)
+    return stretch_names(criterion, pairwise(knots))
+
+
+def stretch_names(criterion: Criterion, stretches: Iterable[Sequence[float]]) -> list[str]:
+    show, name = criterion.show, f"{criterion.name}{' off by' if criterion.near else ''}"
+    return [f"{name} {show(low)}..{show(high)}" for low, high in stretches]

@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prefdsl.compiler.numerics.exact.numbers import EPSILON, Vector, integers, signs_of, unit_rows
+from prefdsl.compiler.numerics.exact.numbers import (
+    EPSILON,
+    ROOMY,
+    Vector,
+    integers,
+    signs_of,
+    unit_rows,
+)
 from prefdsl.compiler.numerics.exact.ranks import exact_ranks
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
@@ -44,7 +51,7 @@ class Core:
 
 @dataclass(frozen=True, eq=False)
 class Slope:
-    """A polynomial that must be at least 0 on [0, 1]: a piece's slope, times its direction."""
+    """A polynomial that must be at least 0 on [0, 1]: a piece's slope or bend, with its sign."""
 
     name: str
     columns: Ints
@@ -68,6 +75,8 @@ class Features:
     """The columns that vary on the criteria's ranges. An admitted x is not 0 on all of them."""
     slopes: tuple[Slope, ...] = ()
     """They give their columns a direction, in place of a sign for each."""
+    rises: Floats | None = None
+    """If hinges reach past the ranges: how far each float feature climbs within them."""
 
     @property
     def width(self) -> int:
@@ -117,8 +126,9 @@ class Features:
     def exact_rows(self, rows: Rows) -> tuple[Integers, int]:
         needed, places = np.unique(np.maximum(rows.points, 0), return_inverse=True)
         features, denominator = self.exact(needed)
-        if rows.has_factors:
-            features = integers(features)
+        if rows.has_factors and features.dtype != object:
+            largest = int(np.abs(features).max(initial=1)) * int(np.max(rows.sizes))
+            features = features.astype(np.int64 if largest < ROOMY else object)
         total = np.zeros((len(rows), self.width), dtype=features.dtype)
         for points, signs in zip(places.reshape(-1, 4).T, rows.signs.T, strict=True):
             if signs.any():
@@ -144,8 +154,12 @@ class Features:
             scores[points], 2 * margin, lambda close: _times(self.exact(points[close])[0], function)
         )
 
+    def useful_columns(self, rows: Rows) -> Ints | None:
+        """If some columns meet the rows whenever any do, and are worth picking out: those."""
+        return None
+
     def freed(self, criteria: Sequence[int]) -> "Features":
-        """The family in which these criteria have no direction."""
+        """The family in which these criteria have no direction, and so no curvature but a line."""
         directions = np.where(np.isin(self.owners, criteria), 0, self.directions)
         slopes = tuple(slope for slope in self.slopes if directions[slope.columns[0]])
         return replace(self, directions=directions, slopes=slopes)

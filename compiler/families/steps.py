@@ -1,5 +1,6 @@
 """Features where every value is a knot, held as each point's knots and not as a dense table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -7,13 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.families.features import Features, Function, Integers
-from prefdsl.compiler.numerics.exact.numbers import EPSILON, signs_of
+from prefdsl.compiler.numerics.exact.numbers import EPSILON, ROOMY, integers, signs_of
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 from prefdsl.ir.statements import NONE
 
-_ROOMY = 2**56
-"""A few sums of this size fit a machine integer."""
 _LARGEST = 2**40
 _NOISE = 1e-7
 
@@ -26,6 +25,8 @@ class StepFeatures(Features):
     """Each point's knot in each chain. A chain is a criterion or a threshold."""
     lengths: Ints
     """The number of steps in each chain."""
+    tops: Ints
+    """The knot that each column leads to."""
 
     @staticmethod
     def of(
@@ -47,6 +48,7 @@ class StepFeatures(Features):
             on_range=on_range,
             knots=codes + np.cumsum(lengths + 1) - (lengths + 1),
             lengths=lengths,
+            tops=np.arange(len(owners)) + np.repeat(np.arange(len(lengths)) + 1, lengths),
         )
 
     @cached_property
@@ -59,9 +61,19 @@ class StepFeatures(Features):
         return np.cumsum(self.lengths + 1) - (self.lengths + 1)
 
     @cached_property
-    def tops(self) -> Ints:
-        """The knot that each step leads to."""
-        return np.flatnonzero(np.diff(self.chain) == 0) + 1
+    def is_hinged(self) -> Bools:
+        """The chains that have hinges in the place of steps."""
+        return np.zeros(len(self.lengths), dtype=bool)
+
+    @cached_property
+    def knot_scales(self) -> Integers:
+        """The scale of the column that leads to each knot."""
+        return np.ones(len(self.chain), dtype=np.int64)
+
+    @cached_property
+    def knot_units(self) -> Floats:
+        """In which linear programs take those columns. No further point changes them."""
+        return np.ones(len(self.chain))
 
     @cached_property
     def chain_signs(self) -> Ints:
@@ -80,6 +92,26 @@ class StepFeatures(Features):
     def units(self) -> Objects:
         return np.ones(self.width, dtype=object)
 
+    def knots_in(self, chain: int) -> slice:
+        return slice(self.firsts[chain], self.firsts[chain] + self.lengths[chain] + 1)
+
+    def has_small_cells(self, rows: Rows) -> bool:
+        """Then the corners of a linear program are fractions of few digits."""
+        return not rows.has_factors
+
+    def cell_type(self, factor: int) -> type:
+        """It holds a few heights times such a factor."""
+        largest = factor * self._largest_scale
+        return np.int8 if largest == 1 else np.int64 if largest < ROOMY else object
+
+    def heights(self, knots: Ints, tops: Ints) -> Integers:
+        """The columns that lead to `tops`, at knots of the same chains."""
+        return np.asarray(knots >= tops)
+
+    def column_tops(self, knots: Ints) -> Ints:
+        """Those of the columns that stand in for steps to these knots."""
+        return knots
+
     def with_thresholds(self, count: int) -> "StepFeatures":
         if not count:
             return self
@@ -92,31 +124,35 @@ class StepFeatures(Features):
 
     def marginals(self, function: Function) -> Integers:
         """The exact value at each knot, but for a constant in each chain."""
-        used = np.flatnonzero(function.exact)
-        steps = function.exact[used]
-        is_small = np.abs(steps).sum() * len(self.lengths) < _ROOMY
-        rises = np.zeros(len(self.chain), dtype=np.int64 if is_small else object)
-        rises[self.tops[used]] = steps
-        return np.cumsum(rises)
+        return np.cumsum(self._rises(function))
 
     def slacks(self, rows: Rows, function: Function) -> tuple[Ints, Floats]:
-        scores = self.marginals(function)[self.knots].sum(axis=1)
-        slacks = (scores[rows.points] * rows.signs).sum(axis=1)
-        return signs_of(slacks), (slacks / np.abs(slacks).max(initial=1)).astype(np.float64)
+        scores = self.marginals(function)[self.knots].sum(axis=1)[rows.points]
+        slacks = ((integers(scores) if rows.has_factors else scores) * rows.signs).sum(axis=1)
+        rough = (slacks / np.abs(slacks).max(initial=1)).astype(np.float64) / rows.sizes
+        return signs_of(slacks), rough
 
     def ranks(self, points: Ints, function: Function) -> Ints:
         losses = -self.marginals(function)[self.knots[points]].sum(axis=1)
         return np.asarray(np.searchsorted(np.sort(losses), losses) + 1)
 
-    def gains(self, rows: Rows, multipliers: Ints) -> Ints:
-        """What a weighted sum of the rows gains from each step."""
-        loads = np.zeros(len(self.chain), dtype=np.int64)
-        np.add.at(loads, self.knots[rows.points], (rows.signs * multipliers[:, None])[:, :, None])
+    def step_gains(self, rows: Rows, multipliers: Integers) -> tuple[Integers, Ints]:
+        """What a weighted sum of the rows gains from a step to each knot, as runs and lengths."""
+        row, slot = np.nonzero(rows.signs)
+        knots = self.knots[rows.points[row, slot]].ravel()
+        order = np.argsort(knots)
+        loads = (rows.signs[row, slot] * multipliers[row]).repeat(len(self.lengths))[order]
         # A row's signs sum to 0, so a step gains what the knots below it lose.
-        return -np.cumsum(loads)[self.tops - 1]
+        ends = np.concatenate([[-1], knots[order], [len(self.chain) - 1]])
+        gains, lengths = -np.cumsum(np.concatenate([[0], loads])), ends[1:] - ends[:-1]
+        return gains[lengths > 0], lengths[lengths > 0]
 
-    def is_never_positive(self, rows: Rows, multipliers: Ints) -> bool:
-        gains = self.gains(rows, multipliers)
+    def gains(self, step_gains: Integers) -> Integers:
+        """From each column, given the gain from a step to each knot."""
+        return np.asarray(step_gains[self.tops])
+
+    def is_never_positive(self, rows: Rows, multipliers: Integers) -> bool:
+        gains = signs_of(self.gains(np.repeat(*self.step_gains(rows, multipliers))))
         return bool(np.where(self.directions, gains * self.directions <= 0, gains == 0).all())
 
     def knots_of(self, rows: Rows) -> Ints:
@@ -128,16 +164,19 @@ class StepFeatures(Features):
         A step up is worth having only from a knot that some row wants low to the next that some
         row wants high. Any other could move on to such a place and do no row any harm.
         """
-        wanted = np.zeros((2, len(self.chain)), dtype=bool)
-        for rows in parts:
-            wanted[0, self.knots[rows.points[rows.signs > 0]]] = True
-            wanted[1, self.knots[rows.points[rows.signs < 0]]] = True
+        wanted = self._wanted(parts)
         used = np.flatnonzero(wanted.any(axis=0))
         before, top = used[:-1], used[1:]
         chain, sides = self.chain[top], np.array([1, -1])
         is_useful = wanted[:, top] & wanted[::-1, before] & (chain == self.chain[before])
         side, place = np.nonzero(is_useful & (sides[:, None] * self.chain_signs[chain] >= 0))
         return top[place], sides[side]
+
+    def useful_columns(self, rows: Rows) -> Ints | None:
+        """Neighbouring steps that the rows do not tell apart are quicker found as equal columns."""
+        if not self.is_hinged.any():
+            return None
+        return np.searchsorted(self.tops, np.unique(self.useful_steps(rows)[0]))
 
     def steps_beside(self, high: Ints, low: Ints) -> tuple[Ints, Ints]:
         """For each pair of points' knots, the steps that wanting one high and one low makes useful.
@@ -153,12 +192,41 @@ class StepFeatures(Features):
 
     def cells(self, rows: Rows, tops: Ints, sides: Ints) -> Integers:
         """What each row gains from each of these steps."""
-        kind = np.int64 if rows.has_factors else np.int8
+        kind = self.cell_type(int(np.max(rows.sizes)))
         cells, chains = np.zeros((len(rows), len(tops)), dtype=kind), self.chain[tops]
         for points, signs in zip(rows.points.T, rows.signs.T.astype(kind), strict=True):
             if signs.any():
-                cells += signs[:, None] * (self.knots[points][:, chains] >= tops)
-        return cells * sides.astype(np.int8)
+                heights = self.heights(self.knots[points][:, chains], tops)
+                cells += signs[:, None] * heights.astype(kind, copy=False)
+        return cells * sides.astype(kind)
+
+    def balanced(self, rows: Rows, tops: Ints, cells: Integers) -> Floats:
+        """The cells for a linear program: per unit of each column and of each row's size."""
+        floats = cells.astype(np.float64)
+        if self.has_small_cells(rows):
+            return floats
+        return np.asarray(floats / self.knot_units[tops] / np.reshape(rows.sizes, (-1, 1)))
+
+    @cached_property
+    def _largest_scale(self) -> int:
+        return int(self.knot_scales.max(initial=1))
+
+    def _wanted(self, parts: Sequence[Rows]) -> Bools:
+        """The knots that some row wants high, and those that some row wants low."""
+        wanted = np.zeros((2, len(self.chain)), dtype=bool)
+        for rows in parts:
+            wanted[0, self.knots[rows.points[rows.signs > 0]]] = True
+            wanted[1, self.knots[rows.points[rows.signs < 0]]] = True
+        return wanted
+
+    def _rises(self, function: Function) -> Integers:
+        """To each knot from the one before."""
+        used = np.flatnonzero(function.exact)
+        steps = function.exact[used]
+        is_small = np.abs(steps).sum() * len(self.lengths) < ROOMY
+        rises = np.zeros(len(self.chain), dtype=np.int64 if is_small else object)
+        rises[self.tops[used]] = steps
+        return rises
 
 
 def whole_multiple(values: Floats) -> Ints:

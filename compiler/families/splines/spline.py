@@ -73,7 +73,13 @@ class Spline:
     @cached_property
     def runs(self) -> Floats:
         """The increments of a straight line that climbs by 1."""
-        return self._runs(self.breaks / 2)
+        runs = self.runs_between(self.breaks / 2) / self.degree
+        return np.asarray(runs / runs.sum())
+
+    def runs_between(self, ends: NDArray[Any]) -> NDArray[Any]:
+        """The gaps between the Greville abscissae, times the degree, in floats or integers."""
+        knots = self._knot_vector(ends)
+        return np.asarray(knots[self.degree :] - knots[: -self.degree])
 
     @cached_property
     def hinges(self) -> Floats:
@@ -217,12 +223,6 @@ class Spline:
         repeats = np.full(len(ends), self.degree - self.continuity)
         repeats[[0, -1]] = self.degree
         return np.repeat(ends, repeats)
-
-    def _runs(self, ends: NDArray[Any]) -> NDArray[Any]:
-        """`runs` in floats or rationals: the gaps between the Greville abscissae."""
-        knots = self._knot_vector(ends)
-        gaps = knots[self.degree :] - knots[: -self.degree]
-        return np.asarray(gaps / (ends[-1] - ends[0]) / self.degree)
 
     def _blossoms(self, ends: NDArray[Any]) -> NDArray[Any]:
         """`climbs` in floats or rationals: blossoms at k right ends and degree - k left ends."""

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefdsl.compiler.backends.solution import Status
-from prefdsl.compiler.families.features import Integers
 from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings, time_limit_error
@@ -18,16 +17,16 @@ from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats, Ints
 
 _OPTIONS = {"simplex_scale_strategy": 0}
-"""Its entries are 0 and ±1, or nearly."""
+"""Its entries are balanced already."""
 _NOISE = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
     steps: Floats | None = None
-    """A function, by its columns."""
+    """A function, by its columns, in their `knot_units`."""
     multipliers: Floats | None = None
-    """Or Farkas multipliers of the rows, then the conditions."""
+    """Or Farkas multipliers of the balanced rows, then the conditions."""
 
 
 class StepProgram:
@@ -41,9 +40,9 @@ class StepProgram:
         self._model = HighsModel(settings, _OPTIONS)
         self._bounds = bounds
         tops, self._sides = features.useful_steps(rows)
-        self._places = np.searchsorted(features.knots_of(rows), tops)
-        self._add_rows(np.zeros((len(rows), 0), dtype=np.int8), bounds)
-        self._add_columns(features.cells(rows, tops, self._sides))
+        self._places = np.searchsorted(features.knots_of(rows), tops, side="right") - 1
+        self._add_rows(np.zeros((len(rows), 0)), bounds)
+        self._add_columns(_cells(features, rows, tops, self._sides))
         if self._model.run() is Status.TIME_LIMIT:
             raise time_limit_error()
         self._basis = self._model.basis()
@@ -64,14 +63,14 @@ class StepProgram:
         if len(conditions) or np.isfinite(own).all():
             # So that the evidence for one question does not depend on those before it.
             self._model.restart(self._basis)
-        known = knots[self._places]
+        known = features.column_tops(knots[self._places])
         if not len(conditions):
             return self._solve(features, known, self._sides)
         tops, sides = features.useful_steps(rows, conditions)
         is_new = ~np.isin(tops * sides, known * self._sides, kind="table")
-        self._add_columns(features.cells(rows, tops[is_new], sides[is_new]))
+        self._add_columns(_cells(features, rows, tops[is_new], sides[is_new]))
         tops, sides = np.append(known, tops[is_new]), np.append(self._sides, sides[is_new])
-        self._add_rows(features.cells(conditions, tops, sides), further)
+        self._add_rows(_cells(features, conditions, tops, sides), further)
         return self._solve(features, tops, sides)
 
     def _solve(self, features: StepFeatures, tops: Ints, sides: Ints) -> Proposal:
@@ -85,9 +84,13 @@ class StepProgram:
             raise time_limit_error()
         return Proposal()
 
-    def _add_rows(self, cells: Integers, lower: Floats) -> None:
+    def _add_rows(self, cells: Floats, lower: Floats) -> None:
         self._model.add_rows(Sparse.from_dense(cells), (lower, np.full(len(cells), np.inf)))
 
-    def _add_columns(self, cells: Integers) -> None:
+    def _add_columns(self, cells: Floats) -> None:
         costs, zeros = 1.0 + (cells < 0).sum(axis=0), np.zeros(cells.shape[1])
         self._model.add_columns(Sparse.from_dense(cells.T), costs, (zeros, zeros + np.inf))
+
+
+def _cells(features: StepFeatures, rows: Rows, tops: Ints, sides: Ints) -> Floats:
+    return features.balanced(rows, tops, features.cells(rows, tops, sides))

@@ -14,6 +14,7 @@ from prefdsl.compiler.families.features import Core, Function
 from prefdsl.compiler.families.steps import StepFeatures, whole_multiple
 from prefdsl.compiler.models.feasibility.step_program import StepProgram
 from prefdsl.compiler.numerics.exact.numbers import integers
+from prefdsl.compiler.numerics.exact.rounding import on_tight_planes
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -79,7 +80,12 @@ class StepSolver:
         features = self.features
         used = np.flatnonzero((steps != 0) & (steps * features.directions >= 0))
         exact = np.zeros(features.width, dtype=object)
-        exact[used] = integers(whole_multiple(steps[used]))
+        if features.has_small_cells(rows):
+            exact[used] = integers(whole_multiple(steps[used]))
+        else:
+            tops, sides = features.tops[used], np.sign(steps[used]).astype(np.int64)
+            planes, units = features.cells(rows, tops, sides), features.knot_units[tops]
+            exact[used] = np.abs(on_tight_planes(planes, np.abs(steps[used]), units)) * sides
         function = features.function(exact)
         signs, slacks = features.slacks(rows, function)
         if (signs < rows.strict).any():
@@ -90,8 +96,13 @@ class StepSolver:
         return None if features.is_left_out(function) else function
 
     def _core(self, rows: Rows, used: Ints, ray: Floats, exactly: Exactly) -> Core | None:
-        multipliers, core = whole_multiple(ray / ray.max()), rows.take(used)
-        if multipliers[core.strict].any() and self.features.is_never_positive(core, multipliers):
+        features, core = self.features, rows.take(used)
+        if features.has_small_cells(core):
+            multipliers = whole_multiple(ray / ray.max())
+        else:
+            planes = -features.cells(core, *features.useful_steps(core)).T
+            multipliers = np.abs(on_tight_planes(planes, ray, np.asarray(core.sizes, np.float64)))
+        if multipliers[core.strict].any() and features.is_never_positive(core, multipliers):
             return Core.of(used, int(self.kept.sum()))
         outcome = exactly(core, np.ones(len(used), dtype=bool), None)
         return (

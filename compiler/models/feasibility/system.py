@@ -130,7 +130,7 @@ class System:
             if isinstance(inside, Function):
                 return inside
             grid.refine(outcome, 8 << step)
-        message = "the answer rests on a spline that only just stays monotone, and is not certain"
+        message = "the answer rests on a spline that only just keeps its shape, and is not certain"
         hint = "use a `degree` of 1 or 2 with more pieces: those are always decided"
         raise UncertainError(Diagnostic("borderline-spline", message, hint=hint))
 
@@ -153,7 +153,11 @@ class System:
             if len(shape):
                 matrix = np.vstack([matrix, shape])
             bounds = np.concatenate([rows.strict[chosen], shape_bounds]).astype(np.int64)
-            columns = _distinct_columns(matrix, features.signs) if among is None else among
+            columns = among
+            if among is None and not len(shape):
+                columns = features.useful_columns(rows.take(chosen))
+            if columns is None:
+                columns = _distinct_columns(matrix, features.signs)
             polyhedron = Polyhedron(matrix[:, columns], integers(bounds), features.signs[columns])
             is_large = min(polyhedron.rows.shape) > self.settings.tuning.dense_columns
             point = _rounded_point(polyhedron) if is_large else None

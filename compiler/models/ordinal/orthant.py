@@ -43,7 +43,9 @@ def orthant_of(system: System) -> Orthant:
     stated = np.flatnonzero(~is_tie)
     grid = Grid(features, _INTERVALS)
     slopes, further = grid.necessary() * rescale, unit_rows(grid.further() * rescale)
-    floats = np.vstack([rows.take(stated).over(features.floats), unit_rows(slopes)])
+    # The error bound is for rows whose factors are at most 1.
+    balanced = rows.over(features.floats) / np.reshape(rows.sizes, (-1, 1))
+    floats = np.vstack([balanced[stated], unit_rows(slopes)])
 
     def exact_inequalities(chosen: Ints) -> Objects:
         is_stated = chosen < len(stated)

@@ -4,14 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
+from numpy.typing import NDArray
 
 from prefdsl.ir.arrays import Floats, Ints, Objects
 
 EPSILON = float(np.finfo(np.float64).eps)
+ROOMY = 2**56
+"""A few sums of this size fit a machine integer."""
 UNDERFLOW = 1e-100
 """Below this, a product of balanced numbers is not trusted to keep its sign."""
 
@@ -54,6 +57,11 @@ class Vector:
 def integers(values: object) -> Objects:
     """An array of Python integers, which never overflow."""
     return np.asarray(values, dtype=object)
+
+
+def machine_integers(values: Objects) -> NDArray[Any]:
+    """As 64-bit integers, if sums of a few cannot overflow those."""
+    return values.astype(np.int64) if np.abs(values).max(initial=0) < ROOMY else values
 
 
 def with_zero_column(rows: Objects) -> Objects:

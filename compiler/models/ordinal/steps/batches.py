@@ -9,25 +9,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefdsl.compiler.families.steps import StepFeatures, scores_at
+from prefdsl.compiler.models.ordinal.steps.functions import SparseFunctions
+from prefdsl.compiler.models.ordinal.steps.solved import Certificate, Solved
 from prefdsl.compiler.numerics.row_generation import add_worst_of_each, evenly_spread
 from prefdsl.compiler.numerics.sparse_simplex import SparseSimplex
 from prefdsl.compiler.settings import Settings
-from prefdsl.compiler.statements.rows import Rows
+from prefdsl.compiler.statements.rows import Rows, above
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.statements import NONE
 
-_LARGEST = 2**44
-"""Sums of this size over all the criteria fit a machine integer."""
 _NO_BOUND = -1e30
-
-Certificate = tuple[Rows, Ints, int]
-"""Rows, their Farkas multipliers, and the positive one of a pair. It is yet to be checked."""
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     marginals: Ints
     """A column for each pair, which counts only where it `is_met`."""
+    exact: SparseFunctions | None
+    """If the marginals are rounded."""
     is_met: Bools
     is_early: Bools
     """Its function broke a row that the programs have only now taken in, so try it again."""
@@ -54,49 +53,44 @@ class Batches:
         bounds = np.column_stack([is_tie[:, None] & rows.strict, ~is_tie]).astype(np.float64)
         bounds[waived != NONE, waived[waived != NONE]] = _NO_BOUND
         solved = np.append(self._working, True)
-        marginals, certificates = self._propose(
-            features.knots[upper], features.knots[lower], bounds[:, solved]
-        )
-        scores = scores_at(features.knots, marginals)
-        slacks = np.vstack([rows.over(scores), scores[upper, each] - scores[lower, each]]).T
+        found = self._propose(features.knots[upper], features.knots[lower], bounds[:, solved])
+        if features.has_small_cells(rows):
+            exact, marginals = None, found.whole_marginals()
+            scores = scores_at(features.knots, marginals)
+            slacks = np.vstack([rows.over(scores), scores[upper, each] - scores[lower, each]]).T
+        else:
+            exact = found.functions(bounds[:, solved] >= 0)
+            marginals, slacks = (
+                exact.marginals,
+                exact.slacks(rows, above(upper, lower, strict=True)),
+            )
         is_broken = slacks < bounds
         is_met = np.asarray(~is_broken.any(axis=1))
         is_early = ~is_met & marginals.any(axis=0) & ~is_broken[:, solved].any(axis=1)
         if is_early.any():
             add_worst_of_each(self._working, slacks[is_early, :-1], is_broken[is_early, :-1])
             self._restart()
-        return Batch(marginals, is_met, is_early, certificates)
+        return Batch(marginals, exact, is_met, is_early, found.certificates())
 
     def _restart(self) -> None:
-        rows = self._rows.take(self._working)
-        self._tops, self._sides = self._features.useful_steps(rows)
-        cells = self._features.cells(rows, self._tops, self._sides)
-        self._simplex = SparseSimplex(cells.astype(np.float64, order="F"), self._settings)
+        features, rows = self._features, self._rows.take(self._working)
+        self._tops, self._sides = features.useful_steps(rows)
+        self._cells = features.cells(rows, self._tops, self._sides)
+        balanced = np.asfortranarray(features.balanced(rows, self._tops, self._cells))
+        self._simplex = SparseSimplex(balanced, self._settings)
 
-    def _propose(self, high: Ints, low: Ints, bounds: Floats) -> tuple[Ints, list[Certificate]]:
+    def _propose(self, high: Ints, low: Ints, bounds: Floats) -> Solved:
         features, rows, count = self._features, self._rows.take(self._working), len(high)
         own_tops, own_sides = features.steps_beside(high, low)
         own = features.cells(rows, own_tops.ravel(), own_sides.ravel())
         tops = np.hstack([np.tile(self._tops, (count, 1)), own_tops])
         sides = np.hstack([np.tile(self._sides, (count, 1)), own_sides])
-        passed = [np.take_along_axis(end, features.chain[tops], 1) >= tops for end in (high, low)]
+        ends = (np.take_along_axis(end, features.chain[tops], 1) for end in (high, low))
+        upper, lower = (features.heights(knots, tops) * sides for knots in ends)
         proposals = self._simplex.solve(
-            own.T.reshape(*own_tops.shape, len(rows)).astype(np.float64),
-            (1.0 * passed[0] - passed[1]) * sides,
+            features.balanced(rows, own_tops.ravel(), own).T.reshape(*own_tops.shape, len(rows)),
+            (upper - lower).astype(np.float64) / features.knot_units[tops],
             bounds,
         )
-        sizes, certificates = _whole(proposals.solutions), []
-        program, column = np.nonzero(sizes > 0)
-        rises = np.zeros((len(features.chain), count), dtype=np.int64)
-        np.add.at(rises, (tops[program, column], program), (sizes * sides)[program, column])
-        multipliers = _whole(proposals.multipliers)
-        for shares in multipliers[multipliers[:, -1] > 0]:
-            used = np.flatnonzero(shares[:-1] > 0)
-            certificates.append((rows.take(used), shares[used], int(shares[-1])))
-        return np.cumsum(rises, axis=0), certificates
-
-
-def _whole(rows: Floats) -> Ints:
-    """The nearest integers; 0 for a row that is too large, or not a number."""
-    is_small = np.abs(rows).sum(axis=1, keepdims=True) < _LARGEST
-    return np.rint(np.where(is_small, rows, 0)).astype(np.int64)
+        own = own.reshape(len(rows), *own_tops.shape)
+        return Solved(features, rows, tops, sides, self._cells, own, upper - lower, proposals)

@@ -5,9 +5,12 @@ Both are checked in machine integers, with prefix sums along each criterion's kn
 
 import numpy as np
 
+from prefdsl.compiler.families.features import Integers
+from prefdsl.compiler.families.hinges import HingeFeatures, Hinges
 from prefdsl.compiler.families.steps import StepFeatures, scores_at
+from prefdsl.compiler.models.ordinal.steps.functions import SparseFunctions
 from prefdsl.compiler.statements.rows import Rows
-from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.arrays import Bools, Ints, Objects
 
 _CELLS_IN_CACHE = 100_000
 
@@ -22,7 +25,7 @@ class Gaps:
     def __init__(self, features: StepFeatures, rows: Rows, knots: Ints) -> None:
         """`knots` are those of the points that will be compared."""
         self.knots, self.signs = knots, features.chain_signs
-        is_fixed = self.signs[features.chain] == 0
+        is_fixed = ((self.signs == 0) | features.is_hinged)[features.chain]
         is_fixed[features.knots_of(rows)] = is_fixed[features.firsts] = True
         is_fixed[features.firsts + features.lengths] = True
         fixed = np.flatnonzero(is_fixed)
@@ -53,8 +56,14 @@ class Gaps:
 class StepWitnesses:
     """Functions that break no weak row, as whole marginals: a row a knot and a column each."""
 
-    def __init__(self, gaps: Gaps, marginals: Ints, admitted: Bools) -> None:
-        """One that is not `admitted` becomes so with a tiny share of any that is."""
+    def __init__(
+        self, gaps: Gaps, marginals: Ints, admitted: Bools, exact: SparseFunctions | None
+    ) -> None:
+        """One that is not `admitted` becomes so with a tiny share of any that is.
+
+        With `exact`, the marginals are rounded.
+        """
+        self._exact = exact
         if np.abs(marginals).max(initial=0) * len(gaps.signs) < 2**30:
             marginals = marginals.astype(np.int32)
         self._gaps, self._marginals, self._admitted = gaps, marginals, admitted
@@ -66,42 +75,83 @@ class StepWitnesses:
         least, shown = strict | ~self._admitted, np.zeros(len(upper), dtype=bool)
         if lower.max(initial=0) >= len(self._low):  # They know nothing of the top score.
             return shown
-        beaten = self._low + least
+        exact, margin = self._exact, 1 * least
+        if exact:
+            margin = np.where(least, exact.error + 1, -exact.error)
+        margin, is_unsure = margin.astype(self._low.dtype), exact and not least.all()
+        beaten = self._low + margin
         size = _CELLS_IN_CACHE // (self._high.shape[1] + 1) + 1
         for start in range(0, len(upper), size):
             part = slice(start, start + size)
             shown[part] = (self._high[upper[part]] >= beaten[lower[part]]).any(axis=1)
         hopeful = np.flatnonzero(shown)
-        close = hopeful[~self._gaps.are_apart(upper[hopeful], lower[hopeful])]
+        close = hopeful
+        if not is_unsure:
+            close = hopeful[~self._gaps.are_apart(upper[hopeful], lower[hopeful])]
         for start in range(0, len(close), size):
             some = close[start : start + size]
             ends = self._gaps.ends(upper[some], lower[some])
             high, low = (scores_at(knots, self._marginals) for knots in ends)
-            shown[some] = (high >= low + least).any(axis=1)
+            shown[some] = (is_ahead := high >= low + margin).any(axis=1)
+            if exact and is_unsure:
+                # A tie is within the rounding error, so the likeliest function is tried exactly.
+                best = np.where(is_ahead, high - low, -exact.error - 1).argmax(axis=1)
+                signs = exact.signs(best, np.stack(ends, axis=1), np.array([[1, -1]]))
+                shown[some] &= signs >= least[best]
         return shown
 
 
-def pairs_covered(features: StepFeatures, knots: Ints, gains: Ints, unit: int) -> tuple[Ints, Ints]:
-    """The pairs of points whose lead, times `unit`, gains at least as much from every step."""
-    chains, sides = features.sided_chains
-    needs = np.zeros((2, len(features.chain)), dtype=np.int64)
-    needs[:, features.tops] = gains, -gains
+def pairs_covered(
+    features: StepFeatures, knots: Ints, gains: tuple[Integers, Ints], unit: int
+) -> tuple[Ints, Ints]:
+    """The pairs of points whose lead, times `unit`, gains at least as much from every column.
+
+    `gains` are those of the certificate's steps. A lead is whole, so what it needs is rounded up.
+    """
+    (runs, lengths), (chains, sides) = gains, features.sided_chains
+    is_step = ~features.is_hinged[chains]
+    chains, sides = chains[is_step], sides[is_step]
+    needs = np.minimum(np.maximum(-(np.array([-runs, runs]) // unit), -1), 2)
+    needs = needs.astype(np.int8).repeat(lengths, axis=1)
     half = (sides < 0).astype(np.int64)
     firsts, lasts = features.firsts[chains], (features.firsts + features.lengths)[chains]
     own = knots[:, chains]
 
-    too_much = np.cumsum(needs > unit, axis=1)
+    too_much = np.cumsum(needs > 1, axis=1)
     if (too_much[half, firsts] != too_much[half, lasts]).any():
-        return own[:0, 0], own[:0, 0]
+        return knots[:0, 0], knots[:0, 0]
     # The upper point must have passed every step that gains, and the lower none.
     passed = np.cumsum(needs > 0, axis=1)
     reached, start, end = passed[half, own], passed[half, firsts], passed[half, lasts]
     uppers = np.flatnonzero((reached == np.where(sides > 0, end, start)).all(axis=1))
     lowers = np.flatnonzero((reached == np.where(sides > 0, start, end)).all(axis=1))
     # It may be behind only by steps that lose in full.
-    levels = np.cumsum(needs > -unit, axis=1)[half, own] * sides
+    levels = np.cumsum(needs > -1, axis=1)[half, own] * sides
     fits = np.ones((len(uppers), len(lowers)), dtype=bool)
     for level in levels.T:
         fits &= level[uppers, None] >= level[lowers]
+    if isinstance(features, HingeFeatures):
+        step_gains = runs.repeat(lengths)
+        for chain, hinges in features.hinges.items():
+            side, codes = int(features.chain_signs[chain]), knots[:, chain] - features.firsts[chain]
+            wanted = -(hinges.gains(step_gains[features.knots_in(chain)][1:]) // (-side * unit))
+            least = _least_above(hinges, wanted)
+            if side > 0:
+                fits &= codes[uppers, None] >= least[codes[lowers]]
+            else:
+                fits &= least[codes[uppers, None]] <= codes[lowers]
     upper, lower = np.nonzero(fits)
     return uppers[upper], lowers[lower]
+
+
+def _least_above(hinges: Hinges, needs: Objects) -> Ints:
+    """For each knot b, the first knot a with min(a, t) - min(b, t) ≥ needs[t] for every hinge t."""
+    places, beyond = hinges.places, int(hinges.places[-1]) + 1
+    wanted = np.full(len(places), -beyond, dtype=places.dtype)
+    wanted[hinges.tops] = np.minimum(np.maximum(needs, -beyond), beyond)
+    # The hinges up to b ask for a ≥ t + need, and the later ones for a ≥ b + need.
+    upto, back = np.maximum.accumulate, slice(None, None, -1)
+    least = np.maximum(upto(places + wanted), places + upto(wanted[back])[back])
+    # And a cannot gain from a hinge beyond its t.
+    is_open = (upto(wanted) <= 0) & (places + upto((wanted - places)[back])[back] <= 0)
+    return np.where(is_open, np.searchsorted(places, least), len(places))

@@ -57,14 +57,14 @@ class StepsRoute(Route):
         nodes, closure = programs.nodes, self.known.closure
         solved = programs.batches.solve(nodes[batch.upper], nodes[batch.lower], is_tie, waived)
         for rows, multipliers, unit in solved.certificates:
-            gains = programs.features.gains(rows, multipliers)
+            gains = programs.features.step_gains(rows, multipliers)
             upper, lower = pairs_covered(programs.features, programs.knots, gains, unit)
             closure.add(upper, lower, strict=bool(multipliers[rows.strict].any()))
         # Without a strict row, the program for a tie may give the zero function.
         is_met = solved.is_met & (self._has_strict_row | ~is_tie)
         if (kept := is_met & (waived == NONE)).any():
-            marginals = solved.marginals[:, kept]
-            self.known.pool.add(StepWitnesses(programs.gaps, marginals, is_tie[kept]))
+            marginals, exact = solved.marginals[:, kept], solved.exact and solved.exact.take(kept)
+            self.known.pool.add(StepWitnesses(programs.gaps, marginals, is_tie[kept], exact))
         if self._is_top:
             self._own_rows[batch.upper[~solved.is_early]] = NONE
         return is_met, solved.is_early | (self._has_strict_row & ~is_tie & self._is_tie(batch))
