@@ -36,7 +36,7 @@ class Basis:
         ends = accumulate((spline.size for spline in self.splines), initial=0)
         return tuple(slice(*pair) for pair in pairwise(ends))
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(spline.size for spline in self.splines)
 
@@ -82,8 +82,9 @@ class Basis:
         rows = [
             np.pad(spline.bend_rows, ((0, 0), (part.start, self.size - part.stop)))
             for spline, part in self.parts()
+            if spline.bend
         ]
-        return np.vstack(rows)
+        return np.vstack([np.zeros((0, self.size)), *rows])
 
     def polynomials(self) -> list[NonNegativePolynomial]:
         """The slope of each monotone piece from degree 3, or its bend from degree 4."""

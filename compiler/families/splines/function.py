@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -68,8 +69,8 @@ class AdditiveFunction:
         return dict(zip(self.class_names[1:], self.cuts, strict=True))
 
     def weights(self) -> dict[str, float]:
-        pairs = zip(self.criteria, self._outlines, strict=True)
-        return {criterion.name: float(np.ptp(values)) for criterion, values in pairs}
+        pairs = zip(self.criteria, map(np.ndarray.tolist, self._outlines), strict=True)
+        return {criterion.name: max(values) - min(values) for criterion, values in pairs}
 
     @cached_property
     def _outlines(self) -> list[Floats]:
@@ -84,9 +85,8 @@ class AdditiveFunction:
             signed = criterion.direction * values
             if (np.maximum.accumulate(signed) - signed).max() > _SLACK:
                 return f"the marginal of {criterion.name} is not {criterion.direction.name.lower()}"
-            starts = np.array([piece.coefficients[0] for piece in marginal[1:]])
-            ends = np.array([sum(piece.coefficients) for piece in marginal[:-1]])
-            if (np.abs(starts - ends) > _SLACK).any():
+            jumps = (sum(a.coefficients) - b.coefficients[0] for a, b in pairwise(marginal))
+            if any(abs(jump) > _SLACK for jump in jumps):
                 return f"the marginal of {criterion.name} jumps at a knot"
             if _is_misshapen(criterion.curvature, marginal):
                 return f"the marginal of {criterion.name} is not {criterion.curvature}"
@@ -111,6 +111,10 @@ def ranks_of(scores: Floats) -> Ints:
 
 def outline(marginal: Marginal) -> tuple[Floats, Floats]:
     """The knots and the roots of the slope, with the marginal's values. It is monotone between."""
+    if len(marginal[0].coefficients) == 2:
+        pieces = [(each.from_, each.to, *accumulate(each.coefficients)) for each in marginal]
+        table = np.array(pieces)
+        return table[:, :2].ravel(), table[:, 2:].ravel()
     places, values = [], []
     for piece in marginal:
         t, at_t = turning_points(
@@ -146,6 +150,8 @@ def _extended(criterion: Criterion, marginal: Marginal, values: Floats) -> Float
     low, high = marginal[0].from_, marginal[-1].to
     if low == high:
         return np.full(len(values), marginal[0].coefficients[0])
+    if low <= values.min(initial=high) and values.max(initial=low) <= high:
+        return _values(marginal, values)
     nearest = np.clip(values, low, high)
     total = _values(marginal, nearest)
     for piece, t, is_past in (marginal[0], 0, values < low), (marginal[-1], 1, values > high):
@@ -170,7 +176,7 @@ def _end_slope(piece: Piece, t: int, criterion: Criterion) -> float:
 def _values(marginal: Marginal, values: Floats) -> Floats:
     powers = np.array([piece.coefficients for piece in marginal]).T
     piece, t = locate(_breaks(marginal), values)
-    total = np.zeros(len(values))
-    for coefficients in powers[::-1]:
+    total: Floats = powers[-1][piece]
+    for coefficients in powers[-2::-1]:
         total = total * t + coefficients[piece]
     return total

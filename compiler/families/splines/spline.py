@@ -41,7 +41,7 @@ class Spline:
     def pieces(self) -> int:
         return len(self.breaks) - 1
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.pieces and self.pieces * (self.degree - self.continuity) + self.continuity
 
@@ -155,9 +155,15 @@ class Spline:
             return np.zeros((len(values), 0))
         if self.is_free:
             return spread(*self.shares(values), self.size)
-        piece, t = locate(self.breaks, values)
-        within = np.einsum("nk,nki->ni", basis_at(self.degree, t), self.climbs[piece])
-        features = self._rows(piece, within, np.ones(self.size))
+        if self.degree == 1:  # the usual case, in a fifth of the time
+            ends = self.breaks / 2
+            features = (values[:, None] / 2 - ends[:-1]) / (ends[1:] - ends[:-1])
+            np.minimum(features[:, :-1], 1.0, out=features[:, :-1])
+            np.maximum(features[:, 1:], 0.0, out=features[:, 1:])
+        else:
+            piece, t = locate(self.breaks, values)
+            within = np.einsum("nk,nki->ni", basis_at(self.degree, t), self.climbs[piece])
+            features = self._rows(piece, within, np.ones(self.size))
         return 1.0 - features if self.criterion.direction is Direction.DECREASING else features
 
     def coefficients(self, increments: Floats) -> Floats:
@@ -210,6 +216,8 @@ class Spline:
     @cached_property
     def climbs(self) -> Floats:
         """Entry [piece, k, i] is Bernstein coefficient k of the piece's i-th feature."""
+        if self.degree == 1:
+            return np.array([[[0.0], [1.0]]]).repeat(self.pieces, axis=0)
         return self._blossoms(self.breaks / 2)  # halved, so that no difference overflows
 
     def _rows(self, piece: Ints, within: NDArray[Any], tops: NDArray[Any]) -> NDArray[Any]:
