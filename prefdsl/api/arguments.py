@@ -154,6 +154,12 @@ KINDS = {
     "decimal": Kind(
         '"comma" or "point"', lambda value: _only(value, _name(value) in ("comma", "point"))
     ),
+    "encoding": Kind('the name of an encoding, such as "cp1250"', _instance(str)),
+    "header_row": Kind("a row's number", _whole),
+    "no_header": _SWITCH,
+    "skip_rows": Kind('row numbers as text, such as "2, 7..9"', _name),
+    "transposed": _SWITCH,
+    "missing": Kind('"unknown"', lambda value: _only(value, _name(value) == "unknown")),
     "sources": Kind("a dict", _instance(dict)),
     "path": _PATH,
     "file": _PATH,

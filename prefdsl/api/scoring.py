@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from prefdsl.api.arguments import checked
 from prefdsl.frontend.points import points_of_table
+from prefdsl.frontend.tables.clauses import layout_of_options
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion, Points
@@ -59,31 +60,47 @@ class Scorer(ABC):
         sheet: str | None = None,
         decimal: Literal["comma", "point"] | None = None,
         named_by: str | None = None,
+        encoding: str | None = None,
+        header_row: int | None = None,
+        no_header: bool = False,
+        skip_rows: str | None = None,
+        transposed: bool = False,
+        missing: Literal["unknown"] | None = None,
         sources: dict[str, str] | None = None,
         explain: bool = False,
     ) -> Scores:
         """Each row's name, score, rank and, if the model sorts, class; and the values past a range.
 
-        `sheet`, `decimal` and `named_by` are the clauses of a spec. A file's text is put into
+        `sheet` to `missing` are the clauses of a spec, as in `skip_rows="2, 7..9"`.
+        A file's text is put into
         `sources`, for quoting the line of an error. With `explain`, each row has its
         contributions, its main reasons and the changes that would lift it a class.
         """
         function, class_names = self._function(), self._class_names()
-        points = self._points(table, sources, sheet, decimal, named_by)
+        layout = layout_of_options(
+            sheet, decimal, encoding, header_row, no_header, skip_rows, transposed, missing
+        )
+        doubts: list[Diagnostic] = []
+        points = self._points(
+            table, sources=sources, named_by=named_by, layout=layout, warn=doubts.append
+        )
+        notes = tuple(str(InputError(doubt)) for doubt in doubts) or None
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])
         thresholds = function.thresholds() if class_names else None
         outside = values_outside(self._criteria, points)
-        scores = Scores(scores=tuple(map(Score, *columns)), thresholds=thresholds, outside=outside)
+        scores = Scores(
+            scores=tuple(map(Score, *columns)), thresholds=thresholds, outside=outside, notes=notes
+        )
         if not explain:
             return scores
         from prefdsl.compiler.queries.scoring import explained  # slow to import
 
         return explained(scores, self._marginals(), points, class_names)
 
-    def _points(self, table: Any, *clauses: Any) -> Points:
-        points = points_of_table(table, self._criteria, *clauses)
+    def _points(self, table: Any, **clauses: Any) -> Points:
+        points = points_of_table(table, self._criteria, **clauses)
         if points.upper is not None:
             self._refuse_unknown_cells()
         return points.within(self._criteria)

@@ -7,13 +7,12 @@ import typer
 
 from prefdsl.api.fitted import load_model
 from prefdsl.api.scoring import SCORING_KINDS, Scorer
-from prefdsl.cli import options
+from prefdsl.cli import options, table_options
 from prefdsl.cli.effort import ProgressDisplay
 from prefdsl.cli.output import Output
 from prefdsl.cli.workspace import STANDARD_OUTPUT, Workspace, sole_model
 from prefdsl.ir.diagnostics import Diagnostic
-from prefdsl.render.outside import outside_blocks
-from prefdsl.render.present import present
+from prefdsl.render.present import caveat_blocks, present
 
 
 def save(
@@ -56,6 +55,12 @@ def score(
     named_by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column that names the rows.")
     ] = None,
+    encoding: table_options.Encoding = None,
+    header_row: table_options.HeaderRow = None,
+    no_header: table_options.NoHeader = False,
+    skip_rows: table_options.SkipRows = None,
+    transposed: table_options.Transposed = False,
+    missing: table_options.Missing = None,
     explain: Annotated[
         bool,
         typer.Option("--explain", help="Add each row's reasons, and what would lift it a class."),
@@ -80,6 +85,12 @@ def score(
         sheet=sheet,
         decimal=decimal,
         named_by=named_by,
+        encoding=encoding,
+        header_row=header_row,
+        no_header=no_header,
+        skip_rows=skip_rows,
+        transposed=transposed,
+        missing=missing,
         sources=output.sources,
         explain=explain,
     )
@@ -91,6 +102,6 @@ def score(
         if csv != STANDARD_OUTPUT:
             output.show(present(scores))
         else:
-            output.aside(outside_blocks(scores.outside))
+            output.aside(caveat_blocks(scores))
         output.diagnostics(warnings)
     return 0
