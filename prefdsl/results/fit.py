@@ -86,6 +86,8 @@ class Accuracy(Answer):
     """These three are given when another measure leads."""
     log_likelihood: float | None = None
     """The mean log of the probability given to a task's choice, else to a class, else to a pair."""
+    log_likelihood_baseline: float | None = None
+    """That of equal probabilities."""
     log_likelihood_standard_error: float | None = None
     confusion: dict[str, dict[str, int]] | None = None
     """By the stated class, how many examples were placed in each."""
