@@ -15,14 +15,16 @@ from prefdsl.ir.arrays import Floats
 LogDensity = Callable[[Floats], Floats]
 """From the forms' values, of shape (forms, chains), to one number for each chain."""
 
-_RANK_TOLERANCE = 1e-10
+RANK_TOLERANCE = 1e-10
+WINDOW = 6.0
+"""A good width for a step's window, in standard deviations of the density."""
 _SMALLEST = 1e-30
 
 
 def null_space(equalities: Floats) -> Floats:
     """Orthonormal columns. The rows' largest magnitudes are about 1."""
     _, sizes, right = np.linalg.svd(equalities)
-    return np.asarray(right[np.count_nonzero(sizes > _RANK_TOLERANCE) :].T)
+    return np.asarray(right[np.count_nonzero(sizes > RANK_TOLERANCE) :].T)
 
 
 def rounded_directions(metric: Floats, basis: Floats, scales: Floats) -> Floats:
@@ -37,7 +39,7 @@ def rounded_directions(metric: Floats, basis: Floats, scales: Floats) -> Floats:
     left, _, turn = np.linalg.svd(frame / scales[:, None], full_matrices=False)
     directions = left @ turn @ frame.T
     # The equalities may fix a coordinate, which then has no direction.
-    return np.asarray(directions[np.vecdot(left, left) > _RANK_TOLERANCE])
+    return np.asarray(directions[np.vecdot(left, left) > RANK_TOLERANCE])
 
 
 def sweep(

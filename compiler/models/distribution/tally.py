@@ -82,7 +82,7 @@ class Tally:
         ranks = _ranks(scores, batch.tolerance)
         ranks[~kept] = count  # behind every rank that is counted, and level with each other
         self._sizes += kept.reshape(-1, groups).sum(axis=0)
-        self._rank_sums += ranks.sum(axis=0) - count * np.count_nonzero(~kept)
+        self._rank_sums += ranks.sum(axis=0, dtype=np.int64) - count * np.count_nonzero(~kept)
         self._weight_sums += (ranks == 0).T @ batch.weights.reshape(len(scores), -1)
 
         cells = np.arange(count) * depth * groups + np.arange(len(scores))[:, None] % groups

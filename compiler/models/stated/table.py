@@ -1,0 +1,137 @@
+"""A spec as the stated distribution reads it: marginals on its distinct points, and rows on those.
+
+Values become positions in exact arithmetic, and all is sorted by content. So no unit, name or
+order changes a single bit, nor therefore any draw.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prefdsl.compiler.families.splines.knots import place_knots, takes_shape
+from prefdsl.compiler.families.splines.spline import Spline, degree_and_continuity
+from prefdsl.compiler.models.stated.marginals import Marginal, as_weighted
+from prefdsl.compiler.statements.codes import distinct_rows
+from prefdsl.compiler.statements.lowering import lowered
+from prefdsl.compiler.statements.order import canonical_order, point_colours
+from prefdsl.compiler.statements.rows import Rows, statement_rows
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.criteria import Criterion, Curvature, Direction, Points, joined
+from prefdsl.ir.requests import Shape
+from prefdsl.ir.spec import Spec
+from prefdsl.ir.statements import NONE, Form
+
+_ONE_LINE = Shape(pieces=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    spec: Spec
+    """Lowered, but with its unknown cells as they were written."""
+    marginals: list[Marginal]
+    place: Ints
+    """Each of the spec's points among the distinct ones."""
+    source: Ints
+    """For each distinct point, the one whose unknown cells it has: itself, but for `on`."""
+    rows: Rows
+    """The distinct rows, on the distinct points."""
+    row_place: Ints
+    row_statement: Ints
+    """For each row of the spec, its place among `rows`, and its statement's number as written."""
+
+    @staticmethod
+    def of(compiled: Spec, shapes: tuple[Shape, ...] | None) -> "Table":
+        """Without `shapes`, the marginals are those of a linear model."""
+        spec = compiled
+        if compiled.written and compiled.written.points.upper is not None:
+            spec = replace(lowered(compiled.written, kindest=False), criteria=compiled.criteria)
+        own = [_ONE_LINE] * len(spec.criteria) if shapes is None else shapes
+        order = canonical_order(spec.criteria)
+        varying = [at for at in order if spec.criteria[at].low < spec.criteria[at].high]
+        marginals = [_marginal(spec, at, own[at], compiled.points) for at in varying or order[:1]]
+
+        source, keys = _sources(spec), _position_keys(marginals)
+        if (is_unknown := np.any([each.lows != each.highs for each in marginals], axis=0)).any():
+            # Two points with the same intervals may yet have different values.
+            colours = point_colours(spec).view(np.int64)
+            keys = np.column_stack([keys, colours[source] * is_unknown, source * is_unknown])
+        first, place = distinct_rows(keys)
+
+        rows = statement_rows(spec)
+        rows = replace(rows, points=np.append(place, 0)[rows.points])
+        chosen, row_place = distinct_rows(
+            np.column_stack([rows.points, rows.signs, rows.strict, rows.threshold])
+        )
+        return Table(
+            spec,
+            [part for each in marginals for part in as_weighted(each.at_points(first))],
+            place,
+            place[source[first]],
+            rows.take(chosen),
+            row_place,
+            written_numbers(spec)[rows.statement],
+        )
+
+    @property
+    def thresholds(self) -> int:
+        return max(len(self.spec.classes) - 1, 0)
+
+    def rows_of(self, statements: Ints) -> Bools:
+        """The rows that only these statements ask for, by their numbers as written."""
+        others = self.row_place[~np.isin(self.row_statement, statements)]
+        return np.asarray(np.bincount(others, minlength=len(self.rows)) == 0)
+
+
+def written_numbers(spec: Spec) -> Ints:
+    numbers = spec.statements.written
+    return np.arange(len(spec.statements)) if numbers is None else numbers
+
+
+def _sources(spec: Spec) -> Ints:
+    source, statements = np.arange(len(spec.points)), spec.statements
+    if spec.written and spec.points.upper is not None:
+        is_plain = statements.form != Form.RULE
+        points = statements.points[is_plain]
+        written = spec.written.statements.points[written_numbers(spec)[is_plain]]
+        least = np.append(np.arange(len(spec.points.names)), np.full(len(spec.written.points), 0))
+        least[len(spec.points.names) :] = len(source)
+        np.minimum.at(least, written[points != NONE], points[points != NONE])
+        source[points[points != NONE]] = least[written[points != NONE]]
+    return source
+
+
+def _position_keys(marginals: list[Marginal]) -> Ints:
+    """The bits of floats that are not negative sort as the floats do."""
+    ends = [each.lows for each in marginals] + [m.highs for m in marginals if len(m.unknown)]
+    return (np.column_stack(ends) + 0.0).view(np.int64)
+
+
+def _marginal(spec: Spec, index: int, shape: Shape, observed: Points) -> Marginal:
+    criterion = spec.criteria[index]
+    is_given = shape.pieces or isinstance(shape.knots, tuple) or (shape.degree or 1) > 1
+    is_shapeless = takes_shape(criterion) and not is_given
+    column, is_falling = spec.points.column(index), criterion.direction is Direction.DECREASING
+    by_order = is_shapeless and criterion.curvature is Curvature.ANY and column.upper is None
+    ends = _positions(criterion, column, by_order=by_order)
+    if is_shapeless or criterion.low == criterion.high:
+        breaks = np.union1d(ends, [0, 1])
+    else:
+        knots = place_knots(criterion, shape, observed.column(index))[:: 1 - 2 * is_falling]
+        breaks = np.unique([float((knot - knots[0]) / (knots[-1] - knots[0])) for knot in knots])
+    direction = Direction.INCREASING if criterion.direction else Direction.FREE
+    turned = replace(criterion, direction=direction)
+    spline = Spline(turned, breaks, *degree_and_continuity(criterion, shape))
+    return Marginal(index, spline, ends.min(axis=0), ends.max(axis=0))
+
+
+def _positions(criterion: Criterion, column: Points, *, by_order: bool) -> Floats:
+    """A row for the cells' low ends and, if some are unknown, one for their high ends."""
+    if not criterion.is_ordered:
+        column = Points(np.array(criterion.places, np.float64)[column.values.astype(np.int64)])
+    halves = [replace(column, upper=None), *([] if column.upper is None else [column.upper])]
+    limits = Points(np.array([[criterion.low], [criterion.high]]))
+    cells = joined([*halves, limits], 1).integers()[0][:, 0]
+    if by_order:
+        cells = np.unique(cells, return_inverse=True)[1]
+    gains = cells.max() - cells if criterion.direction < 0 else cells - cells.min()
+    return np.asarray(gains[:-2] / (gains.max() or 1), np.float64).reshape(len(halves), -1)
