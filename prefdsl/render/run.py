@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import Diagnostic
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Heading, Sentence, Tone
 from prefdsl.render.diagnostics import place
+from prefdsl.render.exclusions import exclusion_blocks, exclusion_reminder
 from prefdsl.render.groups import group_blocks
-from prefdsl.render.present import answer_blocks, caveat_blocks, present
+from prefdsl.render.present import answer_blocks, caveat_blocks, on_blocks, present
 from prefdsl.results.base import Answer
-from prefdsl.results.comparison import Expectation
+from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.envelope import GroupDiagnostic
 from prefdsl.results.fit import Fit
 from prefdsl.results.run import Result, Run
@@ -47,7 +49,10 @@ def run_blocks(run: Run) -> Iterator[Block]:
         first = results[0]
         if not in_full:
             yield Heading(first.query, _aside(first, models[first.model], with_group=False))
+            answered = next((result for result in results if result.answer), first)
+            yield from on_blocks(answered.answer or Answer())
             yield from group_blocks(results)
+            yield from _exclusions(answered, told)
             continue
         for result in results:
             answer, aside = result.answer, _aside(result, models[result.model])
@@ -61,6 +66,7 @@ def run_blocks(run: Run) -> Iterator[Block]:
                 is_fit = isinstance(answer, Fit)
                 spec = run.spec.seen_by(result.model, result.group) if is_fit else None
                 yield from answer_blocks(answer, spec, result.model)
+            yield from _exclusions(result, told)
             yield from _new_caveats(result, answer, told) if answer else [no_answer(result)]
     if totals := list(summary(run, in_full)):
         yield Heading("summary")
@@ -101,6 +107,20 @@ def problem(diagnostic: Diagnostic) -> Sentence:
     where = f"{place(diagnostic.span)}: " if diagnostic.span else ""
     hint = f" ({diagnostic.hint})" if diagnostic.hint else ""
     return Sentence(f"{where}{diagnostic.severity}: {diagnostic.message}{hint}", tone)
+
+
+def _exclusions(result: Result, told: set[object]) -> list[Block]:
+    """In full once, and then in brief wherever a reader would miss them or they are named."""
+    answer, kind = result.answer, QUERY_KINDS.get(result.query)
+    if not (answer and answer.excluded):
+        return []
+    if answer.excluded not in told:
+        told.add(answer.excluded)
+        return exclusion_blocks(answer.excluded)
+    sides = (answer.left, answer.right) if isinstance(answer, Comparison) else ()
+    named = [each for each in answer.excluded if each.name in sides]
+    missed = answer.excluded if kind and kind.needs != "nothing" else named
+    return [exclusion_reminder(missed)] if missed else []
 
 
 def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[Block]:

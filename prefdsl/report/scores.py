@@ -68,11 +68,12 @@ def whole_split_figure(parts: Floats, criteria: Sequence[str]) -> Figure:
 def thresholds_figure(
     spec: Spec, scores: Floats, classes: Ints, thresholds: Mapping[str, float]
 ) -> Figure:
-    """The alternatives on the scale of scores, in lanes by the class that they were given."""
-    statements = spec.statements
-    given = np.tile([-len(spec.classes), len(spec.classes)], (len(scores), 1))
-    examples = (statements.form == Form.ASSIGNMENT) & (statements.points[:, 0] < len(scores))
+    """The candidates on the scale of scores, in lanes by the class that they were given."""
+    statements, count = spec.statements, len(spec.points.names)
+    given = np.tile([-len(spec.classes), len(spec.classes)], (count, 1))
+    examples = (statements.form == Form.ASSIGNMENT) & (statements.points[:, 0] < count)
     given[statements.points[examples, 0]] = statements.classes[examples]
+    given = np.delete(given, [each.alternative for each in spec.exclusions], axis=0)
     ends, lane = np.unique(-given, axis=0, return_inverse=True)
     names = [spec.class_range(low, high) if low >= 0 else "not assigned" for low, high in -ends]
     figure, axes = style.named_rows(names, 0.5 + 0.2 * len(names))

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.ir.diagnostics import ConflictError, PrefError
 from prefdsl.render.blocks import Block, Sentence, Table
+from prefdsl.render.columns import columns_of
 from prefdsl.render.fits import as_sentence
-from prefdsl.render.present import answer_blocks, caveat_blocks
+from prefdsl.render.present import answer_blocks, caveat_blocks, on_blocks
 from prefdsl.render.run import line_of, no_answer
 from prefdsl.report.markup import Markup
-from prefdsl.report.plots import answer_figures
+from prefdsl.report.plots import answer_figures, score_parts
 from prefdsl.report.views import VIEWS, views_of
-from prefdsl.results.base import Answer
+from prefdsl.results.base import Answer, excluded_from
 from prefdsl.results.comparison import Comparison, Expectation
+from prefdsl.results.explanation import Sensitivity, Standing
 from prefdsl.results.fit import AdditiveFit, Fit
 from prefdsl.results.order import Ranking
 from prefdsl.results.run import Result
@@ -30,6 +30,10 @@ _TITLES = {
     "compare": "Comparison",
     "expect": "Expectation",
     "admits": "Are these weights admitted?",
+    "tradeoff": "Trade-off",
+    "explain": "Why this score",
+    "improve": "What would be enough",
+    "sensitivity": "How far the weights can move",
     "question": "What to ask next",
     "accuracy": "Accuracy on unseen statements",
 }
@@ -38,12 +42,13 @@ _MOST_PLOTTED_COMPARISONS = 20
 
 def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
     """The views that every model has, and then the spec's other questions."""
-    answered = [result for result in results if result.answer and result.query in VIEWS]
+    others = [one for one in results if one.query not in VIEWS or (one.answer and one.answer.on)]
+    answered = [one for one in results if one.query in VIEWS and one.answer and not one.answer.on]
     # `fit ranges` says all that `fit` does, and more.
     answered.sort(key=lambda one: isinstance(one.answer, Fit) and bool(one.answer.ranges))
     views = views_of(model, {one.query: one.answer for one in answered if one.answer})
     told = _shared_caveats(views.get("fit"))
-    page.blocks(caveat_blocks(Answer(dropped=told.dropped)))
+    page.blocks(caveat_blocks(Answer(dropped=told.dropped, excluded=excluded_from(model.spec))))
     for kind, view in views.items():
         if isinstance(view, ConflictError) and "conflicts" in views:
             page.blocks([Sentence("The model learns nothing until this is mended.", "bad")])
@@ -64,7 +69,6 @@ def add_model(page: Markup, model: Model, results: Sequence[Result]) -> None:
         query = "dominance" if "best" in views else "best"
         words = f"At this size the alternatives are ordered only on request: add `query {query}`."
         page.blocks([Sentence(words, "aside")])
-    others = [result for result in results if result.query not in VIEWS]
     for count, result in enumerate(others):
         add_heading(page, result)
         if result.answer is None:
@@ -81,7 +85,7 @@ def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plo
     figures = answer_figures(answer, model) if plotted else {}
     blocks = answer_blocks(answer, model.spec, model.declaration.name)
     if isinstance(answer, Ranking) and isinstance(model, SingleFunction):
-        blocks = [_split_table(model)]
+        blocks = [*on_blocks(answer), _split_table(answer, model)]
     known = () if isinstance(answer, Fit) else told.notes or ()
     notes = tuple(note for note in answer.notes or () if note not in known)
     dropped = None if answer.dropped == told.dropped else answer.dropped
@@ -96,18 +100,15 @@ def _add_answer(page: Markup, answer: Answer, model: Model, told: Answer, *, plo
         words, tables = _before_last_table(blocks) if is_verdict else _before_first_table(blocks)
         page.blocks(words)
         page.figures(figures)
-        page.blocks(tables, fold=bool(figures))
+        page.blocks(tables, fold=bool(figures) and not isinstance(answer, Standing | Sensitivity))
     page.blocks(caveat_blocks(Answer(dropped=dropped, notes=notes, outside=answer.outside)))
 
 
-def _split_table(model: SingleFunction) -> Table:
+def _split_table(ranking: Ranking, model: SingleFunction) -> Table:
     """The ranking with the parts of every score, since a plot has room for only the first."""
-    points = model.spec.alternatives
-    ranks, parts = model.ranks(points), model.contributions(points)
-    numbers = np.column_stack([parts.sum(axis=1), parts]).round(9).tolist()
-    order = np.argsort(ranks, kind="stable").tolist()
-    rows = [(int(ranks[row]), points.names[row], *numbers[row]) for row in order]
-    return Table(("rank", "name", "score", *(each.name for each in model.spec.criteria)), rows)
+    table, (criteria, parts) = Table.of(columns_of(ranking)), score_parts(ranking, model)
+    rows = zip(table.rows, parts.round(9).tolist(), strict=True)
+    return Table((*table.headers, *criteria), [(*row, *own) for row, own in rows])
 
 
 def _before_first_table(blocks: list[Block]) -> tuple[list[Block], list[Block]]:

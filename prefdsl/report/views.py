@@ -57,7 +57,7 @@ def _unasked(model: Model, kind: str) -> Answer | PrefError:
 
 
 def _wanted(spec: Spec, declaration: ModelDeclaration) -> list[str]:
-    count, is_set = len(spec.points.names), not MODEL_KINDS[declaration.kind].single_function
+    count, is_set = len(spec.candidates), not MODEL_KINDS[declaration.kind].single_function
     weights = sum(criterion.linear_weights for criterion in spec.criteria)
     if declaration.kind == "rescale" and weights > MOST_RESCALED_WEIGHTS:
         return []

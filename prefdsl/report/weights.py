@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from prefdsl.ir.arrays import Floats
 from prefdsl.render.blocks import number
+from prefdsl.render.comparisons import lead_by_criterion
 from prefdsl.report import style
 from prefdsl.results.comparison import Comparison, Witness
 from prefdsl.results.fit import Fit
@@ -47,10 +48,10 @@ def weights_figure(fit: Fit, spans: Mapping[str, float]) -> Figure:
 
 
 @style.styled
-def witnesses_figure(comparison: Comparison, spans: Mapping[str, float]) -> Figure:
+def witnesses_figure(comparison: Comparison) -> Figure:
     """Side by side, the admitted functions that show each side of the verdict."""
     witnesses = comparison.witnesses or ()
-    shown = [_shown(witness, spans) for witness in witnesses]
+    shown = [_shown(witness) for witness in witnesses]
     names = list(shown[0][1])
     figure = style.new_figure(0.95 + style.ROW_HEIGHT * len(names))
     panels = figure.subplots(1, len(witnesses), sharex=True, sharey=True, squeeze=False)[0]
@@ -72,16 +73,15 @@ def witnesses_figure(comparison: Comparison, spans: Mapping[str, float]) -> Figu
 
 
 @style.styled
-def difference_figure(comparison: Comparison) -> Figure:
-    parts = comparison.contributions or {}
+def difference_figure(left: str, right: str, parts: Mapping[str, float]) -> Figure:
     figure, axes = style.named_rows(list(parts), 0.25)
     colours = [style.BLUE if part > 0 else style.ORANGE for part in parts.values()]
     axes.barh(range(len(parts)), list(parts.values()), 0.62, color=colours)
     reach = 1.1 * max(map(abs, parts.values())) or 1.0
     axes.set_xlim(-reach, reach)
     axes.axvline(0, color=style.GREY, linewidth=0.8)
-    axes.set_title(f"← speaks for {style.label(comparison.right)}", color=style.ORANGE)
-    axes.set_title(f"speaks for {style.label(comparison.left)} →", color=style.BLUE, loc="right")
+    axes.set_title(f"← speaks for {style.label(right)}", color=style.ORANGE)
+    axes.set_title(f"speaks for {style.label(left)} →", color=style.BLUE, loc="right")
     axes.set_xlabel("difference in score")
     return figure
 
@@ -117,13 +117,13 @@ def spread(count: int) -> Floats:
     return np.asarray(((0.5 + np.arange(count) * golden_ratio) % 1 - 0.5) * 0.6)
 
 
-def _shown(witness: Witness, spans: Mapping[str, float]) -> tuple[str, Mapping[str, float]]:
+def _shown(witness: Witness) -> tuple[str, Mapping[str, float]]:
     if scaling := witness.scaling:
         least = min(scaling.values())
         return "column multiplied by", {name: factor / least for name, factor in scaling.items()}
-    if witness.contributions:
-        return "difference in score", witness.contributions
-    return "share of the total weight", _shares(witness.weights, spans)
+    if parts := lead_by_criterion(witness):
+        return "difference in score", parts
+    return "share of the total weight", witness.shares or witness.weights
 
 
 def _shares(weights: Mapping[str, float], spans: Mapping[str, float]) -> dict[str, float]:

@@ -15,9 +15,12 @@ from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.cone.batches import ComparisonBatches
 from prefdsl.compiler.models.cone.membership import why_not
 from prefdsl.compiler.models.cone.ranges import weight_ranges
+from prefdsl.compiler.models.cone.shares import LinearShares
 from prefdsl.compiler.models.feasibility.system import System
+from prefdsl.compiler.models.finding.ratios import Ratio
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
+from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
@@ -33,6 +36,10 @@ class ConeModel(OrdinalModel):
     @cached_property
     def family(self) -> LinearFamily:
         return LinearFamily(self.spec.criteria, centred=True)
+
+    @cached_property
+    def _shares(self) -> LinearShares:
+        return LinearShares(self.family)
 
     def admits(self, weights: Sequence[Fraction]) -> Admission:
         vector = self.family.in_columns(weights)
@@ -78,7 +85,21 @@ class ConeModel(OrdinalModel):
             (criterion.name, float(parts[system.features.owners[: len(gains)] == index].sum()))
             for index, criterion in enumerate(self.spec.criteria)
         )
-        return Witness(float(parts.sum()), self._named(weights), contributions=dict(by_criterion))
+        named = self._named(weights)
+        return Witness(float(parts.sum()), named, None, dict(by_criterion), *self._shares(named))
+
+    def least_ratio(self, ratio: Ratio) -> float:
+        """Charnes and Cooper's program: the least z above the top, with a bottom of 1 or more."""
+        system = self.admitted(ratio.points).system
+        stated = system.features.exact_rows(system.rows)[0]
+        top, bottom = system.features.exact_rows(ratio.sides)[0]
+        z = integers([*0 * top, 1])
+        rows = with_zero_column(integers(np.vstack([bottom, top, stated, -top])))
+        rows[-1] += z
+        bounds = integers([1] + [0] * (len(rows) - 1))
+        nearest = Polyhedron(rows, bounds, np.append(system.features.signs, 1)).cheapest(z)
+        assert isinstance(nearest, Feasible), "the ratio has a value"
+        return float(nearest.point.fractions()[-1])
 
     @cached_property
     def _batches(self) -> ComparisonBatches | None:

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.models.comparing import Lead
+from prefdsl.compiler.models.cone.shares import LinearShares
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError
 from prefdsl.compiler.models.rescale.refits import Refit
@@ -22,9 +22,9 @@ _QUESTIONS_AT_FIRST = 5
 
 class Comparisons:
     def __init__(
-        self, optimal: OptimalSet, family: LinearFamily, difference: Callable[[Points], Vector]
+        self, optimal: OptimalSet, shares: LinearShares, difference: Callable[[Points], Vector]
     ) -> None:
-        self._optimal, self._family, self._difference = optimal, family, difference
+        self._optimal, self._shares, self._difference = optimal, shares, difference
         self._known: dict[tuple[Points, int, bool], Lead | None] = {}
 
     def find(
@@ -78,11 +78,14 @@ class Comparisons:
         if side == 0:
             shown = Inequalities(np.vstack([row, -row]), integers([0, 0]), np.zeros(2, dtype=bool))
         fit = self._optimal.refits.milder(self._optimal.refit(found), shown)
-        named = self._family.named
+        named = self._shares.family.named
+        weights = named(fit.point.floats())
         return Witness(
             float(difference @ fit.point),
-            named(fit.point.floats()),
+            weights,
             named(multipliers(fit.squares)),
+            None,
+            *self._shares(weights),
         )
 
 

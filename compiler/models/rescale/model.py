@@ -8,8 +8,10 @@ import numpy as np
 
 from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.cone.membership import why_not
+from prefdsl.compiler.models.cone.shares import LinearShares
 from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
+from prefdsl.compiler.models.finding.ratios import Ratio
 from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
 from prefdsl.compiler.models.linear.constraints import WorkingSet
@@ -33,6 +35,7 @@ from prefdsl.results.fit import Fit
 
 MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT = 250
+_QUESTIONS_IN_A_RATIO = 30
 _BRIEFLY = 12
 """Nodes of search for a note, which no answer should wait for."""
 _MOST_SCORES = 10_000_000
@@ -55,7 +58,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
 
     @cached_property
     def _comparisons(self) -> Comparisons:
-        return Comparisons(self.optimal, self.features, self.difference)
+        return Comparisons(self.optimal, LinearShares(self.features), self.difference)
 
     def find_lead(self, operands: Points, side: int, *, strict: bool) -> Lead | None:
         return self._comparisons.find(operands, side, strict)
@@ -123,6 +126,14 @@ class RescaleModel(MaximumMargin, FunctionSet):
             return Fit(unique=False, notes=(note,))
         ends = zip(named(low).values(), named(high).values(), strict=True)
         return Fit(unique=False, ranges=dict(zip(named(low), ends, strict=True)))
+
+    def least_ratio(self, ratio: Ratio) -> float:
+        optimal = self.optimal
+        optimal.expect(_QUESTIONS_IN_A_RATIO)
+        if optimal.within is not None or not optimal.frontier.is_complete:
+            return super().least_ratio(ratio)
+        sides = ratio.sides.over(self._scorer(ratio.points).exact)
+        return weight_ranges.least_ratio_at_vertices(optimal, sides)
 
     def admits(self, weights: tuple[Fraction, ...]) -> Admission:
         point, within = self.features.in_columns(weights), self.declaration.within

@@ -6,8 +6,8 @@ import numpy as np
 
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers
-from prefdsl.ir.arrays import Floats
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers, unit_rows
+from prefdsl.ir.arrays import Floats, Objects
 
 PRECISION = 1e-4
 """Of a range found by search, relative to the largest size that the weight is seen to take."""
@@ -34,6 +34,19 @@ def from_frontier(optimal: OptimalSet) -> tuple[Floats, Floats]:
         for extremes in (frontier.points.argmin(axis=0), frontier.points.argmax(axis=0))
     )
     return low, high
+
+
+def least_ratio_at_vertices(optimal: OptimalSet, sides: Objects) -> float:
+    """Of two rows over the weights, where the first is at least 0 and the second above 0."""
+    frontier, everything = optimal.frontier, np.arange(len(optimal.frontier))
+    top, bottom = frontier.signs(frontier.polyhedron.alike(sides), everything)
+    valid = everything[(top >= 0) & (bottom > 0)]
+    if not top[valid].all():
+        return 0.0
+    with np.errstate(all="ignore"):
+        rough = np.abs(np.divide(*(unit_rows(sides) @ frontier.points[valid].T)))
+    exact = sides @ frontier.vertex(int(valid[np.nanargmin(rough)])).numerators
+    return float(Fraction(*exact))
 
 
 def by_search(optimal: OptimalSet) -> tuple[Floats, Floats]:

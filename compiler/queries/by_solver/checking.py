@@ -7,12 +7,13 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.programs.kinds import FitPrograms, Programs, programs_of
 from prefdsl.compiler.models.programs.regression import Regression
-from prefdsl.compiler.queries.by_solver import facts
+from prefdsl.compiler.queries.by_solver import facts, weight_facts
 from prefdsl.compiler.queries.by_solver.facts import Facts
 from prefdsl.compiler.queries.by_solver.fits import FitRoute
 from prefdsl.compiler.queries.by_solver.sets import SetRoute
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.queries.candidates import candidates
+from prefdsl.compiler.queries.standing import contest_of
 from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, TimeLimitError, UncertainError
@@ -33,7 +34,11 @@ _FACTS: dict[str, Callable[..., Iterator[Facts]]] = {
     "best": facts.of_best,
     "rank": facts.of_ranking,
     "sort": facts.of_sorting,
-    "fit": facts.of_fit,
+    "fit": weight_facts.of_fit,
+    "tradeoff": weight_facts.of_tradeoff,
+    "explain": weight_facts.of_standing,
+    "improve": weight_facts.of_standing,
+    "sensitivity": weight_facts.of_sensitivity,
 }
 
 
@@ -48,18 +53,20 @@ def checked(model: Model, query: Query, answer: Answer) -> Answer:
         return _noted(answer, f"{name} did not check this answer, as the repairs are too many.")
     cells = None
     if isinstance(model, FunctionSet) and query.kind in _ON_ALTERNATIVES:
-        cells = unknown_cells(model, query.operands or candidates(model, query))
+        points = contest_of(model, query).points if query.expected_top else query.operands
+        cells = unknown_cells(model, points or candidates(model, query))
     if cells and query.kind not in ("compare", "dominance"):
         answer = _noted(answer, f"{name} checked the verdicts on which this answer rests.")
 
     def findings(programs: Programs, solver: Solver) -> Iterator[Facts]:
         if isinstance(answer, Conflicts):
             return facts.of_conflicts(_fewest_to_drop(programs, solver), answer)
+        read = weight_facts.of_place if query.expected_top else _FACTS[query.kind]
         if isinstance(programs, FitPrograms):
-            return _FACTS[query.kind](FitRoute(programs, solver), query, answer)
+            return read(FitRoute(programs, solver), query, answer)
         if cells:
             return facts.of_interval_ends(SetRoute(model, solver), query, cells)
-        return _FACTS[query.kind](SetRoute(model, solver), query, answer)
+        return read(SetRoute(model, solver), query, answer)
 
     if others := sorted(_agreeing(model, query, findings).stand_ins):
         return _noted(answer, f"{listed(others)} solved the programs that {name} cannot take.")

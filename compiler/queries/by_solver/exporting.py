@@ -7,6 +7,7 @@ from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.models.repaired import RepairedSet
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.queries.candidates import as_seen, candidates
+from prefdsl.compiler.queries.standing import contest_of
 from prefdsl.compiler.statements.operands import at_kindest
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import Diagnostic, InputError
@@ -22,7 +23,7 @@ def program_of(model: Model, query: Query | None) -> Program:
     name, solver = model.declaration.name, Solver(model.settings)
     programs = programs_of(model, solver)
     if query and not _compiles(model.declaration.kind, query):
-        word = "`expect` of a class" if query.kind == "expect" else f"`{query.kind}`"
+        word = "`expect` of a class or a place" if query.kind == "expect" else f"`{query.kind}`"
         message = f"{word} under model `{name}` has no single program to write"
         raise InputError(Diagnostic("no-single-program", message, query.span, _remedy(model)))
     if query and query.kind == "conflicts":
@@ -36,7 +37,8 @@ def program_of(model: Model, query: Query | None) -> Program:
         assert query.operands is not None
         return programs.comparison(at_kindest(query.operands, model.spec.criteria, -1))
     assert isinstance(programs, FitPrograms)
-    return programs.scoring(query.operands or candidates(model, query))
+    points = contest_of(model, query).points if query.expected_top else query.operands
+    return programs.scoring(points or candidates(model, query))
 
 
 def _only_part(model: RepairedSet) -> Model:
@@ -54,7 +56,9 @@ def _only_part(model: RepairedSet) -> Model:
 def _compiles(model_kind: str, query: Query) -> bool:
     if MODEL_KINDS[model_kind].single_function:
         return query.kind in (*_READ_FROM_SCORES, "fit", "conflicts")
-    is_verdict = query.kind in ("compare", "expect") and query.expected_classes is None
+    is_verdict = query.kind in ("compare", "expect") and not (
+        query.expected_classes or query.expected_top
+    )
     return is_verdict or query.kind == "conflicts"
 
 

@@ -81,7 +81,7 @@ def of_expectation(route: Route, query: Query, answer: Expectation) -> Iterator[
         strays = np.delete(table[:, 0], range(lowest, highest + 1), axis=1)
         bounds = not strays[1].any(), not strays[0].any()
     yield from (found, *others)
-    yield Facts("whether {} holds", [[answer.text]], bool(answer.passed), bounds, _yes_or_no)
+    yield Facts("whether {} holds", [[answer.text]], bool(answer.passed), bounds, yes_or_no)
 
 
 def of_dominance(route: Route, query: Query, answer: Dominance) -> Iterator[Facts]:
@@ -111,7 +111,7 @@ def of_best(route: Route, query: Query, answer: Best) -> Iterator[Facts]:
     lists = map(set, (answer.possible, answer.necessary, answer.undominated))
     own = [[name in listed for name in points.names] for listed in lists]
     axes = ("can be the best", "must be the best", "is unbeaten"), points.names
-    yield Facts("whether {1} {0}", axes, own, route.winners(points), _yes_or_no)
+    yield Facts("whether {1} {0}", axes, own, route.winners(points), yes_or_no)
 
 
 def of_ranking(route: Route, query: Query, answer: Ranking) -> Iterator[Facts]:
@@ -123,7 +123,7 @@ def of_ranking(route: Route, query: Query, answer: Ranking) -> Iterator[Facts]:
     if isinstance(route, FitRoute):
         ranks, scores = np.transpose([(p.rank, p.score) for p in places if isinstance(p, Place)])
         yield Facts("the rank of {}", [points.names], ranks, route.ranks(points))
-        yield Facts("the score of {}", [points.names], scores, route.scores(points))
+        yield Facts("the score of {}", [points.names], scores, route.scores(points, query.on))
     else:
         ends = [(p.best_rank, p.worst_rank) for p in places if not isinstance(p, Place)]
         axes = points.names, ("best", "worst")
@@ -159,16 +159,16 @@ def of_conflicts(fewest: int, answer: Conflicts) -> Iterator[Facts]:
 
 
 def of_consistency(found: bool, own: bool) -> Facts:
-    return Facts("whether the statements can all hold", [], own, [found] * 2, _yes_or_no)
+    return Facts("whether the statements can all hold", [], own, [found] * 2, yes_or_no)
 
 
 def _classes(route: Route, points: Points, classes: list[tuple[str, ...]], table: Bools) -> Facts:
     names = route.spec.classes
     own = [[name in possible for name in names] for possible in classes]
-    return Facts("whether {} can be in {}", [points.names, names], own, table, _yes_or_no)
+    return Facts("whether {} can be in {}", [points.names, names], own, table, yes_or_no)
 
 
-def _yes_or_no(value: bool) -> str:
+def yes_or_no(value: bool) -> str:
     return "yes" if value else "no"
 
 

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from prefdsl.compiler.models.programs.kinds import FitPrograms, Ranges
+from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import CriterionSet, Points
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import CODE, VerdictMatrix
 
@@ -27,8 +28,17 @@ class FitRoute:
         self._estimates, stand_ins = model.memo["optimum"]
         solver.stand_ins |= stand_ins
 
-    def scores(self, points: Points) -> Floats:
-        return self._bounds([one.scores(points) for one in self._estimates], points)
+    def scores(self, points: Points, on: CriterionSet | None = None) -> Floats:
+        """With `on`, less what the other criteria add, which is the same for all the points."""
+        model, first = self.model, points.take([0])
+        assert isinstance(model, SingleFunction)
+        rest = model.scores(first) - model.scores_on(first, on)
+        return self._bounds([one.scores(points) - rest for one in self._estimates], points)
+
+    def gains(self, points: Points) -> Floats:
+        """Of the other points over the first."""
+        scores = [one.scores(points) for one in self._estimates]
+        return self._bounds([each[1:] - each[0] for each in scores], points)
 
     def difference(self, operands: Points) -> Floats:
         signs = np.array(operand_signs(operands))

@@ -5,6 +5,7 @@ a binary for each rival. The set is a union of parts, one for each repair.
 """
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import partial, reduce
 from itertools import permutations
 from typing import cast
@@ -13,6 +14,7 @@ import numpy as np
 
 from prefdsl.compiler.families.features import Features
 from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.finding.ratios import Ratio
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.programs.kinds import Ranges, SetPrograms, programs_of
 from prefdsl.compiler.queries.by_solver.solver import Solver
@@ -69,6 +71,16 @@ class SetRoute:
             not_ahead = search.fewest_broken(above(rivals, a, strict=True))
             ends.append((floor + ahead, floor + len(rivals) - not_ahead))
         return np.array([ends, ends])
+
+    def worst_rank(self, points: Points, point: int) -> int:
+        search, others = _Search(self._parts, points, self._solver), range(len(points))
+        rivals = [b for b in others if search.can(b, point, strict=True)]
+        return (
+            1 + len(rivals) - search.fewest_broken(above(np.array(rivals, int), point, strict=True))
+        )
+
+    def can_be_below(self, ratio: Ratio, bound: Fraction) -> bool:
+        return _Search(self._parts, ratio.points, self._solver).find(ratio.below(bound))
 
     def ranges(self) -> Ranges | None:
         found = [part.ranges() for part in self._parts]
