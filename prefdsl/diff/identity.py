@@ -38,16 +38,12 @@ def statement_keys(spec: Spec) -> list[Hashable]:
 
 
 def rule_keys(spec: Spec) -> list[Hashable]:
-    """Each side goes by its name, so a group's new member is a change of the group alone."""
-    groups = sorted(spec.criterion_groups, key=lambda group: group.name)
-    names = {tuple(range(len(spec.criteria))): ""}
-    names |= {each.criteria: each.name for each in groups} | names
-    names |= {(index,): each.name for index, each in enumerate(spec.criteria)}
     keys: list[Hashable] = []
     for rule in spec.rules:
         total = rule.left.factor + rule.right.factor
         both = tuple(
-            (term.factor / total, names[term.criteria]) for term in (rule.left, rule.right)
+            (term.factor / total, frozenset(spec.criteria[index].name for index in term.criteria))
+            for term in (rule.left, rule.right)
         )
         claim = frozenset(both) if rule.relation is Relation.TIE else (rule.relation, both)
         owner = None if rule.group == NONE else spec.groups[rule.group]

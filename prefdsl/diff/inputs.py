@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from fractions import Fraction
+from itertools import zip_longest
 
 from prefdsl.diff.changes import Change, side_by_side
 from prefdsl.diff.data import data_changes
@@ -13,6 +14,7 @@ from prefdsl.ir.options import OPTIONS
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.wording import shortest
+from prefdsl.render.quotes import rule_quotes
 
 
 def input_changes(old: Spec, new: Spec) -> Iterator[Change]:
@@ -108,14 +110,12 @@ def _statements(subject: str, old: Spec | None, new: Spec | None) -> Iterator[Ch
 
 
 def _rules(old: Spec, new: Spec) -> Iterator[Change]:
-    before, after = (
-        [*rule_keys(spec), *(quote.in_full for quote in spec.requirements)] for spec in (old, new)
-    )
-    for spec, keys, others in (old, before, after), (new, after, before):
-        quotes = [spec.quote(len(spec.statements) + index) for index in range(len(spec.rules))]
-        quotes += spec.requirements
-        changed = dict.fromkeys(quotes[index] for index in _beyond(keys, others))
-        yield from (_quoted("rule", quote, is_new=spec is new) for quote in changed)
+    """A rule is the same if its words or its meaning are: a group's new member changes no rule."""
+    for spec, other in (old, new), (new, old):
+        kept = {*rule_keys(other), *(quote.in_full for quote in rule_quotes(other))}
+        keys = zip_longest(rule_quotes(spec), rule_keys(spec))
+        changed = (quote for quote, key in keys if kept.isdisjoint([key, quote.in_full]))
+        yield from (_quoted("rule", quote, is_new=spec is new) for quote in dict.fromkeys(changed))
 
 
 def _quoted(subject: str, quote: Quote, *, is_new: bool) -> Change:

@@ -81,14 +81,18 @@ def _starts_statement(above: str, row: str) -> bool:
 
 
 def _parse_so_far(text: str) -> tuple[list[Token], set[str]]:
-    parser = lark_parser().parse_interactive(text)
+    """A name is put after a last space, as only what follows tells that `on` is a keyword."""
+    parser = lark_parser().parse_interactive(text + "0" * text.endswith((" ", "\t")))
     tokens: list[Token] = []
     try:
         for token in parser.iter_parse():
+            if (token.end_pos or 0) > len(text) and token.type not in ("END", "_BREAK"):
+                break
             if token.type == "END":
                 tokens.clear()
             elif token.type != "_BREAK":
                 tokens.append(token)
-    except UnexpectedInput:
-        return [], set()
+    except UnexpectedInput as error:
+        if (error.pos_in_stream or 0) < len(text):
+            return [], set()
     return tokens, next_terminals(parser)

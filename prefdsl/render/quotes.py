@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from prefdsl.ir.spec import Quote
+from prefdsl.ir.spec import Quote, Spec
 from prefdsl.render.blocks import Block, Sentence, Table, Tone
 
 
@@ -16,6 +16,12 @@ def quoted(lead: str, quotes: Sequence[Quote] | None, tone: Tone = "plain") -> l
 
 def quote_table(quotes: Sequence[Quote]) -> Table:
     return Table((), [(where(quote), quote.in_full) for quote in quotes])
+
+
+def rule_quotes(spec: Spec) -> list[Quote]:
+    """One for each rule, so two alike for a range; and then the `require` lines."""
+    first = len(spec.statements)
+    return [*map(spec.quote, range(first, first + len(spec.rules))), *spec.requirements]
 
 
 def where(quote: Quote) -> str:

@@ -1,9 +1,9 @@
 """The report's last section: what the spec gave."""
 
 from prefdsl.ir.criteria import Criterion
-from prefdsl.ir.spec import Quote, Spec
+from prefdsl.ir.spec import Spec
 from prefdsl.render.blocks import Cell, Table
-from prefdsl.render.quotes import quote_table
+from prefdsl.render.quotes import quote_table, rule_quotes
 from prefdsl.report.markup import MOST_ROWS, Markup
 
 
@@ -23,7 +23,9 @@ def add_inputs(page: Markup, spec: Spec) -> None:
         ]
         page.heading(3, "Alternatives", _first_of(len(names)))
         page.blocks([Table(("name", *(each.name for each in spec.criteria)), rows)])
-    if rules := _rules(spec):
+    if rules := sorted(
+        dict.fromkeys(rule_quotes(spec)), key=lambda quote: (quote.file, quote.line)
+    ):
         page.heading(3, "Rules", _first_of(len(rules)))
         page.blocks([quote_table(rules[:MOST_ROWS])])
     if count := len(spec.statements):
@@ -37,12 +39,6 @@ def _extent(criterion: Criterion) -> str:
         return (" < " if criterion.is_ordered else ", ").join(criterion.levels)
     typed = criterion.as_typed
     return f"{typed.show(typed.low)} to {typed.show(typed.high)} {typed.unit}"
-
-
-def _rules(spec: Spec) -> list[Quote]:
-    """A range is two rules with one quote."""
-    quotes = (spec.quote(len(spec.statements) + index) for index in range(len(spec.rules)))
-    return [*spec.requirements, *dict.fromkeys(quotes)]
 
 
 def _first_of(count: int) -> str:
