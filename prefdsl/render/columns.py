@@ -5,8 +5,10 @@ from functools import singledispatch
 from typing import Any
 
 from prefdsl.ir.spec import Quote
+from prefdsl.render import explanation_columns
 from prefdsl.render.blocks import Cell, Columns
 from prefdsl.render.comparisons import by_criterion
+from prefdsl.render.exclusions import exclusions_text
 from prefdsl.render.generic import generic_columns
 from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer
@@ -15,13 +17,24 @@ from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import Best, Dominance, Place, Ranking, Sorting
 from prefdsl.results.run import Result, Run
-from prefdsl.results.scores import Scores
+from prefdsl.results.scores import ExplainedScores, Scores
 
 
 @singledispatch
 def columns_of(subject: Answer | Result | Run) -> Columns:
     assert isinstance(subject, Answer)
     return generic_columns(subject)
+
+
+def table_of(subject: Answer | Result | Run) -> Columns:
+    """An answer's own columns, with its `on`, and in the first row all that it excludes."""
+    table = columns_of(subject)
+    if isinstance(subject, Answer) and subject.on:
+        table = labelled({"on": subject.on}, table)
+    if isinstance(subject, Answer) and subject.excluded:
+        table = labelled({}, table)
+        table["excluded"] = [exclusions_text(subject.excluded), *[None] * (_height(table) - 1)]
+    return table
 
 
 def stacked(tables: Iterable[Columns]) -> Columns:
@@ -72,7 +85,7 @@ def _result(result: Result) -> Columns:
     labels = result.header()
     if result.answer is None:
         return labelled(labels, {})
-    table = columns_of(result.answer)
+    table = table_of(result.answer)
     if result.answer.dropped:
         labels["dropped"] = len(result.answer.dropped)
     return labelled(labels, table)
@@ -88,8 +101,11 @@ def _comparison(answer: Comparison) -> Columns:
 def _expectation(answer: Expectation) -> Columns:
     found = answer.comparison.verdict.value if answer.comparison else None
     classes = ", ".join(answer.classes) if answer.classes else None
+    ahead = ", ".join(answer.ahead) if answer.ahead else None
     table = _row(text=answer.text) | {"passed": [answer.passed]}
-    return table | _row(verdict=found, classes=classes, score=answer.score)
+    return table | _row(
+        verdict=found, classes=classes, score=answer.score, rank=answer.rank, ahead=ahead
+    )
 
 
 @columns_of.register
@@ -126,7 +142,16 @@ def _sorting(answer: Sorting) -> Columns:
 @columns_of.register
 def _scores(answer: Scores) -> Columns:
     sorts = () if answer.thresholds is None else ("class_",)
-    return _records(answer.scores, "name", "score", "rank", *sorts)
+    table = _records(answer.scores, "name", "score", "rank", *sorts)
+    if isinstance(answer, ExplainedScores):
+        table |= explanation_columns.of_explained_rows(answer)
+    return table
+
+
+columns_of.register(explanation_columns.of_explanation)
+columns_of.register(explanation_columns.of_improvement)
+columns_of.register(explanation_columns.of_sensitivity)
+columns_of.register(explanation_columns.of_tradeoff)
 
 
 @columns_of.register
@@ -146,6 +171,16 @@ def _best(answer: Best) -> Columns:
 
 @columns_of.register
 def _fit(answer: Fit) -> Columns:
+    if not (groups := answer.groups):
+        return weight_columns(answer)
+    table = {"criterion_group": [each.name for each in groups]}
+    for title, field in ("", "weight"), ("lowest_", "lowest"), ("highest_", "highest"):
+        if getattr(groups[0], field) is not None:
+            table[f"{title}share"] = [getattr(each, field) for each in groups]
+    return stacked([weight_columns(answer), table])
+
+
+def weight_columns(answer: Fit) -> Columns:
     ranges = answer.ranges or {}
     return by_criterion(
         weight=answer.weights,
