@@ -123,7 +123,8 @@ def _dominance(answer: Dominance) -> Columns:
 def _ranking(answer: Ranking) -> Columns:
     places = answer.ranking
     if all(isinstance(place, Place) for place in places):
-        return _records(places, "rank", "name", "score")
+        ends = ("lowest", "highest") if answer.has_unknown_cells else ()
+        return _records(places, "rank", "name", "score", *ends)
     doubt = () if answer.settled else ("unknown",)
     return _records(places, "name", "best_rank", "worst_rank", *doubt)
 
