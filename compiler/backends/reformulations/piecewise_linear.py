@@ -16,7 +16,7 @@ import numpy as np
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, numbers
 from prefdsl.compiler.backends.reformulations.no_optimum import diagnosed
-from prefdsl.compiler.backends.solution import Solution, Status, solver_failure
+from prefdsl.compiler.backends.solution import Solution, SolverError, Status, solver_failure
 from prefdsl.compiler.backends.verification import FEASIBILITY, verified_optimum
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.ir.arrays import Bools, Floats
@@ -64,9 +64,14 @@ class PiecewiseLinear:
             is_still = self._recentre(point)
             if solution := polished(program, point, _binds(program, linear, rough), self._unit):
                 return solution
-            if is_still and rough.duals is not None:
+            if self._segment <= _LEAST_SEGMENT and rough.duals is not None:
                 duals = unit * rough.duals[: program.matrix.height]
-                return verified_optimum(_NAME, program, point, duals)
+                try:
+                    return verified_optimum(_NAME, program, point, duals)
+                except SolverError:
+                    # In a thin set, the solver's rounding may keep a good point moving for ever.
+                    if is_still:
+                        raise
         raise solver_failure(_NAME, "it did not reach an optimum")
 
     def _recentre(self, point: Floats) -> bool:

@@ -103,5 +103,7 @@ def _no_room_error(table: Table) -> UncertainError:
     hint = "write `~` where a tie is meant; `rank` and `best` are exact at any width"
     if any(len(each.unknown) for each in table.marginals):
         message = "no values were found for the unknown cells that suit all the statements at once"
-        hint = "widen an interval, or correct a statement; `rank` and `best` take each at its kindest"
+        hint = (
+            "widen an interval, or correct a statement; `rank` and `best` take each at its kindest"
+        )
     return UncertainError(Diagnostic("nothing-to-draw", message, hint=hint))

@@ -49,7 +49,9 @@ class Face:
         inside, shares = found
         is_live, top = ~inside.is_zero, region.top
         tight = np.hstack([hard.matrix * is_live, hard.loads])[inside.is_tight]
-        turn, sizes, _ = np.linalg.svd(tight[:, top:], full_matrices=tight.shape[1] - top < len(tight))
+        turn, sizes, _ = np.linalg.svd(
+            tight[:, top:], full_matrices=tight.shape[1] - top < len(tight)
+        )
         ties, fixed = np.split(turn.T @ tight, [np.count_nonzero(sizes > RANK_TOLERANCE)])
         factors, powers = _factors(region, is_live, tight)
 

@@ -40,7 +40,9 @@ class Joint:
         means = np.where(self._face.is_live, state.coordinates.mean(axis=1), 1)
         logs = np.diag(1 / means)
         # The curvature of the prior: a mix's coordinates move apart, or the top does.
-        apart = (logs[mixed] - logs[region.owners[mixed]]) * region.concentrations[mixed, None] ** 0.5
+        apart = (logs[mixed] - logs[region.owners[mixed]]) * region.concentrations[
+            mixed, None
+        ] ** 0.5
         rows = region.with_cells([each.mean(axis=1) for each in state.features])
         bounds = (rows / state.forms.mean(axis=1, keepdims=True).clip(1e-300))[: self._face.bounded]
         self._directions = rounded_directions(np.vstack([apart, bounds]), self._basis, means)

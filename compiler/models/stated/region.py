@@ -70,7 +70,9 @@ class Region:
     def of(table: Table, rows: Rows) -> "Region":
         weights, gaps = len(table.marginals), table.thresholds and table.thresholds + 1
         top = np.zeros((len(rows), weights + gaps))
-        top[:, weights:] = threshold_columns(rows, table.thresholds) @ np.tri(table.thresholds, gaps)
+        top[:, weights:] = threshold_columns(rows, table.thresholds) @ np.tri(
+            table.thresholds, gaps
+        )
         concentrations = [each.concentration for each in table.marginals] + [1.0] * gaps
         blocks, simplices, all_runs, cells = [top], [], [], []
         used, places = np.unique(rows.points, return_inverse=True)

@@ -81,7 +81,11 @@ class Rescaled(Distribution):
         """Each marginal's lowest and highest value."""
         family, ends = self._model.features, []
         for index, criterion in enumerate(self._model.spec.criteria):
-            values = np.arange(len(criterion.levels)) if criterion.levels else self._ends.values[:, index]
+            values = (
+                np.arange(len(criterion.levels))
+                if criterion.levels
+                else self._ends.values[:, index]
+            )
             points = np.repeat(self._ends.values[:1], len(values), axis=0)
             points[:, index] = values
             own = family.criterion == index

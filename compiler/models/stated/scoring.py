@@ -35,7 +35,9 @@ def scores_and_weights(table: Table, state: State) -> tuple[Floats, Floats]:
             for cell, own in zip(state.face.region.cells, state.shares, strict=True):
                 if cell.weight == weight:
                     shares[:, np.searchsorted(sources, cell.source)] = own
-            scores[:, unknown] += marginal.values_at(mixes, marginal.position(unknown, shares[:, cells]))
+            scores[:, unknown] += marginal.values_at(
+                mixes, marginal.position(unknown, shares[:, cells])
+            )
         span = marginal.spans(mixes) if marginal.spline.is_free else tops[:, weight]
         # The two weights of a free straight line pull against each other.
         spans[marginal.criterion] = np.abs(span - spans[marginal.criterion])
@@ -48,7 +50,9 @@ def thresholds_of(state: State) -> Floats:
     return np.where(thresholds > 1 - near, past, thresholds)
 
 
-def _split(totals: Floats, runs: Runs, marginal: Marginal, generator: np.random.Generator) -> Floats:
+def _split(
+    totals: Floats, runs: Runs, marginal: Marginal, generator: np.random.Generator
+) -> Floats:
     if len(runs.starts) == marginal.size:
         return totals
     mixes = generator.standard_exponential((len(totals), marginal.size))

@@ -258,11 +258,11 @@ def test_the_solver_reports_progress_and_keeps_the_time_limit():
 
 
 @pytest.mark.parametrize("solver", ["pyomo:cbc", "pyomo:glpk"])
-def test_a_thin_set_of_optimal_splines_is_within_every_solvers_reach(solver):
+def test_a_small_quintic_is_within_the_reach_of_solvers_that_print_few_digits(solver):
     require_solver(solver)
-    rows = "name x y\na 66 94\nb 4 20\nc 30 2\nd 7 87\ne 18 88\nf 47 30"
+    rows = "name x y\na0 10 46\na1 21 94\na2 85 39\na3 32 77\na4 27 77\na5 4 74"
     spec = prefdsl.loads(
         f"criterion x increasing\ncriterion y increasing\nalternatives {{\n{rows}\n}}\n"
-        "prefer a > d > e > f\nmodel m = uta(degree = 5, objective = error)\nquery fit\n"
+        "prefer a1 > a3 > a4 > a2\nmodel m = uta(degree = 5, objective = error)\nquery fit\n"
     )
     assert spec.run(solver=solver).exit_status == 0
