@@ -1,16 +1,15 @@
 """`query chances`: the probability of each rank, class and pairwise win."""
 
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.models.distribution.draws import Distribution
 from prefdsl.compiler.models.distribution.tally import tally
+from prefdsl.compiler.models.stated.choice import distribution_of
 from prefdsl.compiler.queries.candidates import candidates
 from prefdsl.ir.requests import Query
 from prefdsl.results.chances import Chance, Chances
 
 
 def answer(model: Model, query: Query) -> Chances:
-    assert isinstance(model, Distribution)
-    distribution = model
+    distribution = distribution_of(model)
     points, classes = candidates(model, query), model.spec.classes
     found, count = tally(distribution, points, model.settings), len(points)
     criteria = [criterion.name for criterion in model.spec.criteria]

@@ -38,8 +38,9 @@ class Conditioned(Distribution):
 
     @property
     def cases(self) -> str:
-        shapes = any(each.size > 1 for each in self._table.marginals)
-        return f"The cases are all the {'weights and shapes' if shapes else 'weights'} that agree with the statements, equally likely."
+        has_shapes = any(each.size > 1 for each in self._table.marginals)
+        drawn = "weights and shapes" if has_shapes else "weights"
+        return f"The cases are drawn evenly from the {drawn} that agree with the statements."
 
     def draws(self, points: Points) -> Iterator[Draws]:
         table = self._table

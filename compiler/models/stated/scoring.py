@@ -13,7 +13,7 @@ from prefdsl.compiler.models.stated.table import Table
 from prefdsl.ir.arrays import Floats
 
 _PAST_THE_TOP = 1e-13, 2.0
-"""A threshold this near to 1 was forced there by a perfect example below it, and gets this value."""
+"""A threshold this near 1 was forced there by a perfect example below it, and gets this value."""
 
 
 def scores_and_weights(table: Table, state: State) -> tuple[Floats, Floats]:

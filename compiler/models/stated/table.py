@@ -13,7 +13,7 @@ from prefdsl.compiler.families.splines.spline import Spline, degree_and_continui
 from prefdsl.compiler.models.stated.marginals import Marginal, as_weighted
 from prefdsl.compiler.statements.codes import distinct_rows
 from prefdsl.compiler.statements.lowering import lowered
-from prefdsl.compiler.statements.order import canonical_order, point_colours
+from prefdsl.compiler.statements.order import canonical_order, in_canonical_places, point_colours
 from prefdsl.compiler.statements.rows import Rows, statement_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Curvature, Direction, Points, joined
@@ -32,7 +32,7 @@ class Table:
     place: Ints
     """Each of the spec's points among the distinct ones."""
     source: Ints
-    """For each distinct point, the one whose unknown cells it has: itself, but for `on`."""
+    """For each distinct point, the first that shares its unknown cells: itself, but for `on`."""
     rows: Rows
     """The distinct rows, on the distinct points."""
     row_place: Ints
@@ -48,14 +48,22 @@ class Table:
         own = [_ONE_LINE] * len(spec.criteria) if shapes is None else shapes
         order = canonical_order(spec.criteria)
         varying = [at for at in order if spec.criteria[at].low < spec.criteria[at].high]
-        marginals = [_marginal(spec, at, own[at], compiled.points) for at in varying or order[:1]]
+        points = in_canonical_places(spec.points, spec.criteria)
+        marginals = [
+            _marginal(spec.criteria[at], at, own[at], points, compiled.points)
+            for at in varying or order[:1]
+        ]
 
-        source, keys = _sources(spec), _position_keys(marginals)
-        if (is_unknown := np.any([each.lows != each.highs for each in marginals], axis=0)).any():
+        origins, keys = _origins(spec), _position_keys(marginals)
+        if spec.written and spec.points.upper is not None:
             # Two points with the same intervals may yet have different values.
-            colours = point_colours(spec).view(np.int64)
-            keys = np.column_stack([keys, colours[source] * is_unknown, source * is_unknown])
+            points = spec.written.points.within(spec.criteria)
+            colours = point_colours(replace(spec.written, criteria=spec.criteria, points=points))
+            identities = np.column_stack([colours.view(np.int64)[origins], origins])
+            keys = np.hstack([keys, identities * spec.points.is_unknown.any(axis=1)[:, None]])
         first, place = distinct_rows(keys)
+        sources = np.full(origins.max() + 1, len(first))
+        np.minimum.at(sources, origins[first], np.arange(len(first)))
 
         rows = statement_rows(spec)
         rows = replace(rows, points=np.append(place, 0)[rows.points])
@@ -66,7 +74,7 @@ class Table:
             spec,
             [part for each in marginals for part in as_weighted(each.at_points(first))],
             place,
-            place[source[first]],
+            sources[origins[first]],
             rows.take(chosen),
             row_place,
             written_numbers(spec)[rows.statement],
@@ -87,17 +95,17 @@ def written_numbers(spec: Spec) -> Ints:
     return np.arange(len(spec.statements)) if numbers is None else numbers
 
 
-def _sources(spec: Spec) -> Ints:
-    source, statements = np.arange(len(spec.points)), spec.statements
-    if spec.written and spec.points.upper is not None:
-        is_plain = statements.form != Form.RULE
-        points = statements.points[is_plain]
-        written = spec.written.statements.points[written_numbers(spec)[is_plain]]
-        least = np.append(np.arange(len(spec.points.names)), np.full(len(spec.written.points), 0))
-        least[len(spec.points.names) :] = len(source)
-        np.minimum.at(least, written[points != NONE], points[points != NONE])
-        source[points[points != NONE]] = least[written[points != NONE]]
-    return source
+def _origins(spec: Spec) -> Ints:
+    """Each point's number as written. One that was made for a rule has no unknown cell, and 0."""
+    if spec.written is None:
+        return np.arange(len(spec.points))
+    origins, statements = np.zeros(len(spec.points), dtype=np.int64), spec.statements
+    origins[: len(spec.points.names)] = np.arange(len(spec.points.names))
+    is_plain = statements.form != Form.RULE
+    points = statements.points[is_plain]
+    written = spec.written.statements.points[written_numbers(spec)[is_plain]]
+    origins[points[points != NONE]] = written[points != NONE]
+    return origins
 
 
 def _position_keys(marginals: list[Marginal]) -> Ints:
@@ -106,17 +114,18 @@ def _position_keys(marginals: list[Marginal]) -> Ints:
     return (np.column_stack(ends) + 0.0).view(np.int64)
 
 
-def _marginal(spec: Spec, index: int, shape: Shape, observed: Points) -> Marginal:
-    criterion = spec.criteria[index]
+def _marginal(
+    criterion: Criterion, index: int, shape: Shape, points: Points, observed: Points
+) -> Marginal:
     is_given = shape.pieces or isinstance(shape.knots, tuple) or (shape.degree or 1) > 1
     is_shapeless = takes_shape(criterion) and not is_given
-    column, is_falling = spec.points.column(index), criterion.direction is Direction.DECREASING
+    column, is_falling = _column(points, index), criterion.direction is Direction.DECREASING
     by_order = is_shapeless and criterion.curvature is Curvature.ANY and column.upper is None
     ends = _positions(criterion, column, by_order=by_order)
     if is_shapeless or criterion.low == criterion.high:
         breaks = np.union1d(ends, [0, 1])
     else:
-        knots = place_knots(criterion, shape, observed.column(index))[:: 1 - 2 * is_falling]
+        knots = place_knots(criterion, shape, _column(observed, index))[:: 1 - 2 * is_falling]
         breaks = np.unique([float((knot - knots[0]) / (knots[-1] - knots[0])) for knot in knots])
     direction = Direction.INCREASING if criterion.direction else Direction.FREE
     turned = replace(criterion, direction=direction)
@@ -126,8 +135,6 @@ def _marginal(spec: Spec, index: int, shape: Shape, observed: Points) -> Margina
 
 def _positions(criterion: Criterion, column: Points, *, by_order: bool) -> Floats:
     """A row for the cells' low ends and, if some are unknown, one for their high ends."""
-    if not criterion.is_ordered:
-        column = Points(np.array(criterion.places, np.float64)[column.values.astype(np.int64)])
     halves = [replace(column, upper=None), *([] if column.upper is None else [column.upper])]
     limits = Points(np.array([[criterion.low], [criterion.high]]))
     cells = joined([*halves, limits], 1).integers()[0][:, 0]
@@ -135,3 +142,11 @@ def _positions(criterion: Criterion, column: Points, *, by_order: bool) -> Float
         cells = np.unique(cells, return_inverse=True)[1]
     gains = cells.max() - cells if criterion.direction < 0 else cells - cells.min()
     return np.asarray(gains[:-2] / (gains.max() or 1), np.float64).reshape(len(halves), -1)
+
+
+def _column(points: Points, index: int) -> Points:
+    spelled = None if points.spelled is None else points.spelled[:, [index]]
+    upper = None if points.upper is None else _column(points.upper, index)
+    return Points(points.values[:, [index]], points.names, spelled, upper).take(
+        slice(None), points.names
+    )
