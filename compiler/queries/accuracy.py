@@ -1,114 +1,108 @@
-"""`query accuracy`: agreement with statements about alternatives that the fit has not seen."""
+"""`query accuracy`: agreement with the statements under `holdout`, or else by cross-validation."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from typing import cast
 
 import numpy as np
 
-from prefdsl.compiler.families.splines.function import AdditiveFunction
-from prefdsl.compiler.models.uta.agreement import broken, commonest_share, row_values, signs_of
-from prefdsl.compiler.models.uta.folds import folds_of
+from prefdsl.compiler.models.base import compile_model
+from prefdsl.compiler.models.single_function import SingleFunction
+from prefdsl.compiler.models.uta.folds import Fold, folds_of
 from prefdsl.compiler.models.uta.model import UtaModel
-from prefdsl.compiler.models.uta.training import TrainingSet
-from prefdsl.compiler.models.uta.warnings import no_better_than_commonest
-from prefdsl.compiler.statements.conditions import Conditions
-from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.compiler.models.uta.training import TrainingSet, training_set
+from prefdsl.compiler.queries.validation.marks import Marks, Predictor, marks_of, row_marks
+from prefdsl.compiler.queries.validation.measures import accuracy_of
+from prefdsl.compiler.queries.validation.splits import task_folds, without_points
+from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.statements.lowering import lowered
+from prefdsl.ir.arrays import Bools
+from prefdsl.ir.diagnostics import InputError
 from prefdsl.ir.requests import Query
+from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 from prefdsl.results.fit import Accuracy
 
-_NOTE = "each statement was scored by a fit, made afresh, that had seen none of its alternatives"
-_LOST_FREEDOM = 3
-"""Residuals about the estimate itself are too small, by about so many points."""
-_OVERLAP = 2.0
-"""Each fold trains on what the others score. On noise that doubles the variance of a linear fit."""
+_BY_POINTS = (
+    "each statement was scored by a fit, made afresh, that had seen none of its alternatives"
+)
+_BY_TASKS = "each task was scored by a fit, made afresh, that had seen none of it"
+_NOTHING_LEFT = ("nothing-to-fit", "nothing-to-learn", "no-examples", "conflict-tie")
+"""The errors of a fold that leaves too little to learn one function from."""
 
 
-def answer(model: UtaModel, query: Query) -> Accuracy:
+def answer(model: SingleFunction, query: Query) -> Accuracy | Marks:
+    spec = model.spec
+    if spec.holdout is None:
+        marks = _cross_validated(model)
+    else:
+        held = replace(spec.holdout, criteria=spec.criteria)
+        marks = marks_of(model, lowered(held, kindest=False))
+    return marks if query.is_part else _summed_up(marks, spec, query, len(spec.groups) or None)
+
+
+def combine(
+    spec: Spec, query: Query, parts: Mapping[str, Marks | None], settings: Settings
+) -> Accuracy:
+    """The marks of all the people count alike."""
+    found = [part for part in parts.values() if part]
+
+    def of_person(person: int, marks: Marks) -> Marks:
+        records = {
+            kind: tuple(each._replace(person=np.full(len(each.person), person)) for each in own)
+            for kind, own in vars(marks).items()
+            if kind in ("pairs", "examples", "tasks")
+        }
+        return replace(marks, **records)
+
+    marks = Marks.joined(map(of_person, range(len(found)), found), max(m.folds for m in found))
+    left_out = tuple(name for name, part in parts.items() if not part)
+    return replace(_summed_up(marks, spec, query, len(found)), left_out=left_out or None)
+
+
+def _summed_up(marks: Marks, spec: Spec, query: Query, people: int | None) -> Accuracy:
+    notes = None if not marks.folds else (_BY_TASKS if marks.tasks or people else _BY_POINTS,)
+    return replace(accuracy_of(marks, spec, query.span), people=people, notes=notes)
+
+
+def _cross_validated(model: SingleFunction) -> Marks:
     # Statements that the model refuses whole must not pass in parts.
-    _ = model.function
-    training, folds = model.training, folds_of(model.training)
-    points = training.spec.points.take(training.source)
-    rows, parts = training.others.take(slice(0)), [np.empty(0)]
-    for done, fold in enumerate(folds):
+    model.scores(model.spec.points.take(slice(1)))
+    folds, parts = list(_folds(model)), []
+    for done, scored in enumerate(folds):
         model.settings.step("cross-validating", done, len(folds))
-        if function := _refitted(model, training.keeping(~fold.held_out)):
-            rows += fold.scored
-            parts.append(row_values(fold.scored, function.scores(points), function.cuts))
-    values = np.concatenate(parts)
-    if not rows.has_margin.any():
-        message = "there are too few strict statements to hold any out"
-        hint = "rank or assign more alternatives"
-        raise InputError(Diagnostic("too-few-statements", message, query.span, hint))
-
-    tau, tau_error = _kendall_tau(rows.take(~rows.assigns), values[~rows.assigns])
-    found = Accuracy(
-        folds=len(parts) - 1,
-        kendall_tau=tau,
-        baseline=0.0,
-        standard_error=tau_error,
-        notes=(_NOTE,),
-    )
-    if not rows.assigns.any():
-        return found
-    share, baseline, error = _share_right(rows.take(rows.assigns), values[rows.assigns], model)
-    doubt = no_better_than_commonest("on examples that it has not seen", query.span)
-    return replace(
-        found,
-        accuracy=share,
-        baseline=baseline,
-        standard_error=error,
-        kendall_tau_standard_error=tau_error,
-        _warnings=(doubt,) if share <= baseline < 1 else (),
-    )
+        try:
+            parts.append(scored())
+        except InputError as error:
+            if error.diagnostics[0].code not in _NOTHING_LEFT:
+                raise
+    return Marks.joined(filter(None, parts), folds=sum(part is not None for part in parts))
 
 
-def _refitted(model: UtaModel, seen: TrainingSet) -> AdditiveFunction | None:
-    """None if nothing can be learnt from what is left."""
-    try:
-        return model.refitted(seen) if seen.stated.has_margin.any() else None
-    except InputError as error:
-        if error.diagnostics[0].code != "nothing-to-fit":
-            raise
+def _folds(model: SingleFunction) -> Iterator[Callable[[], Marks | None]]:
+    spec, task = model.spec, model.spec.statements.task
+    if spec.groups or (task is not None and (task != NONE).any()):
+        return (partial(_on_tasks, model, is_held) for is_held in task_folds(spec))
+    training = model.training if isinstance(model, UtaModel) else training_set(spec)
+    return (partial(_on_points, model, training, fold) for fold in folds_of(training))
+
+
+def _on_tasks(model: SingleFunction, is_held: Bools) -> Marks | None:
+    if is_held.all():
         return None
+    return marks_of(_refitted(model, model.spec.keeping(~is_held)), model.spec.keeping(is_held))
 
 
-def _kendall_tau(rows: Conditions, values: Floats) -> tuple[float | None, float | None]:
-    """τ-b, and its standard error."""
-    if not rows.strict.any():
-        return None, None
-    signs = signs_of(values)
-    pairs = np.sqrt(rows.strict.sum() * max(np.count_nonzero(signs), 1))
-    tau = float(signs @ rows.strict / pairs)
-    residuals = signs * rows.strict - tau * (np.abs(signs) + rows.strict) / 2
-    return tau, _standard_error(residuals, rows.points, pairs, skill=tau, widest=2.0)
+def _on_points(model: SingleFunction, training: TrainingSet, fold: Fold) -> Marks | None:
+    seen = training.keeping(~fold.held_out)
+    if not seen.stated.has_margin.any():
+        return None
+    if isinstance(model, UtaModel):
+        return row_marks(model.refitted(seen), training, fold.scored)
+    refitted = _refitted(model, without_points(training, fold.held_out))
+    return row_marks(refitted, training, fold.scored)
 
 
-def _share_right(rows: Conditions, values: Floats, model: UtaModel) -> tuple[float, float, float]:
-    """The share of the examples that are placed rightly, its baseline and its standard error."""
-    _, first, example = np.unique(rows.statement, return_index=True, return_inverse=True)
-    is_right = np.bincount(example, broken(rows, values)) == 0
-    classes = np.tile([0, model.training.thresholds], (len(first), 1))
-    classes[example, rows.strict.astype(np.int64)] = rows.threshold + ~rows.strict
-    share, baseline = float(is_right.mean()), commonest_share(classes)
-    skill = (share - baseline) / (1 - baseline) if baseline < 1 else 0.0
-    error = _standard_error(is_right - share, rows.points[first], len(first), skill, widest=1.0)
-    return share, baseline, error
-
-
-def _standard_error(
-    residuals: Floats, points: Ints, count: float, skill: float, widest: float
-) -> float:
-    """Of a mean over rows that are correlated where they share a point (Fafchamps and Gubert).
-
-    `widest` is the distance from a wrong row to a right one. One more row, at that distance,
-    keeps a short run of luck from showing no error at all.
-    """
-    rows, places = np.nonzero(points != NONE)
-    sums = np.bincount(points[rows, places], residuals[rows])
-    shared = float(sums @ sums - residuals[rows] @ residuals[rows])
-    variance = residuals @ residuals + max(shared, 0.0) + widest**2
-    seen = len(np.unique(points[rows, places]))
-    variance *= seen / max(seen - _LOST_FREEDOM, 1)
-    overlap = 1 + (_OVERLAP - 1) * (1 - abs(np.clip(skill, -1, 1)))
-    return float(min(np.sqrt(overlap * variance) / count, widest / 2))
+def _refitted(model: SingleFunction, spec: Spec) -> Predictor:
+    return cast(SingleFunction, compile_model(spec, model.declaration, model.settings))

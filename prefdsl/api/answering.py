@@ -1,16 +1,18 @@
 """Answering one group's queries, so that one failure costs no other answer."""
 
 import math
+import pkgutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from prefdsl.api.faults import as_pref_error
 from prefdsl.compiler.models.base import Model, compile_model
 from prefdsl.compiler.queries import answering
-from prefdsl.compiler.settings import Settings
+from prefdsl.compiler.settings import ANSWERING, Settings, time_limit_error
 from prefdsl.compiler.statements.operands import sides
+from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, PrefError, UncertainError
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.spec import Spec
@@ -43,21 +45,48 @@ def answer_queries(
                 outcome = Outcome(answering.answer(model_named(query.model), query))
             except Exception as exception:
                 error = as_pref_error(exception)
-                outcome = Outcome(
-                    unknown_answer(spec, query, error), error.diagnostics, error.exit_status
-                )
+                outcome = failed(spec, query, error)
                 if isinstance(error, ConflictError):
                     refused[query.model] = outcome
         outcomes.append(outcome)
     return outcomes
 
 
-def answer_group(spec: Spec, solver: str, clock_deadline: float) -> list[Outcome]:
-    """The task that an executor gets. Its deadline is wall time, which machines share."""
-    settings = Settings(solver, deadline_after(clock_deadline - time.time()))
+def answer_group(spec: Spec, settings: Settings) -> list[Outcome]:
     declarations = {declaration.name: declaration for declaration in spec.models}
     model_named = cache(lambda name: compile_model(spec, declarations[name], settings))
     return answer_queries(spec, spec.queries, model_named)
+
+
+def answer_batch(specs: list[Spec], solver: str, clock_deadline: float) -> list[list[Outcome]]:
+    """The task that an executor gets. Its deadline is wall time, which machines share."""
+    deadline = deadline_after(clock_deadline - time.time())
+    return [
+        answer_group(spec, Settings(solver, deadline))
+        if time.monotonic() < deadline
+        else [failed(spec, query, time_limit_error()) for query in spec.queries]
+        for spec in specs
+    ]
+
+
+def combined(spec: Spec, query: Query, parts: Mapping[str, Outcome], settings: Settings) -> Outcome:
+    """One answer of the people's parts. It has the status of the worst error among them."""
+    status = min((part.exit_status for part in parts.values() if part.diagnostics), default=0)
+    answers = {name: None if part.diagnostics else part.answer for name, part in parts.items()}
+    if not any(answers.values()):
+        return Outcome(None, (), status)
+    combine = pkgutil.resolve_name(QUERY_KINDS[query.kind].combine)
+    before = ANSWERING.set(settings)
+    try:
+        return Outcome(combine(spec, query, answers, settings), (), status)
+    except Exception as exception:
+        return failed(spec, query, as_pref_error(exception))
+    finally:
+        ANSWERING.reset(before)
+
+
+def failed(spec: Spec, query: Query, error: PrefError) -> Outcome:
+    return Outcome(unknown_answer(spec, query, error), error.diagnostics, error.exit_status)
 
 
 def unknown_answer(spec: Spec, query: Query, error: PrefError) -> Answer | None:

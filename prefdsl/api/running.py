@@ -1,14 +1,17 @@
-"""Spreading a run over the groups of `per`, and gathering what comes back."""
+"""Putting each query to those who answer it, and gathering what comes back into one run."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
-from prefdsl.api.answering import Outcome, answer_group
-from prefdsl.api.faults import as_pref_error
+from prefdsl.api.answering import Outcome, answer_queries, combined, failed
+from prefdsl.api.spreading import answer_groups
+from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.diagnostics import Diagnostic, Span
+from prefdsl.ir.catalog import QUERY_KINDS
+from prefdsl.ir.diagnostics import Diagnostic, Span, TimeLimitError
+from prefdsl.ir.requests import Query
 from prefdsl.ir.spec import Spec
 from prefdsl.results.envelope import GroupDiagnostic
 from prefdsl.results.run import Result, Run
@@ -16,65 +19,102 @@ from prefdsl.results.run import Result, Run
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+Outcomes = dict[str | None, Outcome]
+"""Those of one query, by group."""
+
 _GROUPS_NAMED = 3
 
 
-def answer_groups(
-    spec: Spec, groups: Sequence[int], settings: Settings, executor: "Executor | None"
-) -> list[list[Outcome]]:
-    """Each group's outcomes, in the order of `groups` whichever finishes first."""
-    limits = settings.solver, time.time() + settings.seconds_left()
-    futures = [
-        executor.submit(answer_group, spec.of_group(group), *limits) for group in groups if executor
-    ]
-    outcomes = []
-    try:
-        for done, group in enumerate(groups):
-            if settings.progress:
-                settings.progress("groups", done, len(groups))
-            try:
-                answered = (
-                    futures[done].result()
-                    if executor
-                    else answer_group(spec.of_group(group), *limits)
-                )
-            except Exception as exception:  # such as a worker that was killed
-                error = as_pref_error(exception)
-                answered = [Outcome(None, error.diagnostics, error.exit_status)] * len(spec.queries)
-            outcomes.append(answered)
-    finally:
-        for future in futures:
-            future.cancel()
-    if settings.progress:
-        settings.progress("groups", len(groups), len(groups))
-    return outcomes
+def asking(spec: Spec, queries: Sequence[Query], *, all_across: bool = False) -> Spec:
+    """The spec with these queries. One that speaks for all the people asks each for a part."""
+
+    def as_asked(query: Query) -> Query:
+        is_across = spec.is_across(query) or (all_across and bool(spec.groups))
+        return replace(query, is_part=True) if is_across and not _is_whole(spec, query) else query
+
+    return replace(spec, queries=tuple(map(as_asked, queries)))
+
+
+def outcomes_of(
+    spec: Spec,
+    chosen: Sequence[int],
+    ready: Callable[[str, str | None, Settings], Model],
+    settings: Settings,
+    executor: "Executor | None",
+    most_kept: int = 1,
+) -> list[Outcomes]:
+    """Pooled models, and those of up to `most_kept` groups, come from `ready`, which keeps them."""
+    outcomes: dict[Query, Outcomes] = {query: {} for query in spec.queries}
+
+    def here(group: str | None, queries: Sequence[Query]) -> None:
+        found = answer_queries(spec, queries, cache(lambda name: ready(name, group, settings)))
+        for query, outcome in zip(queries, found, strict=True):
+            outcomes[query][group] = outcome
+
+    here(None, [query for query in spec.queries if _is_whole(spec, query)])
+    names = [spec.groups[index] for index in chosen]
+    each = [query for query in spec.queries if not outcomes[query]]
+    if len(chosen) <= most_kept:
+        for name in names:
+            here(name, each)
+        return list(outcomes.values())
+    pooled = [query for query in each if spec.kind_of(query.model).pooled]
+    apart = replace(spec, queries=tuple(query for query in each if query not in pooled))
+    answered = answer_groups(apart, chosen, settings, executor)
+    for query, found in zip(apart.queries, zip(*answered, strict=True), strict=True):
+        outcomes[query].update(zip(names, found, strict=True))
+    for done, name in enumerate(names if pooled else ()):
+        try:
+            settings.step("groups", done, len(names))
+        except TimeLimitError as error:
+            for query in pooled:
+                outcomes[query] |= dict.fromkeys(names[done:], failed(spec, query, error))
+            break
+        here(name, pooled)
+    return list(outcomes.values())
+
+
+def _is_whole(spec: Spec, query: Query) -> bool:
+    """Whether one model answers it: there are no people, or a pooled model speaks for them all."""
+    is_for_pool = spec.is_across(query) and spec.kind_of(query.model).pooled
+    return not spec.groups or (is_for_pool and not QUERY_KINDS[query.kind].always_across)
 
 
 def gather(
-    spec: Spec, outcomes: dict[str | None, list[Outcome]], warnings: tuple[Diagnostic, ...]
+    spec: Spec, outcomes: Sequence[Outcomes], warnings: tuple[Diagnostic, ...], settings: Settings
 ) -> Run:
-    """Put the groups' outcomes in source order, with each error and warning once."""
+    """In source order, with each error and warning once. The parts of a query become one answer."""
     asked = []
     first_span: dict[Diagnostic, Span] = {}
     struck: dict[Diagnostic, dict[str, None]] = {}
-    for index, query in enumerate(spec.queries):
-        span = query.span
-        file = None if span.file == spec.file else span.file
-        for group, answered in outcomes.items():
-            outcome = answered[index]
-            code = outcome.diagnostics[0].code if outcome.diagnostics else None
-            line = query.kind, query.model, span.line
-            asked.append(Result(*line, outcome.answer, group, file, code, outcome.exit_status))
+    for query, by_group in zip(spec.queries, outcomes, strict=True):
+        heard = list(by_group.items())
+        if query.is_part:
+            whole = combined(spec, query, {str(name): part for name, part in heard}, settings)
+            heard.append((None, whole))
+            errors = (part for _, part in heard if part.exit_status == whole.exit_status)
+            code = next((part.diagnostics[0].code for part in errors if part.diagnostics), None)
+            asked.append(replace(_result(spec, query, None, whole), error=code))
+        else:
+            asked += [_result(spec, query, group, outcome) for group, outcome in heard]
+        for group, outcome in heard:
             doubts = outcome.answer.warnings if outcome.answer else ()
             for diagnostic in (*doubts, *outcome.diagnostics):
-                first_span.setdefault(diagnostic, diagnostic.span or span)
+                first_span.setdefault(diagnostic, diagnostic.span or query.span)
                 if group is not None:
                     struck.setdefault(diagnostic, {})[group] = None
-    errors = [
+    found = [
         _of_groups(replace(diagnostic, span=span), tuple(struck.get(diagnostic, ())))
         for diagnostic, span in first_span.items()
     ]
-    return Run(spec, tuple(asked), (*warnings, *errors))
+    return Run(spec, tuple(asked), (*warnings, *found))
+
+
+def _result(spec: Spec, query: Query, group: str | None, outcome: Outcome) -> Result:
+    file = None if query.span.file == spec.file else query.span.file
+    code = outcome.diagnostics[0].code if outcome.diagnostics else None
+    line = query.kind, query.model, query.span.line
+    return Result(*line, outcome.answer, group, file, code, outcome.exit_status)
 
 
 def _of_groups(diagnostic: Diagnostic, groups: tuple[str, ...]) -> Diagnostic:

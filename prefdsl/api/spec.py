@@ -3,27 +3,29 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from prefdsl.api.answering import Outcome, answer_queries, deadline_after
+from prefdsl.api.answering import deadline_after
 from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, Reader
 from prefdsl.api.model import Model
-from prefdsl.api.running import answer_groups, gather
+from prefdsl.api.running import asking, gather, outcomes_of
 from prefdsl.compiler.backends.solvers.catalog import check_solver
 from prefdsl.compiler.models import base as compiler
 from prefdsl.compiler.settings import Progress, Settings
 from prefdsl.frontend.loader import Checked, check_file, check_text
 from prefdsl.frontend.names import suggest
 from prefdsl.frontend.tables.values import ordered_finder
-from prefdsl.ir import spec as ir
-from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.diagnostics import Diagnostic, InputError, Span, UncertainError
 from prefdsl.ir.extras import needs_extra
+from prefdsl.ir.query_rules import query_refusal
 from prefdsl.ir.requests import Query
 from prefdsl.render.blocks import some
 from prefdsl.render.run import GROUPS_IN_FULL
+from prefdsl.results.base import Answer
+from prefdsl.results.consensus import Consensus
+from prefdsl.results.fit import Accuracy
 from prefdsl.results.run import Run
 
 if TYPE_CHECKING:
@@ -78,16 +80,14 @@ class Spec:
     ) -> Run:
         """Answer the queries and test the expectations. Their errors are in the result.
 
-        `time_limit` is in seconds, for the whole run. `executor` gets one task for each group of
-        `per`. `lines` and `groups` pick some of the queries and some of the groups.
+        `time_limit` is in seconds, for the whole run. `executor` gets the groups of `per`, a few
+        to a task. `lines` and `groups` pick some of the queries and some of the groups.
         """
         check_solver(solver)
         settings = Settings(solver, deadline_after(time_limit), progress)
-        spec = self.ir
-        if lines:
-            spec = replace(spec, queries=tuple(map(self.query_at, sorted(set(lines)))))
-        outcomes = self._outcomes(spec, self._chosen_groups(groups), settings, executor)
-        return gather(spec, outcomes, self.warnings)
+        spec = asking(self.ir, list(map(self.query_at, sorted(set(lines)))) or self.ir.queries)
+        outcomes = outcomes_of(spec, self._chosen_groups(groups), self._ready, settings, executor)
+        return gather(spec, outcomes, self.warnings, settings)
 
     @checked()
     def model(
@@ -109,6 +109,36 @@ class Spec:
         return Model(self._compile(name, whose, solver), time_limit, progress, self.files)
 
     @checked()
+    def consensus(
+        self,
+        name: str | None = None,
+        *,
+        solver: str = "auto",
+        time_limit: float | None = None,
+        executor: "Executor | None" = None,
+        groups: Collection[str | int] = (),
+        progress: Progress | None = None,
+    ) -> Consensus:
+        """What all the people agree on under a model, and whose statements clash."""
+        settings = Settings(solver, deadline_after(time_limit), progress)
+        return cast(Consensus, self._across("consensus", name, settings, executor, groups))
+
+    @checked()
+    def accuracy(
+        self,
+        name: str | None = None,
+        *,
+        solver: str = "auto",
+        time_limit: float | None = None,
+        executor: "Executor | None" = None,
+        groups: Collection[str | int] = (),
+        progress: Progress | None = None,
+    ) -> Accuracy:
+        """How well a model predicts what it has not seen, for all the people together."""
+        settings = Settings(solver, deadline_after(time_limit), progress)
+        return cast(Accuracy, self._across("accuracy", name, settings, executor, groups))
+
+    @checked()
     def report(
         self,
         *,
@@ -128,13 +158,12 @@ class Spec:
         asked = {query.model for query in self.ir.queries}
         fits = [Query("fit", one.name, one.span) for one in self.ir.models if one.name not in asked]
         chosen = self._chosen_groups(groups)
-        spec = replace(self.ir, queries=(*self.ir.queries, *fits))
+        spec = asking(self.ir, (*self.ir.queries, *fits))
         extra = overview_queries(spec) if len(chosen) > GROUPS_IN_FULL else ()
         whole, cut = replace(spec, queries=(*spec.queries, *extra)), len(spec.queries)
-        outcomes = self._outcomes(whole, chosen, settings, executor, most_kept=GROUPS_IN_FULL)
-        run = gather(spec, {group: own[:cut] for group, own in outcomes.items()}, self.warnings)
-        unasked = {group: own[cut:] for group, own in outcomes.items()}
-        overview = gather(replace(spec, queries=extra), unasked, ()).asked
+        outcomes = outcomes_of(whole, chosen, self._ready, settings, executor, GROUPS_IN_FULL)
+        run = gather(spec, outcomes[:cut], self.warnings, settings)
+        overview = gather(replace(spec, queries=extra), outcomes[cut:], (), settings).asked
         names = [self.groups[index] for index in chosen]
         return run, report_html(run, partial(self._ready, settings=settings), names, overview)
 
@@ -157,42 +186,33 @@ class Spec:
         sizes = f"{len(self.criteria)} criteria, {len(self.alternatives)} alternatives"
         return f"<Spec {self.ir.file}: {sizes}, {len(self.ir.statements)} statements>"
 
-    def _outcomes(
+    def _across(
         self,
-        spec: ir.Spec,
-        chosen: Sequence[int],
+        kind: str,
+        name: str | None,
         settings: Settings,
         executor: "Executor | None",
-        most_kept: int = 1,
-    ) -> dict[str | None, list[Outcome]]:
-        """Pooled models, and those of up to `most_kept` groups, answer here and are kept."""
-
-        def here(group: str | None, queries: Sequence[Query]) -> list[Outcome]:
-            ready = partial(self._ready, group=group, settings=settings)
-            return answer_queries(spec, queries, ready)
-
-        names: list[str | None] = [self.groups[index] for index in chosen]
-        if len(chosen) <= most_kept:
-            return {group: here(group, spec.queries) for group in names or [None]}
-        is_pooled = [spec.kind_of(query.model).pooled for query in spec.queries]
-        pooled = tuple(compress(spec.queries, is_pooled))
-        apart = replace(spec, queries=tuple(query for query in spec.queries if query not in pooled))
-        outcomes = {}
-        for group, own in zip(names, answer_groups(apart, chosen, settings, executor), strict=True):
-            parts = iter(own), iter(here(group, pooled))
-            outcomes[group] = [next(parts[side]) for side in is_pooled]
-        return outcomes
+        groups: Collection[str | int],
+    ) -> Answer:
+        check_solver(settings.solver)
+        model = self.ir.models[self._choose("model", name, self.models)]
+        if refusal := query_refusal(kind, model.kind, len(self.alternatives), len(self.classes)):
+            raise InputError(refusal)
+        spec = asking(self.ir, [Query(kind, model.name, model.span)], all_across=True)
+        found = outcomes_of(spec, self._chosen_groups(groups), self._ready, settings, executor)
+        run = gather(spec, found, (), settings)
+        if (answer := run.asked[0].answer) is None:
+            raise (InputError if run.settled else UncertainError)(*run.diagnostics)
+        return replace(answer, _warnings=run.diagnostics)
 
     def _compile(self, name: str, group: str | None, solver: str) -> compiler.Model:
         key = name, group, solver
         if key in self._compiled:
             return self._compiled[key]
         if group is not None and self.ir.kind_of(name).pooled:
-            model = self._compile(name, None, solver).of_group(self.ir.group_numbers[group])
-        else:
-            spec = self.ir.seen_by(name, group)
-            declaration = spec.models[self.models.index(name)]
-            model = compiler.compile_model(spec, declaration, Settings(solver))
+            return self._compile(name, None, solver).of_group(self.ir.group_numbers[group])
+        spec = self.ir.seen_by(name, group)
+        model = compiler.compile_model(spec, spec.models[self.models.index(name)], Settings(solver))
         return self._compiled.setdefault(key, model)
 
     def _ready(self, name: str, group: str | None, settings: Settings) -> compiler.Model:

@@ -1,9 +1,6 @@
 """Long work: its progress on standard error, and its worker processes."""
 
-import os
-import signal
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -91,26 +88,14 @@ def workers(jobs: int, groups: int) -> Iterator["Executor | None"]:
         yield None
         return
     import multiprocessing  # slow to import
-    from concurrent.futures import ProcessPoolExecutor
+
+    from prefdsl.cli.pool import RestartingPool
 
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(min(jobs, groups), initializer=_become_worker) as pool:
+    with RestartingPool(min(jobs, groups)) as pool:
         try:
             yield pool
         except BaseException:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.terminate()
             raise
-
-
-def _become_worker() -> None:
-    """Ctrl-C is the parent's to handle. A worker whose parent is killed must not run on."""
-    import multiprocessing
-
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=leave_with_parent, daemon=True).start()

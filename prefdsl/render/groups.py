@@ -21,7 +21,9 @@ _MOST_NAMES = 8
 
 
 def group_blocks(results: Sequence[Result]) -> list[Block]:
-    answers = [(result.group, result.answer) for result in results if result.answer]
+    answers = [
+        (result.group, result.answer) for result in results if result.answer and not result.error
+    ]
     table = stacked(_rows(group, answer) for group, answer in answers)
     blocks: list[Block] = []
     first = answers[0][1] if answers else None
@@ -37,7 +39,7 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
         Sentence(f"Note for {counted(count, 'group')}: {note}", "aside")
         for note, count in notes.most_common(_MOST_NAMES)
     ]
-    failed = sorted((one for one in results if not one.answer), key=lambda one: str(one.error))
+    failed = sorted((one for one in results if one.error), key=lambda one: str(one.error))
     for code, struck in groupby(failed, key=lambda one: one.error):
         groups = [str(result.group) for result in struck]
         lead = f"No answer for {counted(len(groups), 'group')}, because of [{code}]"

@@ -8,10 +8,14 @@ from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Sentence
 from prefdsl.render.groups import group_blocks
+from prefdsl.render.present import present
+from prefdsl.render.run import no_answer
 from prefdsl.report.markup import Markup
 from prefdsl.report.orders import tally_figure
+from prefdsl.report.plots import pair_figures
 from prefdsl.report.sections import add_heading
 from prefdsl.report.weights import group_weights_figure
+from prefdsl.results.consensus import Consensus
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import Best
 from prefdsl.results.run import Result
@@ -54,6 +58,15 @@ def add_groups(
         answers = list(line)
         add_heading(page, answers[0])
         page.blocks(group_blocks(answers))
+
+
+def add_across(page: Markup, results: Sequence[Result]) -> None:
+    """The answers that speak for all the people at once."""
+    for result in results:
+        add_heading(page, result)
+        page.blocks(present(result.answer) if result.answer else [no_answer(result)])
+        if isinstance(result.answer, Consensus) and result.answer.relations.decided():
+            page.figures(pair_figures(result.answer))
 
 
 def _typical_weights(fit: Fit) -> dict[str, float]:

@@ -67,11 +67,15 @@ def _turns(training: TrainingSet) -> Ints:
     return np.argsort(np.lexsort((hashed(tasks), stratum)))[task]
 
 
+def scored_rows(training: TrainingSet, group: Ints | None = None) -> Conditions:
+    """The rows that can be scored. A ranked point is paired first with those of its own group."""
+    scrambled, others = hashed(np.arange(len(training.source))), training.others
+    order = np.argsort(np.lexsort((scrambled,) if group is None else (scrambled, group)))
+    return training.chains.pairs(order, _REACH) + others.take(others.has_margin | others.tie)
+
+
 def _spanned(training: TrainingSet, turn: Ints, groups: int) -> tuple[Conditions, Ints]:
     """The rows that can be scored, and for each the groups of its points, as bits."""
-    others = training.others
-    order = np.argsort(np.lexsort((hashed(np.arange(len(turn))), turn % groups)))
-    rows = training.chains.pairs(order, _REACH)
-    rows += others.take(others.has_margin | others.tie)
+    rows = scored_rows(training, turn % groups)
     bits = (1 << turn % groups)[rows.points] * (rows.signs != 0)
     return rows, np.bitwise_or.reduce(bits, axis=1)

@@ -1,0 +1,85 @@
+"""Whose statements cannot hold together, under any function of a model's family."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+from typing import cast
+
+import numpy as np
+
+from prefdsl.compiler.models.base import compile_model
+from prefdsl.compiler.models.ordinal.model import OrdinalModel
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.colours import grid_places
+from prefdsl.ir.diagnostics import UncertainError
+from prefdsl.ir.requests import ModelDeclaration
+from prefdsl.ir.spec import Spec
+from prefdsl.ir.statements import NONE
+from prefdsl.results.consensus import Clash
+
+_PEOPLE_IN_FULL = 8
+_EXAMPLES = 3
+_ONLY_EXAMPLES = (
+    f"with more than {_PEOPLE_IN_FULL} people, the clashes are examples; `query conflicts` has"
+    " each person's own, and --group picks some people"
+)
+
+
+def clashes_among(
+    spec: Spec, people: Sequence[int], declaration: ModelDeclaration, settings: Settings
+) -> tuple[tuple[Clash, ...] | None, str]:
+    """With a note. There are none only if all the statements fit together; None is for doubt."""
+    kind = "cone" if MODEL_KINDS[declaration.kind].linear else "robust"
+    family = replace(declaration, kind=kind, options={})
+    are_many = len(people) > _PEOPLE_IN_FULL
+    found = _clashes(spec, _by_content(spec, people) if are_many else people, family, settings)
+    try:
+        clashes = tuple(dict.fromkeys(islice(found, _EXAMPLES if are_many else None)))
+    except UncertainError as error:
+        return None, f"it is not known whose statements clash: {error.diagnostics[0].message}"
+    return clashes, _ONLY_EXAMPLES if are_many and clashes else ""
+
+
+def _clashes(
+    spec: Spec, people: Sequence[int], family: ModelDeclaration, settings: Settings
+) -> Iterator[Clash]:
+    """Of each person alone, of each two who are consistent alone, and failing that of more."""
+
+    def clash_of(*some: int) -> Clash | None:
+        settings.check_time()
+        model = cast(OrdinalModel, compile_model(_together(spec, some), family, settings))
+        if model.consistency.holds:
+            return None
+        quotes = model.consistency.explanation.quotes
+        named = {quote.by for quote in quotes if quote.by is not None}
+        return Clash(tuple(sorted(named, key=spec.group_numbers.__getitem__)), quotes)
+
+    alone = {person: clash_of(person) for person in people[:_PEOPLE_IN_FULL]}
+    sound = [person for person, clash in alone.items() if clash is None]
+    is_found = False
+    for clash in filter(None, (clash_of(*pair) for pair in combinations(sound, 2))):
+        is_found = True
+        yield clash
+    yield from filter(None, alone.values())
+    rest, count = [*sound, *people[_PEOPLE_IN_FULL:]], 2
+    while not is_found and count < len(rest):
+        count *= 2
+        if larger := clash_of(*rest[:count]):
+            is_found = True
+            yield larger
+
+
+def _together(spec: Spec, people: Sequence[int]) -> Spec:
+    groups = {NONE, *people}
+    own = spec.keeping(np.isin(spec.statements.group, list(groups))).without_spare_points()
+    rules = tuple(rule for rule in spec.rules if rule.group in groups)
+    return replace(own, rules=rules, holdout=None)
+
+
+def _by_content(spec: Spec, people: Sequence[int]) -> list[int]:
+    """So that no name decides which examples are shown."""
+    statements = spec.statements
+    sizes = np.append(grid_places(spec.points.values).sum(axis=1), 0)[statements.points]
+    keys = np.bincount(statements.group + 1, sizes @ [1, 2, 4, 8], len(spec.groups) + 1)[1:]
+    return sorted(people, key=keys.__getitem__)

@@ -1,0 +1,1 @@
+"""Scoring a model on statements that it has not seen."""
