@@ -17,7 +17,7 @@ from prefdsl.ir.diagnostics import ConflictError, Diagnostic, PrefError, Uncerta
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer
-from prefdsl.results.comparison import Comparison, Expectation
+from prefdsl.results.comparison import Comparison
 from prefdsl.results.order import Dominance, Relations, unknown_verdicts
 
 
@@ -96,12 +96,11 @@ def unknown_answer(spec: Spec, query: Query, error: PrefError) -> Answer | None:
     if query.kind == "dominance":
         names = spec.candidates.names
         return Dominance(relations=Relations(names, unknown_verdicts(len(names))))
-    if query.operands is None:
+    if query.kind == "expect":
+        from prefdsl.compiler.queries.expect import unsettled  # slow to import
+
+        return unsettled(spec, query)
+    if query.kind != "compare" or query.operands is None:
         return None
-    if query.expected_classes:
-        classes = spec.class_range(*query.expected_classes)
-        return Expectation(text=f"{query.operands.names[0]} in {classes}", passed=None)
     left, right = sides(query.operands)
-    if query.expected_verdict:
-        return Expectation(text=f"{left} {query.expected_verdict} {right}", passed=None)
     return Comparison(left=left, right=right, verdict=Verdict.UNKNOWN)
