@@ -12,7 +12,7 @@ from prefdsl.frontend.tables.ranks import ranks_in
 from prefdsl.frontend.tables.values import SAYS_NOTHING, indices, level_indices, ordered_finder
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.colours import grid_places, hashed, refined
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Points, with_observed_ranges
 from prefdsl.ir.statements import NONE, Origin, Relation
 
 
@@ -50,7 +50,8 @@ def _best_first(scope: Scope, alternatives: Points, rows: Ints, ranks: Floats) -
     distinct, levels = np.unique(ranks, return_inverse=True)
     if len(distinct) == len(ranks):
         return np.argsort(ranks)
-    places = grid_places(alternatives.values[rows])
+    known = alternatives.within(with_observed_ranges(scope.criteria, alternatives))
+    places = grid_places(known.values[rows] / 2 + (known.upper or known).values[rows] / 2)
     directions = np.array([criterion.direction for criterion in scope.criteria])
     colours = refined(places, hashed(levels), hashed(directions))[0]
     names = np.array(alternatives.names, dtype=object)[rows]
