@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from prefdsl.compiler.models.base import Model
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Sentence
@@ -12,7 +13,7 @@ from prefdsl.render.present import present
 from prefdsl.render.run import no_answer
 from prefdsl.report.markup import Markup
 from prefdsl.report.orders import tally_figure
-from prefdsl.report.plots import pair_figures
+from prefdsl.report.plots import answer_figures
 from prefdsl.report.sections import add_heading
 from prefdsl.report.weights import group_weights_figure
 from prefdsl.results.consensus import Consensus
@@ -60,13 +61,13 @@ def add_groups(
         page.blocks(group_blocks(answers))
 
 
-def add_across(page: Markup, results: Sequence[Result]) -> None:
-    """The answers that speak for all the people at once."""
+def add_across(page: Markup, model: Model, results: Sequence[Result]) -> None:
+    """The answers that speak for all the people at once. `model` is that of any of them."""
     for result in results:
         add_heading(page, result)
         page.blocks(present(result.answer) if result.answer else [no_answer(result)])
         if isinstance(result.answer, Consensus) and result.answer.relations.decided():
-            page.figures(pair_figures(result.answer))
+            page.figures(answer_figures(result.answer, model))
 
 
 def _typical_weights(fit: Fit) -> dict[str, float]:

@@ -66,7 +66,7 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
         case Sorting():
             return _class_figures(answer, model)
         case Dominance() if len(answer.relations):
-            return pair_figures(answer)
+            return _pair_figures(answer)
     return {}
 
 
@@ -157,7 +157,7 @@ def _class_figures(sorting: Sorting, model: Model) -> Figures:
     return {"Possible classes": orders.possible_classes_figure(rows, spec.classes)}
 
 
-def pair_figures(dominance: Dominance) -> Figures:
+def _pair_figures(dominance: Dominance) -> Figures:
     names, matrix = dominance.relations.names, dominance.relations.matrix
     rows, diagram = readable_top(matrix)
     figure = hasse_figure(diagram, [names[row] for row in rows])
