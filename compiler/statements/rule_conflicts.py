@@ -34,16 +34,20 @@ def refuse_contradictory_rules(spec: Spec) -> None:
 
 @lru_cache(maxsize=16)
 def _contradiction(rules: tuple[Rule, ...], criteria: tuple[Criterion, ...]) -> list[Rule]:
+    if not _core(rules, criteria, each=True, shrink=False):  # The usual case takes one program.
+        return []
     everything = tuple(range(len(criteria)))
     ratios = [
         rule
         for rule in rules
         if all(side.factor and side.criteria != everything for side in (rule.left, rule.right))
     ]
-    return _minimal_core(rules, criteria, False) or _minimal_core(ratios, criteria, True)
+    return _core(rules, criteria, each=False) or _core(ratios, criteria, each=True)
 
 
-def _minimal_core(rules: Sequence[Rule], criteria: Sequence[Criterion], each: bool) -> list[Rule]:
+def _core(
+    rules: Sequence[Rule], criteria: Sequence[Criterion], *, each: bool, shrink: bool = True
+) -> list[Rule]:
     """With `each`, every side must have a weight; else some criterion must."""
     if not rules:
         return []
@@ -68,7 +72,8 @@ def _minimal_core(rules: Sequence[Rule], criteria: Sequence[Criterion], each: bo
 
     if (core := core_within(np.arange(len(rules)))) is None:
         return []
-    return sorted((rules[index] for index in minimal(core, core_within)), key=lambda r: r.span)
+    core = minimal(core, core_within) if shrink else core
+    return sorted((rules[index] for index in core), key=lambda r: r.span)
 
 
 def _diagnostic(rules: list[Rule], criteria: Sequence[Criterion]) -> Diagnostic:
