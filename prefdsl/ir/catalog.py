@@ -54,7 +54,7 @@ MODEL_KINDS = {
         "prefdsl.compiler.models.margin.model:MarginModel",
         "the one linear function of maximum margin, in the units given",
         ("conflicts",),
-        ("admits",),
+        ("accuracy", "admits"),
         linear=True,
         single_function=True,
         programs="prefdsl.compiler.models.margin.program:MarginPrograms",
@@ -188,6 +188,15 @@ QUERY_KINDS = {
         f"{_QUERIES}.accuracy:answer",
         "how well the model predicts statements that it has not seen",
         every_kind=False,
+        combine=f"{_QUERIES}.accuracy:combine",
+    ),
+    "consensus": QueryKind(
+        f"{_QUERIES}.consensus:answer",
+        "what all the people agree on, and whose statements clash",
+        needs="alternatives",
+        all_pairs="always",
+        combine=f"{_QUERIES}.consensus:combine",
+        always_across=True,
     ),
 }
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
-from prefdsl.render import comparisons, explanations, fits, orders, weights
+from prefdsl.render import comparisons, explanations, fits, orders, people, weights
 from prefdsl.render.blocks import Block, Sentence
 from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.generic import generic_blocks
@@ -14,6 +14,7 @@ from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.consensus import Consensus
 from prefdsl.results.explanation import Explanation, Improvement, Sensitivity, Tradeoff
 from prefdsl.results.fit import Accuracy, AdditiveFit, Fit
 from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
@@ -36,7 +37,8 @@ _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
     Question: orders.question_blocks,
     Fit: fits.fit_blocks,
     AdditiveFit: fits.fit_blocks,
-    Accuracy: fits.accuracy_blocks,
+    Accuracy: people.accuracy_blocks,
+    Consensus: people.consensus_blocks,
     Conflicts: fits.conflicts_blocks,
 }
 
