@@ -30,6 +30,8 @@ class Chains:
     @staticmethod
     def joined(parts: list["Chains"]) -> "Chains":
         """In the order of their content."""
+        if len(parts) == 1:
+            return parts[0]
         rows, start = [np.empty((3, 0), np.int64)], np.zeros((3, 1), np.int64)
         for part in sorted(parts, key=lambda each: (each.point.tolist(), each.level.tolist())):
             rows.append(np.array([part.point, part.chain, part.level]) + start)
@@ -38,7 +40,7 @@ class Chains:
 
     def keeping(self, points: Bools) -> "Chains":
         kept = points[self.point]
-        level = np.cumsum(np.diff(self.level[kept], prepend=-1) > 0) - 1
+        level = _runs(self.level[kept])
         return Chains(self.point[kept], self.chain[kept], level)
 
     def links(self) -> Conditions:
@@ -71,21 +73,22 @@ class Decomposition:
 
 def decompose(strict: Ints, ties: Ints) -> Decomposition | None:
     """Both have a pair of points in each row, the better first. None if they hold a cycle."""
-    points, ends = np.unique(np.vstack([strict, ties]), return_inverse=True)
-    ends = ends.reshape(-1, 2)
-    first, level = np.unique(components(len(points), ends[len(strict) :]), return_inverse=True)
+    points, ends = _numbered(np.concatenate([strict, ties]))
+    first, level = _numbered(components(len(points), ends[len(strict) :]))
     links, count = level[ends[: len(strict)]], len(first)
     if (height := _heights(links, count)) is None:
         return None
     # A chain goes on to the one highest level below, if it comes from the one deepest level above.
-    depth = cast(Ints, _heights(links[:, ::-1], count))
-    chosen = np.unique(links @ [count, 1], return_index=True)[1]
-    chosen = chosen[_is_sole_greatest(links[chosen, 0], height[links[chosen, 1]], count)]
-    chosen = chosen[_is_sole_greatest(links[chosen, 1], depth[links[chosen, 0]], count)]
+    chosen = np.arange(len(links))
+    if max(np.bincount(side).max(initial=0) for side in links.T) > 1:
+        depth = cast(Ints, _heights(links[:, ::-1], count))
+        chosen = np.unique(links @ [count, 1], return_index=True)[1]
+        chosen = chosen[_is_sole_greatest(links[chosen, 0], height[links[chosen, 1]], count)]
+        chosen = chosen[_is_sole_greatest(links[chosen, 1], depth[links[chosen, 0]], count)]
 
     chain = components(count, links[chosen])[level]
     order = np.lexsort((-height[level], chain))
-    chain, level = (np.cumsum(np.diff(each[order], prepend=-1) != 0) - 1 for each in (chain, level))
+    chain, level = _runs(chain[order]), _runs(level[order])
     others = points[first[np.delete(links, chosen, axis=0)]]
     return Decomposition(Chains(points[order], chain, level), others, int(height.max(initial=0)))
 
@@ -96,8 +99,8 @@ def components(count: int, edges: Ints) -> Ints:
     SciPy has this too, but takes as long to load as a usual command takes to run.
     """
     least = np.arange(count)
-    while np.diff(ends := least[edges]).any():
-        np.minimum.at(least, ends.max(axis=1), ends.min(axis=1))
+    while np.subtract(*(ends := least[edges.T])).any():
+        np.minimum.at(least, np.maximum(*ends), np.minimum(*ends))
         while (least != least[least]).any():
             least = least[least]
     return least
@@ -127,6 +130,19 @@ def implied(conditions: Conditions) -> Bools:
         masks[here] = mask
         masks.pop(here - _HORIZON, None)
     return found
+
+
+def _numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys, which are small, and each key's place among them."""
+    is_used = np.bincount(keys.ravel()) > 0
+    return is_used.nonzero()[0], (is_used.cumsum() - 1)[keys]
+
+
+def _runs(keys: Ints) -> Ints:
+    """Numbers the runs of equal keys from 0."""
+    runs = np.zeros(len(keys), dtype=np.int64)
+    runs[1:] = (keys[1:] != keys[:-1]).cumsum()
+    return runs
 
 
 def _heights(links: Ints, count: int) -> Ints | None:

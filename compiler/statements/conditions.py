@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prefdsl.compiler.statements.rows import Rows
+from prefdsl.compiler.statements.rows import SIGNS, Rows
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.statements import NONE
+from prefdsl.ir.statements import NONE, Form
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +19,18 @@ class Conditions(Rows):
 
     @staticmethod
     def of_pairs(better: Ints, worse: Ints, *, tie: ArrayLike = False) -> "Conditions":
-        none, ties = np.full(len(better), NONE), np.broadcast_to(tie, len(better))
-        points = np.column_stack([better, worse, none, none])
-        return Conditions(points, np.tile([1, -1, 0, 0], (len(none), 1)), ~ties, none, none, ties)
+        count = len(better)
+        none, ties = np.full(count, NONE), np.full(count, tie, dtype=bool)
+        points, signs = (
+            np.full((count, 4), NONE),
+            SIGNS[None, Form.COMPARISON].repeat(count, axis=0),
+        )
+        points[:, 0], points[:, 1] = better, worse
+        return Conditions(points, signs, ~ties, none, none, ties)
 
     def __add__(self, other: "Conditions") -> "Conditions":
+        if not (len(self) and len(other)):
+            return other if len(other) else self
         return Conditions(*map(np.concatenate, zip(*map(_columns, (self, other)), strict=True)))
 
     def take(self, chosen: Ints | Bools | slice) -> "Conditions":

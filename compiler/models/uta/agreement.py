@@ -12,6 +12,9 @@ from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
+_FEW_KEYS = 200
+"""Up to here, comparing all pairs is quicker than sorting."""
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -37,9 +40,12 @@ class Tally:
 
 
 def row_values(rows: Rows, scores: Floats, cuts: ArrayLike) -> Floats:
+    values = np.asarray((rows.signs * scores[rows.points]).sum(axis=1), dtype=np.float64)
+    if not np.size(cuts):
+        return values
     # A row without a threshold has the index -1, which finds the 0.
     thresholds = np.append(cuts, 0.0)[rows.threshold]
-    return np.asarray(rows.over(scores[:, None])[:, 0] - rows.signs[:, 0] * thresholds)
+    return np.asarray(values - rows.signs[:, 0] * thresholds)
 
 
 def slacks(rows: Conditions, values: Floats, margin: float) -> Floats:
@@ -71,11 +77,14 @@ def tally(training: TrainingSet, scores: Floats, cuts: ArrayLike) -> Tally:
     signs = signs_of(values)
     strict = others.strict & ~others.assigns
 
-    chains = training.chains
+    chains, width = training.chains, len(scores) + 1
     ranks = ranks_of(scores)[chains.point]
-    keys = chains.chain * (len(scores) + 1) + ranks
-    pairs, same_level, same_score = map(_equal_pairs, (chains.chain, chains.level, keys))
-    same_both = _equal_pairs(chains.level * (len(scores) + 1) + ranks)
+    keys = chains.chain * width + ranks
+    pairs, same_level = (_pairs_within(np.bincount(each)) for each in (chains.chain, chains.level))
+    same_score = same_both = 0
+    if np.bincount(ranks).max(initial=0) > 1:
+        both = keys, chains.level * width + ranks
+        same_score, same_both = (_pairs_within(np.unique_counts(each).counts) for each in both)
     opposite = _inversions(keys[np.lexsort((ranks, chains.level))])
     lead = pairs - same_level - same_score + same_both - 2 * opposite
     return Tally(
@@ -87,13 +96,14 @@ def tally(training: TrainingSet, scores: Floats, cuts: ArrayLike) -> Tally:
     )
 
 
-def _equal_pairs(keys: Ints) -> int:
-    counts = np.unique(keys, return_counts=True)[1]
+def _pairs_within(counts: Ints) -> int:
     return int(counts @ (counts - 1)) // 2
 
 
 def _inversions(keys: Ints) -> int:
     """Pairs in descending order, each counted at the highest bit in which its keys differ."""
+    if len(keys) <= _FEW_KEYS:
+        return int(np.count_nonzero((keys[:, None] < keys) & np.tri(len(keys), dtype=bool)))
     keys = np.unique(keys, return_inverse=True)[1]
     total = 0
     for bit in reversed(range(int(keys.max(initial=0)).bit_length())):

@@ -31,7 +31,8 @@ def opposed_criteria(
     criteria, stated = training.spec.criteria, training.stated
     # Where the fit meets every statement, a criterion that it has a use for is above suspicion.
     is_suspect = np.array(list(function.weights().values())) < _LITTLE_WEIGHT / len(criteria)
-    is_suspect |= broken(stated, row_values(stated, scores, function.cuts)).any()
+    misses = broken(stated, row_values(stated, scores, function.cuts)).any()
+    is_suspect |= misses
     if not (is_suspect.any() and len(stated)):
         return []
     directions = np.array([each.direction for each in criteria])
@@ -46,7 +47,7 @@ def opposed_criteria(
     ]
     features = np.hstack([ranks * directions, free, free**2, *categories])
     is_opposed = _negative_effects(training, features)[: len(criteria)]
-    if len(scores) <= _FEW_POINTS:
+    if misses and len(scores) <= _FEW_POINTS:
         pairs = _ordered_pairs(training)
         leads, is_missed = pairs.over(values * directions / 4), row_values(pairs, scores, ()) <= TIE
         if training.has_rules:
@@ -70,11 +71,14 @@ def _ranks(training: TrainingSet, values: Floats) -> Floats:
 def _ordered_pairs(training: TrainingSet) -> Conditions:
     """Every strict comparison: those stated, those of a ranking, and those across a threshold."""
     others, count = training.others, len(training.source)
+    reach = min(count, np.bincount(training.chains.chain).max(initial=0))
+    pairs = training.chains.pairs(np.arange(count), reach) + others.take(~others.assigns)
+    if not training.thresholds:
+        return pairs.take(pairs.strict)
     reached, below = (
         others.take(others.assigns & side) for side in (~others.strict, others.strict)
     )
     upper, lower = np.nonzero(reached.threshold[:, None] >= below.threshold)
-    pairs = training.chains.pairs(np.arange(count), count) + others.take(~others.assigns)
     across = Conditions.of_pairs(reached.points[upper, 0], below.points[lower, 0])
     return pairs.take(pairs.strict) + across
 
@@ -105,24 +109,29 @@ def _regression(training: TrainingSet, features: Floats) -> tuple[Floats, Floats
     level = chains.level
     middles = (level.searchsorted(level) + level.searchsorted(level, "right")) / 2
     places = -2 * middles / np.bincount(chains.chain)[chains.chain]
-    ranked = _centred(np.c_[features[chains.point], places], chains.chain)
+    parts = [_centred(np.column_stack([features[chains.point], places]), chains.chain)]
+    if has_examples := bool(others.assigns.any()):
+        parts.append(_of_examples(training, features))
+    if len(pairs := others.take(~others.assigns & (others.strict | others.tie))):
+        parts.append(np.column_stack([pairs.over(features), pairs.strict]) / np.sqrt(2))
+    table = np.concatenate(parts)
+    return table[:, :-1], table[:, -1], np.count_nonzero(np.bincount(chains.chain)) + has_examples
 
-    examples = others.take(others.assigns)
+
+def _of_examples(training: TrainingSet, features: Floats) -> Floats:
+    examples = training.others.take(training.others.assigns)
     _, first, example = np.unique(examples.statement, return_index=True, return_inverse=True)
     # The lowest class plus the highest, less a constant: each bound that is stated moves one.
     bounds = np.where(
         examples.strict, examples.threshold - training.thresholds, examples.threshold + 1
     )
     classes = np.bincount(example, bounds, len(first)) / max(training.thresholds, 1)
-    assigned = _centred(np.c_[features[examples.points[first, 0]], classes], 0 * first)
-
-    pairs = others.take(~others.assigns & (others.strict | others.tie))
-    table = np.vstack([ranked, assigned, np.c_[pairs.over(features), pairs.strict] / np.sqrt(2)])
-    return table[:, :-1], table[:, -1], len(np.unique(chains.chain)) + bool(len(first))
+    return _centred(np.column_stack([features[examples.points[first, 0]], classes]), 0 * first)
 
 
 def _centred(table: Floats, group: Ints) -> Floats:
     """`group` ascends."""
-    starts = np.flatnonzero(np.diff(group, prepend=-1))
-    sizes = np.diff(starts, append=len(group))
-    return table - np.repeat(np.add.reduceat(table, starts) / sizes[:, None], sizes, axis=0)
+    sizes = np.bincount(group)
+    sizes = sizes[sizes > 0]
+    means = np.add.reduceat(table, sizes.cumsum() - sizes) / sizes[:, None]
+    return np.asarray(table - means.repeat(sizes, axis=0))

@@ -79,7 +79,8 @@ def matrix_of(conditions: Conditions, features: Floats, thresholds: int) -> Floa
     """The conditions over the features of their points, then over the threshold steps."""
     width = features.shape[1]
     matrix = np.empty((len(conditions), width + thresholds))
-    matrix[:, width:] = threshold_columns(conditions, thresholds) @ np.tri(thresholds)
+    if thresholds:
+        matrix[:, width:] = threshold_columns(conditions, thresholds) @ np.tri(thresholds)
     for first in range(0, len(conditions), _ROWS_AT_ONCE):
         part = slice(first, first + _ROWS_AT_ONCE)
         matrix[part, :width] = conditions.take(part).over(features)

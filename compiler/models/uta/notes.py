@@ -1,6 +1,7 @@
 """What a reader must be told of a fit: its shapes, and the criteria that it ignores."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,6 +47,8 @@ def _pieces(spline: Spline) -> str:
         return "a step between each two levels"
     if spline.pieces == 1:
         return f"1 piece of degree {spline.degree}"
-    is_even = spline.widths.max() - spline.widths.min() < 1e-9
+    ends = (spline.breaks / 2).tolist()
+    widths = [right - left for left, right in pairwise(ends)]
+    is_even = max(widths) - min(widths) < 1e-9 * (ends[-1] - ends[0])
     shape = f"{spline.pieces} {'even' if is_even else 'uneven'} pieces of degree {spline.degree}"
     return shape if spline.degree == 1 else f"{shape} with continuity {spline.continuity}"

@@ -16,6 +16,7 @@ from prefdsl.compiler.families.splines.function import TIE
 from prefdsl.compiler.models.uta.agreement import row_values, slacks
 from prefdsl.compiler.models.uta.formulation import add_rules, builder_of, condition_terms
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
+from prefdsl.compiler.models.uta.refutation import refutes
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.row_generation import Violations, add_most_violated, generate_rows
 from prefdsl.compiler.settings import Settings
@@ -38,6 +39,8 @@ def room(space: Space, guess: Floats, settings: Settings) -> tuple[Space, float]
 
     The margins of strict rules are narrowed if nothing else leaves a gap.
     """
+    if refutes(space, _LEAST_GAP, 2 * _BOX * (1 + len(space.categories))):
+        return None
     margins = space.rules.margins
     if not margins.any():
         gap = _widest_gap(space, guess, settings)

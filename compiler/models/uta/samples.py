@@ -33,6 +33,8 @@ def judged_cells(spec: Spec, stand_ins: Ints) -> Bools:
 def samples(spec: Spec, cells: Bools) -> list[Floats]:
     """Each column's chosen cells in ascending order; with none, the middle of its range."""
     values, upper = spec.points.values, spec.points.upper
+    if spec.written is None and cells.any():
+        return list(np.sort(values[cells[:, 0]].T))
     lows, highs = np.array([(each.low, each.high) for each in spec.criteria]).T
     if upper is not None:
         cells = cells & ((values > lows) | (upper.values < highs))

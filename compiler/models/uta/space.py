@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prefdsl.compiler.families.splines.basis import Basis
-from prefdsl.compiler.families.splines.function import AdditiveFunction, outline
+from prefdsl.compiler.families.splines.function import AdditiveFunction, Marginal, outline
 from prefdsl.compiler.families.splines.spline import Spline, spline_of
 from prefdsl.compiler.models.uta.rules import Rules, rules_of
 from prefdsl.compiler.models.uta.samples import varies
@@ -84,11 +84,11 @@ class Space:
             raise InputError(Diagnostic("too-large", message, largest.span, hint))
         return Space(training, basis, rules)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.basis.size + self.training.thresholds
 
-    @property
+    @cached_property
     def has_free(self) -> bool:
         return not self.basis.monotone.all()
 
@@ -162,23 +162,21 @@ class Space:
         x = x[: self.size] / self.span(x)
         x = np.where(np.abs(x) < _DUST, 0.0, np.maximum(x, self.lower))
         x /= self.span(x)
-        floors = np.zeros(len(self.basis.splines))
+        marginals, cuts = self.basis.marginals(x), self.cuts(x)
         if self.has_free:
             floors = self.extremes(x)[:, 0]
-        marginals = [
-            tuple(
-                replace(
-                    piece, coefficients=(piece.coefficients[0] - floor, *piece.coefficients[1:])
-                )
-                for piece in marginal
-            )
-            for marginal, floor in zip(self.basis.marginals(x), floors.tolist(), strict=True)
-        ]
-        cuts = self.cuts(x) - floors.sum()
+            marginals, cuts = tuple(map(_lowered, marginals, floors.tolist())), cuts - floors.sum()
         criteria, classes = self.training.spec.criteria, self.training.classes
         in_order = tuple(marginals[place] for place in np.argsort(self.training.columns))
         groups = self.training.spec.criterion_groups
         return AdditiveFunction(criteria, in_order, classes, tuple(cuts.tolist()), groups)
+
+
+def _lowered(marginal: Marginal, drop: float) -> Marginal:
+    return tuple(
+        replace(piece, coefficients=(piece.coefficients[0] - drop, *piece.coefficients[1:]))
+        for piece in marginal
+    )
 
 
 def _quantile_values(training: TrainingSet, column: int, shape: Shape) -> Floats:

@@ -6,15 +6,17 @@ Rules are no part of them: see rules.py.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from prefdsl.compiler.models.uta.samples import judged_cells, samples
 from prefdsl.compiler.statements.chains import Chains, decompose
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.content import Content
-from prefdsl.compiler.statements.order import canonical_order, point_colours
+from prefdsl.compiler.statements.order import canonical_order, in_canonical_places, point_colours
 from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
@@ -74,7 +76,7 @@ class TrainingSet:
         judged = self.spec.points.values[self.is_judged[:, column], column].astype(np.int64)
         return np.bincount(judged, minlength=len(self.spec.criteria[column].levels)) > 0
 
-    @property
+    @cached_property
     def has_rules(self) -> bool:
         return bool((self.spec.statements.form == Form.RULE).any())
 
@@ -194,8 +196,8 @@ def judged_points(spec: Spec) -> tuple[Ints, Ints]:
     """
     rows = np.flatnonzero(np.bincount(spec.statements.points[spec.statements.points != NONE]))
     points = spec.points.take(rows)
-    ends = (order_codes(each, spec.criteria) for each in (points, points.upper) if each is not None)
-    first, place = distinct_rows(np.hstack(list(ends)))
+    ends = [_keys(each, spec.criteria) for each in (points, points.upper) if each is not None]
+    first, place = distinct_rows(np.hstack(ends))
     is_named = rows < len(spec.points.names)
     is_twin = is_named & (np.bincount(place, is_named)[place] > 1)
     if is_twin.any():
@@ -204,3 +206,10 @@ def judged_points(spec: Spec) -> tuple[Ints, Ints]:
     number = np.full(len(spec.points), NONE)
     number[rows] = place
     return rows[first], number
+
+
+def _keys(points: Points, criteria: tuple[Criterion, ...]) -> NDArray[Any]:
+    """What the points are sorted by. Floats will do where they tell all the values apart."""
+    if points.spelled is not None:
+        return order_codes(points, criteria)
+    return in_canonical_places(points, criteria).values[:, canonical_order(criteria)]

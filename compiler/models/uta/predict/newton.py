@@ -83,7 +83,8 @@ class SquaredHinge:
         for _ in range(_MOST_STEPS):
             self.settings.check_time()
             active = self.ties | (wanted > 0)
-            gradient = self.precision @ (x - self.mean) - self._pulls(wanted) @ self.matrix
+            pulls = self.weights * wanted * active
+            gradient = self.precision @ (x - self.mean) - pulls @ self.matrix
             limits = self.limits.seen_from(x)
             step = limited_minimum(self._hessian(active), gradient, self.lower - x, limits)
             if step is None:
@@ -100,7 +101,7 @@ class SquaredHinge:
         return self.weights * _counted(wanted, self.ties)
 
     def _hessian(self, active: Bools) -> Floats:
-        total, chosen = self.precision.copy(), np.flatnonzero(active)
+        total, chosen = self.precision.copy(), active.nonzero()[0]
         for first in range(0, len(chosen), _ROWS_AT_ONCE):
             some = chosen[first : first + _ROWS_AT_ONCE]
             rows = self.matrix[some]

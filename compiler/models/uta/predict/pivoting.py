@@ -31,11 +31,14 @@ class Limits(NamedTuple):
 
     def seen_from(self, x: Floats) -> "Limits":
         """Those on a step from x."""
-        return Limits(self.rows, self.bounds - self.rows @ x, self.ties)
+        return Limits(self.rows, self.bounds - self.rows @ x, self.ties) if len(self.rows) else self
 
     @property
     def hold_at_zero(self) -> bool:
-        return bool((np.where(self.ties, np.abs(self.bounds), self.bounds) <= _BROKEN).all())
+        return (
+            not len(self.rows)
+            or max(self.bounds.max(), -(self.bounds * self.ties).min()) <= _BROKEN
+        )
 
 
 def limited_minimum(
@@ -63,10 +66,12 @@ def bounded_minimum(matrix: Floats, gradient: Floats, lower: Floats) -> Floats |
     noise = _NOISE * np.abs(gradient).max()
     fewest, failures = len(lower) + 1, 0
     for _ in range(_EXCHANGES_A_VARIABLE * len(lower)):
-        x, free = np.where(held, lower, 0.0), ~held
-        x[free] = np.linalg.solve(matrix[free][:, free], -(gradient + matrix @ x)[free])
+        x, free = np.where(held, lower, 0.0), (~held).nonzero()[0]
+        x[free] = np.linalg.solve(
+            matrix.take(free, 0).take(free, 1), -(gradient + matrix @ x)[free]
+        )
         is_wrong = np.where(held, gradient + matrix @ x < -noise, x < lower - _NOISE / 10)
-        if not len(wrong := np.flatnonzero(is_wrong)):
+        if not len(wrong := is_wrong.nonzero()[0]):
             return x
         fewest, failures = (len(wrong), 0) if len(wrong) < fewest else (fewest, failures + 1)
         held[wrong if failures < _FAILED_EXCHANGES else wrong[-1]] ^= True

@@ -81,10 +81,10 @@ class QuadraticFit:
                 rows = np.linalg.inv(spline.hinges)[:: spline.bend][:-1]
                 blocks.append(np.zeros((len(rows), space.size)))
                 blocks[-1][:, part] = rows / np.abs(rows).max(axis=1, keepdims=True)
-        rows, ties = np.vstack(blocks), space.rules.tie
-        return Limits(
-            rows, np.zeros(len(rows)), np.append(ties, [False] * (len(rows) - len(ties))) > 0
-        )
+        rows = np.concatenate(blocks)
+        ties = np.zeros(len(rows), dtype=bool)
+        ties[: len(space.rules)] = space.rules.tie
+        return Limits(rows, np.zeros(len(rows)), ties)
 
     @property
     def lower(self) -> Floats:
@@ -93,7 +93,8 @@ class QuadraticFit:
 
     def agrees_with_hinge(self, x: Floats) -> bool:
         """Whether x rests on none of the bounds that only `hinge` has."""
-        is_curved = np.isinf(self.space.lower)
+        if not (is_curved := np.isinf(self.space.lower)).any():
+            return True
         bends = self.limits.rows[len(self.space.rules) :]
         is_straight = (bends[bends[:, is_curved].any(axis=1)] @ x <= TIE).any()
         return not (is_straight or ((x <= self.lower) & is_curved).any())

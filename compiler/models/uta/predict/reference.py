@@ -35,21 +35,21 @@ def reference_increments(
     The curve is read at the knot averages, which is Schoenberg's approximation and keeps every
     increment positive. A stretched one is scaled to vary as much among the values as the curve.
     """
-    low, high = spline.breaks[[0, -1]] / 2
-    places, breaks = ((each / 2 - low) / (high - low) for each in (values, spline.breaks))
+    halves = spline.breaks / 2
+    low, width = halves[0], halves[-1] - halves[0]
+    places, averages = (values / 2 - low) / width, (halves - low) / width
+    if spline.degree > 1:
+        averages = np.append(0.0, np.cumsum(spline.runs))
     curve = _curve(places)
-    repeats = np.full(len(breaks), spline.degree - spline.continuity)
-    repeats[[0, -1]] = spline.degree
-    averages = np.convolve(np.repeat(breaks, repeats), np.ones(spline.degree), "valid")
-    shares = np.diff(np.interp(averages / spline.degree, *curve))
-    shares = np.maximum(shares, _LEAST_SHARE / spline.size)
+    heights = np.interp(averages, *curve)
+    shares = np.maximum(heights[1:] - heights[:-1], _LEAST_SHARE / spline.size)
     if spline.bend:
         shares = _bent(shares[:: spline.bend], spline.runs[:: spline.bend])[:: spline.bend]
     is_stretched |= spline.criterion.curvature is Curvature.LINEAR
     if not is_stretched or places[0] == places[-1]:
         return shares, shares
     wanted = np.interp(places, *curve).std()
-    found = np.interp(places, averages / spline.degree, np.append(0, np.cumsum(shares))).std()
+    found = np.interp(places, averages, np.append(0, np.cumsum(shares))).std()
     return shares, shares * (wanted / found if found else 1.0)
 
 
@@ -78,19 +78,19 @@ def _curve(places: Floats) -> tuple[Floats, Floats]:
     by more than sampling would explain. Past the values the curve goes on at its mean slope, or
     flatter where the range is much too wide.
     """
-    lasts = np.flatnonzero(np.append(places[1:] > places[:-1], True))
-    if len(lasts) < 2:
+    edges = np.concatenate(([True], places[1:] > places[:-1], [True])).nonzero()[0]
+    if len(edges) < 3:
         return np.array([0.0, 1.0]), np.array([0.0, 1.0])
-    distinct, counts = places[lasts], np.diff(lasts, prepend=-1)
-    ranks, line = (
-        (each - each[0]) / (each[-1] - each[0]) for each in (lasts - counts / 2, distinct)
-    )
-    distance = max(counts @ (ranks - line) ** 2, _SAMPLING_NOISE)
-    used = ranks + min(_LEAST_LINE + _SAMPLING_NOISE / distance, 1.0) * (line - ranks)
-    extent = distinct[-1] - distinct[0]
-    slope = min(max((len(places) / FEW_VALUES) ** _TRUST, 1.0), 1 / extent)
-    rise, ends = slope * extent, slope * np.array([distinct[0], 1 - distinct[-1]])
+    distinct, counts, middles = places[edges[:-1]], edges[1:] - edges[:-1], edges[1:] + edges[:-1]
+    first, last = distinct.item(0), distinct.item(-1)
+    ranks = (middles - middles[0]) / (middles[-1] - middles[0])
+    toward_line = (distinct - first) / (last - first) - ranks
+    distance = max(float(toward_line**2 @ counts), _SAMPLING_NOISE)
+    used = ranks + min(_LEAST_LINE + _SAMPLING_NOISE / distance, 1.0) * toward_line
+    slope = min(max((len(places) / FEW_VALUES) ** _TRUST, 1.0), 1 / (last - first))
+    rise = slope * (last - first)
     most = max(1 - rise, _UNUSED)
-    before, after = ends * most / max(ends.sum(), most)
-    heights = np.concatenate([[0.0], before + rise * used, [before + rise + after]])
-    return np.concatenate([[0.0], distinct, [1.0]]), heights
+    slope *= most / max(slope * (first + 1 - last), most)
+    before, after = slope * first, slope * (1 - last)
+    heights = np.concatenate(([0.0], before + rise * used, [before + rise + after]))
+    return np.concatenate(([0.0], distinct, [1.0])), heights

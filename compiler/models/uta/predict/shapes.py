@@ -21,7 +21,7 @@ _MOST_PARAMETERS = 240
 _VALUES_A_PIECE = 3
 _REPEATS = 2
 """A column of few values, each there so often on average, is a scale: its values are its knots."""
-_FAR = np.sqrt(0.07)
+_FAR = 0.07**0.5
 """An unused end of a range gets its own piece if it is longer than this share of the used part.
 Irrational, so that no change of unit tips a round share."""
 
@@ -42,7 +42,7 @@ def finest_shapes(training: TrainingSet, given: Sequence[Shape]) -> list[Shape]:
     """A knot at each judged value, which reproduces whatever any additive function can."""
     columns = zip(default_shapes(training, given), given, training.judged, strict=True)
     return [
-        default if is_fixed(shape) or shape.knots == "even" else _at(np.unique(values), shape, 1)
+        default if is_fixed(shape) or shape.knots == "even" else _at(values.tolist(), shape, 1)
         for default, shape, values in columns
     ]
 
@@ -63,18 +63,20 @@ def _completed(
         degree = 2  # so that even one piece can have a peak, or bend
     if shape.knots == "even":
         return replace(shape, pieces=pieces, degree=_degree(shape, degree))
-    distinct = values[np.append(True, values[1:] > values[:-1])]
-    if len(distinct) <= min(pieces + 1, len(values) // _REPEATS):
-        return _at(distinct, shape, 1)
-    inner = _quantiles(values, max(min(pieces, len(distinct) // _VALUES_A_PIECE), 1), nearest=True)
-    low, first, last, high = np.array([criterion.low, values[0], values[-1], criterion.high]) / 2
-    is_far = np.array([first - low, high - last]) > _FAR * (last - first)
-    is_far &= first < last and len(values) > FEW_VALUES
-    return _at(np.append(inner, values[[0, -1]][is_far]), shape, degree)
+    is_new = values[1:] > values[:-1]
+    distinct = 1 + int(np.count_nonzero(is_new))
+    if distinct <= min(pieces + 1, len(values) // _REPEATS):
+        return _at([values.item(0), *values[1:][is_new].tolist()], shape, 1)
+    knots = _quantiles(values, max(min(pieces, distinct // _VALUES_A_PIECE), 1), nearest=True)
+    first, last = values.item(0), values.item(-1)
+    if first < last and len(values) > FEW_VALUES:
+        ends, far = ((first, criterion.low), (last, criterion.high)), _FAR * (last / 2 - first / 2)
+        knots += [value for value, end in ends if abs(end / 2 - value / 2) > far]
+    return _at(knots, shape, degree)
 
 
-def _at(knots: Floats, shape: Shape, degree: int) -> Shape:
-    listed = tuple(sorted(set(knots.tolist())))
+def _at(knots: list[float], shape: Shape, degree: int) -> Shape:
+    listed = tuple(sorted(set(knots)))
     return Shape(len(listed) + 1, listed, _degree(shape, degree), shape.continuity)
 
 
@@ -82,9 +84,12 @@ def _degree(shape: Shape, default: int) -> int:
     return shape.degree or max(default, (shape.continuity or 0) + 1)
 
 
-def _quantiles(values: Floats, pieces: int, *, nearest: bool = False) -> Floats:
+def _quantiles(values: Floats, pieces: int, *, nearest: bool = False) -> list[float]:
     """`nearest` takes the nearer value and not one between, which reads better."""
-    places, parts = np.divmod(np.arange(1, pieces) * (len(values) - 1), pieces)
-    below, above = values[places] / 2, values[np.minimum(places + 1, len(values) - 1)] / 2
-    share = (1 + np.sign(2 * parts - pieces)) / 2 if nearest else parts / pieces
-    return np.asarray(2 * np.where(share < 1, below + (above - below) * share, above))
+    found = []
+    for piece in range(1, pieces):
+        place, part = divmod(piece * (len(values) - 1), pieces)
+        below, above = values.item(place) / 2, values.item(min(place + 1, len(values) - 1)) / 2
+        share = ((2 * part > pieces) + (2 * part >= pieces)) / 2 if nearest else part / pieces
+        found.append(2 * (below + (above - below) * share if share < 1 else above))
+    return found

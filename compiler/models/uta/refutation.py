@@ -1,0 +1,36 @@
+"""A quick proof that no function of a shape reproduces a few statements.
+
+Most people in a survey contradict themselves somewhere, and the program of the widest gap takes
+several times as long as the rest of their fit. The dual simplex method proposes Farkas multipliers
+instead. Their sum of the statements bounds the gap of every function of weight 1.
+"""
+
+import numpy as np
+
+from prefdsl.compiler.models.uta.formulation import matrix_of
+from prefdsl.compiler.models.uta.space import Space
+from prefdsl.compiler.numerics.exact.simplex import FEASIBLE, Tableaus
+
+_MOST_CELLS = 20_000
+
+
+def refutes(space: Space, gap: float, box: float) -> bool:
+    """True if no gap is that wide, given a limit on the parameters that are no part of the weight.
+
+    False proves nothing.
+    """
+    stated, is_weight = space.training.stated, space.monotone_weight > 0
+    if len(stated) * space.size > _MOST_CELLS or np.isinf(space.lower[is_weight]).any():
+        return False
+    rows = matrix_of(stated, space.features, space.training.thresholds)
+    rows = np.vstack([rows, -rows[stated.tie]])
+    margins = np.append(stated.has_margin, np.zeros(len(rows) - len(stated)))
+    split = np.hstack([rows, -rows[:, np.isinf(space.lower)]])
+    tableau = Tableaus.of(split[None], margins, 1.0)
+    if (stuck := tableau.solve())[0] == FEASIBLE:
+        return False
+    multipliers = np.maximum(tableau.multipliers(stuck)[0, split.shape[1] :], 0.0)
+    total = multipliers @ rows
+    gains = np.where(np.isinf(space.lower), np.abs(total), np.maximum(total, 0.0))
+    most = gains[is_weight].max(initial=0.0) + box * gains[~is_weight].sum()
+    return bool(most < gap * (multipliers @ margins))
