@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.wording import counted
-from prefdsl.render.blocks import Block, Cell, Sentence, Table, number
-from prefdsl.render.columns import columns_of
+from prefdsl.render.blocks import Block, Cell, Sentence, Table, number, percent
+from prefdsl.render.columns import weight_columns
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.render.quotes import quoted
+from prefdsl.render.weights import group_weight_blocks
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Accuracy, AdditiveFit, Fit, Piece
 
@@ -28,7 +29,7 @@ def fit_blocks(
                 else "Rescaling the criteria changes the weights, within these ranges."
             )
         )
-    columns = columns_of(answer)
+    columns = weight_columns(answer)
     for end, endless in (("lowest", "-inf"), ("highest", "inf")):
         if end in columns:
             columns[end] = [float(endless) if cell is None else cell for cell in columns[end]]
@@ -37,7 +38,13 @@ def fit_blocks(
     if spans and answer.weights:
         bar = "weight times range"
         columns[bar] = [weight * spans.get(name, 1) for name, weight in answer.weights.items()]
-    blocks += [Table.of(columns, bar), *threshold_blocks(answer.thresholds)]
+    blocks.append(Table.of(columns, bar))
+    if answer.shares:
+        shares = ", ".join(
+            f"{name} {percent(part).strip()}" for name, part in answer.shares.items()
+        )
+        blocks.append(Sentence(f"As shares of the total weight: {shares}."))
+    blocks += [*group_weight_blocks(answer.groups), *threshold_blocks(answer.thresholds)]
     if isinstance(answer, AdditiveFit):
         blocks += [*_marginal_blocks(answer, criteria), *_agreement_blocks(answer)]
     return blocks

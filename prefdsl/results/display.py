@@ -9,7 +9,7 @@ class Displayable:
 
     def to_columns(self) -> dict[str, list[Any]]:
         """The result as one table, which `pandas.DataFrame` and `polars.DataFrame` both take."""
-        columns: dict[str, list[Any]] = _render("columns:columns_of", self)
+        columns: dict[str, list[Any]] = _render("columns:table_of", self)
         return columns
 
     def to_csv(self) -> str:
