@@ -42,12 +42,12 @@ def run_blocks(run: Run) -> Iterator[Block]:
         for model in run.spec.models
     }
     told: set[object] = set()
-    in_full = len({result.group for result in run.asked}) <= GROUPS_IN_FULL
+    in_full = len({result.group for result in run.asked} - {None}) <= GROUPS_IN_FULL
     after_a_pass = False
     for _, line in groupby(run.asked, key=lambda result: (result.file, result.line)):
         results = list(line)
         first = results[0]
-        if not in_full:
+        if not in_full and first.group is not None:
             yield Heading(first.query, _aside(first, models[first.model], with_group=False))
             answered = next((result for result in results if result.answer), first)
             yield from on_blocks(answered.answer or Answer())
@@ -143,9 +143,10 @@ def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[
 
 
 def summary(run: Run, in_full: bool) -> Iterator[Sentence]:
-    if not in_full:
-        groups = len({result.group for result in run.asked})
-        failed = len({result.group for result in run.unanswered})
+    if not in_full and (groups := len({result.group for result in run.asked} - {None})):
+        short = (one for one in run.asked if not (one.answer and one.answer.settled))
+        left_out = (name for one in run.asked for name in getattr(one.answer, "left_out", 0) or ())
+        failed = len({*(result.group for result in short), *left_out} - {None})
         words = f"{counted(groups, 'group')}: {groups - failed:,} answered every query"
         yield Sentence(f"{words}, {failed:,} did not." if failed else f"{words}.")
     answers = [result.answer for result in run.asked if result.answer]
