@@ -12,9 +12,11 @@ def sizes(spec: Spec) -> list[str]:
         "rule": len({rule.span for rule in spec.rules}) + len(spec.requirements),
         "unknown cell": int(spec.alternatives.is_unknown.sum()),
     }
+    groups = len(spec.criterion_groups)
+    criteria = counted(len(spec.criteria), "criterion", "criteria")
     alternatives = counted(len(spec.points.names), "alternative")
     return [
-        counted(len(spec.criteria), "criterion", "criteria"),
+        criteria + f" with {counted(groups, 'group')}" * bool(groups),
         alternatives + f" ({len(spec.exclusions):,} knocked out)" * bool(spec.exclusions),
         counted(len(spec.statements), "statement"),
         *(counted(count, word) for word, count in further.items() if count),
