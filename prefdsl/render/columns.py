@@ -1,6 +1,7 @@
 """Each result as one table of plain values, for data frames and CSV."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import singledispatch
 from typing import Any
 
@@ -14,7 +15,8 @@ from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.fit import Fit
+from prefdsl.results.consensus import Consensus
+from prefdsl.results.fit import Accuracy, Fit
 from prefdsl.results.order import Best, Dominance, Place, Ranking, Sorting
 from prefdsl.results.run import Result, Run
 from prefdsl.results.scores import ExplainedScores, Scores
@@ -188,6 +190,23 @@ def weight_columns(answer: Fit) -> Columns:
         lowest={name: low for name, (low, _) in ranges.items()},
         highest={name: high for name, (_, high) in ranges.items()},
     )
+
+
+@columns_of.register
+def _accuracy(answer: Accuracy) -> Columns:
+    counts = {
+        f"{stated} placed in {placed}": count
+        for stated, row in (answer.confusion or {}).items()
+        for placed, count in row.items()
+    }
+    return generic_columns(replace(answer, confusion=None)) | _row(**counts)
+
+
+@columns_of.register
+def _consensus(answer: Consensus) -> Columns:
+    rows, possible = answer.alternatives, set(answer.possible)
+    shares = ("lowest", "highest") if rows[0].first is None else ("first",)
+    return _records(rows, "name", *shares) | {"possible": [row.name in possible for row in rows]}
 
 
 @columns_of.register

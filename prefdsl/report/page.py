@@ -12,7 +12,7 @@ from prefdsl.render.blocks import Sentence
 from prefdsl.render.html import STYLE
 from prefdsl.render.run import GROUPS_IN_FULL, problem, shown_diagnostics, summary
 from prefdsl.render.sizes import sizes
-from prefdsl.report.groups import add_groups
+from prefdsl.report.groups import add_across, add_groups
 from prefdsl.report.inputs import add_inputs
 from prefdsl.report.markup import Markup
 from prefdsl.report.sections import add_model
@@ -37,6 +37,9 @@ def report_html(
         results = [result for result in run.asked if result.model == name]
         page.raw(f'<section id="model-{index}">')
         page.heading(2, name, f"{declaration.kind}: {MODEL_KINDS[declaration.kind].summary}")
+        if groups and (across := [result for result in results if result.group is None]):
+            add_across(page, model_named(name, groups[0]), across)
+            results = [result for result in results if result.group is not None]
         if len(groups) > GROUPS_IN_FULL:
             own = [result for result in overview if result.model == name]
             add_groups(page, spec, results, own)
