@@ -1,5 +1,6 @@
 """What an answer concludes, in a form that does not depend on the order of the spec."""
 
+from prefdsl.diff.explanation_facts import explanation_facts, group_facts
 from prefdsl.ir.requests import Verdict
 from prefdsl.render.blocks import Cell
 from prefdsl.render.fits import marginal_value
@@ -7,6 +8,7 @@ from prefdsl.render.generic import as_cell, is_records, own_fields
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.explanation import Sensitivity, Standing, Tradeoff
 from prefdsl.results.fit import AdditiveFit, Fit
 from prefdsl.results.order import (
     Assignment,
@@ -51,7 +53,9 @@ def facts_of(answer: Answer) -> Facts:
                 names = ", ".join(sorted(getattr(answer, role))) or "none"
                 facts[role, ""] = names if answer.settled else UNKNOWN
         case Fit():
-            facts = _fit_facts(answer)
+            facts = _fit_facts(answer) | group_facts(answer)
+        case Standing() | Sensitivity() | Tradeoff():
+            facts = explanation_facts(answer)
         case Conflicts():
             facts["consistent", ""] = answer.consistent
         case Dominance():
