@@ -44,13 +44,10 @@ def conclusion_changes(old: Run, new: Run) -> Iterator[Change]:
 
 
 def _by_question(run: Run) -> dict[Hashable, tuple[Query, Result]]:
-    queries = run.spec.queries
-    groups = len(run.asked) // max(len(queries), 1)
-    return {
-        (key, result.group): (query, result)
-        for index, (query, key) in enumerate(zip(queries, query_keys(run.spec), strict=True))
-        for result in run.asked[index * groups : (index + 1) * groups]
-    }
+    queries = zip(run.spec.queries, query_keys(run.spec), strict=True)
+    by_place = {(query.span.file, query.span.line): (query, key) for query, key in queries}
+    found = ((one, *by_place[one.file or run.spec.file, one.line]) for one in run.asked)
+    return {(key, result.group): (query, result) for result, query, key in found}
 
 
 def _differences(old: Result, new: Result) -> Iterator[tuple[str, str, Cell, Cell]]:

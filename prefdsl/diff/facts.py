@@ -8,6 +8,7 @@ from prefdsl.render.generic import as_cell, is_records, own_fields
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.consensus import Consensus
 from prefdsl.results.explanation import Sensitivity, Standing, Tradeoff
 from prefdsl.results.fit import AdditiveFit, Fit
 from prefdsl.results.order import (
@@ -58,6 +59,8 @@ def facts_of(answer: Answer) -> Facts:
             facts = explanation_facts(answer)
         case Conflicts():
             facts["consistent", ""] = answer.consistent
+        case Consensus():
+            facts = _consensus_facts(answer)
         case Dominance():
             pass
         case Admission():
@@ -80,6 +83,23 @@ def _generic_facts(answer: Answer) -> Facts:
             facts |= {(field, name): as_cell(cell) for name, cell in value.items()}
         else:
             facts[field, ""] = as_cell(value)
+    return facts if answer.settled else dict.fromkeys(facts, UNKNOWN)
+
+
+def _consensus_facts(answer: Consensus) -> Facts:
+    clashing = sorted(" and ".join(clash.people) or "all" for clash in answer.clashes or ())
+    facts: Facts = {
+        ("people", ""): answer.people,
+        ("possible", ""): ", ".join(sorted(answer.possible)) or "none",
+        ("clashes", ""): "; ".join(clashing) or "none",
+    }
+    for each in answer.alternatives:
+        shares = {
+            "first": each.first,
+            "certainly first": each.lowest,
+            "possibly first": each.highest,
+        }
+        facts |= {(key, each.name): share for key, share in shares.items() if share is not None}
     return facts if answer.settled else dict.fromkeys(facts, UNKNOWN)
 
 
