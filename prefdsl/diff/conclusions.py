@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from prefdsl.diff.chances import chance_changes
 from prefdsl.diff.changes import Change, side_by_side
 from prefdsl.diff.facts import UNKNOWN, facts_of
 from prefdsl.diff.identity import new_wordings, query_keys, query_text
@@ -15,6 +16,7 @@ from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.render.blocks import Cell
 from prefdsl.results.base import Answer
+from prefdsl.results.chances import Chances
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import AdditiveFit
 from prefdsl.results.order import (
@@ -56,6 +58,9 @@ def _differences(old: Result, new: Result) -> Iterator[tuple[str, str, Cell, Cel
         if old.error != new.error and _DOUBT not in (old.error_status, new.error_status):
             states = [f"error [{one.error}]" if one.error else "answered" for one in (old, new)]
             yield "answer", "", states[0], states[1]
+        return
+    if isinstance(old.answer, Chances) and isinstance(new.answer, Chances):
+        yield from chance_changes(old.answer, new.answer)
         return
     if isinstance(old.answer, Dominance) and isinstance(new.answer, Dominance):
         yield from _flips(old.answer.relations, new.answer.relations)
