@@ -51,7 +51,9 @@ class Hinges:
 
     def gains(self, step_gains: Integers) -> Objects:
         """What a sum of rows gains from each hinge, given what it would from each step."""
-        return np.asarray(np.cumsum(step_gains * self.widths)[self.tops - 1])
+        if self.is_straight:
+            return integers([step_gains @ self.widths])
+        return np.cumsum(step_gains * self.widths)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -125,8 +127,9 @@ class HingeFeatures(StepFeatures):
         return HingeFeatures.over(self.steps.with_thresholds(count), self.hinges) if count else self
 
     def heights(self, knots: Ints, tops: Ints) -> Integers:
-        hinges = self.knot_scales[np.minimum(knots, tops)]
-        return np.where(self.is_hinged[self.chain[tops]], hinges, 1 * (knots >= tops))
+        """A step is cut off at its top as a hinge is, and its scale is 1."""
+        is_started = (knots >= tops) | self.is_hinged[self.chain[tops]]
+        return np.asarray(self.knot_scales.take(np.minimum(knots, tops)) * is_started)
 
     def column_tops(self, knots: Ints) -> Ints:
         return np.asarray(self._column_tops[knots])

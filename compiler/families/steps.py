@@ -15,6 +15,8 @@ from prefdsl.ir.statements import NONE
 
 _LARGEST = 2**40
 _NOISE = 1e-7
+_BYTE = 32
+"""Four numbers below this add up within 8 bits."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,7 +104,7 @@ class StepFeatures(Features):
     def cell_type(self, factor: int) -> type:
         """It holds a few heights times such a factor."""
         largest = factor * self._largest_scale
-        return np.int8 if largest == 1 else np.int64 if largest < ROOMY else object
+        return np.int8 if largest < _BYTE else np.int64 if largest < ROOMY else object
 
     def heights(self, knots: Ints, tops: Ints) -> Integers:
         """The columns that lead to `tops`, at knots of the same chains."""
@@ -195,9 +197,11 @@ class StepFeatures(Features):
         kind = self.cell_type(int(np.max(rows.sizes)))
         cells, chains = np.zeros((len(rows), len(tops)), dtype=kind), self.chain[tops]
         for points, signs in zip(rows.points.T, rows.signs.T.astype(kind), strict=True):
-            if signs.any():
-                heights = self.heights(self.knots[points][:, chains], tops)
-                cells += signs[:, None] * heights.astype(kind, copy=False)
+            # Few rows have more than two points.
+            if len(used := np.flatnonzero(signs)):
+                some = slice(None) if len(used) == len(rows) else used
+                heights = self.heights(self.knots[points[some]][:, chains], tops)
+                cells[some] += signs[some, None] * heights.astype(kind, copy=False)
         return cells * sides.astype(kind)
 
     def balanced(self, rows: Rows, tops: Ints, cells: Integers) -> Floats:
@@ -205,7 +209,10 @@ class StepFeatures(Features):
         floats = cells.astype(np.float64)
         if self.has_small_cells(rows):
             return floats
-        return np.asarray(floats / self.knot_units[tops] / np.reshape(rows.sizes, (-1, 1)))
+        floats /= self.knot_units[tops]
+        if rows.has_factors:
+            floats /= np.reshape(rows.sizes, (-1, 1))
+        return floats
 
     @cached_property
     def _largest_scale(self) -> int:

@@ -3,12 +3,15 @@
 Both are checked in machine integers, with prefix sums along each criterion's knots.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from prefdsl.compiler.families.features import Integers
 from prefdsl.compiler.families.hinges import HingeFeatures, Hinges
 from prefdsl.compiler.families.steps import StepFeatures, scores_at
 from prefdsl.compiler.models.ordinal.steps.functions import SparseFunctions
+from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Ints, Objects
 
@@ -126,29 +129,36 @@ def pairs_covered(
     uppers = np.flatnonzero((reached == np.where(sides > 0, end, start)).all(axis=1))
     lowers = np.flatnonzero((reached == np.where(sides > 0, start, end)).all(axis=1))
     # It may be behind only by steps that lose in full.
-    levels = np.cumsum(needs > -1, axis=1)[half, own] * sides
-    fits = np.ones((len(uppers), len(lowers)), dtype=bool)
-    for level in levels.T:
-        fits &= level[uppers, None] >= level[lowers]
+    has = wants = (np.cumsum(needs > -1, axis=1)[half, own] * sides).T
     if isinstance(features, HingeFeatures):
-        step_gains = runs.repeat(lengths)
-        for chain, hinges in features.hinges.items():
-            side, codes = int(features.chain_signs[chain]), knots[:, chain] - features.firsts[chain]
-            wanted = -(hinges.gains(step_gains[features.knots_in(chain)][1:]) // (-side * unit))
-            least = _least_above(hinges, wanted)
-            if side > 0:
-                fits &= codes[uppers, None] >= least[codes[lowers]]
-            else:
-                fits &= least[codes[uppers, None]] <= codes[lowers]
-    upper, lower = np.nonzero(fits)
+        more = np.array(list(_hinge_levels(features, knots, runs.repeat(lengths), unit)))
+        has, wants = np.vstack([has, more[:, 0]]), np.vstack([wants, more[:, 1]])
+    kind = np.min_scalar_type(-len(features.chain) - 1)  # quicker to compare
+    has, wants = has.astype(kind)[:, uppers], wants.astype(kind)[:, lowers]
+    fits = np.ones((len(uppers), len(lowers)), dtype=bool)
+    for level, least in zip(has, wants, strict=True):
+        fits &= level[:, None] >= least
+    upper, lower = np.divmod(np.flatnonzero(fits), len(lowers) or 1)
     return uppers[upper], lowers[lower]
+
+
+def _hinge_levels(
+    features: HingeFeatures, knots: Ints, step_gains: Integers, unit: int
+) -> Iterator[tuple[Ints, Ints]]:
+    """For each chain, what a point has as the upper one, and asks of the upper one as the lower."""
+    for chain, hinges in features.hinges.items():
+        side, codes = int(features.chain_signs[chain]), knots[:, chain] - features.firsts[chain]
+        gains = hinges.gains(step_gains[features.knots_in(chain)][1:])
+        least = _least_above(hinges, -(gains // (-side * unit)))[codes]
+        yield (codes, least) if side > 0 else (-least, -codes)
 
 
 def _least_above(hinges: Hinges, needs: Objects) -> Ints:
     """For each knot b, the first knot a with min(a, t) - min(b, t) ≥ needs[t] for every hinge t."""
     places, beyond = hinges.places, int(hinges.places[-1]) + 1
-    wanted = np.full(len(places), -beyond, dtype=places.dtype)
-    wanted[hinges.tops] = np.minimum(np.maximum(needs, -beyond), beyond)
+    if hinges.is_straight:
+        return np.searchsorted(places, places + min(max(needs[0], -beyond), beyond))
+    wanted = integers([-beyond, *needs]).clip(-beyond, beyond).astype(places.dtype)
     # The hinges up to b ask for a ≥ t + need, and the later ones for a ≥ b + need.
     upto, back = np.maximum.accumulate, slice(None, None, -1)
     least = np.maximum(upto(places + wanted), places + upto(wanted[back])[back])
