@@ -113,7 +113,7 @@ def _point_keys(spec: Spec, points: Points, named: int) -> list[Hashable]:
     order = sorted(range(len(spec.criteria)), key=lambda column: spec.criteria[column].name)
     criteria = [spec.criteria[column].as_typed for column in order]
     typed = points.take(slice(named, None)).as_typed(spec.criteria)
-    is_known = ~typed.is_unknown.any(axis=1)
+    is_known = ~np.asarray(typed.is_unknown.any(axis=1))
     profiles: list[Hashable] = [
         tuple(
             criterion.show(value) if criterion.levels else value

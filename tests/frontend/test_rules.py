@@ -183,6 +183,11 @@ def test_a_criterion_without_a_direction_has_no_weight_to_state(kind):
         assert [each.code for each in problems(rule, head)] == ["no-weight"]
 
 
+def test_categories_rank_nothing():
+    head = "criterion host categories b, a\nalternatives {\nname host\nA a\nB b\n}\n"
+    assert [each.code for each in problems("prefer lowest host", head)] == ["wrong-operands"]
+
+
 def test_only_a_weight_depends_on_a_range():
     head = HEAD.replace("increasing in 0..10", "increasing")
     assert not problems("weight price > delay\ntradeoff 1 care = 2 price", head)

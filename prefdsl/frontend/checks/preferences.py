@@ -13,6 +13,7 @@ from prefdsl.frontend.checks.profiles import PointPool
 from prefdsl.frontend.checks.remarks import remarks_of
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.checks.statement_list import Remarks, StatementList
+from prefdsl.frontend.names import read_name, shown
 from prefdsl.frontend.syntax import (
     AssignByNode,
     AssignNode,
@@ -21,6 +22,7 @@ from prefdsl.frontend.syntax import (
     PreferByNode,
     PreferNode,
 )
+from prefdsl.frontend.tables.table import title_key
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.statements import Origin, Relation
 
@@ -58,6 +60,7 @@ def check_preferences(
         elif isinstance(node, ChoicesNode):
             add_choices(scope, line, pool, statements)
         elif isinstance(node, PreferByNode):
+            _require_order(scope, line, node.column)
             rank_by_column(scope, line, alternatives, statements)
         else:
             assign_by_column(scope, line, statements)
@@ -73,6 +76,14 @@ def _chain(
     statements.begin(Origin(line.span, is_ranking=size == 1 and len(relations) > 1))
     for link, relation in enumerate(relations):
         statements.add(rows[link * size : (link + 2) * size], relation)
+
+
+def _require_order(scope: Scope, line: Line[object], column: Token) -> None:
+    for each in scope.criteria:
+        if not each.is_ordered and title_key(each.name) == title_key(read_name(column)):
+            message = f"{shown(each.name)} has `categories`, which have no order to rank by"
+            hint = "if they have one, declare a direction and `levels`"
+            raise line.error(column, "wrong-operands", message, hint)
 
 
 def _relation(line: Line[object], token: Token) -> int:

@@ -50,7 +50,9 @@ def _wrong_sum(rules: list[Rule], sets: Sequence[CriterionSet], count: int) -> D
     if len(stated) == 1 or any(low.share > high.share for low, high in stated.values()):
         return None
     names = {each.criteria: each.name for each in sets} | {everything: ""}
-    outermost = {(index,): stated.get((index,), _Bounds()) for index in everything}
+    outermost: dict[Criteria, _Bounds] = {
+        (index,): stated.get((index,), _Bounds()) for index in everything
+    }
     for criteria in sorted(names, key=len)[count:]:
         parts = [outermost.pop(part) for part in list(outermost) if part[0] in criteria]
         low, high = (_total(ends) for ends in zip(*parts, strict=True))

@@ -11,7 +11,6 @@ from prefdsl.ir.criteria import CriterionSet, Points
 from prefdsl.ir.diagnostics import Label
 from prefdsl.ir.query_rules import unknown_cells_refusal
 from prefdsl.ir.spec import Spec
-from prefdsl.ir.statements import NONE
 
 
 def refuse_unknown_cells(scope: Scope, spec: Spec) -> None:
@@ -38,8 +37,7 @@ def _first_unknown(scope: Scope, spec: Spec) -> Label | None:
         return Label(scope.listing_of(row).span(row), message)
     for on in dict.fromkeys(origin.on for origin in statements.origins):
         is_own = np.array([origin.on == on for origin in statements.origins])[statements.origin]
-        has_unknown = _counted(points, on).any(axis=1)[statements.points]
-        has_unknown &= statements.points != NONE
+        has_unknown = np.isin(statements.points, np.nonzero(_counted(points, on))[0])
         for index in np.flatnonzero(is_own & has_unknown.any(axis=1))[:1].tolist():
             return Label(statements.span(index), "this statement has one")
     return None
