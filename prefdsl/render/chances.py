@@ -41,10 +41,10 @@ def chances_blocks(answer: Chances) -> list[Block]:
         blocks.append(Sentence(more, "aside"))
     if classes := ordered[0].classes:
         rows = [(each.name, *_cells([*(each.classes or {}).values()])) for each in ordered]
-        blocks += [Sentence("The chance of each class:"), Table(("name", *classes), rows)]
+        blocks += [Sentence("The chance of each class:"), _table(("name", *classes), rows)]
     error = (
         f"The standard error is at most {100 * answer.standard_error:.1f} percentage points, from"
-        f" {answer.draws:,} draws. What has 0% may still be possible."
+        f" {answer.draws:,} draws. A chance of 0% need not mean impossible."
     )
     return [
         *blocks,
@@ -79,7 +79,7 @@ def chances_in_brief(answer: Chances) -> dict[str, Cell]:
     leader, *others = _contenders(answer)
     return {
         "first": leader.name,
-        "chance": _cells([leader.first])[0],
+        "chance": f"{chance_text(leader.first):>6}",
         "then": ", ".join(f"{each.name} {chance_text(each.first)}" for each in others),
     }
 
@@ -90,39 +90,48 @@ def _contenders(answer: Chances) -> list[Chance]:
 
 
 def _cells(chances: Sequence[float]) -> list[str]:
-    return [f"{chance_text(chance):>4}" for chance in chances]
+    return list(map(chance_text, chances))
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+    """Names, and then figures that end where their headers do."""
+    widths = [0, *(max(len(header), len(">99%")) for header in headers[1:])]
+    padded = [list(map(str.rjust, row, widths)) for row in (headers, *rows)]
+    return Table(padded[0], padded[1:])
 
 
 def _ranks_table(ordered: list[Chance]) -> Table:
     if len(ordered) <= _MOST_RANKS:
         later = [f"rank {rank}" for rank in range(2, len(ordered) + 1)]
-        return Table(("name", "first", *later), [(one.name, *_cells(one.ranks)) for one in ordered])
+        return _table(
+            ("name", "first", *later), [(one.name, *_cells(one.ranks)) for one in ordered]
+        )
     digits = 1 if len(ordered) <= _MOST_ROWS else None
     rows = [
         (
             each.name,
             *_cells([sum(each.ranks[:top]) for top in (1, *_TOTALS)]),
-            f"{round(each.mean_rank, digits):>4}",
+            str(round(each.mean_rank, digits)),
         )
         for each in ordered[:_MOST_ROWS]
     ]
-    return Table(("name", "first", *(f"top {top}" for top in _TOTALS), "mean rank"), rows)
+    return _table(("name", "first", *(f"top {top}" for top in _TOTALS), "mean rank"), rows)
 
 
 def _wins_blocks(answer: Chances) -> list[Block]:
     place = {name: index for index, name in enumerate(answer.paired)}
     names = [each.name for each in answer.likeliest_first if each.name in place][:_MOST_COLUMNS]
     rows = [
-        (name, *("" if name == to else _cells([wins[place[to]]])[0] for to in names))
+        (name, *("" if name == to else chance_text(wins[place[to]]) for to in names))
         for name in names
         for wins in [answer.wins[place[name]]]
     ]
     lead = Sentence("How often the row is better than the column:")
-    return [lead, Table(("", *names), rows)] if len(names) > 1 else []
+    return [lead, _table(("", *names), rows)] if len(names) > 1 else []
 
 
 def _weights_blocks(contenders: list[Chance]) -> list[Block]:
     weights = [each.weights or {} for each in contenders]
     rows = [(name, *_cells([own[name] for own in weights])) for name in weights[0]]
     lead = Sentence("The mean weights in the cases where each is first:")
-    return [lead, Table(("criterion", *(each.name for each in contenders)), rows)]
+    return [lead, _table(("criterion", *(each.name for each in contenders)), rows)]
