@@ -6,7 +6,9 @@ import numpy as np
 
 from prefdsl.compiler.families.additive import AdditiveFamily
 from prefdsl.compiler.families.features import Function
+from prefdsl.compiler.models.finding.ratios import Ratio
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
+from prefdsl.compiler.models.robust.ratios import least_ratio
 from prefdsl.compiler.models.robust.shares import Shares
 from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.operands import lead
@@ -46,6 +48,9 @@ class RobustModel(OrdinalModel):
             ranges=ranges_found,
             notes=tuple(notes),
         )
+
+    def least_ratio(self, ratio: Ratio) -> float:
+        return least_ratio(self.family, self.kept, ratio, self.settings)
 
     def _ranges(self) -> tuple[WeightRanges, list[str]]:
         """An end may be a limit that no function reaches. Those named may be mere bounds."""
