@@ -120,9 +120,6 @@ class HingeFeatures(StepFeatures):
             units[self.knots_in(chain)] = float(high - low or own.places[-1] or 1)
         return units
 
-    def has_small_cells(self, rows: Rows) -> bool:
-        return False
-
     def with_thresholds(self, count: int) -> "HingeFeatures":
         return HingeFeatures.over(self.steps.with_thresholds(count), self.hinges) if count else self
 

@@ -99,7 +99,7 @@ class StepFeatures(Features):
 
     def has_small_cells(self, rows: Rows) -> bool:
         """Then the corners of a linear program are fractions of few digits."""
-        return not rows.has_factors
+        return not (rows.has_factors or self.is_hinged.any())
 
     def cell_type(self, factor: int) -> type:
         """It holds a few heights times such a factor."""

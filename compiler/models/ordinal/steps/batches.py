@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from prefdsl.compiler.families.features import Integers
 from prefdsl.compiler.families.steps import StepFeatures, scores_at
 from prefdsl.compiler.models.ordinal.steps.functions import SparseFunctions
 from prefdsl.compiler.models.ordinal.steps.solved import Certificate, Solved
@@ -19,6 +20,8 @@ from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.statements import NONE
 
 _NO_BOUND = -1e30
+_SMALL_FACTOR, _SMALL_PRODUCT = 100, 10**6
+"""Rules within these keep a basis's determinant within the digits of a float."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,10 @@ class Batches:
         self._features, self._rows, self._settings = features, rows, settings
         most = settings.tuning.step_rows_at_once
         self._working = evenly_spread(len(rows), most // 8 + 1) | (len(rows) <= most)
+        sizes = np.abs(rows.signs[rows.signs[:, 0] > 0]).max(axis=1)
+        is_small = sizes.max(initial=1) <= _SMALL_FACTOR
+        is_small &= np.log(sizes).sum() <= np.log(_SMALL_PRODUCT)
+        self._is_whole = bool(is_small) and not features.is_hinged.any()
         self._restart()
 
     @property
@@ -54,7 +61,7 @@ class Batches:
         bounds[waived != NONE, waived[waived != NONE]] = _NO_BOUND
         solved = np.append(self._working, True)
         found = self._propose(features.knots[upper], features.knots[lower], bounds[:, solved])
-        if features.has_small_cells(rows):
+        if self._is_whole:
             exact, marginals = None, found.whole_marginals()
             scores = scores_at(features.knots, marginals)
             slacks = np.vstack([rows.over(scores), scores[upper, each] - scores[lower, each]]).T
@@ -70,14 +77,19 @@ class Batches:
         if is_early.any():
             add_worst_of_each(self._working, slacks[is_early, :-1], is_broken[is_early, :-1])
             self._restart()
-        return Batch(marginals, exact, is_met, is_early, found.certificates())
+        return Batch(marginals, exact, is_met, is_early, found.certificates(self._is_whole))
 
     def _restart(self) -> None:
         features, rows = self._features, self._rows.take(self._working)
         self._tops, self._sides = features.useful_steps(rows)
         self._cells = features.cells(rows, self._tops, self._sides)
-        balanced = np.asfortranarray(features.balanced(rows, self._tops, self._cells))
+        balanced = np.asfortranarray(self._floats(rows, self._tops, self._cells))
         self._simplex = SparseSimplex(balanced, self._settings)
+
+    def _floats(self, rows: Rows, tops: Ints, cells: Integers) -> Floats:
+        if self._is_whole:
+            return cells.astype(np.float64)
+        return self._features.balanced(rows, tops, cells)
 
     def _propose(self, high: Ints, low: Ints, bounds: Floats) -> Solved:
         features, rows, count = self._features, self._rows.take(self._working), len(high)
@@ -88,7 +100,7 @@ class Batches:
         ends = (np.take_along_axis(end, features.chain[tops], 1) for end in (high, low))
         upper, lower = (features.heights(knots, tops) * sides for knots in ends)
         proposals = self._simplex.solve(
-            features.balanced(rows, own_tops.ravel(), own).T.reshape(*own_tops.shape, len(rows)),
+            self._floats(rows, own_tops.ravel(), own).T.reshape(*own_tops.shape, len(rows)),
             (upper - lower).astype(np.float64) / features.knot_units[tops],
             bounds,
         )

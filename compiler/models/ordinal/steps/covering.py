@@ -134,7 +134,7 @@ def pairs_covered(
         more = np.array(list(_hinge_levels(features, knots, runs.repeat(lengths), unit)))
         has, wants = np.vstack([has, more[:, 0]]), np.vstack([wants, more[:, 1]])
     kind = np.min_scalar_type(-len(features.chain) - 1)  # quicker to compare
-    has, wants = has.astype(kind)[:, uppers], wants.astype(kind)[:, lowers]
+    has, wants = has.astype(kind).take(uppers, 1), wants.astype(kind).take(lowers, 1)
     fits = np.ones((len(uppers), len(lowers)), dtype=bool)
     for level, least in zip(has, wants, strict=True):
         fits &= level[:, None] >= least

@@ -1,7 +1,7 @@
 """The float results of a batch of programs, as integers that are yet to be checked.
 
 With small cells the simplex method's results are near whole, and are rounded all at once. With
-hinges or the factors of rules, each is put back on its tight planes in exact arithmetic.
+hinges or large factors, each is put back on its tight planes in exact arithmetic.
 """
 
 from dataclasses import dataclass
@@ -64,14 +64,13 @@ class Solved:
             sizes[at, : len(used)] = np.abs(whole) * self.sides[at, used]
         return SparseFunctions(self.features, tops, sizes)
 
-    def certificates(self) -> list[Certificate]:
-        is_small, found = self.features.has_small_cells(self.rows), []
-        multipliers = (_whole if is_small else _cleaned)(self.proposals.multipliers)
+    def certificates(self, is_whole: bool) -> list[Certificate]:
+        multipliers, found = (_whole if is_whole else _cleaned)(self.proposals.multipliers), []
         units = np.append(np.broadcast_to(self.rows.sizes, len(self.rows)), 1.0)
         for at in np.flatnonzero(multipliers[:, -1] > 0).tolist():
             used = np.flatnonzero(multipliers[at] > 0)
             shares, stated = multipliers[at, used], used[:-1]
-            if not is_small:
+            if not is_whole:
                 cells = np.hstack([self.shared[stated], self.own[stated, at]])
                 planes = -np.vstack([cells, self.leads[at]]).T
                 shares = np.abs(on_tight_planes(planes, shares, units[used]))
