@@ -112,6 +112,12 @@ def generated(rng):
         forms = {"on": rng.choice([*criteria, "all"]), "by": names[0], "because": f'{gap()}"so #1"'}
         return "".join(f" {word} {forms[word]}" for word in allowed if rng.random() < 0.3)
 
+    def place():
+        """`best in on` would put the alternative `best` in a class."""
+        return rng.choice(
+            [f"best {operand()}".replace("best in", 'best "in"'), f"{operand()} in top 2"]
+        )
+
     def partial():
         return f"({criteria[0]} = {values()[0]})"
 
@@ -146,7 +152,7 @@ def generated(rng):
         lambda: f"require kept != no and{gap()}kept = yes{remarks('because')}",
         lambda: f'choices from "c.csv" chosen pick task t{rng.choice(["", " holdout t >= 2"])}',
         lambda: f"query {rng.choice(['rank', 'dominance'])}{remarks('on')} using m",
-        lambda: f"expect {rng.choice(['best {}', '{} in top 2']).format(operand())}{remarks('on')}",
+        lambda: f"expect {place()}{remarks('on')}",
         lambda: f"prefer {rng.choice(['lowest', 'highest'])} place",
         lambda: f'prefer a > b from "p.csv" {rng.choice(["", "where who = 1.0", "per who"])}',
         lambda: f"assign {names[0]},{gap()}{operand()} to {rng.choice(['good', 'bad..good'])}",
