@@ -8,6 +8,7 @@ from typing import Any
 from prefdsl.ir.spec import Quote
 from prefdsl.render import explanation_columns
 from prefdsl.render.blocks import Cell, Columns
+from prefdsl.render.chances import chances_columns
 from prefdsl.render.comparisons import by_criterion
 from prefdsl.render.exclusions import exclusions_text
 from prefdsl.render.generic import generic_columns
@@ -217,3 +218,6 @@ def _conflicts(answer: Conflicts) -> Columns:
         "conflict": [statements_text(answer.conflict)],
         "drop": [statements_text(answer.drop)],
     }
+
+
+columns_of.register(chances_columns)
