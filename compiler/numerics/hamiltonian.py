@@ -22,7 +22,7 @@ _MOST_BOUNCES = 50
 """A step that needs more is refused, and so is its reverse."""
 _WANTED_ACCEPTANCE = 0.8
 _LONGEST_STEP = 1.0
-_TINY = 1e-20
+_TINY, _ROUNDING = 1e-20, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +55,12 @@ class Hamiltonian:
         steps: Singles,
         leaps: int,
         rng: np.random.Generator,
+        units: Singles | float = 1.0,
     ) -> tuple[Singles, Evaluation, Singles]:
-        """One transition by leapfrog: the position, its evaluation, and the chance of accepting."""
+        """One transition by leapfrog: the position, its evaluation, and the chance of accepting.
+
+        `units` rescale the metric in each chain. They must be 1 in every coordinate of a wall.
+        """
         momentum = rng.standard_normal(x.shape, dtype=np.float32)
         # A step of random length cannot fall in with a period of the motion.
         steps = steps * (0.7 + 0.5 * rng.random(steps.shape, dtype=np.float32))
@@ -64,10 +68,12 @@ class Hamiltonian:
         # A path that diverges ends in an energy that is not finite, and is refused.
         with np.errstate(all="ignore"):
             for leap in range(leaps):
-                momentum += (steps if leap else steps / 2) * products(self.factor.mT, there[1])
-                y = y + products(self.factor, self._drift(y, momentum, steps))
+                momentum += (steps if leap else steps / 2) * products(
+                    self.factor.mT, units * there[1]
+                )
+                y = y + units * products(self.factor, self._drift(y, momentum, steps))
                 there = density(y, leap == leaps - 1)
-            momentum += steps / 2 * products(self.factor.mT, there[1])
+            momentum += steps / 2 * products(self.factor.mT, units * there[1])
             gain = there[0] - (momentum**2).sum(axis=0) / 2 - before
             chance = np.where(np.isfinite(gain), np.exp(np.minimum(gain, 0)), 0).astype(np.float32)
         is_taken = rng.random(chance.shape, dtype=np.float32) < chance
@@ -96,6 +102,11 @@ class Hamiltonian:
 def adapted(steps: Singles, chance: Singles, rate: float) -> Singles:
     """Step lengths after one update by Robbins and Monro."""
     return np.minimum(steps * np.exp(rate * (chance - _WANTED_ACCEPTANCE)), _LONGEST_STEP)
+
+
+def singles(values: NDArray[Any]) -> Singles:
+    """What rounding left of 0 is 0 again, since a long walk would magnify any difference."""
+    return np.where(np.abs(values) < _ROUNDING, 0, values).astype(np.float32)
 
 
 def products(matrices: Singles, x: Singles) -> Singles:

@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from prefdsl.compiler.numerics.hamiltonian import singles
+
 Array = NDArray[Any]
 
 
@@ -30,7 +32,7 @@ class Link:
     """So many weights, the first, are linear in x."""
 
     def in_singles(self) -> "Link":
-        arrays = (each.astype(np.float32) for each in (self.loadings, self.offsets, self.members))
+        arrays = (singles(each) for each in (self.loadings, self.offsets, self.members))
         return Link(next(arrays), next(arrays), next(arrays), self.ruled)
 
     def __call__(self, x: Array) -> tuple[Array, Callable[[Array], Array]]:

@@ -12,7 +12,7 @@ from prefdsl.compiler.models.bayes.population import Population
 from prefdsl.compiler.models.bayes.prior import Prior
 from prefdsl.compiler.models.bayes.running import WINDOWS_WHEN_WARM, Run, chains_for, not_mixed, run
 from prefdsl.compiler.models.bayes.sampler import Sampler
-from prefdsl.compiler.models.bayes.walls import Region, RuledWeights
+from prefdsl.compiler.models.bayes.walls import Bounds, RuledWeights
 from prefdsl.compiler.models.uta.predict.shapes import default_shapes, is_fixed
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import training_set
@@ -62,9 +62,9 @@ class Posterior:
         likelihood = self._likelihood(np.append(np.argsort(order), NONE), self.people)
         chains = chains_for(likelihood.rows, self.people, len(self._link.loadings))
         population = Population.presumed(size, self.people, chains)
-        regions = self._regions(order)
-        start = _start(np.zeros((size, self.people, chains)), regions)
-        self._sampler = Sampler(self._link, likelihood, regions, start, population)
+        bounds = self._bounds(order)
+        start = _start(np.zeros((size, self.people, chains)), bounds)
+        self._sampler = Sampler(self._link, likelihood, bounds, start, population)
         self.run = run(self._sampler, settings)
         self._last: tuple[int, Beliefs] | None = None
         self._newcomer: Run | None = None
@@ -143,25 +143,23 @@ class Posterior:
             int
         )
         population = self.run.populations.of_chains(chosen)
-        regions = self._regions(np.array([person]))
+        bounds = self._bounds(np.array([person]))
         x = draws[self._place[person], :, *np.divmod(chosen, draws.shape[3])].T[:, None]
         if person == NONE:
-            x = _start(population.mean, regions)
-        return Sampler(self._link, likelihood, regions, np.ascontiguousarray(x), population)
+            x = _start(population.mean, bounds)
+        return Sampler(self._link, likelihood, bounds, np.ascontiguousarray(x), population)
 
     def _likelihood(self, numbers: Ints, people: int) -> Likelihood:
         return Likelihood(*vars(self._evidence.owned_by(numbers)).values(), people)
 
-    def _regions(self, people: Ints) -> list[Region]:
-        if not self._ruled:
-            return []
-        own = np.append(self._ruled.region, 0)[people]
-        return [self._ruled.regions[index] for index in (own if own.any() else own[:1])]
+    def _bounds(self, people: Ints) -> Bounds:
+        regions = []
+        if self._ruled:
+            own = np.append(self._ruled.region, 0)[people]
+            regions = [self._ruled.regions[index] for index in (own if own.any() else own[:1])]
+        return Bounds.of(regions, self._link.loadings.shape[1])
 
 
-def _start(centres: Floats | Singles, regions: list[Region]) -> Singles:
+def _start(centres: Floats | Singles, bounds: Bounds) -> Singles:
     x = centres + _FIRST_SPREAD * np.random.default_rng(1).standard_normal(centres.shape)
-    if regions:
-        inside = np.array([region.inside for region in regions]).T
-        x[1 : 1 + len(inside)] = np.where(np.abs(inside) < 1e-12, 0, inside)[:, :, None]
-    return np.asarray(x, dtype=np.float32)
+    return np.where(bounds.is_walled[:, None, None], bounds.inside, x).astype(np.float32)

@@ -5,6 +5,7 @@ moving only along them.
 """
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,8 @@ from prefdsl.compiler.models.bayes.prior import RULED_SPREAD, Prior, on_grid
 from prefdsl.compiler.models.uta.rules import Rules, rules_of
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.coordinate_walk import null_space
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.compiler.numerics.hamiltonian import Singles, Walls, singles
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.colours import Colours, hashed
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
@@ -81,6 +83,43 @@ class RuledWeights:
         return RuledWeights(
             origin, axes, [_region(*each, origin, axes) for each in polytopes], region
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds:
+    """The regions of the people in a sampler, over all the coordinates."""
+
+    walls: Walls | None
+    equations: Floats | None
+    inside: Singles
+    """[coordinate, person or 1, 1]"""
+    is_walled: Bools
+    """The coordinates of the weights, which come after the scale's."""
+
+    @staticmethod
+    def of(regions: Sequence[Region], size: int) -> "Bounds":
+        """There is no region, one for all, or one for each person."""
+        own = slice(1, 1 + max((len(one.inside) for one in regions), default=0))
+        walls = max((len(one.rows) for one in regions), default=0)
+        tight = max((len(one.equations) for one in regions), default=0)
+        rows, equations = (np.zeros((len(regions), count, size)) for count in (walls, tight))
+        # A wall that only pads is never met.
+        offsets, inside = np.ones((walls, len(regions), 1)), np.zeros((size, len(regions) or 1, 1))
+        for index, region in enumerate(regions):
+            rows[index, : len(region.rows), own] = region.rows
+            offsets[: len(region.rows), index, 0] = region.offsets
+            equations[index, : len(region.equations), own] = region.equations
+            inside[own, index, 0] = region.inside
+        is_walled = np.zeros(size, dtype=bool)
+        is_walled[own] = True
+        found = Walls(singles(rows), singles(offsets)) if walls else None
+        return Bounds(
+            found, singles(equations).astype(float) if tight else None, singles(inside), is_walled
+        )
+
+    @property
+    def are_personal(self) -> bool:
+        return self.inside.shape[1] > 1
 
 
 def _region(rows: Floats, free: Floats, inside: Floats, origin: Floats, axes: Floats) -> Region:
