@@ -32,6 +32,8 @@ def query_refusal(
     kind = QUERY_KINDS[query]
     if query not in queries_of(model_kind):
         able = [f"`{other}`" for other in MODEL_KINDS if query in queries_of(other)]
+        if query == "chances":
+            able[able.index("`rescale`")] = "`rescale(within = K)`"
         message = f"`{query}` has no meaning for a `{model_kind}` model"
         return Diagnostic("unsupported-query", message, hint=f"ask a {either(able)} model")
     if kind.needs == "classes" and not classes:

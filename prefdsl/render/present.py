@@ -7,11 +7,13 @@ from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
 from prefdsl.render import comparisons, explanations, fits, orders, people, weights
 from prefdsl.render.blocks import Block, Sentence
+from prefdsl.render.chances import chances_blocks
 from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.generic import generic_blocks
 from prefdsl.render.outside import outside_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
+from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.consensus import Consensus
@@ -33,6 +35,7 @@ _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
     Improvement: explanations.improvement_blocks,
     Sensitivity: weights.sensitivity_blocks,
     Tradeoff: weights.tradeoff_blocks,
+    Chances: chances_blocks,
     Best: orders.best_blocks,
     Question: orders.question_blocks,
     Fit: fits.fit_blocks,
