@@ -19,7 +19,7 @@ from pathlib import Path
 from everything_specs import USUAL_ALTERNATIVES, write_groups, write_spec
 from harness import options, print_header, print_row, seeds
 
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.catalog import MODEL_KINDS, queries_of
 
 PREFDSL = [sys.executable, "-m", "prefdsl"]
 PEERS = (
@@ -82,9 +82,7 @@ class Job:
 
 def jobs():
     for kind in *MODEL_KINDS, *VARIANTS:
-        entry = MODEL_KINDS[kind.partition("(")[0]]
-        common = [name for name, query in QUERY_KINDS.items() if query.every_kind]
-        for query in (*common, *entry.queries, "expect"):
+        for query in (*queries_of(kind.partition("(")[0]), "expect"):
             yield Job(f"{kind} {query}", "run spec.pref --json", RUN, kind, query)
     yield Job("run, dominance as text", "run spec.pref", f"str({RUN})", "rescale", "dominance")
     yield Job("run --csv", "run spec.pref --csv out.csv", f"{RUN}.to_csv()", "margin", "dominance")

@@ -62,4 +62,5 @@ def _queries(query, alternatives):
         return [f"expect a{left} > a{right}" for left, right in pairs]
     if query == "admits":
         return [f"query admits ({', '.join(['1'] * CRITERIA)})"]
-    return [f"query {query}"]
+    operands = {"tradeoff": " c0, c1", "explain": " a0", "improve": " a0"}
+    return [f"query {query}{operands.get(query, '')}"]

@@ -9,7 +9,7 @@ from functools import cache
 import pytest
 
 import prefdsl
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, queries_of
 
 SEEDS = range(int(os.environ.get("INVARIANCE_SEEDS", "4")))
 MODELS = {
@@ -25,8 +25,8 @@ MODELS = {
 }
 """Each with whether it is free of units."""
 IN_UNITS = {"witnesses", "weights", "ranges", "scaling", "marginals", "why_not", "admitted"}
-ONE_OF_SEVERAL = {"conflict", "directions", "cause", "explanation", "reason"}
-"""Of equally good proofs, units may sway which one the simplex method meets first."""
+ONE_OF_SEVERAL = {"conflict", "directions", "cause", "explanation", "reason", "shares"}
+"""Of equally good proofs or functions, units may sway which one a search meets first."""
 NAME = re.compile(r"\b[capk]\d+\b")
 """Of a criterion, an alternative, a person or a class."""
 
@@ -44,15 +44,15 @@ class Case:
     further_queries: tuple = ()
 
     def queries(self):
-        kind = MODEL_KINDS[self.model.partition("(")[0]]
+        kind = self.model.partition("(")[0]
         operands = {"none": [""], "pair": ["a0, a1", "a2, a5", "a0 - a1, a2 - a3"]}
-        operands["weights"] = ["(1, 1, 1)"]
+        operands |= {"weights": ["(1, 1, 1)"], "alternative": ["a2"], "criteria": ["c0, c1"]}
         return [
             f"query {name} {each}"
             for name, query in QUERY_KINDS.items()
-            if query.every_kind or name in kind.queries
+            if name in queries_of(kind)
             for each in operands[query.operands]
-        ] + ["query fit ranges", "expect a1 > a2", "expect a3 in k1"]
+        ] + ["query fit ranges", "expect a1 > a2", "expect a3 in k1", "expect a1 in top 3"]
 
     def cells(self, values):
         return [f"{value * unit:.12g}" for value, unit in zip(values, self.units, strict=True)]
@@ -195,5 +195,6 @@ def test_units_decide_nothing_where_the_model_is_free_of_them(drawn):
     changed = replace(case, units=tuple(rng.sample([1e-4, 0.3, 7, 2500], 3))).answers()
     is_linear = MODEL_KINDS[case.model.partition("(")[0]].linear
     skip = IN_UNITS | ONE_OF_SEVERAL if is_linear else {"marginals"}
+    skip |= {"values", "against_values", "changes", "query tradeoff c0, c1"}
     # A profile is quoted by its values.
     assert_same(changed, answers, skip | ({"text", "explanation"} if case.choices else set()))

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 import prefdsl
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, queries_of
 
 SPEC = """
 criterion x increasing
@@ -34,13 +34,14 @@ MODELS = [
     "cone(conflicts = drop)\nprefer E > A",
 ]
 OPERANDS = {"none": (), "pair": ("F", (5, 12, 4)), "weights": ([3, 2, -1],)}
+OPERANDS |= {"alternative": ("F",), "criteria": ("x", "y")}
 
 
 def every_answer(model):
     return [
         model.ask(name, *OPERANDS[kind.operands], flags=kind.flags).to_dict()
         for name, kind in QUERY_KINDS.items()
-        if kind.every_kind or name in MODEL_KINDS[model.kind].queries
+        if name in queries_of(model.kind)
     ]
 
 

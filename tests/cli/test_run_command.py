@@ -7,7 +7,7 @@ from shell_tools import BASE, FIRST_FREE_LINE, cli, python, write
 
 import prefdsl
 from prefdsl.compiler.settings import time_limit_error
-from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS
+from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, queries_of
 
 CYCLE = "prefer B > D > A\n"
 
@@ -18,11 +18,17 @@ def spec(tmp_path):
 
 
 def every_query(kind):
-    operands = {"pair": " A, E", "weights": " (2, 1)", "none": ""}
+    operands = {
+        "pair": " A, E",
+        "weights": " (2, 1)",
+        "none": "",
+        "alternative": " B",
+        "criteria": " x, y",
+    }
     return "".join(
         f"query {name}{operands[query.operands]}\n"
         for name, query in QUERY_KINDS.items()
-        if query.every_kind or name in MODEL_KINDS[kind].queries
+        if name in queries_of(kind)
     )
 
 
