@@ -24,6 +24,7 @@ from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
 from prefdsl.ir.wording import either
 from prefdsl.results.base import Answer
+from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Admission, Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.explanation import Explanation, Improvement, Sensitivity, Tradeoff
@@ -100,6 +101,10 @@ class Model(Scorer):
     def best(self) -> Best:
         """The alternatives that are possibly on top, necessarily on top, and undominated."""
         return cast(Best, self.ask("best"))
+
+    def chances(self) -> Chances:
+        """The probability of each rank, class and pairwise win, with its standard error."""
+        return cast(Chances, self.ask("chances"))
 
     @checked()
     def fit(self, *, ranges: bool = False) -> Fit:

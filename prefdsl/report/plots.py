@@ -13,11 +13,13 @@ from prefdsl.ir.diagnostics import PrefError
 from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
 from prefdsl.report import orders, scores, weights
+from prefdsl.report.chances import chances_figures
 from prefdsl.report.hasse_diagram import hasse_figure, readable_top
 from prefdsl.report.marginals import MOST_CURVES, marginals_figure
 from prefdsl.report.style import MOST_NAMED
 from prefdsl.report.views import views_of
 from prefdsl.results.base import Answer
+from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.explanation import Explanation, Leeway, Sensitivity
 from prefdsl.results.fit import AdditiveFit, Fit, GroupWeight
@@ -63,6 +65,8 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
             return _split_figures(answer, model)
         case Ranking():
             return _range_figures([each for each in answer.ranking if isinstance(each, PlaceRange)])
+        case Chances():
+            return chances_figures(answer)
         case Sorting():
             return _class_figures(answer, model)
         case Dominance() if len(answer.relations):
