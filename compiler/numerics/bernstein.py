@@ -53,10 +53,11 @@ def binomials(degree: int) -> Floats:
 
 def turning_points(coefficients: Floats) -> tuple[Floats, Floats]:
     """Ascending places, ends included, between which the polynomial is monotone; and its values."""
-    degree = len(coefficients) - 1
-    if degree < 2:
+    degree, rises = len(coefficients) - 1, coefficients[1:] - coefficients[:-1]
+    # A polynomial turns no more often than its coefficients do.
+    if degree < 2 or rises.min() > 0 or rises.max() < 0:
         return np.array([0.0, 1.0]), coefficients[[0, -1]]
-    slope = _centred_powers(degree - 1) @ np.diff(coefficients)
+    slope = _centred_powers(degree - 1) @ rises
     significant = np.abs(slope) > _NOISE * np.abs(slope).max()
     slope = np.where(significant, slope, 0.0)
     # A linear slope is the usual case, and needs no eigenvalues.

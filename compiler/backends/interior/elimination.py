@@ -17,13 +17,14 @@ import numpy as np
 
 from prefdsl.compiler.backends.interior.factors import Factors, Force
 from prefdsl.compiler.numerics.sparse import Sparse
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from prefdsl.compiler.backends.interior.pair_graph import PairGraph
 
 _LARGEST_DENSE = 200
 """Up to this size, dense algebra takes less time than importing scipy."""
+_LOPSIDED = 2.0**400
 _ROWS_AT_ONCE = 1024
 """So that the weighted copy stays in the cache."""
 
@@ -51,6 +52,12 @@ class Elimination:
         places = np.argsort(np.argsort(keys, kind="stable"))
         apart = places[b.rows] - places[self.height + b.columns]
         return places if (apart == b.values).all() and (np.abs(apart) == 1).all() else None
+
+    @cached_property
+    def _after(self) -> tuple[Bools, Bools]:
+        """On a path, the entries of the shifts that follow their rows: the unshared, the shared."""
+        is_after, is_shared = self.b.values < 0, self.uses[self.b.columns] == 2
+        return is_after & ~is_shared, is_after & is_shared
 
     @cached_property
     def _graph(self) -> "PairGraph":
@@ -96,28 +103,20 @@ class Elimination:
         middle, beside = np.empty(self.size), np.zeros(self.size - 1)
         middle[places] = np.append(k, -1 / w)
         beside[places[b.rows] - (b.values > 0)] = b.values
-        lower, middle, upper, second, pivots, _ = dgttrf(beside, middle, beside)
+        factors = dgttrf(beside, middle, beside)[:-1]
 
         def solve(right: Floats, _force: Force) -> tuple[Floats, Floats]:
             padded = np.zeros((self.size, 1))
             padded[places[: self.height], 0] = right
-            both = dgttrs(lower, middle, upper, second, pivots, padded)[0][places, 0]
+            both = dgttrs(*factors, padded, overwrite_b=True)[0][places, 0]
             return both[: self.height], both[self.height :]
 
         # For y alone K + B W Bᵀ will do, and is far quicker. It is a ladder of
         # conductances, whose pivots are sums in series and in parallel, with nothing to cancel.
-        conductance, is_shared = w[b.columns], self.uses[b.columns] == 2
-        own = k + b.row_sums(conductance * ~is_shared)
-        onward = b.row_sums(conductance * (is_shared & (b.values < 0)))
-        diagonal = _behind(own, onward) + onward
+        # Those sums are the pivots of the whole system without row exchanges, which a lopsided
+        # scaling of its sides prevents.
+        pivots = dgttrf(beside / _LOPSIDED, middle, beside * _LOPSIDED)[1][places[: self.height]]
+        own, onward = (b.row_sums(w[b.columns] * each) for each in self._after)
+        diagonal = pivots + own + onward
         ratios = -(onward / diagonal)[:-1]
         return Factors(solve, lambda a: a.T @ dpttrs(diagonal, ratios, a)[0])
-
-
-def _behind(own: Floats, onward: Floats) -> Floats:
-    """At each rung of a ladder, its own conductance and that of all the rungs before it."""
-    total = float(own[0])
-    rungs = zip(own[1:].tolist(), onward[:-1].tolist(), strict=True)
-    return np.array(
-        [total, *[total := here + total * link / (total + link) for here, link in rungs]]
-    )

@@ -107,7 +107,7 @@ class Newton:
         left = (point.primal + length * guess.primal) @ (point.dual + length * guess.dual)
         if scaling := self._scaling:
             left += np.vdot(*(scaling.point + length * guess.scaled))
-        centring = float(np.clip(left / self._products, 0, 1)) ** 2 if self._products else 0.0
+        centring = min(max(left / self._products, 0), 1) ** 2 if self._products else 0.0
         step = self._step(centring * self._products / self.layout.degree, guess)
         length = _TO_BOUNDARY / max(step.fall, _TO_BOUNDARY)
         return Iterate(
@@ -133,7 +133,8 @@ class Newton:
         z = self._stiffness[:, None] * np.eye(len(point.x))[layout.bounded]
         self._scaling = NesterovTodd(form.gram, point.q, self._s) if form.gram.count else None
         if self._scaling:
-            z = np.vstack([z, *(self._scaling.whitening @ form.gram.coefficients)])
+            whitened = self._scaling.whitening @ form.gram.coefficients
+            z = np.concatenate([z, whitened.reshape(-1, len(point.x))])
         self._normal = NormalEquations(form, layout.elimination.factor(k, w), z, point.frame)
 
     def _step(self, target: float, guess: _Step | None) -> _Step:

@@ -42,7 +42,7 @@ class NesterovTodd:
     """The scaling R in which R⁻¹ Q R⁻ᵀ and Rᵀ S R are the same diagonal matrix."""
 
     def __init__(self, gram: GramForm, q: Floats, s: Floats) -> None:
-        primal, dual = np.linalg.cholesky(np.stack([q, s]))
+        primal, dual = np.linalg.cholesky(np.array([q, s]))
         _, self.diagonal, right = np.linalg.svd(dual.mT @ primal)
         self.scaling = primal @ right.mT / np.sqrt(self.diagonal)[:, None, :]
         shares = self.scaling.mT[:, None] @ gram.shares @ self.scaling[:, None]
@@ -50,6 +50,7 @@ class NesterovTodd:
         self.axes, upper = np.linalg.qr(shares.reshape(gram.count, gram.order, -1).mT)
         self.whitening = np.linalg.inv(upper).mT
         self.identity = np.eye(gram.order)
+        self._roots = np.sqrt(self.diagonal[:, None]) * np.sqrt(self.diagonal[..., None])
         self.point = self.diagonal[:, None, :] * self.identity
 
     def aim(self, target: float, steps: Floats | None) -> Floats:
@@ -68,13 +69,11 @@ class NesterovTodd:
         """The step in v, and the scaled steps in Q and S."""
         whitened = whitened.reshape(len(aim), 1, len(self.identity))
         dual = (whitened @ self.axes.mT).reshape(aim.shape)
-        return (whitened @ self.whitening)[:, 0], np.stack([aim - dual, dual])
+        return (whitened @ self.whitening)[:, 0], np.array([aim - dual, dual])
 
     def fall(self, steps: Floats) -> float:
         """The reciprocal of the longest step that leaves Q and S semidefinite."""
-        root = np.sqrt(self.diagonal)
-        lowest = np.linalg.eigvalsh(steps / (root[:, None] * root[..., None]))
-        return -float(lowest.min(initial=0.0))
+        return -float(np.linalg.eigvalsh(steps / self._roots).min(initial=0.0))
 
     def unscaled(self, step: Floats) -> Floats:
         return np.asarray(self.scaling @ step @ self.scaling.mT)

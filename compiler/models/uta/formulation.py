@@ -13,12 +13,14 @@ from prefdsl.compiler.families.splines.basis import Basis
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.statements.conditions import Conditions
+from prefdsl.compiler.statements.rows import SIGNS
 from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.statements import Form
 
 _MOST_DENSE_PARAMETERS = 250
-_ROWS_AT_ONCE = 4096
-"""Keeps the temporary copies small beside a dense matrix."""
+_ROWS_AT_ONCE = 1024
+"""Keeps the temporary copies within the cache."""
 
 
 def is_wide(space: Space) -> bool:
@@ -83,7 +85,12 @@ def matrix_of(conditions: Conditions, features: Floats, thresholds: int) -> Floa
         matrix[:, width:] = threshold_columns(conditions, thresholds) @ np.tri(thresholds)
     for first in range(0, len(conditions), _ROWS_AT_ONCE):
         part = slice(first, first + _ROWS_AT_ONCE)
-        matrix[part, :width] = conditions.take(part).over(features)
+        rows = conditions.take(part)
+        if (rows.signs == SIGNS[Form.COMPARISON]).all():
+            better, worse = (features.take(rows.points[:, side], axis=0) for side in (0, 1))
+            np.subtract(better, worse, out=matrix[part, :width])
+        else:
+            matrix[part, :width] = rows.over(features)
     return matrix
 
 

@@ -39,7 +39,7 @@ def room(space: Space, guess: Floats, settings: Settings) -> tuple[Space, float]
 
     The margins of strict rules are narrowed if nothing else leaves a gap.
     """
-    if refutes(space, _LEAST_GAP, 2 * _BOX * (1 + len(space.categories))):
+    if refutes(space, guess, _LEAST_GAP, 2 * _BOX * (1 + len(space.categories))):
         return None
     margins = space.rules.margins
     if not margins.any():
