@@ -21,6 +21,10 @@ from prefdsl.ir.requests import Query
 from prefdsl.ir.wording import listed
 from prefdsl.results.explanation import Leeway, Sensitivity
 
+_PAST_RULES = (
+    "these moves take no account of the rules on weights and trade-offs, which may forbid them"
+)
+
 
 def answer(model: SingleFunction, query: Query) -> Sensitivity:
     points, criteria, marginals = candidates(model, query), model.spec.criteria, marginals_of(model)
@@ -54,11 +58,13 @@ def answer(model: SingleFunction, query: Query) -> Sensitivity:
         if len(each.levels) > 2 or not (is_linear or each.curvature is Curvature.LINEAR)
     ]
     note = f"with no weight there is no shape, so a straight line stands in for {listed(assumed)}"
+    has_rules = model.spec.written is not None and bool(model.spec.written.rules)
+    notes = [note] * bool(assumed) + [_PAST_RULES] * has_rules
     return Sensitivity(
         winners=_named(points, is_winner),
         weights=tuple(leeway(each.name, (at,)) for at, each in enumerate(criteria)),
         groups=tuple(leeway(one.name, one.criteria) for one in model.spec.criterion_groups) or None,
-        notes=(note,) if assumed else None,
+        notes=tuple(notes) or None,
     )
 
 

@@ -15,12 +15,12 @@ from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.cone.batches import ComparisonBatches
 from prefdsl.compiler.models.cone.membership import why_not
 from prefdsl.compiler.models.cone.ranges import weight_ranges
+from prefdsl.compiler.models.cone.ratios import least_ratio_in_cone
 from prefdsl.compiler.models.cone.shares import LinearShares
 from prefdsl.compiler.models.feasibility.system import System
 from prefdsl.compiler.models.finding.ratios import Ratio
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
-from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
@@ -89,17 +89,9 @@ class ConeModel(OrdinalModel):
         return Witness(float(parts.sum()), named, None, dict(by_criterion), *self._shares(named))
 
     def least_ratio(self, ratio: Ratio) -> float:
-        """Charnes and Cooper's program: the least z above the top, with a bottom of 1 or more."""
         system = self.admitted(ratio.points).system
-        stated = system.features.exact_rows(system.rows)[0]
-        top, bottom = system.features.exact_rows(ratio.sides)[0]
-        z = integers([*0 * top, 1])
-        rows = with_zero_column(integers(np.vstack([bottom, top, stated, -top])))
-        rows[-1] += z
-        bounds = integers([1] + [0] * (len(rows) - 1))
-        nearest = Polyhedron(rows, bounds, np.append(system.features.signs, 1)).cheapest(z)
-        assert isinstance(nearest, Feasible), "the ratio has a value"
-        return float(nearest.point.fractions()[-1])
+        rows, sides = (system.features.exact_rows(each)[0] for each in (system.rows, ratio.sides))
+        return float(least_ratio_in_cone(rows, system.features.signs, sides))
 
     @cached_property
     def _batches(self) -> ComparisonBatches | None:

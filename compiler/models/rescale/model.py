@@ -130,10 +130,10 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def least_ratio(self, ratio: Ratio) -> float:
         optimal = self.optimal
         optimal.expect(_QUESTIONS_IN_A_RATIO)
-        if optimal.within is not None or not optimal.frontier.is_complete:
+        if optimal.within is not None:
             return super().least_ratio(ratio)
         sides = ratio.sides.over(self._scorer(ratio.points).exact)
-        return weight_ranges.least_ratio_at_vertices(optimal, sides)
+        return float(weight_ranges.least_ratio(optimal, sides))
 
     def admits(self, weights: tuple[Fraction, ...]) -> Admission:
         point, within = self.features.in_columns(weights), self.declaration.within

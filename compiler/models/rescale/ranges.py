@@ -4,9 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from prefdsl.compiler.models.cone.ratios import least_ratio_in_cone
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers, unit_rows
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
 from prefdsl.ir.arrays import Floats, Objects
 
 PRECISION = 1e-4
@@ -36,17 +37,24 @@ def from_frontier(optimal: OptimalSet) -> tuple[Floats, Floats]:
     return low, high
 
 
-def least_ratio_at_vertices(optimal: OptimalSet, sides: Objects) -> float:
-    """Of two rows over the weights, where the first is at least 0 and the second above 0."""
-    frontier, everything = optimal.frontier, np.arange(len(optimal.frontier))
-    top, bottom = frontier.signs(frontier.polyhedron.alike(sides), everything)
-    valid = everything[(top >= 0) & (bottom > 0)]
-    if not top[valid].all():
-        return 0.0
-    with np.errstate(all="ignore"):
-        rough = np.abs(np.divide(*(unit_rows(sides) @ frontier.points[valid].T)))
-    exact = sides @ frontier.vertex(int(valid[np.nanargmin(rough)])).numerators
-    return float(Fraction(*exact))
+def least_ratio(optimal: OptimalSet, sides: Objects) -> Fraction:
+    """Of a top of at least 0 to a bottom above 0, by Dinkelbach's method. There is no `within`.
+
+    The whole face of a point that is found lies in the closure of the set, so each round ends at a
+    vertex. Only the last needs a proof.
+    """
+    (top, bottom), least = sides, None
+    asked = Inequalities(sides, integers([0, 0]), np.array([False, True]))
+    while least != 0 and (point := point_of(optimal.find(asked))):
+        polyhedron = optimal.system.polyhedron
+        rows, signs = polyhedron.homogeneous, np.append(point.signs(), 1)
+        tight, zeros = rows[polyhedron.slacks(point)[0] == 0], np.diag(1 * (signs == 0))[signs == 0]
+        face = np.vstack([rows, -tight, zeros, -zeros])
+        least = least_ratio_in_cone(face, signs, with_zero_column(sides))
+        below = least.numerator * bottom - least.denominator * top
+        asked = Inequalities(np.vstack([top, below]), asked.bounds, asked.strict)
+    assert least is not None, "the ratio has a value"
+    return least
 
 
 def by_search(optimal: OptimalSet) -> tuple[Floats, Floats]:
