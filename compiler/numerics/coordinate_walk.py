@@ -3,6 +3,8 @@
 It samples a density on a polytope. A chain is known by the values of some linear forms, of which
 the first are the slacks of the polytope's rows and must stay positive. Each move draws a point on
 the chord through the chain along one direction, and Metropolis's rule corrects for the density.
+Under a uniform density some moves go to the chain's mirror image on the chord instead. That is
+overrelaxation, which keeps the distribution and does not wander back and forth.
 Arrays have the chains on their last axis.
 """
 
@@ -19,6 +21,8 @@ RANK_TOLERANCE = 1e-10
 WINDOW = 6.0
 """A good width for a step's window, in standard deviations of the density."""
 _SMALLEST = 1e-30
+_HALF_MIRRORED = 12
+"""With so many directions half the moves are overrelaxed. With few, a fresh draw does better."""
 
 
 def null_space(equalities: Floats) -> Floats:
@@ -59,6 +63,8 @@ def sweep(
     """
     forms, shape = forms.copy(), (len(rates), forms.shape[1])
     steps, work = generator.random(shape, dtype=forms.dtype), np.empty_like(forms)
+    share = len(rates) / (len(rates) + _HALF_MIRRORED) * (widths is None and not log_density)
+    is_mirrored = generator.random(len(rates)) < share
     if widths is not None:
         ahead = generator.random(shape, dtype=forms.dtype) * widths[:, None]
         behind = ahead - widths[:, None]
@@ -72,9 +78,11 @@ def sweep(
             forth = -1 / ratios.min(axis=0, initial=-_SMALLEST)
             if widths is not None:
                 back, forth = np.maximum(back, behind[index]), np.minimum(forth, ahead[index])
-            step *= forth - back
-            step += back
-            np.multiply(rate, step, out=work)
+            step[:] = back + (forth if is_mirrored[index] else step * (forth - back))
+            if rate.shape[1] == 1:
+                np.dot(rate, step[None], out=work)  # twice as quick as broadcasting
+            else:
+                np.multiply(rate, step, out=work)
             if log_density:
                 proposed = log_density(forms + work)
                 is_taken = proposed + allowances[index] > height

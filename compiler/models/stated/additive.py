@@ -13,7 +13,7 @@ from prefdsl.compiler.models.distribution.draws import Distribution, Draws
 from prefdsl.compiler.models.stated.chains import Chains
 from prefdsl.compiler.models.stated.face import Face
 from prefdsl.compiler.models.stated.region import Region
-from prefdsl.compiler.models.stated.scoring import scores_and_weights, thresholds_of
+from prefdsl.compiler.models.stated.scoring import draw_work, scores_and_weights, thresholds_of
 from prefdsl.compiler.models.stated.state import State
 from prefdsl.compiler.models.stated.table import Table
 from prefdsl.compiler.numerics.row_generation import add_most_violated, evenly_spread
@@ -40,7 +40,9 @@ class Conditioned(Distribution):
     def cases(self) -> str:
         has_shapes = any(each.size > 1 for each in self._table.marginals)
         drawn = "weights and shapes" if has_shapes else "weights"
-        return f"The cases are drawn evenly from the {drawn} that agree with the statements."
+        cases = f"The cases are drawn evenly from the {drawn} that agree with the statements."
+        wide = " They need splines with negative increments, so all monotone ones are drawn."
+        return cases + wide * any(each.overhang for each in self._table.marginals)
 
     def draws(self, points: Points) -> Iterator[Draws]:
         table = self._table
@@ -71,10 +73,15 @@ class Conditioned(Distribution):
         while True:
             region = Region.of(table, table.rows.take(working))
             if (face := Face.of(region, self._is_soft[working], self._settings)) is None:
-                raise _no_room_error(table)
+                if not any(m.spline.needs_polynomials and not m.overhang for m in table.marginals):
+                    raise _no_room_error(table)
+                marginals = [each.widened() for each in table.marginals]
+                table = self._table = replace(table, marginals=marginals)
+                continue
             size = max(sum(region.matrix.shape), len(table.source) / 10)
             count = next(count for most, count in _CHAINS if size <= most)
-            chains = Chains(State(face, self._repairs[:, self._is_soft], count), self._settings)
+            state = State(face, self._repairs[:, self._is_soft], count)
+            chains = Chains(state, draw_work(table), self._settings)
             batch, broken = self._batch(chains.state)
             broken &= self._is_hard
             if 1 - broken.any(axis=1).mean() >= _LEAST_KEPT:

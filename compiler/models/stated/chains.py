@@ -1,7 +1,7 @@
 """Warm-up: rounds of growing length, until the chains forget within one round where they were.
 
 Between rounds the moves are fitted to the chains. Gibbs steps come first, and joint steps are
-added once a round of those would cost no more. The last round's length then parts the draws.
+added once a round of those would cost no more. Dear draws are then taken up to a round apart.
 """
 
 import math
@@ -32,7 +32,8 @@ _LEAST_KEPT, _MOST_PENALTY = 0.15, 40
 
 
 class Chains:
-    def __init__(self, state: State, settings: Settings) -> None:
+    def __init__(self, state: State, draw_work: float, settings: Settings) -> None:
+        """`draw_work` is about the nanoseconds that it takes to score and count a draw."""
         self.state, self._settings = state, settings
         self._moves: list[Gibbs | Joint] = [gibbs := Gibbs(state)]
         self._thinning = 1
@@ -44,6 +45,13 @@ class Chains:
                 raise not_mixed_error("the ties leave the weights too little freedom")
             self._join()
         self._warm_up()
+        # The least time to a given error, if correlations decay exponentially.
+        best = (draw_work / self._work * self._thinning**2) ** (1 / 3)
+        self._thinning = max(round(min(best, self._thinning)), 1)
+
+    @property
+    def _work(self) -> int:
+        return sum(move.work for move in self._moves)
 
     def advance(self) -> None:
         """To the next draw."""
@@ -76,7 +84,7 @@ class Chains:
         if self._can_join and self._thinning > max(self.state.face.region.width / _JOINT_FROM, 4):
             self._join()
             self._thinning = 2
-        if self._thinning * sum(move.work for move in self._moves) > _MOST_WORK:
+        if self._thinning * self._work > _MOST_WORK:
             raise not_mixed_error("the statements leave too narrow a set of functions")
 
     def _join(self) -> None:

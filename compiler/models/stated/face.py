@@ -43,6 +43,7 @@ class Face:
     @staticmethod
     def of(region: Region, is_soft: Bools, settings: Settings) -> "Face | None":
         """None if no function meets the rows that are not soft."""
+        is_soft = np.pad(is_soft, (0, len(region.matrix) - len(is_soft)))
         hard = region.take(~is_soft)
         if (found := _start(hard, settings)) is None:
             return None

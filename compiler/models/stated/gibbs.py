@@ -15,6 +15,7 @@ from prefdsl.ir.arrays import Bools, Floats
 _SINGULAR = 1e-7
 _TIE_ERROR = 1e-13
 _MOST_PARTS = 8
+_MOST_SWEEPS = 4
 _FEW_TAKEN, _MANY_TAKEN = 0.2, 0.6
 """Outside these shares of accepted moves, a move's size is halved or doubled."""
 
@@ -34,9 +35,22 @@ class Gibbs:
     @property
     def work(self) -> int:
         """About the nanoseconds that a step takes for one chain."""
-        rows, mixed = len(self._region.matrix), self._region.width - self._region.top
-        redraws = int(self._parts.sum()) * (100 + 5 * rows) * (1 + self._ties)
-        return len(self._directions) * (50 + rows * (1 + bool(mixed))) + 25 * mixed + redraws + 100
+        return self._redraw_work + self._sweeps * self._sweep_work
+
+    @property
+    def _redraw_work(self) -> int:
+        each = (100 + 5 * len(self._region.matrix)) * (1 + self._ties)
+        return 25 * (self._region.width - self._region.top) + int(self._parts.sum()) * each
+
+    @property
+    def _sweep_work(self) -> int:
+        rows = len(self._region.matrix) * (1 + bool(self._state.varying) + self._ties)
+        return 100 + len(self._directions) * (50 + rows)
+
+    @property
+    def _sweeps(self) -> int:
+        """The weights decide most, so they move more often where that costs little."""
+        return min(1 + self._redraw_work // (2 * self._sweep_work), _MOST_SWEEPS)
 
     def adapt(self) -> None:
         """Fit the moves to where the chains are now."""
@@ -64,7 +78,8 @@ class Gibbs:
         for cell, index in enumerate(range(len(self._simplices), len(self._parts))):
             self._taken[index] = self._redraw_cell(cell, 1 / self._parts[index])
         if self.keeps_ties and self._basis.shape[1] > self._ties:
-            self._move_top()
+            for _ in range(self._sweeps):
+                self._move_top()
 
     def _move_top(self) -> None:
         state, face = self._state, self._face

@@ -12,12 +12,13 @@ from functools import cached_property
 import numpy as np
 
 from prefdsl.compiler.families.splines.spline import Spline
+from prefdsl.compiler.numerics.bernstein import subdivision
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Direction
 
 _DENSE = 48
 """With more shapes than this, a table of features costs more than a look-up of the knots."""
-_GRID = np.linspace(0, 1, 65)
+_GRID, _CERTIFIED = np.linspace(0, 1, 65), np.linspace(0, 1, 9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,8 @@ class Marginal:
     lows: Floats
     highs: Floats
     """The ends of each point's cell."""
+    overhang: float = 0.0
+    """How far below 0 an increment or a hinge may go. `shape_rows` then keep the shape."""
 
     @property
     def size(self) -> int:
@@ -58,15 +61,28 @@ class Marginal:
 
     def features(self, positions: Floats) -> Floats:
         """For each position, the value there of each extreme shape."""
-        features, bend = self.spline.features(positions), self.spline.bend
+        features = self.spline.features(positions)
         if self.spline.is_free:
             pairs = np.zeros((len(positions), self.size))
             pairs[:, 0], pairs[:, 2::2] = (1 - features.sum(axis=1)).round(15), features
             return pairs
-        if not bend:
-            return features
-        runs = self.spline.runs[::bend]
-        return np.asarray(np.cumsum(features[:, ::bend] * runs, axis=1) / np.cumsum(runs))
+        return self._on_mix(features)
+
+    def widened(self) -> "Marginal":
+        """With a simplex so wide that it holds every spline of the shape."""
+        return replace(self, overhang=2.0**self.spline.degree * self.spline.needs_polynomials)
+
+    def shape_rows(self) -> Floats:
+        """On a widened mix: the certificates' Bernstein coefficients on a grid, which suffice."""
+        spline = self.spline
+        if not self.overhang:
+            return np.zeros((0, self.size))
+        ends = np.column_stack([1 - _CERTIFIED, _CERTIFIED])
+        parts = subdivision(spline.certificates.shape[1] - 1, ends[:-1], ends[1:])
+        rows = [spline.bend_rows]
+        for certificate, local in zip(spline.certificates, spline.local, strict=True):
+            rows.append(np.concatenate(parts @ certificate) @ np.eye(self.size)[local])
+        return self._on_mix(np.vstack(rows))
 
     def position(self, points: Ints | int, shares: Floats) -> Floats:
         """So far through the points' cells. Levels are discrete, and take equal parts."""
@@ -96,10 +112,24 @@ class Marginal:
         values = mixes[:, ::2] if is_polygon else mixes @ self.features(_GRID).T
         return np.asarray(np.ptp(values, axis=1))
 
+    def _on_mix(self, rows: Floats) -> Floats:
+        """From rows on the increments."""
+        if bend := self.spline.bend:
+            runs = self.spline.runs[::bend]
+            rows = np.cumsum(rows[:, ::bend] * runs, axis=1) / np.cumsum(runs)
+        return self._stretched(rows)
+
+    def _stretched(self, rows: Floats) -> Floats:
+        """The map from a widened simplex, which is its own transpose."""
+        if not self.overhang:
+            return rows
+        return np.asarray(rows + self.overhang * (self.size * rows - rows.sum(1, keepdims=True)))
+
     def _coefficients(self, mixes: Floats) -> Floats:
         """Of the B-splines, the first included."""
         if self.spline.is_free:
             return mixes[:, ::2]
+        mixes = self._stretched(mixes)
         if bend := self.spline.bend:
             runs = self.spline.runs[::bend]
             slopes = np.cumsum((mixes / np.cumsum(runs))[:, ::-1], axis=1)[:, ::-1]

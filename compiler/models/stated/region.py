@@ -13,7 +13,7 @@ import numpy as np
 
 from prefdsl.compiler.models.stated.marginals import Marginal
 from prefdsl.compiler.models.stated.table import Table
-from prefdsl.compiler.statements.rows import Rows
+from prefdsl.compiler.statements.rows import Rows, above, stacked
 from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
@@ -59,6 +59,8 @@ class Region:
     """The rows, but for their unknown cells."""
     strict: Bools
     concentrations: Floats
+    owners: Ints
+    """Each coordinate's weight. One of the top owns itself."""
     weights: int
     top: int
     """The number of weights, and that of weights and gaps."""
@@ -68,6 +70,11 @@ class Region:
 
     @staticmethod
     def of(table: Table, rows: Rows) -> "Region":
+        """The given rows come first, and then those that keep the marginals' shapes."""
+        shaping = [each.shape_rows() for each in table.marginals]
+        firsts = len(rows) + np.cumsum([0, *map(len, shaping)])
+        blank = above(np.zeros(firsts[-1] - len(rows), np.int64), 0, strict=False)
+        rows = stacked(rows, blank)
         weights, gaps = len(table.marginals), table.thresholds and table.thresholds + 1
         top = np.zeros((len(rows), weights + gaps))
         top[:, weights:] = threshold_columns(rows, table.thresholds) @ np.tri(
@@ -80,6 +87,7 @@ class Region:
         for weight, whole in enumerate(table.marginals):
             marginal = whole.at_points(used)
             block = rows.over(marginal.features(marginal.known))
+            block[firsts[weight] : firsts[weight + 1]] = shaping[weight]
             loads = _loads(rows, marginal, table.source[used])
             starts = _run_starts(block, marginal.at_points(np.array(list(loads), np.int64)))
             runs = Runs(starts, np.full(len(starts), weight))
@@ -98,24 +106,24 @@ class Region:
                 Cell(weight, table.source[used[at]], marginal.at_points(np.array([at])), runs, load)
                 for at, load in loads.items()
             ]
-        matrix = np.hstack(blocks)
-        region = Region(
-            matrix, rows.strict, np.array(concentrations), *(weights, weights + gaps),
-            *(simplices, all_runs, cells),
-        )  # fmt: skip
-        return region._normalised()
+        owners = np.arange(len(concentrations))
+        for simplex in simplices:
+            owners[simplex.columns] = simplex.weight
+        return Region(
+            matrix=np.hstack(blocks),
+            strict=rows.strict,
+            concentrations=np.array(concentrations),
+            owners=owners,
+            weights=weights,
+            top=weights + gaps,
+            simplices=simplices,
+            runs=all_runs,
+            cells=cells,
+        )._normalised()
 
     @property
     def width(self) -> int:
         return len(self.concentrations)
-
-    @cached_property
-    def owners(self) -> Ints:
-        """Each coordinate's weight. One of the top owns itself."""
-        owners = np.arange(self.width)
-        for simplex in self.simplices:
-            owners[simplex.columns] = simplex.weight
-        return owners
 
     @cached_property
     def means(self) -> Floats:

@@ -44,6 +44,12 @@ def scores_and_weights(table: Table, state: State) -> tuple[Floats, Floats]:
     return scores, (spans / spans.sum(axis=0)).T
 
 
+def draw_work(table: Table) -> int:
+    """About the nanoseconds that it takes to score, check and count one draw."""
+    shapes = sum(each.size for each in table.marginals)
+    return 500 + 25 * (len(table.source) + len(table.rows)) + 10 * shapes
+
+
 def thresholds_of(state: State) -> Floats:
     gaps = state.top[state.face.region.weights :].T
     thresholds, (near, past) = np.cumsum(gaps[:, :-1], axis=1), _PAST_THE_TOP
