@@ -10,7 +10,9 @@ from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, ModelKind
 from prefdsl.ir.criteria import Criterion, CriterionSet, Points, with_observed_ranges
 from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.rules import Exclusion, Rule
-from prefdsl.ir.statements import NONE, Form, Relation, Statements
+from prefdsl.ir.statements import NONE, Relation, Statements
+
+_SYMBOLS = tuple(relation.symbol for relation in Relation)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -142,29 +144,34 @@ class Spec:
             return self.written.quote(int(statements.written[statement]))
         if (index := statement - len(statements) - len(self.rules)) >= 0:
             return declaration_of(self.criteria[index])
-        if statement >= len(statements):
-            rule = self.rules[statement - len(statements)]
-            span, text, group, because = rule.span, rule.text, rule.group, rule.because
-        else:
-            span, text = statements.span(statement), self.statement_text(statement)
-            group = int(statements.group[statement])
-            because = statements.origins[statements.origin[statement]].because
-        by = None if group == NONE else self.person or self.groups[group]
-        return Quote(span.file, span.line, text, by, because)
+        if statement < len(statements):
+            return self.quotes(np.array([statement]))[0]
+        rule = self.rules[statement - len(statements)]
+        return Quote(rule.span.file, rule.span.line, rule.text, self._by(rule.group), rule.because)
+
+    def quotes(self, chosen: Ints) -> list[Quote]:
+        """Of statements that are no rules. A noisy fit lists thousands."""
+        own = self.statements
+        if self.written is not None and own.written is not None:
+            return self.written.quotes(own.written[chosen])
+        columns = own.origin, own.table_line, own.group, own.relation, own.points, own.classes
+        rows, found = zip(*(column[chosen].tolist() for column in columns), strict=True), []
+        for index, line, group, relation, points, classes in rows:
+            origin = own.origins[index]
+            file, on = origin.table if line else origin.span.file, origin.on
+            names = [self.points.label(each, self.criteria, on) for each in points if each != NONE]
+            if half := len(names) // 2:
+                text = f"{' - '.join(names[:half])} {_SYMBOLS[relation]} {' - '.join(names[half:])}"
+                text += f" on {on.name}" if on and on.name else ""
+            else:
+                text = f"{names[0]} in {self.class_range(*classes)}"
+            found.append(
+                Quote(file, line or origin.span.line, text, self._by(group), origin.because)
+            )
+        return found
 
     def statement_text(self, statement: int) -> str:
-        statements = self.statements
-        if statements.written is not None:
-            return self.quote(statement).text
-        on = statements.origins[statements.origin[statement]].on
-        names = [
-            self.points.label(point, self.criteria, on)
-            for point in statements.points[statement].tolist()
-            if point != NONE
-        ]
-        if statements.form[statement] == Form.ASSIGNMENT:
-            return f"{names[0]} in {self.class_range(*statements.classes[statement])}"
-        half = len(names) // 2
-        symbol = Relation(statements.relation[statement]).symbol
-        text = f"{' - '.join(names[:half])} {symbol} {' - '.join(names[half:])}"
-        return f"{text} on {on.name}" if on and on.name else text
+        return self.quote(statement).text
+
+    def _by(self, group: int) -> str | None:
+        return None if group == NONE else self.person or self.groups[group]
