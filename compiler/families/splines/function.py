@@ -12,6 +12,7 @@ from prefdsl.compiler.families.splines.unfolding import unfolded
 from prefdsl.compiler.numerics.bernstein import powers_to_bernstein, turning_points
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Points
+from prefdsl.ir.spec import Quote
 from prefdsl.results.fit import Piece
 
 TIE = 1e-9
@@ -38,6 +39,8 @@ class AdditiveFunction:
     cuts: tuple[float, ...] = ()
     """The least score of each class but the worst."""
     groups: tuple[CriterionSet, ...] = ()
+    requirements: tuple[Quote, ...] = ()
+    """The `require` lines, which knock rows out of a table before it is ranked."""
 
     def shown_marginals(self) -> dict[str, Marginal]:
         """Against the user's own values, where those of `near` criteria are against distances."""

@@ -1,7 +1,7 @@
 """A fitted function as versioned JSON.
 
-Version 2 adds curvatures, `near`, categories and groups. A function with none of them is written
-as version 1, which earlier releases read.
+Version 2 adds curvatures, `near`, categories, groups and requirements. A function with none of them
+is written as version 1, which earlier releases read.
 """
 
 import json
@@ -11,6 +11,7 @@ from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from prefdsl.compiler.families.splines.saved_fields import (
 )
 from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Direction
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.spec import Quote
 from prefdsl.results.base import plain
 from prefdsl.results.fit import Piece
 
@@ -35,6 +37,7 @@ VERSION = 2
 _DECLARED = "declared_range"
 """A criterion without this field refuses values outside its range, as does a reader without it."""
 _MOST_COEFFICIENTS = 10
+_MOST_LINES = 10**7
 _MOST_PLACES = 400
 _ROUNDING = 1e-14
 
@@ -57,7 +60,12 @@ def to_data(function: AdditiveFunction) -> dict[str, Any]:
         for criterion, marginal in zip(function.criteria, function.marginals, strict=True)
     ]
     groups = [{"name": group.name, "members": group.members} for group in function.groups]
-    is_new = groups or any(map(_nature, function.criteria))
+    required = [
+        {"file": PurePath(each.file).name, "line": each.line, "text": each.text}
+        | ({} if each.because is None else {"because": each.because})
+        for each in function.requirements
+    ]
+    is_new = groups or required or any(map(_nature, function.criteria))
     return {
         "format": FORMAT,
         "version": VERSION if is_new else 1,
@@ -65,6 +73,7 @@ def to_data(function: AdditiveFunction) -> dict[str, Any]:
         "classes": function.class_names,
         "thresholds": function.cuts,
         **({"groups": groups} if groups else {}),
+        **({"requirements": required} if required else {}),
     }
 
 
@@ -100,7 +109,11 @@ def from_data(data: Any, span: Span) -> AdditiveFunction:
     if len(cuts) != max(len(classes) - 1, 0):
         raise Malformed("each class but the worst needs one threshold")
     criteria, marginals = zip(*entries, strict=True)
-    function = AdditiveFunction(criteria, marginals, classes, cuts, _groups(data, criteria))
+    required = map(
+        _requirement, field_of(data, "requirements", list) if "requirements" in data else ()
+    )
+    groups = _groups(data, criteria)
+    function = AdditiveFunction(criteria, marginals, classes, cuts, groups, tuple(required))
     with np.errstate(over="raise", invalid="raise"):
         if fault := function.fault():
             raise Malformed(fault)
@@ -163,6 +176,14 @@ def _target(near: Any) -> Decimal:
         if math.isfinite(target) and abs(target.adjusted()) < _MOST_PLACES:
             return target
     raise Malformed('"target" is no number that a spec can hold')
+
+
+def _requirement(entry: Any) -> Quote:
+    file, line = field_of(entry, "file", str), field_of(entry, "line", int)
+    if not 0 < line <= _MOST_LINES:
+        raise Malformed('"line" is no line of a spec')
+    because = field_of(entry, "because", str) if "because" in entry else None
+    return Quote(file, line, field_of(entry, "text", str), because=because)
 
 
 def _groups(data: Any, criteria: tuple[Criterion, ...]) -> tuple[CriterionSet, ...]:
