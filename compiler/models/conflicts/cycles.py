@@ -24,7 +24,9 @@ def refuse_cycles(spec: Spec) -> None:
     named = len(spec.points.names)
     own = np.full(len(spec.points), NONE)
     own[:named] = np.argsort(np.argsort(point_colours(spec)[:named], kind="stable"))
-    content = Content.of(spec, np.column_stack([order_codes(spec.points, spec.criteria), own]))
+    ends = (each for each in (spec.points, spec.points.upper) if each is not None)
+    codes = [order_codes(each, spec.criteria) for each in ends]
+    content = Content.of(spec, np.column_stack([*codes, own]))
     if (cycle := shortest_cycle(content)) is not None:
         hint = "remove one of them, or use `objective = predict`, which allows for mistakes"
         raise conflict_error(Explanation.of_cycle(spec, content.originals(cycle)), hint)
