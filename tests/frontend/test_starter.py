@@ -2,7 +2,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from published_tables import TABLES
 
+import prefdsl
 from prefdsl.frontend.formatter import format_text
 from prefdsl.frontend.loader import check_file, check_text
 from prefdsl.frontend.starter import starter_spec
@@ -32,10 +34,10 @@ def test_a_ranked_table(start):
         "Hotels, 2024\n\nHotel;Price (€);x;Comfort;Town;Pool;Gym;Rank\n"
         "A;99,5;1;good;Nice;1;2;1\nB;120;2;basic;Rome;1;;2\nC;80;4;luxury;Oslo;1;3;3\n"
     )
-    assert directions(spec) == {"Price (€)": -1, "x": -1, "Comfort": 1}
+    assert directions(spec) == {"Price (€)": -1, "x": -1, "Comfort": 1, "Gym": -1}
     assert spec.criteria[2].levels == ("basic", "good", "luxury")
     assert spec.statement_text(0) == "A > B"
-    assert "`Gym` has no value here" in text and "`Pool` is left out" in text
+    assert "missing unknown" in text and "`Pool` is left out" in text
 
 
 def test_classes_follow_the_directions_that_names_give(start):
@@ -87,3 +89,19 @@ def test_a_direction_is_guessed_with_the_other_columns_held_fixed(start):
     text, spec = start(f"x,toll,comfort,rank\n{rows}")
     assert directions(spec) == {"x": 1, "toll": -1, "comfort": -1}
     assert "against the name" in text
+
+
+@pytest.mark.parametrize("shape", TABLES)
+def test_a_published_table_gives_a_spec_that_says_what_it_does(start, shape):
+    table = TABLES[shape]
+    text, spec = start(table.text)
+    assert "|".join(spec.points.names) == table.names
+    assert "|".join("=+-"[each.direction] + each.name for each in spec.criteria) == table.criteria
+    assert len(spec.statements) == table.statements
+    loaded = prefdsl.loads(text)
+    assert all(result.answer for result in loaded.run().results)
+    if table.weights:
+        lows, highs, signs = np.array([(c.low, c.high, c.direction) for c in spec.criteria]).T
+        shares = (spec.points.values - np.where(signs > 0, lows, highs)) / (highs - lows) * signs
+        scores = loaded.model().score(spec.points.values)
+        assert scores == pytest.approx(shares @ table.weights / 100, abs=1e-6)

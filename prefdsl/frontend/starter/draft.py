@@ -1,24 +1,27 @@
-"""Writes the spec, for a table of alternatives or one of pairs, and checks it."""
+"""Writes the spec, for a table of alternatives, of pairs or of choices, and checks it."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from prefdsl.frontend.files import Files
 from prefdsl.frontend.formatter import format_text
 from prefdsl.frontend.loader import check_text
-from prefdsl.frontend.names import fold, quoted, shown, write_name
-from prefdsl.frontend.starter import guesses
-from prefdsl.frontend.starter.criteria import criterion_lines, order_text
-from prefdsl.frontend.starter.outcomes import merit_of, ordered_classes
-from prefdsl.frontend.tables.clauses import Layout
-from prefdsl.frontend.tables.layout import no_rows
-from prefdsl.frontend.tables.notation import read_number
-from prefdsl.frontend.tables.reading import open_table
+from prefdsl.frontend.names import quoted, shown, write_name
+from prefdsl.frontend.starter.criteria import Proposal, one_line_name, proposal
+from prefdsl.frontend.starter.leanings import leanings
+from prefdsl.frontend.starter.opening import opened
+from prefdsl.frontend.starter.outcomes import outcomes_in
+from prefdsl.frontend.starter.remarks import Remarks, remarks_in_titles
+from prefdsl.frontend.starter.roles import left_out, names_column, unusable_columns
+from prefdsl.frontend.starter.tasks import Tasks, tasks_in
+from prefdsl.frontend.starter.weights import weight_lines
+from prefdsl.frontend.tables.clauses import UNSTATED, Layout, Warn, ignore
+from prefdsl.frontend.tables.numbers import NumberColumns
 from prefdsl.frontend.tables.row_names import name_column
-from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 _OPENING = """\
@@ -28,106 +31,137 @@ _OPENING = """\
 _WHAT_A_TABLE_NEEDS = (
     "give `init` the table of alternatives, with a column of numbers that differ between rows"
 )
+_DRAFT = "<init>"
 
 
 def starter_spec(
-    table_path: str | os.PathLike[str], sheet: str | None = None, decimal: str | None = None
+    table_path: str | os.PathLike[str],
+    stated: Layout = UNSTATED,
+    sources: dict[str, str] | None = None,
+    warn: Warn = ignore,
 ) -> str:
     """The spec names the table as `table_path` does, so it belongs in the current folder."""
     file = Path(table_path).as_posix()
-    table = open_table(file, Files(), Span(file), Selection((), Layout(sheet, decimal=decimal)))
-    if not len(table):
-        raise InputError(no_rows(Span(file, table.header_line)))
-    prefixes = _pair_prefixes(table)
-    source = f"from {quoted(file)}"
-    source += f" sheet {quoted(table.sheet)}" if table.sheet else ""
-    source += f" decimal {decimal}" if decimal else ""
-    criteria, rest = (
-        _for_pairs(table, source, *prefixes) if prefixes else _for_alternatives(table, source)
-    )
-    if not any(line.startswith("criterion") for line in criteria):
-        faults = [line.partition("  # left out for ")[2] for line in criteria]
-        hint = next(filter(None, faults), _WHAT_A_TABLE_NEEDS)
-        message = "no column of the table can be a criterion"
-        raise InputError(Diagnostic("no-criteria", message, Span(file, table.header_line), hint))
+    table, remarks, comments = opened(file, Files(sources=sources), stated, warn)
+    if tasks := tasks_in(table):
+        lines = _for_tasks(table, tasks, comments)
+    else:
+        lines = _for_alternatives(table, remarks, comments)
     heading = f"# A starting spec for {shown(Path(file).name)}."
-    text = format_text("\n".join([heading, _OPENING, "", *criteria, "", *rest]), "<init>")
-    checked = check_text(text, "<init>")
-    if checked.spec is None:
-        raise InputError(*checked.diagnostics)
+    text = "\n".join([heading, _OPENING, "", *lines])
+    try:
+        text = format_text(text, _DRAFT)
+        diagnostics = check_text(text, _DRAFT).diagnostics
+    except InputError as error:
+        diagnostics = error.diagnostics
+    header = Span(file, table.locate(table.header_line, 0).line)
+    errors = [_moved(each, header) for each in diagnostics if each.severity == "error"]
+    if errors:
+        raise InputError(*errors)
+    for warning in diagnostics:
+        if warning.span and warning.span.file != _DRAFT:
+            warn(warning)
     return text
 
 
-def _for_alternatives(table: Table, source: str) -> tuple[list[str], list[str]]:
-    names = _names(table)
-    rank, label = _titled(table, guesses.RANK_TITLES), _titled(table, guesses.CLASS_TITLES)
-    classes = [] if label is None else ordered_classes(table, label)
-    label = label if classes else None
-    merit = merit_of(table, rank, label, classes)
-    columns = [i for i, title in enumerate(table.header) if title and i not in (names, rank, label)]
-    criteria = criterion_lines(table, [(table.header[i], [i]) for i in columns], merit)
+def _moved(error: Diagnostic, header: Span) -> Diagnostic:
+    """The user never sees a draft that fails, so its errors belong to the table's header."""
+    labels = tuple(label for label in error.labels if label.span.file != _DRAFT)
+    is_in_table = error.span and error.span.file != _DRAFT
+    return replace(error, span=error.span if is_in_table else header, labels=labels)
 
-    rest = [f"alternatives {source}", ""]
-    if names is not None and names != name_column(table, ()):
-        rest[0] += f" named by {write_name(table.header[names])}"
-    if rank is not None:
-        rest += [f"prefer lowest {write_name(table.header[rank])}  # GUESS: 1 is the best"]
-    if label is not None:
-        rest += [f"classes {order_text(classes)}  # GUESS: worst first"]
-        rest += [f"assign by {write_name(table.header[label])}"]
-    if rank is not None or label is not None:
-        queries = ["query fit", "query rank" if label is None else "query sort"]
-        return criteria, [
-            *rest,
-            "",
-            "# One function, fitted to the table.",
-            "model m = uta",
-            "",
-            *queries,
-        ]
+
+def _for_alternatives(table: Table, remarks: Sequence[Remarks], comments: list[str]) -> list[str]:
+    unusable = unusable_columns(table)
+    names, outcomes = names_column(table, unusable), outcomes_in(table, unusable)
+    unusable = {at: why for at, why in (unusable | outcomes.unusable).items() if at != names}
+    taken = {names, *unusable, *outcomes.columns}
+    titled = [(title, [at]) for at, title in enumerate(table.header) if title and at not in taken]
+    proposals = _proposals(
+        table, titled, [remarks[at] for _, (at,) in titled], outcomes.merit, comments
+    )
+    weights = weight_lines(proposals)
+    lines = _criterion_lines(table, proposals, unusable)
+    source = _source(table, proposals, comments)
+    used = [each.columns[0] for each in proposals if each.is_used]
+    if names is not None and table.header[names] and names != name_column(table, used):
+        source += f" named by {write_name(table.header[names])}"
+    lines += ["", *comments, f"alternatives {source}", "", *weights, "", *outcomes.lines, ""]
+    if outcomes.lines or weights:
+        what = "fitted to the table" if outcomes.lines else "the weighted sum"
+        queries = ["query fit", "query sort" if outcomes.sorts else "query rank"]
+        return [*lines, f"# One function, {what}.", "model m = uta", "", *queries]
     examples = ["1", "2"] if names is None else [*table.texts(names)[:2], "B", "B"]
-    first, second = (write_name(" ".join(name.split())) for name in examples[:2])
-    rest += ["# Say what you prefer, for example:", f"# prefer {first} > {second}", ""]
-    rest += ["# Every additive function that agrees with you.", "model m = robust"]
-    return criteria, [*rest, "", "query best"]
+    first, second = map(one_line_name, examples[:2])
+    lines += ["# Say what you prefer, for example:", f"# prefer {first} > {second}", ""]
+    lines += ["# Every additive function that agrees with you.", "model m = robust"]
+    return [*lines, "", "query best"]
 
 
-def _for_pairs(table: Table, source: str, better: str, worse: str) -> tuple[list[str], list[str]]:
-    titles = [title[len(better) + 1 :] for title in table.header if title.startswith(f"{better}_")]
-    pairs = [
-        [table.header.index(f"{side}_{title}") for side in (better, worse)] for title in titles
+def _for_tasks(table: Table, tasks: Tasks, comments: list[str]) -> list[str]:
+    remarks = remarks_in_titles([title for title, _ in tasks.columns])
+    proposals = _proposals(table, tasks.columns, remarks, tasks.merit, comments)
+    lines = _criterion_lines(table, proposals, tasks.unusable)
+    parts = [tasks.keyword, _source(table, proposals, comments), *tasks.clauses]
+    if tasks.person is not None:
+        parts += [f"per {write_name(table.header[tasks.person])}"]
+    lines += ["", *comments, f"{' '.join(parts)}  # GUESS: {tasks.reason}", ""]
+    return [*lines, "# One fitted function.", "model m = uta", "", "query fit"]
+
+
+def _proposals(
+    table: Table,
+    titled: Sequence[tuple[str, list[int]]],
+    remarks: Sequence[Remarks],
+    merit: Floats | None,
+    comments: list[str],
+) -> list[Proposal]:
+    """Where `1,400` has two readings, a decimal mark is declared, if that leaves fewer faults."""
+    found = leanings(table, [columns for _, columns in titled], merit)
+
+    def read(mark: str) -> list[Proposal]:
+        table.decimal_mark, table.gaps_are_unknown = mark, True
+        numbers = NumberColumns(table, [column for _, columns in titled for column in columns])
+        rows = zip(titled, remarks, found, strict=True)
+        return [proposal(*named, own, leaning, table, numbers) for named, own, leaning in rows]
+
+    proposals = read(table.decimal_mark)
+    faults = [each.fault for each in proposals if each.fault]
+    doubts = [each for each in faults if each.code == "ambiguous-number" and "decimal" in each.hint]
+    if doubts and not table.decimal_mark:
+        decimal = (
+            "comma" if table.separator == ";" or "decimal comma" in doubts[0].hint else "point"
+        )
+        again = read("," if decimal == "comma" else ".")
+        if sum(each.fault is not None for each in again) < len(faults):
+            comments.append(f"# GUESS: the decimal mark is a {decimal}. {doubts[0].message}.")
+            table.layout = table.layout._replace(decimal=decimal)
+            return again
+    return proposals
+
+
+def _criterion_lines(
+    table: Table, proposals: Sequence[Proposal], unusable: dict[int, str]
+) -> list[str]:
+    if not any(each.is_used for each in proposals):
+        if faults := [each.fault for each in proposals if each.fault]:
+            raise InputError(*faults)
+        message = "no column of the table can be a criterion"
+        span = Span(table.file, table.locate(table.header_line, 0).line)
+        raise InputError(Diagnostic("no-criteria", message, span, _WHAT_A_TABLE_NEEDS))
+    lines = [each.line() for each in proposals]
+    return lines + [
+        left_out(table.header[at], why) for at, why in sorted(unusable.items()) if table.header[at]
     ]
-    merit = np.repeat([1.0, 0.0], len(table))
-    criteria = criterion_lines(table, list(zip(titles, pairs, strict=True)), merit)
-    statement = f"prefer {write_name(better)} > {write_name(worse)} {source}"
-    if (group := _titled(table, guesses.GROUP_TITLES)) is not None:
-        statement += f" per {write_name(table.header[group])}"
-    rest = [f"{statement}  # GUESS: the first is the better", ""]
-    return criteria, [*rest, "# One fitted function.", "model m = uta", "", "query fit"]
 
 
-def _pair_prefixes(table: Table) -> list[str]:
-    """Two prefixes, the winner first, that head the same columns."""
-    suffixes: dict[str, set[str]] = {}
-    for prefix, _, suffix in (title.partition("_") for title in table.header):
-        if prefix and suffix:
-            suffixes.setdefault(prefix, set()).add(suffix)
-    twins = [p for p, own in suffixes.items() if list(suffixes.values()).count(own) == 2]
-    twins.sort(key=lambda prefix: fold(prefix) not in guesses.WINNER_TITLES)
-    return twins if len(twins) == 2 and fold(twins[0]) in guesses.WINNER_TITLES else []
-
-
-def _titled(table: Table, titles: tuple[str, ...]) -> int | None:
-    return next((i for i, title in enumerate(table.header) if fold(title) in titles), None)
-
-
-def _names(table: Table) -> int | None:
-    """The first column whose cells all differ and are words, or are titled as names."""
-    for column, title in enumerate(table.header):
-        texts = table.texts(column)
-        is_unique = "" not in texts and len(set(texts)) == len(texts)
-        is_words = 2 * sum(read_number(text) is None for text in texts[:100]) > len(texts[:100])
-        if is_unique and (is_words or fold(title) in guesses.NAME_TITLES):
-            return column
-    first = name_column(table, ())
-    return first if first is not None and fold(table.header[first]) in guesses.NAME_TITLES else None
+def _source(table: Table, proposals: Sequence[Proposal], comments: list[str]) -> str:
+    layout = table.layout
+    if gappy := [shown(each.title) for each in proposals if each.is_used and each.has_gaps]:
+        layout = layout._replace(gaps_are_unknown=True)
+        comments.append(
+            f"# GUESS: the gaps under {', '.join(gappy)} are values that are not known."
+        )
+    if layout.header_row == 1:
+        layout = layout._replace(header_row=None)
+    return " ".join([f"from {quoted(table.file)}", *layout.clauses()])

@@ -42,11 +42,11 @@ class Reading(NamedTuple):
 def read_number(text: str, unit: str = "") -> Reading | None:
     """The number may have a currency or percent sign, or else the given unit."""
     text = text.translate(_TIDY).strip()
-    if unit and (measured := _with_unit(unit).fullmatch(text)):
+    if unit and not _is_sign(unit) and (measured := _with_unit(unit).fullmatch(text)):
         text = measured[1] or measured[2]
     if negative := _NEGATIVE.fullmatch(text):
         text = "-" + (negative[1] or negative[2]).strip()
-    signs = [c for c in {*text[:2], *text[-1:]} if c == "%" or unicodedata.category(c) == "Sc"]
+    signs = [c for c in {*text[:2], *text[-1:]} if _is_sign(c)]
     sign = signs[0] if len(signs) == 1 else ""
     if sign:
         text = re.sub(rf"^([+-]?) *{re.escape(sign)} *| *{re.escape(sign)}$", r"\1", text, count=1)
@@ -61,6 +61,10 @@ def read_number(text: str, unit: str = "") -> Reading | None:
     return None
 
 
+def _is_sign(text: str) -> bool:
+    return text == "%" or (len(text) == 1 and unicodedata.category(text) == "Sc")
+
+
 def unit_of(text: str) -> str:
     """What stands with the number in `8GB` or `EUR 5`; empty if the text is no such thing."""
     match = _MEASURE.fullmatch(text.translate(_TIDY))
@@ -69,9 +73,9 @@ def unit_of(text: str) -> str:
 
 @lru_cache
 def _with_unit(unit: str) -> re.Pattern[str]:
-    """`8GB`, `EUR 5`, and `1 day` under `days`. A percent sign is left for the column to judge."""
+    """`8GB`, `EUR 5`, and `1 day` under `days`."""
     stem = re.fullmatch(r"([^\W\d]{3,}?)s?", unit)
-    name = f"{stem[1]}s?" if stem else re.escape(unit) if unit != "%" else "(?!)"
+    name = f"{stem[1]}s?" if stem else re.escape(unit)
     return re.compile(rf"(.*[0-9]) ?{name}|{name} ?([-+]?[0-9].*)", re.IGNORECASE)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.numerals import value_key
+from prefdsl.frontend.tables import row_search
 from prefdsl.frontend.tables.intervals import (
     GAPS,
     gap_hint,
@@ -15,18 +16,11 @@ from prefdsl.frontend.tables.intervals import (
     splits,
     with_ends_apart,
 )
-from prefdsl.frontend.tables.numbers import NumberColumns, Numbers, is_amount, rough_numbers
-from prefdsl.frontend.tables.odd_rows import (
-    SECOND_TABLE,
-    OddRows,
-    report,
-    rows_of_odd_numbers,
-    rows_of_scales,
-    rows_without_values,
-)
+from prefdsl.frontend.tables.numbers import NumberColumns, Numbers, is_amount
+from prefdsl.frontend.tables.odd_rows import report
 from prefdsl.frontend.tables.percentages import refuse_stored_fractions
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Cells, Table
-from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label
 from prefdsl.ir.statements import NONE
@@ -65,55 +59,30 @@ def _as_typed(
         highs.append(high)
         if criterion.declared_range and not criterion.levels:
             errors += _outside_range(table, column, criterion, low[0], high[0])
+    is_value = list(map(_value_test, criteria))
     if errors:
         # A row that is no entry explains its cells' faults better than they do.
-        report(table, columns, odd_rows(table, criteria, columns, are_alternatives))
+        report(table, columns, row_search.among_texts(table, columns, is_value, are_alternatives))
         raise InputError(*errors)
     points = _points(lows, len(table))
-    values = points.values[:, [not criterion.levels for criterion in criteria]]
-    found = []
+    values, found = points.values, []
     if any(low is not high for low, high in zip(lows, highs, strict=True)):
         points = replace(points, upper=_points(highs, len(table)))
-        values = np.where(points.is_unknown, np.nan, points.values)[
-            :, [not c.levels for c in criteria]
-        ]
-        found = rows_of_scales(table, points) if are_alternatives else []
-        if (
-            are_alternatives
-            and table.gaps_are_unknown
-            and np.isinf(points.values).all(axis=1).any()
-        ):
-            found += rows_without_values(table, columns, _are_bare(table, criteria, columns))
-    report(table, columns, found + rows_of_odd_numbers(table, columns, values, are_alternatives))
+        values = np.where(points.is_unknown, np.nan, values)
+        if are_alternatives:
+            found += row_search.rows_of_scales(table, points)
+            found += row_search.rows_without_values(table, columns, is_value)
+    has_numbers = [not criterion.levels for criterion in criteria]
+    values = values if all(has_numbers) else values[:, has_numbers]
+    report(
+        table, columns, found + row_search.among_numbers(table, columns, values, are_alternatives)
+    )
     return points
 
 
-def odd_rows(
-    table: Table, criteria: Sequence[Criterion], columns: Sequence[int], are_alternatives: bool
-) -> list[OddRows]:
-    """In a table whose cells cannot all be read."""
-    found = rows_without_values(table, columns, _are_bare(table, criteria, columns))
-    rows = found[-1].first if found and found[-1].what == SECOND_TABLE else len(table)
-    values = np.reshape([rough_numbers(table, column) for column in columns], (len(columns), -1)).T
-    is_numeric = np.isfinite(values).any(axis=0)
-    numeric = rows_of_odd_numbers(
-        table.take(list(range(rows))), columns, values[:rows, is_numeric], are_alternatives
-    )
-    return sorted({odd.first: odd for odd in (*found, *numeric)}.values())
-
-
-def _are_bare(table: Table, criteria: Sequence[Criterion], columns: Sequence[int]) -> Bools:
-    """The rows in which no criterion has a value, a `?` or an interval."""
-    rows = list(range(len(table)))
-    for criterion, column in zip(criteria, columns, strict=True):
-        texts, find = table.texts(column), _ends_finder(criterion.levels)
-        bare = {
-            text
-            for text in {texts[row] for row in rows} - {"?"}
-            if (find(text) is None if criterion.levels else not is_amount(text))
-        }
-        rows = [row for row in rows if texts[row] in bare]
-    return np.isin(np.arange(len(table)), rows)
+def _value_test(criterion: Criterion) -> Callable[[str], bool]:
+    find = _ends_finder(criterion.levels)
+    return (lambda text: find(text) is not None) if criterion.levels else is_amount
 
 
 def column_ends(

@@ -1,0 +1,188 @@
+"""Tables of pairs or of choices, long or wide, and the statement that reads each."""
+
+import re
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from prefdsl.frontend.names import fold, shown, write_name
+from prefdsl.frontend.starter import guesses
+from prefdsl.frontend.starter.roles import holds_amounts, titled
+from prefdsl.frontend.tables.choice_layout import suffix_after, wide_options
+from prefdsl.frontend.tables.conditions import distinct_texts, truth
+from prefdsl.frontend.tables.table import Table
+from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.diagnostics import Diagnostic, InputError
+
+_MOST_OPTIONS = 30
+_KEYS_TRIED = 8
+"""People and tasks are looked for among this many first columns."""
+_TASKS_THAT_TELL = 8
+"""With this many, one mark in each task is no chance, whatever the column of marks is called."""
+
+
+class Tasks(NamedTuple):
+    keyword: str
+    """The statement, up to its `from`."""
+    clauses: list[str]
+    reason: str
+    columns: list[tuple[str, list[int]]]
+    """Each criterion's name, and its column for each side or option."""
+    merit: Floats
+    """1 for what was chosen, going down the columns of one option and then of the next."""
+    person: int | None
+    unusable: dict[int, str]
+
+
+def tasks_in(table: Table) -> Tasks | None:
+    tasks = _pairs(table) or _long(table) or _wide(table)
+    if tasks is None:
+        _refuse_other_choices(table)
+    return tasks
+
+
+def _person(table: Table) -> int | None:
+    """An ID that differs in every row numbers the tasks, and not the people."""
+    return next(
+        (
+            at
+            for at in titled(table, guesses.PERSON)
+            if fold(table.header[at]) != "id" or len(set(table.texts(at))) < len(table)
+        ),
+        None,
+    )
+
+
+def _pairs(table: Table) -> Tasks | None:
+    """Two prefixes, one of them the winner's, head the same columns."""
+    suffixes: dict[str, list[str]] = {}
+    for prefix, _, suffix in (title.partition("_") for title in table.header):
+        if prefix and suffix:
+            suffixes.setdefault(prefix, []).append(suffix)
+    for better, worse in permutations(suffixes, 2):
+        if guesses.is_titled(better, guesses.WINNER) and {*suffixes[better]} == {*suffixes[worse]}:
+            columns = [
+                (title, [table.header.index(f"{side}_{title}") for side in (better, worse)])
+                for title in suffixes[better]
+            ]
+            keyword = f"prefer {write_name(better)} > {write_name(worse)}"
+            merit = np.repeat([1.0, 0.0], len(table))
+            return Tasks(keyword, [], "the first is the better", columns, merit, _person(table), {})
+    return None
+
+
+def _long(table: Table) -> Tasks | None:
+    """One column marks exactly one row in each group of rows that one or two others make."""
+    found = {at: distinct_texts(table, at) for at, title in enumerate(table.header) if title}
+    keys = [at for at, (texts, _) in found.items() if "" not in texts and len(texts) < len(table)]
+    named, person = titled(table, guesses.CHOSEN), _person(table)
+    for chosen in sorted(found, key=lambda at: at not in named):
+        texts, place = found[chosen]
+        if any(text and truth(text) is None for text in texts):
+            continue
+        is_chosen = np.array([bool(truth(text)) for text in texts])[place]
+        if is_chosen.sum() < (1 if chosen in named else _TASKS_THAT_TELL):
+            continue
+        for who, key in _groupings([at for at in keys if at != chosen], person):
+            task = found[key][1] + len(table) * (0 if who is None else found[who][1])
+            task = np.unique(task, return_inverse=True)[1]
+            if (np.bincount(task, is_chosen) == 1).all() and len(task) >= 2 * (task.max() + 1):
+                rest = [at for at in found if at not in (who, key, chosen)]
+                idle = {at: why for at in rest if (why := _idle(table, at, found[at][1], task))}
+                clauses = [_clause(table, "chosen", chosen), _clause(table, "task", key)]
+                columns = [(table.header[at], [at]) for at in rest if at not in idle]
+                reason = "a row for each option"
+                return Tasks("choices", clauses, reason, columns, is_chosen * 1.0, who, idle)
+    return None
+
+
+def _groupings(keys: list[int], person: int | None) -> list[tuple[int | None, int]]:
+    """The columns of people and of tasks to try. People with one task each are just tasks."""
+    tried = [at for at in keys if at != person][:_KEYS_TRIED]
+    alone = [] if person is None else [(None, person)]
+    return [*alone, *((person, key) for key in tried), *permutations(tried, 2)]
+
+
+def _clause(table: Table, keyword: str, column: int) -> str:
+    return f"{keyword} {write_name(table.header[column])}"
+
+
+def _idle(table: Table, column: int, place: Ints, task: Ints) -> str:
+    """Why a column of a long table is no criterion, if it is none."""
+    pairs = len(np.unique(task * len(table) + place))
+    if pairs == task.max() + 1:
+        return "it is the same within each task"
+    is_number = guesses.is_titled(
+        table.header[column], rf"alt\w*|option|concept|profile|{guesses.ID}"
+    )
+    if is_number and (
+        holds_amounts(table, column) or all(len(text) == 1 for text in table.texts(column))
+    ):
+        return "it numbers the options"
+    return ""
+
+
+def _wide(table: Table) -> Tasks | None:
+    """The cells of one column are the endings of the others' titles."""
+    for chosen in titled(table, guesses.CHOSEN):
+        title = table.header[chosen]
+        picks = [fold(suffix_after(title, text) or text) for text in table.texts(chosen)]
+        endings = set(picks) - {""}
+        if not 0 < len(endings) <= _MOST_OPTIONS:
+            continue
+        ending = re.compile(
+            rf"(.+?)[ _.-]*({'|'.join(map(re.escape, sorted(endings)))})", re.IGNORECASE
+        )
+        stems = list(
+            dict.fromkeys(found[1] for found in map(ending.fullmatch, table.header) if found)
+        )
+        options = {fold(key): own for key, own in wide_options(table.header, stems).items()}
+        picked = [options.get(key, [None] * len(stems)) for key in endings]
+        shared = [at for at, stem in enumerate(stems) if all(own[at] is not None for own in picked)]
+        options = {
+            key: own for key, own in options.items() if all(own[at] is not None for at in shared)
+        }
+        if shared and len(options) > 1:
+            columns = [
+                (stems[at], [own[at] or 0 for own in options.values()])
+                for at in shared
+                if not guesses.is_titled(stems[at], "av(ail(able)?)?|alt|option")
+            ]
+            merit = np.concatenate([np.array(picks) == key for key in options]) * 1.0
+            person = _person(table)
+            used = {chosen, person, *(at for _, own in columns for at in own)}
+            unusable = {
+                at: "it is not given for each option"
+                for at, title in enumerate(table.header)
+                if title and at not in used
+            }
+            return Tasks(
+                "choices",
+                [_clause(table, "chosen", chosen)],
+                "a row for each task",
+                columns,
+                merit,
+                person,
+                unusable,
+            )
+    return None
+
+
+def _refuse_other_choices(table: Table) -> None:
+    """A column of choices must not pass for a criterion, though neither layout fits it."""
+    for chosen in titled(table, guesses.CHOSEN):
+        title, picks = shown(table.header[chosen]), {*map(fold, table.texts(chosen))} - {""}
+        starts = [fold(other) for other in table.header]
+        if all(truth(pick) is not None for pick in picks) and titled(table, guesses.TASK):
+            message = (
+                f"the rows seem to be the options of tasks, but {title} does not mark one each"
+            )
+            hint = "mark exactly one row of each task with 1, TRUE or yes"
+        elif len(picks) > 1 and all(sum(s.startswith(pick) for s in starts) > 1 for pick in picks):
+            message = f"{title} picks an option in each row, but the options start the titles"
+            hint = "end each title with its option, as in `price_A` and `price_B`"
+        else:
+            continue
+        span = table.locate(table.header_line, chosen)
+        raise InputError(Diagnostic("wrong-layout", message, span, hint))

@@ -1,0 +1,169 @@
+"""Finds the rows that are no entries. Those of numbers are looked for at a table's two ends."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from prefdsl.frontend.names import fold
+from prefdsl.frontend.tables import odd_rows as odd
+from prefdsl.frontend.tables import row_tests as tests
+from prefdsl.frontend.tables.header import matches
+from prefdsl.frontend.tables.intervals import GAPS
+from prefdsl.frontend.tables.numbers import rough_numbers
+from prefdsl.frontend.tables.odd_rows import OddRows, label_column, label_of
+from prefdsl.frontend.tables.table import Table
+from prefdsl.ir.arrays import Bools, Floats
+from prefdsl.ir.criteria import Points
+
+_TOTALS = re.compile(r"(grand )?totals?|sum|average|avg|mean")
+_WEIGHTS = re.compile(r"\b(weight(s|ing)?|importance)\b")
+_ROWS_AT_EACH_END = 6
+_BODY_ROWS = 500
+_TELLING_CELLS = 6
+"""Fewer do not show a scale."""
+
+
+IsValue = Callable[[str], bool]
+
+
+def among_texts(
+    table: Table, columns: Sequence[int], is_value: Sequence[IsValue], are_alternatives: bool
+) -> list[OddRows]:
+    """In a table whose cells cannot all be read."""
+    found = rows_without_values(table, columns, is_value)
+    rows = found[-1].first if found and found[-1].what == odd.SECOND_TABLE else len(table)
+    values = np.array([rough_numbers(table, column)[:rows] for column in columns]).T
+    values = values[:, np.isfinite(values).any(axis=0)]
+    found += among_numbers(table.take(list(range(rows))), columns, values, are_alternatives)
+    return sorted({each.first: each for each in found}.values())
+
+
+def rows_without_values(
+    table: Table, columns: Sequence[int], is_value: Sequence[IsValue]
+) -> list[OddRows]:
+    """In a file, the rows in which no criterion has a value, a `?` or an interval."""
+    bare = list(range(len(table) if table.row_number else 0))
+    for column, can_read in zip(columns, is_value, strict=True):
+        texts = table.texts(column) if bare else []
+        unread = {text for text in {texts[row] for row in bare} - {"?"} if not can_read(text)}
+        bare = [row for row in bare if texts[row] in unread]
+    entries = np.setdiff1d(np.arange(len(table)), bare)
+    if not len(entries) or len(bare) > len(entries) + _ROWS_AT_EACH_END:
+        return []
+    found: list[OddRows] = []
+    titles = [table.header[column] for column in columns]
+    for row in bare:
+        texts = [table.text(row, column) for column in columns]
+        if len(columns) < 2 and not matches(texts, titles):
+            continue
+        has_words = any(text.lower() not in GAPS for text in texts)
+        if has_words and entries[0] < row < entries[-1] and _is_new_table(table, row, columns):
+            first = int(entries[entries < row][-1]) + 1  # with any caption
+            return [
+                *(each for each in found if each.first < first),
+                OddRows(first, len(table) - 1, odd.SECOND_TABLE),
+            ]
+        found.append(OddRows(row, row, odd.WORDS if has_words else odd.EMPTY))
+    return found
+
+
+def _is_new_table(table: Table, row: int, columns: Sequence[int]) -> bool:
+    """The rows below come again under the same names, as they do when they are normalised."""
+    column = label_column(table, row + 1, columns)
+    names = [] if column is None else table.texts(column)
+    return bool(names) and names[row + 1] in names[:row]
+
+
+def among_numbers(
+    table: Table, columns: Sequence[int], values: Floats, are_alternatives: bool
+) -> list[OddRows]:
+    """`values` has the criteria that take numbers, and is not finite where a cell is no number."""
+    rows = range(len(table) if len(table) > 2 else 0)
+    ends = sorted({*rows[:_ROWS_AT_EACH_END], *rows[-_ROWS_AT_EACH_END:]})
+    labels = {row: fold(label_of(table, row, columns)).rstrip(" :(%)") for row in ends}
+    is_plain = np.isfinite(values).all(axis=1)
+    # Only in a file, or in a frame with labels, is a row judged by its numbers alone.
+    is_judged = (
+        are_alternatives
+        and table.takes_clauses
+        and (table.row_number is not None or any(labels.values()))
+    )
+    is_body = is_plain.copy()
+    is_body[ends] &= ~(tests.are_signs(values[ends]) | tests.are_shares(values[ends]))
+    body = values[np.flatnonzero(is_body)[:_BODY_ROWS]]
+    found = []
+    for row, label in labels.items():
+        if _WEIGHTS.fullmatch(label):
+            is_share = 0 < values[row].sum() <= 1.005 or tests.are_shares(values[row])
+            verdict = (odd.WEIGHTS, True) if is_share or is_judged else None
+        elif not is_plain[row] or not values.shape[1]:
+            continue
+        elif _TOTALS.fullmatch(label):
+            verdict = (odd.SUMMARY, True) if _sums_up(row, values, is_plain) else None
+        else:
+            verdict = _verdict(row, label, values, is_body, body) if is_judged else None
+        if verdict and _is_named_once(table, row, columns):
+            found.append(OddRows(row, row, *verdict))
+    if is_judged:
+        is_plain[[each.first for each in found]] = False
+        is_suspect = bool(found or table.layout.skipped)
+        small = _small_rows(values, np.flatnonzero(is_plain).tolist(), is_suspect)
+        found += [each for each in small if _is_named_once(table, each.first, columns)]
+    return sorted(found)
+
+
+def _sums_up(row: int, values: Floats, is_plain: Bools) -> bool:
+    # One column is evidence enough in the last row, where totals belong.
+    enough = np.all if row + 1 < len(values) else np.any
+    sides = values[:row][is_plain[:row]], values[row + 1 :][is_plain[row + 1 :]]
+    fits = (tests.is_sum_or_mean(values[row], side) for side in sides if len(side))
+    return any(len(fit) and enough(fit) for fit in fits)
+
+
+def _verdict(
+    row: int, label: str, values: Floats, is_body: Bools, body: Floats
+) -> tuple[str, bool] | None:
+    own = values[row]
+    if is_body[row]:
+        if len(values) > _BODY_ROWS:
+            return None
+        inner = slice(row) if 2 * row >= len(values) else slice(row + 1, None)
+        others = values[inner][is_body[inner]]
+        return (odd.SUMMARY, True) if len(others) and tests.is_statistic(own, others) else None
+    if len(body) < 2 or tests.are_shares(body).any():
+        return None
+    if tests.are_signs(own):
+        return (odd.DIRECTIONS, True) if tests.holds_directions(own, body) else None
+    if _WEIGHTS.search(label):
+        return odd.WEIGHTS, True
+    if tests.is_off_scale(own, body):
+        return odd.WEIGHTS, body.size >= _TELLING_CELLS
+    return (odd.WEIGHTS, False) if tests.has_odd_sum(own, body) else None
+
+
+def _small_rows(values: Floats, rows: list[int], is_suspect: bool) -> Iterator[OddRows]:
+    for order in rows[:_BODY_ROWS], rows[: -_BODY_ROWS - 1 : -1]:
+        for count in range(min(_ROWS_AT_EACH_END, len(order) - 3), 0, -1):
+            block, body = values[order[:count]], values[order[count:]]
+            if tests.are_small(block, body, is_suspect=is_suspect):
+                yield from (OddRows(row, row, odd.SMALL, False) for row in order[:count])
+                break
+
+
+def _is_named_once(table: Table, row: int, columns: Sequence[int]) -> bool:
+    column = label_column(table, row, columns)
+    return column is None or table.texts(column).count(table.text(row, column)) == 1
+
+
+def rows_of_scales(table: Table, points: Points) -> list[OddRows]:
+    """A first or last row such as `1-5, 0-100`, in a file that has no other interval."""
+    if points.upper is None or table.row_number is None or points.values.shape[1] < 2:
+        return []
+    lows, highs = points.values, points.upper.values
+    vague = np.flatnonzero((points.is_unknown & np.isfinite(lows)).any(axis=1)).tolist()
+    if vague not in ([0], [len(table) - 1]) or len(table) < 3:
+        return []
+    (row,) = vague
+    inside = (lows[row] <= lows) & (highs <= highs[row]) | np.isinf(lows)
+    return [OddRows(row, row, odd.SCALES, False)] if inside.all() else []
