@@ -34,10 +34,7 @@ def points_of_table(
     table: object,
     criteria: Sequence[Criterion],
     sources: dict[str, str] | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
     named_by: str | None = None,
-    *,
     layout: Layout = UNSTATED,
     warn: Warn = ignore,
 ) -> Points:
@@ -48,7 +45,6 @@ def points_of_table(
     if not is_file and (layout.transposed or layout.skipped or layout.header_row is not None):
         message = "only a file is transposed, or has a header row or rows to skip"
         raise InputError(Diagnostic("usage", message, place, "shape the table in Python"))
-    layout = layout._replace(sheet=layout.sheet or sheet, decimal=layout.decimal or decimal)
     selection = Selection(wanted, layout, warn=warn)
     opened = open_table(table, Files(sources=sources), place, selection)
     title_in_order(opened, wanted)

@@ -93,8 +93,11 @@ def table_in(grid: Grid, selection: Selection) -> Table:
     selection.apply_to(table)
     table.advice = lambda: advice(table, top_cells, selection.columns)
     _fill(table, chain(top[start + 1 :], rows), len(header), selection)
-    if layout.transposed:
-        table.lines = np.full(len(table), grid.locate(header_line, 0).line)
+    if layout.transposed and len(table):
+        names = next(
+            (column for column in range(width) if str(table.columns[column][0]).strip()), 0
+        )
+        table.lines = np.full(len(table), table.span(0, names).line)
     set_aside_second_table(table)
     return table
 

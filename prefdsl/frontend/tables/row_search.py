@@ -20,7 +20,7 @@ _TOTALS = re.compile(r"(grand )?totals?|sum|average|avg|mean")
 _WEIGHTS = re.compile(r"\b(weight(s|ing)?|importance)\b")
 _ROWS_AT_EACH_END = 6
 _BODY_ROWS = 500
-_TELLING_CELLS = 6
+_TELLING_ROWS = 3
 """Fewer do not show a scale."""
 
 
@@ -134,11 +134,15 @@ def _verdict(
     if len(body) < 2 or tests.are_shares(body).any():
         return None
     if tests.are_signs(own):
-        return (odd.DIRECTIONS, True) if tests.holds_directions(own, body) else None
+        return (
+            (odd.DIRECTIONS, len(body) >= _TELLING_ROWS)
+            if tests.holds_directions(own, body)
+            else None
+        )
     if _WEIGHTS.search(label):
         return odd.WEIGHTS, True
     if tests.is_off_scale(own, body):
-        return odd.WEIGHTS, body.size >= _TELLING_CELLS
+        return odd.WEIGHTS, len(body) >= _TELLING_ROWS
     return (odd.WEIGHTS, False) if tests.has_odd_sum(own, body) else None
 
 

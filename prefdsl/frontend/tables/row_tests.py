@@ -25,15 +25,17 @@ def are_shares(rows: Floats) -> Bools:
 
 
 def holds_directions(row: Floats, body: Floats) -> bool:
-    """1 and -1, where nothing else is negative."""
-    return bool(len(row) > 1 and are_signs(row) and (body[:, row < 0] >= 0).all())
+    """1 and -1, where nothing else is negative, and the scale is not one around 0."""
+    is_centred = np.isin(body, range(-3, 4)).all() and (body <= 0).any()
+    return bool(len(row) > 1 and (body[:, row < 0] >= 0).all() and not is_centred)
 
 
 def is_off_scale(shares: Floats, body: Floats) -> bool:
     """Whether numbers that add up to 1, or to 100, cannot be an entry that does so by chance."""
     lows, highs = body.min(axis=0), body.max(axis=0)
     if shares.sum() > 1 + _ROUNDING:
-        return bool(((10 * shares < lows) | (shares > 3 * highs)).any())
+        is_far = (shares > 3 * highs) | (100 * shares < lows)
+        return bool(is_far.any() or (10 * shares < lows).sum() > 1)
     return bool((body.sum(axis=1) >= 2).all() and (shares < lows).mean() > 0.5)
 
 

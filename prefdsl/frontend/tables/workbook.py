@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 
 import python_calamine as calamine
 
@@ -38,11 +38,11 @@ def workbook_grid(data: bytes, file: str, selection: Selection) -> Grid:
 def _grid(data: bytes, file: str, selection: Selection) -> Grid:
     named_at, name = selection.named_at, selection.layout.sheet
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(readable(data, file, named_at)))
-    sheet = _fitting(book, selection) if name is None else _named(book, name, named_at)
-    return Grid(file, lambda: _rows(sheet), cell_of(file), sheet=sheet.name)
+    sheet = _fitting(book, file, selection) if name is None else _named(book, name, named_at)
+    return Grid(file, lambda: _rows(sheet, file), cell_of(file), sheet=sheet.name)
 
 
-def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: calamine.CalamineSheet, file: str) -> Iterator[Row]:
     """Neither `#REF!` nor a rank merged over tied rows may pass for an empty cell."""
     margin = [""] * (sheet.start[1] if sheet.start else 0)
     continued = defaultdict(list)
@@ -50,13 +50,31 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
         for line in range(top + 2, bottom + 2) if left == right else ():
             continued[line].append(slice(left, left + 1))
     above: list[object] = []
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    for line, cells in enumerate(rows, start=1):
+    for line, cells in enumerate(_cells(sheet, file), start=1):
         row: list[object] = [*margin, *cells]
         for column in continued.get(line, ()):
             row[column] = above[column]
         above = row
         yield line, row
+
+
+def _cells(sheet: calamine.CalamineSheet, file: str) -> Iterator[Sequence[object]]:
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line in count(1):
+        try:
+            cells = next(rows, None)
+        except BaseException as error:
+            # A panic of the Rust library is no Exception, and its class cannot be imported.
+            if not isinstance(error, OverflowError) and type(error).__name__ != "PanicException":
+                raise
+            message = f"a date or a time in this row of sheet {shown(sheet.name)} is far too large"
+            hint = "correct the cell, or give it the format of a number"
+            raise InputError(
+                Diagnostic("unreadable-file", message, Span(file, line), hint)
+            ) from None
+        if cells is None:
+            return
+        yield cells
 
 
 def _named(book: calamine.CalamineWorkbook, sheet: str, named_at: Span) -> calamine.CalamineSheet:
@@ -69,7 +87,9 @@ def _named(book: calamine.CalamineWorkbook, sheet: str, named_at: Span) -> calam
     return book.get_sheet_by_name(names.names[index], load_merged_cells=True)
 
 
-def _fitting(book: calamine.CalamineWorkbook, selection: Selection) -> calamine.CalamineSheet:
+def _fitting(
+    book: calamine.CalamineWorkbook, file: str, selection: Selection
+) -> calamine.CalamineSheet:
     """The visible sheet that has most of the wanted columns; if none has any, the largest."""
     named_at = selection.named_at
     most, names, best = (-1, 0), [], None
@@ -77,7 +97,7 @@ def _fitting(book: calamine.CalamineWorkbook, selection: Selection) -> calamine.
         if each.visible != calamine.SheetVisibleEnum.Visible:
             continue
         sheet = book.get_sheet_by_name(each.name, load_merged_cells=True)
-        top = list(islice((row for _, row in _rows(sheet) if filled(row)), ROWS_SEARCHED))
+        top = list(islice((row for _, row in _rows(sheet, file) if filled(row)), ROWS_SEARCHED))
         headers = zip(*top, strict=True) if selection.layout.transposed else top
         found = max((matches(row, selection.columns) for row in headers), default=0)
         fit = found, 0 if found else sheet.height * sheet.width
