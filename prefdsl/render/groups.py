@@ -1,5 +1,6 @@
 """One query as many groups answered it: a row for each, and a tally."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -7,11 +8,14 @@ from itertools import groupby
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_text, number, some
 from prefdsl.render.columns import columns_of, labelled, stacked
+from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.outside import groups_outside
+from prefdsl.render.present import on_blocks
 from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.explanation import Tradeoff
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import Best, Dominance, Place, Question, Ranking
 from prefdsl.results.run import Result
@@ -31,8 +35,14 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
         blocks.append(Sentence(f"{first.left} against {first.right}"))
     elif isinstance(first, Expectation):
         blocks.append(Sentence(first.text))
-    blocks.append(Table.of(table))
-    blocks += [_tally(name, table[name]) for name in _TALLIED if name in table][:1]
+    elif isinstance(first, Tradeoff):
+        unit = first.units[1] if first.units[1] not in ("", "level") else "Units"
+        blocks.append(Sentence(f"{unit} of {first.second} for one unit of {first.first}"))
+    if first and (set(table.get("passed", ())) != {True} or "dropped" in table):
+        blocks += [*on_blocks(first), Table.of(table)]
+    tallied = (name for name in _TALLIED if name in table and not isinstance(table[name][0], float))
+    blocks += [_tally(name, table[name]) for name in tallied][:1]
+    blocks += exclusion_blocks(first.excluded if first else None)
     blocks += groups_outside([str(group) for group, answer in answers if answer.outside])
     notes = Counter(note for _, answer in answers for note in answer.notes or ())
     blocks += [
@@ -71,6 +81,9 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
             return {"consistent": answer.consistent, "cause": answer.cause, "drop": drop}
         case Best():
             return {"possible": some(answer.possible), "necessary": some(answer.necessary)}
+        case Tradeoff():
+            rates = {"rate": answer.rate, "lowest": answer.lowest, "highest": answer.highest}
+            return {name: _rate(rate) for name, rate in rates.items() if rate is not None}
         case Dominance():
             return {"pairs decided": answer.relations.decided()}
         case Question():
@@ -84,6 +97,10 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
             unique: dict[str, Cell] = {} if answer.unique is None else {"unique": answer.unique}
             return unique | {f"{name} ": cell for name, cell in _weights(answer).items()}
     return None
+
+
+def _rate(rate: float) -> Cell:
+    return "no limit" if math.isinf(rate) else "none" if math.isnan(rate) else rate
 
 
 def _weights(answer: Fit) -> dict[str, Cell]:

@@ -112,11 +112,11 @@ def _not_one_chosen(
     if not len(chosen):
         hint += ", and see that `where` keeps it" * ("WHERE" in clauses)
         message = f"no option of {task} is chosen"
-        return Diagnostic("not-one-chosen", message, table.span(rows[0], marks), hint)
+        return Diagnostic("wrong-choice", message, table.span(rows[0], marks), hint)
     hint += "; if task numbers repeat between people, add `per COLUMN`" * ("PER" not in clauses)
     message = f"{len(chosen):,} options of {task} are chosen"
     first = Label(table.span(chosen[0], marks), "this one is chosen too")
-    return Diagnostic("not-one-chosen", message, table.span(chosen[1], marks), hint, (first,))
+    return Diagnostic("wrong-choice", message, table.span(chosen[1], marks), hint, (first,))
 
 
 def _wide(scope: Scope, line: Line[ChoicesNode], table: Table, token: Token) -> Options:
@@ -131,16 +131,14 @@ def _wide(scope: Scope, line: Line[ChoicesNode], table: Table, token: Token) -> 
         found = by_suffix(text)
         return by_suffix(suffix_after(table.header[column], text) or "") if found is None else found
 
-    chosen = indices(
-        table, column, find, suffixes, ("unknown-option-column", "an option", "options")
-    )
+    chosen = indices(table, column, find, suffixes, ("wrong-choice", "an option", "options"))
     rows, blocks = [], []
     for option, (suffix, columns) in enumerate(options.items()):
         is_offered = offered_rows(table, suffix, columns)
         for row in np.flatnonzero((chosen == option) & ~is_offered)[:1].tolist():
             message = f"the chosen option {shown(suffix)} is not on offer in this task"
             hint = "fill in its cells, or correct the choice"
-            raise table.cells(column).refusal(row, "not-one-chosen", message, hint)
+            raise table.cells(column).refusal(row, "wrong-choice", message, hint)
         rows.append(np.flatnonzero(is_offered))
         offered = table if is_offered.all() else table.take(rows[-1].tolist())
         blocks.append(points_in(offered, scope.criteria, columns))

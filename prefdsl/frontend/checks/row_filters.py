@@ -74,11 +74,8 @@ def with_holdout_apart(spec: Spec, is_held: Bools) -> Spec:
         return spec
 
     def part(chosen: Bools) -> Spec:
-        statements = spec.statements.take(chosen)
-        points, renumbered = spec.points.used_by(statements.points)
-        criteria = with_observed_ranges(spec.criteria, points)
-        statements = replace(statements, points=renumbered)
-        return replace(spec, criteria=criteria, points=points, statements=statements)
+        own = spec.keeping(chosen).without_spare_points()
+        return replace(own, criteria=with_observed_ranges(spec.criteria, own.points))
 
     return replace(part(~is_held), holdout=replace(part(is_held), rules=(), queries=()))
 

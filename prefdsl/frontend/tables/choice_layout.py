@@ -43,7 +43,7 @@ def marks_in(table: Table, column: int) -> Bools:
             cells = table.cells(column)
             message = f"{shown(text)} under {cells.title} says neither yes nor no"
             hint = "write 1, TRUE or yes for yes, and 0, FALSE, no or nothing for no"
-            raise cells.refusal(cells.texts.index(text), "not-a-mark", message, hint)
+            raise cells.refusal(cells.texts.index(text), "wrong-choice", message, hint)
     return np.array([bool(truth(text)) for text in texts], dtype=bool)[place]
 
 
