@@ -7,12 +7,14 @@ from itertools import groupby
 
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_text, number, some
+from prefdsl.render.chances import chances_in_brief
 from prefdsl.render.columns import columns_of, labelled, stacked
 from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.outside import groups_outside
 from prefdsl.render.present import on_blocks
 from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer
+from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.explanation import Tradeoff
@@ -84,6 +86,8 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
         case Tradeoff():
             rates = {"rate": answer.rate, "lowest": answer.lowest, "highest": answer.highest}
             return {name: _rate(rate) for name, rate in rates.items() if rate is not None}
+        case Chances():
+            return chances_in_brief(answer)
         case Dominance():
             return {"pairs decided": answer.relations.decided()}
         case Question():
