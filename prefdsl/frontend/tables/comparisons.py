@@ -42,7 +42,7 @@ def judged(
     """Levels and classes go by their order. `unread` are the column's cells in rows left out."""
     column = condition.column_in(table)
     texts, place = distinct_texts(table, column)
-    own = next((each for each in criteria if table.find(each.name) == column), None)
+    own = next((each.as_typed for each in criteria if table.find(each.name) == column), None)
     find = ordered_finder(own.levels if own else ())
     is_gap = np.array([text.lower() in SAYS_NOTHING and find(text) is None for text in texts], bool)
     names_a_gap = condition.value.lower() in SAYS_NOTHING and find(condition.value) is None
