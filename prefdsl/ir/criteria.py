@@ -269,7 +269,9 @@ class Points:
 
     def used_by(self, rows: Ints) -> tuple["Points", Ints]:
         """The named points and the given rows alone, and those rows' new numbers. -1 stays."""
-        kept = np.union1d(np.arange(len(self.names)), rows[rows >= 0])
+        # Sorting is many times quicker than the hashing of `np.unique`.
+        kept = np.sort(np.append(np.arange(len(self.names)), rows[rows >= 0]))
+        kept = kept[np.diff(kept, prepend=-1) > 0]
         return self.take(kept, self.names), np.where(rows < 0, rows, np.searchsorted(kept, rows))
 
     def take(self, rows: Ints | list[int] | slice, names: tuple[str, ...] = ()) -> "Points":

@@ -1,6 +1,6 @@
 """Preference statements, stored by column so that a table of 100,000 costs little."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
@@ -94,5 +94,4 @@ class Statements:
         return Span(origin.table, line) if line else origin.span
 
     def _columns(self) -> list[str]:
-        names = (field.name for field in fields(self) if field.name != "origins")
-        return [name for name in names if getattr(self, name) is not None]
+        return [name for name, value in vars(self).items() if isinstance(value, np.ndarray)]
