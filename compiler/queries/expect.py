@@ -9,8 +9,6 @@ from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries import compare
 from prefdsl.compiler.queries.parts import classes_over_parts
-from prefdsl.compiler.queries.standing import contest_of
-from prefdsl.compiler.queries.top_places import rivals_ousting
 from prefdsl.compiler.statements.operands import sides
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import Query
@@ -49,6 +47,9 @@ def _of_place(
     model: SingleFunction | FunctionSet, query: Query, blank: Expectation, top: int
 ) -> Expectation:
     """Ties share the better rank."""
+    from prefdsl.compiler.queries.standing import contest_of  # slow to import
+    from prefdsl.compiler.queries.top_places import rivals_ousting
+
     contest, rank = contest_of(model, query), None
     if contest.is_excluded:
         return replace(blank, passed=False, is_excluded=True)

@@ -49,7 +49,7 @@ def _ranges(model: Model, fit: Fit, notes: list[str]) -> Callable[[CriterionSet]
         if model.rests_on == "statements":
             return _by_peaks(model, notes)
         notes.append(
-            f"The groups' weights have no ranges here, as {listed(free)} may rise or fall;"
+            f"The groups' weights have no ranges here, as there is no direction for {listed(free)};"
             " those under `cone` hold them."
         )
     return lambda group: None

@@ -1,5 +1,6 @@
 """`query improve A`: for each criterion, the nearest value that alone would be enough."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries.marginals import Marginals
 from prefdsl.compiler.queries.standing import marginals_of, standing
 from prefdsl.ir.arrays import Floats, Objects
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.criteria import Criterion, Direction, Points
 from prefdsl.ir.requests import Query
+from prefdsl.ir.spec import Quote
 from prefdsl.results.explanation import Improvement
 
 
@@ -21,7 +23,13 @@ def answer(model: SingleFunction, query: Query) -> Improvement:
     if found.needed or found.class_:
         (row,) = changes_of(marginals_of(model), query.operands, np.array([found.needed]))
         changes = dict(zip(changes, row, strict=True))
-    return Improvement(**vars(found), changes=changes)
+    notes = tuple(
+        f"a new value of {each.name} must also meet `{rule.text}`, on line {rule.line}"
+        for each in model.spec.criteria
+        for rule in model.spec.requirements
+        if found.needed and changes[each.name] is not None and _may_forbid(rule, each)
+    )
+    return Improvement(**vars(found) | {"notes": notes or None}, changes=changes)
 
 
 def changes_of(marginals: Marginals, points: Points, needed: Floats) -> Objects:
@@ -42,3 +50,12 @@ def changes_of(marginals: Marginals, points: Points, needed: Floats) -> Objects:
             values = [near.beside(distance, is_below=side) for distance, side in pairs]
         changes[rows[is_found], at] = values
     return changes
+
+
+def _may_forbid(requirement: Quote, criterion: Criterion) -> bool:
+    """Does it limit the criterion on its better side, as a floor on prices does?"""
+    signs = {Direction.INCREASING: "<=!", Direction.DECREASING: ">=!", Direction.FREE: "<>=!"}
+    condition = (
+        rf'(require|and) "?{re.escape(criterion.name)}"? [{signs[criterion.as_typed.direction]}]'
+    )
+    return re.search(condition, requirement.text, re.IGNORECASE) is not None

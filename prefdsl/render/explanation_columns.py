@@ -2,7 +2,7 @@
 
 import math
 
-from prefdsl.render.blocks import Cell, Columns
+from prefdsl.render.blocks import Cell, Columns, percent, some
 from prefdsl.render.comparisons import by_criterion
 from prefdsl.results.explanation import Explanation, Improvement, Sensitivity, Standing, Tradeoff
 from prefdsl.results.scores import MOST_REASONS, ExplainedScores
@@ -43,7 +43,7 @@ def of_sensitivity(answer: Sensitivity) -> Columns:
 
 def of_tradeoff(answer: Tradeoff) -> Columns:
     figures = {"rate": answer.rate, "lowest": answer.lowest, "highest": answer.highest}
-    return {"first": [answer.first], "second": [answer.second]} | {
+    return {"criterion": [answer.first], "in_units_of": [answer.second]} | {
         name: [_finite(figure)] for name, figure in figures.items() if figure is not None
     }
 
@@ -59,6 +59,20 @@ def of_explained_rows(answer: ExplainedScores) -> Columns:
         for name in names:
             table[f"{name} needed"] = [row.changes and row.changes[name] for row in rows]
     return table
+
+
+def in_brief(answer: Standing | Sensitivity) -> dict[str, Cell]:
+    """One row, for a table of many people."""
+    if isinstance(answer, Sensitivity):
+        return {"first": some(answer.winners)} | {
+            f"{each.name} ": "..".join(percent(end).strip() for end in (each.lowest, each.highest))
+            for each in (*answer.weights, *(answer.groups or ()))
+        }
+    row = {title: cells[0] for title, cells in _standing(answer).items()}
+    if isinstance(answer, Explanation):
+        return row | {"loses most on": ", ".join([*answer.costs][:MOST_REASONS])}
+    assert isinstance(answer, Improvement)
+    return row | {f"{name} ": cell for name, cell in answer.changes.items() if answer.needed}
 
 
 def _standing(answer: Standing) -> Columns:

@@ -71,7 +71,7 @@ def improvement_blocks(answer: Improvement) -> list[Block]:
     blocks.append(Sentence(f"{lead} is enough to {goal}, if all else stays as it is:"))
     blocks.append(Table(("criterion", "now", "needed", "change"), rows))
     if others := [name for name, needed in answer.changes.items() if needed is None]:
-        blocks.append(Sentence(f"No value of {either(others)} is enough by itself."))
+        blocks.append(Sentence(f"No value in the range of {either(others)} is enough by itself."))
     return blocks + _unknown_cells(answer.values)
 
 

@@ -110,3 +110,11 @@ def test_python_takes_partial_profiles_intervals_and_on():
 def test_wrong_calls_are_refused(call, words):
     with pytest.raises(prefdsl.InputError, match=words):
         call(prefdsl.loads(f"{BIDS}model m = margin").model())
+
+
+def test_many_people_get_a_row_each(tmp_path):
+    people = "".join(f"prefer (400, {at + 5}, 0) > (350, 4, 0) by p{at}\n" for at in range(4))
+    text = cli("run", write(tmp_path / "s.pref", BIDS + people + ASKED)).out
+    assert [text.count(f"\n    p{at} ") for at in range(4)] == [ASKED.count("query")] * 4
+    assert text.count(f"Excluded by {RULE}: Cedar.") == 1
+    assert "On soft alone." in text

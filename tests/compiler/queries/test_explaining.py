@@ -225,3 +225,9 @@ def test_score_explain_keeps_text_as_text(tmp_path):
     assert cli("score", spec, table, "--explain", "--json").json["results"][0]["scores"][0][
         "reasons"
     ] == ["y", "=x"]
+
+
+def test_a_floor_on_prices_is_pointed_out_and_a_budget_is_not():
+    for rule, is_noted in ("price >= 330", True), ("price <= 490", False):
+        notes = prefdsl.loads(f"{SHEET}require {rule}").model().improve("Birch").notes
+        assert any(rule in note for note in notes) == is_noted
