@@ -11,7 +11,7 @@ from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.render.weights import group_weight_blocks
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.fit import Accuracy, AdditiveFit, Fit, Piece
+from prefdsl.results.fit import AdditiveFit, Fit, Piece
 
 _POINTS_ON_A_CURVE = 4
 _MOST_POINTS = 7
@@ -48,20 +48,6 @@ def fit_blocks(
     if isinstance(answer, AdditiveFit):
         blocks += [*_marginal_blocks(answer, criteria), *_agreement_blocks(answer)]
     return blocks
-
-
-def accuracy_blocks(answer: Accuracy) -> list[Block]:
-    lead = f"On statements held out of the fit, in {counted(answer.folds, 'fold')}"
-    rows: list[tuple[Cell, ...]] = []
-    if answer.kendall_tau is not None:
-        error = answer.kendall_tau_standard_error or answer.standard_error
-        rows.append(("Kendall's tau", f"{answer.kendall_tau:.3f}", f"{error:.3f}", "0 by chance"))
-    if answer.accuracy is not None:
-        figures = f"{answer.accuracy:.1%}", f"{answer.standard_error:.1%}"
-        rows.append(
-            ("assignments right", *figures, f"{answer.baseline:.1%} by the commonest class")
-        )
-    return [Sentence(f"{lead}:"), Table(("measure", "value", "standard error", "baseline"), rows)]
 
 
 def conflicts_blocks(answer: Conflicts) -> list[Block]:
