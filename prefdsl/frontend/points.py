@@ -8,6 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from prefdsl.frontend.checks.require import exclusions_in
+from prefdsl.frontend.checks.scope import Listing
 from prefdsl.frontend.files import Files
 from prefdsl.frontend.names import Names, shown, suggest
 from prefdsl.frontend.tables.cells import cell_text
@@ -22,7 +24,8 @@ from prefdsl.frontend.tables.table import Table
 from prefdsl.frontend.tables.values import points_in
 from prefdsl.ir.criteria import Criterion, Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
-from prefdsl.ir.spec import Spec
+from prefdsl.ir.rules import Exclusion
+from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.wording import counted
 
 _CALL = Span("<profile>")
@@ -37,8 +40,13 @@ def points_of_table(
     named_by: str | None = None,
     layout: Layout = UNSTATED,
     warn: Warn = ignore,
+    requirements: Sequence[Quote] = (),
+    exclusions: list[tuple[str, Exclusion]] | None = None,
 ) -> Points:
-    """A path, an array, a mapping of columns or a data frame. Every row gets a name."""
+    """A path, an array, a mapping of columns or a data frame. Every row gets a name.
+
+    Rows that fail a requirement are left out, and put into `exclusions` with their names.
+    """
     wanted = [criterion.name for criterion in criteria]
     is_file = isinstance(table, str | os.PathLike)
     place = Span(str(table) if is_file else "<table>")
@@ -55,7 +63,18 @@ def points_of_table(
     if column is None and (titled := opened.find("name")) not in (None, *columns):
         column = titled
     names = row_names(opened, column)
-    return replace(points_in(opened, criteria, columns, are_alternatives=True), names=tuple(names))
+    points = replace(
+        points_in(opened, criteria, columns, are_alternatives=True), names=tuple(names)
+    )
+    if not requirements:
+        return points
+    failed, doubts = exclusions_in(Listing(opened, column, 0), names, requirements, criteria)
+    for doubt in doubts:
+        warn(doubt)
+    if exclusions is not None:
+        exclusions += [(names[each.alternative], each) for each in failed]
+    kept = np.delete(np.arange(len(names)), [each.alternative for each in failed])
+    return points.take(kept, tuple(names[row] for row in kept.tolist()))
 
 
 def operands(spec: Spec, *references: object) -> Points:
