@@ -81,11 +81,11 @@ def _with_unit(unit: str) -> re.Pattern[str]:
 
 def seem_thousands(texts: Collection[str]) -> bool:
     """The points are hardly decimal in 950, 1.234 or in 100, 80.000. In 100, 87.375 they are."""
-    if not all(map(_WHOLE_OR_THOUSANDS.fullmatch, texts)):
+    if "." not in "".join(texts) or not all(map(_WHOLE_OR_THOUSANDS.fullmatch, texts)):
         return False
     pointed = [text.strip() for text in texts if "." in text]
     whole = [size for text in texts if "." not in text and (size := abs(int(text)))]
-    if not pointed or max(whole, default=0) < 100:
+    if max(whole, default=0) < 100:
         return False
     sizes = [abs(float(text)) for text in pointed]
     decimals, thousands = whole + sizes, whole + [1000 * size for size in sizes]
