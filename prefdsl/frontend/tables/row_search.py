@@ -36,7 +36,15 @@ def among_texts(
     values = np.array([rough_numbers(table, column)[:rows] for column in columns]).T
     values = values[:, np.isfinite(values).any(axis=0)]
     found += among_numbers(table.take(list(range(rows))), columns, values, are_alternatives)
+    found += _lone_percentages(table, columns, values)
     return sorted({each.first: each for each in found}.values())
+
+
+def _lone_percentages(table: Table, columns: Sequence[int], values: Floats) -> list[OddRows]:
+    """The one row of a file that has `%` in its cells, if they add up to 100."""
+    rows = [row for row, text in enumerate(table.texts(columns[0])[: len(values)]) if "%" in text]
+    is_lone = table.row_number and len(rows) == 1 and tests.are_shares(values[rows[0]])
+    return [OddRows(rows[0], rows[0], odd.WEIGHTS)] if is_lone else []
 
 
 def rows_without_values(

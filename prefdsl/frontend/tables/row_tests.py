@@ -35,7 +35,7 @@ def is_off_scale(shares: Floats, body: Floats) -> bool:
     lows, highs = body.min(axis=0), body.max(axis=0)
     if shares.sum() > 1 + _ROUNDING:
         is_far = (shares > 3 * highs) | (100 * shares < lows)
-        return bool(is_far.any() or (10 * shares < lows).sum() > 1)
+        return bool(is_far.any() or (10 * shares < lows).sum() > (len(shares) < 3))
     return bool((body.sum(axis=1) >= 2).all() and (shares < lows).mean() > 0.5)
 
 
