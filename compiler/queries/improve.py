@@ -1,6 +1,7 @@
 """`query improve A`: for each criterion, the nearest value that alone would be enough."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def answer(model: SingleFunction, query: Query) -> Improvement:
         for rule in model.spec.requirements
         if found.needed and changes[each.name] is not None and _may_forbid(rule, each)
     )
-    return Improvement(**vars(found) | {"notes": notes or None}, changes=changes)
+    return Improvement(**vars(replace(found, notes=notes or None)), changes=changes)
 
 
 def changes_of(marginals: Marginals, points: Points, needed: Floats) -> Objects:

@@ -39,7 +39,8 @@ def explained(
         ExplainedScore(row.name, row.score, row.rank, row.class_, *more)
         for row, *more in zip(scores.scores, *columns, strict=True)
     )
+    fields: dict[str, Any] = vars(scores) | {"scores": tuple(extended)}
     return ExplainedScores(
-        **vars(scores) | {"scores": tuple(extended)},
+        **fields,
         at_best=dict(zip(names, marginals.ceilings.tolist(), strict=True)),
     )

@@ -52,9 +52,9 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
         case Comparison() if answer.contributions:
             figure = weights.difference_figure(answer.left, answer.right, answer.contributions)
             return {"The difference by criterion": figure}
-        case Explanation(against=str(), against_contributions=dict(theirs)):
+        case Explanation(against=str(rival), against_contributions=dict(theirs)):
             leads = {name: part - theirs[name] for name, part in answer.contributions.items()}
-            figure = weights.difference_figure(answer.name, answer.against, leads)
+            figure = weights.difference_figure(answer.name, rival, leads)
             return {"The difference by criterion": figure}
         case Sensitivity():
             title = "Each weight, as a bar, and how far it can move, as a line"

@@ -30,6 +30,7 @@ _ON_ALTERNATIVES = "compare", "expect", "dominance", "best", "rank", "sort"
 _FACTS: dict[str, Callable[..., Iterator[Facts]]] = {
     "compare": facts.of_comparison,
     "expect": facts.of_expectation,
+    "place": weight_facts.of_place,
     "dominance": facts.of_dominance,
     "best": facts.of_best,
     "rank": facts.of_ranking,
@@ -61,7 +62,7 @@ def checked(model: Model, query: Query, answer: Answer) -> Answer:
     def findings(programs: Programs, solver: Solver) -> Iterator[Facts]:
         if isinstance(answer, Conflicts):
             return facts.of_conflicts(_fewest_to_drop(programs, solver), answer)
-        read = weight_facts.of_place if query.expected_top else _FACTS[query.kind]
+        read = _FACTS["place" if query.expected_top else query.kind]
         if isinstance(programs, FitPrograms):
             return read(FitRoute(programs, solver), query, answer)
         if cells:
