@@ -12,7 +12,13 @@ from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.models.uta.folds import Fold, folds_of
 from prefdsl.compiler.models.uta.model import UtaModel
 from prefdsl.compiler.models.uta.training import TrainingSet, training_set
-from prefdsl.compiler.queries.validation.marks import Marks, Predictor, marks_of, row_marks
+from prefdsl.compiler.queries.validation.marks import (
+    Marks,
+    Predictor,
+    Probabilistic,
+    marks_of,
+    row_marks,
+)
 from prefdsl.compiler.queries.validation.measures import accuracy_of
 from prefdsl.compiler.queries.validation.splits import task_folds, without_points
 from prefdsl.compiler.settings import Settings
@@ -67,8 +73,9 @@ def _summed_up(marks: Marks, spec: Spec, query: Query, people: int | None) -> Ac
 
 
 def _cross_validated(model: SingleFunction) -> Marks:
-    # Statements that the model refuses whole must not pass in parts.
-    model.scores(model.spec.points.take(slice(1)))
+    if not isinstance(model, Probabilistic):
+        # Statements that the model refuses whole must not pass in parts.
+        model.scores(model.spec.points.take(slice(1)))
     folds, parts = list(_folds(model)), []
     for done, scored in enumerate(folds):
         model.settings.step("cross-validating", done, len(folds))

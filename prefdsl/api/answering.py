@@ -64,7 +64,7 @@ def answer_batch(specs: list[Spec], solver: str, clock_deadline: float) -> list[
     return [
         answer_group(spec, Settings(solver, deadline))
         if time.monotonic() < deadline
-        else [failed(spec, query, time_limit_error()) for query in spec.queries]
+        else too_late(spec)
         for spec in specs
     ]
 
@@ -83,6 +83,10 @@ def combined(spec: Spec, query: Query, parts: Mapping[str, Outcome], settings: S
         return failed(spec, query, as_pref_error(exception))
     finally:
         ANSWERING.reset(before)
+
+
+def too_late(spec: Spec) -> list[Outcome]:
+    return [failed(spec, query, time_limit_error()) for query in spec.queries]
 
 
 def failed(spec: Spec, query: Query, error: PrefError) -> Outcome:

@@ -4,12 +4,12 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import count, islice
 from typing import TYPE_CHECKING
 
-from prefdsl.api.answering import Outcome, answer_batch, answer_group, failed
+from prefdsl.api.answering import Outcome, answer_batch, answer_group, failed, too_late
 from prefdsl.api.faults import as_pref_error
-from prefdsl.compiler.settings import Settings, time_limit_error
+from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import Diagnostic, PrefError, UncertainError
 from prefdsl.ir.spec import Spec
 
@@ -22,6 +22,8 @@ Batch = list[list[Outcome]]
 _TASKS = 256
 """The groups are cut into about so many tasks, and no more are handed out at a time."""
 _LARGEST_BATCH = 32
+_FIRST_GROUPS = 512
+"""So many are handed out at once, and a further task for each that comes back."""
 
 
 def answer_groups(
@@ -37,8 +39,7 @@ def answer_groups(
             outcomes.append(own)
             if settings.progress:
                 settings.progress("groups", len(outcomes), len(groups))
-    late = [failed(spec, query, time_limit_error()) for query in spec.queries]
-    return outcomes + [late] * (len(groups) - len(outcomes))
+    return outcomes + [too_late(spec)] * (len(groups) - len(outcomes))
 
 
 def _here(
@@ -83,12 +84,15 @@ def _on(
 
     unsent, pending = batches(), deque[tuple[list[Spec], "Future[Batch]"]]()
     try:
-        while True:
-            for batch in islice(unsent, _TASKS - len(pending)):
+        for window in count(_FIRST_GROUPS // size):
+            for batch in islice(unsent, min(window, _TASKS) - len(pending)):
                 pending.append((batch, submitted(batch)))
             if not pending:
                 return
             batch, future = pending[0]
+            # A lone group is waited for, as it may bring a partial answer.
+            if size > 1 and settings.seconds_left() <= 0 and future.cancel():
+                return
             is_lost = future.exception() is not None
             pending.popleft()
             yield from map(alone, batch) if is_lost else future.result()
