@@ -15,7 +15,7 @@ from prefdsl.ir.arrays import Floats
 
 _LEAST_PRODUCT = 1e-11
 """The method ends on the central path here, so that where it started decides nothing."""
-_SHRINK, _TO_BOUNDARY = 0.05, 0.9
+_SHRINK, _TO_BOUNDARY = 0.01, 0.99
 _SETTLED = 1e-12
 _MOST_STEPS = 200
 

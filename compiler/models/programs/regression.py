@@ -24,6 +24,7 @@ from prefdsl.compiler.models.programs.formulation import (
     coefficients,
 )
 from prefdsl.compiler.statements.content import Content
+from prefdsl.compiler.statements.lowering import lowered
 from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Points
@@ -37,6 +38,9 @@ class Regression:
     def __init__(
         self, family: Family, spec: Spec, points: Points | None = None, *, own_units: bool = False
     ) -> None:
+        if spec.points.upper is not None:
+            # A fit keeps its intervals, but its conflicts are those of the kindest values.
+            spec = lowered(spec, kindest=True)
         self.content, self.own_units, self._family = Content.of(spec), own_units, family
         points = spec.points.take(slice(0)) if points is None else points
         self._offset, self._points = len(points), points.followed_by(self.content.points)

@@ -27,6 +27,7 @@ from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Direction, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 from prefdsl.ir.requests import Query, Shape
+from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import AdditiveFit, WeightRanges
@@ -34,6 +35,10 @@ from prefdsl.results.fit import AdditiveFit, WeightRanges
 _NO_RANGES = (
     "objective predict has one optimum and so no ranges; "
     "a `robust` model gives those of all the functions that agree with the statements"
+)
+_KINDEST = (
+    "here each statement takes the values of unknown cells that are kindest to it; the fit takes "
+    "their means, and may miss more"
 )
 
 
@@ -53,7 +58,7 @@ class UtaModel(SingleFunction):
         training = training_set(self.spec)
         if not (len(training.stated) or training.has_rules):
             message = f"model {self.declaration.name} has no statement to learn from"
-            hint = "add a statement such as `prefer A > B` or `assign A to CLASS`"
+            hint = "add a line such as `prefer A > B`, `assign A to CLASS` or `weight price = 40%`"
             raise InputError(Diagnostic("nothing-to-fit", message, self.declaration.span, hint))
         return training
 
@@ -83,7 +88,7 @@ class UtaModel(SingleFunction):
         rows = statement_rows(spec)
         values = row_values(rows, self._scores, function.cuts)
         is_broken = broken(rows, values)
-        violated = np.flatnonzero(np.bincount(rows.statement[is_broken])).tolist()
+        violated = np.flatnonzero(np.bincount(rows.statement[is_broken]))
         counts = tally(self.training, self._scores[self.training.source], function.cuts)
         shortfall = float(np.abs(values[is_broken]).sum())
         found, notes = self._ranges if ranges else (None, None)
@@ -94,7 +99,7 @@ class UtaModel(SingleFunction):
             objective=self.declaration.objective,
             error=fitted.error if isinstance(fitted, ClassicFit) else shortfall,
             gap=float(values[rows.strict].min()) if rows.strict.any() else None,
-            violated=tuple(sorted(map(spec.quote, violated), key=lambda q: (q.file, q.line))),
+            violated=tuple(sorted(spec.quotes(violated), key=lambda q: (q.file, q.line))),
             marginals=function.shown_marginals(),
             kendall_tau=counts.kendall_tau,
             accuracy=counts.accuracy,
@@ -130,7 +135,10 @@ class UtaModel(SingleFunction):
         return replace(answer, notes=notes, _warnings=(*self.warnings, *answer.warnings))
 
     def conflicts(self) -> Conflicts:
-        return self.robust().conflicts()
+        found = self.robust().conflicts()
+        if not self._judges_intervals:
+            return found
+        return replace(found, notes=(*(found.notes or ()), _KINDEST))
 
     def refitted(self, training: TrainingSet) -> AdditiveFunction:
         """The whole fit again, choice of shape included, on part of the training set."""
@@ -150,6 +158,11 @@ class UtaModel(SingleFunction):
     @property
     def _predicts(self) -> bool:
         return bool(self.declaration.objective == "predict")
+
+    @property
+    def _judges_intervals(self) -> bool:
+        named = self.spec.statements.points
+        return bool(self.spec.points.is_unknown[named[named != NONE]].any())
 
     @property
     def _given_shapes(self) -> tuple[Shape, ...]:
@@ -211,7 +224,7 @@ class UtaModel(SingleFunction):
         _ = self.robust().kept
         message = f"no certain fit: the widest gap is below {TIE:g}, at which scores count as tied"
         hint = "spread skewed values out, as logarithms do, or use `objective = error`"
-        if self.training.points.upper is not None:
+        if self._judges_intervals:
             message = "no fit: the statements leave no gap with each unknown cell at its mean"
             hint = "narrow those cells, or use `objective = error`, whose fit lists what gives way"
         raise UncertainError(Diagnostic("fit-uncertain", message, self.declaration.span, hint))

@@ -12,19 +12,16 @@ from functools import partial
 import numpy as np
 
 from prefdsl.compiler.backends.program import Program, ProgramBuilder, Term, dense, each, numbers
-from prefdsl.compiler.families.splines.function import TIE
 from prefdsl.compiler.models.uta.agreement import row_values, slacks
 from prefdsl.compiler.models.uta.formulation import add_rules, builder_of, condition_terms
 from prefdsl.compiler.models.uta.optimum import numerical_doubt, optimum
-from prefdsl.compiler.models.uta.refutation import refutes
+from prefdsl.compiler.models.uta.refutation import LEAST_GAP, MOST_ROWS, refutes
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.row_generation import Violations, add_most_violated, generate_rows
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_LEAST_GAP = 4 * TIE
-"""Half of it must still tell two scores apart."""
 _BOX = 3.0
 """Bounds the thresholds' steps and the coefficients of free criteria, which no weight does."""
 _LEAST_SHARE = 1e-5
@@ -39,7 +36,9 @@ def room(space: Space, guess: Floats, settings: Settings) -> tuple[Space, float]
 
     The margins of strict rules are narrowed if nothing else leaves a gap.
     """
-    if refutes(space, guess, _LEAST_GAP, 2 * _BOX * (1 + len(space.categories))):
+    stated = space.training.stated
+    slack = slacks(stated, row_values(stated, space.scores(guess), space.cuts(guess)), 0.0)
+    if refutes(space, stated.take(np.argsort(slack, kind="stable")[:MOST_ROWS])):
         return None
     margins = space.rules.margins
     if not margins.any():
@@ -75,7 +74,7 @@ def _widest_gap(
             builder.constraints("weight", 1, numbers(1), _total(space), each(gap, -1.0), lower=0.0)
         program = _boxed(builder, space, 1.0)
         found = optimum(program, settings, scale=1e-4, precision=1e-7)
-        if found is None or found[gap[0]] <= _LEAST_GAP:
+        if found is None or found[gap[0]] <= LEAST_GAP:
             return None
         return np.append(found[: space.size], found[gap])
 

@@ -119,6 +119,10 @@ class TrainingSet:
             others=replace(others, points=number[others.points]),
         )
 
+    def holding(self, rows: Bools) -> "TrainingSet":
+        """With only some of the `stated` rows."""
+        return replace(self, chains=Chains.joined([]), others=self.stated.take(rows))
+
     def name(self, point: int) -> str:
         """The means of tied levels are numbered after the points."""
         if point >= len(self.source):

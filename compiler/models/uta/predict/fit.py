@@ -19,6 +19,7 @@ from prefdsl.compiler.models.uta.predict.prior import Prior, Stiffness, stiffnes
 from prefdsl.compiler.models.uta.predict.quadratic import QuadraticFit
 from prefdsl.compiler.models.uta.predict.shapes import default_shapes, finest_shapes, is_fixed
 from prefdsl.compiler.models.uta.predict.thresholds import with_room_for_empty_classes
+from prefdsl.compiler.models.uta.refutation import refutes
 from prefdsl.compiler.models.uta.reproduction import allowed_floor, room, rounded
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import TrainingSet
@@ -132,8 +133,12 @@ def _fit(
         hinge = None
     if not (hinge and quadratic.agrees_with_hinge(x)):
         x = quadratic.solve(x, settings)
-    if training.depth is None or not (found := _held(quadratic, hinge, x, settings)):
+    if training.depth is None:
         return _Optimum(quadratic, x, reproduces=False)
+    if not (found := _held(quadratic, hinge, x, settings)):
+        others = _without_clashes(quadratic, x)
+        found = others and _held(others, hinge, x, settings)
+        return _Optimum(*(found or (quadratic, x)), reproduces=False)
     held, y = found
     strain = hinge.misfit(y) - hinge.misfit(x) if hinge and y is not x else 0.0
     return _Optimum(held, y, reproduces=True, strain=strain)
@@ -151,6 +156,18 @@ def _loosened(
             break
         quadratic, hinge, x, least = replace(quadratic, stiffness=stiffness), other, y, surprise
     return quadratic, hinge, x
+
+
+def _without_clashes(quadratic: QuadraticFit, x: Floats) -> QuadraticFit | None:
+    """Less the statements that the rules alone refute, so that those cost no other its place."""
+    space, stated = quadratic.space, quadratic.space.training.stated
+    if not space.rules or len(stated) > _QUICKLY_HELD:
+        return None
+    clashes = slacks(stated, row_values(stated, space.scores(x), space.cuts(x)), TIE) < 0
+    for row in np.flatnonzero(clashes):
+        clashes[row] = refutes(space, stated.take(slice(row, row + 1)))
+    others = replace(space, training=space.training.holding(~clashes))
+    return replace(quadratic, space=others) if clashes.any() else None
 
 
 def _held(

@@ -76,6 +76,24 @@ def test_a_statement_gives_way_to_a_strict_rule_which_keeps_its_margin(objective
     assert fit.kendall_tau == 0 and fit.warnings == ()
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_statement_that_clashes_with_a_rule_costs_no_other_its_place(seed):
+    rng = np.random.default_rng(seed)
+    values = np.vstack([np.eye(4)[:2], rng.random((7, 4))])
+    order = 2 + np.argsort(-values[2:] @ [0.6, 0.05, 0.3, 0.05])
+    links = [(">", (1, 0)), *((">", pair) for pair in pairwise(order))]
+    straight, rules = dict.fromkeys(range(4), "linear"), [("weight c0 > c1", ())]
+    fit = Case(values, [1] * 4, links, curvatures=straight, rules=rules).model().fit()
+    assert [quote.text for quote in fit.violated] == ["a1 > a0"]
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_an_interval_is_not_the_same_point_as_its_low_end(objective):
+    head = HEAD.replace("100  5 ", "100  2..6 ")
+    fit = model_of("prefer B > C on delivery\nprefer C >= D", objective, head).fit()
+    assert fit.violated == ()
+
+
 def test_under_gap_the_clash_is_a_conflict_that_quotes_the_rule():
     with pytest.raises(prefdsl.ConflictError, match="weight cost > delivery"):
         model_of(f"weight cost > delivery\n{CLASH}", "objective = gap").fit()
@@ -188,3 +206,9 @@ def test_a_named_solver_finds_the_same_fit(solver, objective):
     model = model_of(lines, f"pieces = 2, {objective}", head, solver=solver)
     assert model.fit(ranges=True).violated == () and model.conflicts().consistent
     assert len(model.rank().ranking) == 4
+
+
+def test_a_named_solver_takes_intervals_at_their_kindest_for_conflicts():
+    head = HEAD.replace("100  5 ", "100  0..9 ")
+    found = model_of("prefer B > C on delivery", head=head, solver="highs").conflicts()
+    assert found.consistent and "kindest" in found.notes[0]
