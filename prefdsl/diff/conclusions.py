@@ -14,6 +14,7 @@ from prefdsl.diff.facts import UNKNOWN, facts_of
 from prefdsl.diff.identity import new_wordings, query_keys, query_text
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query, Verdict
+from prefdsl.ir.spec import Spec
 from prefdsl.render.blocks import Cell
 from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
@@ -40,7 +41,8 @@ def conclusion_changes(old: Run, new: Run) -> Iterator[Change]:
             text = query_text(new.spec, query)
             earlier = before[key][1]
             for subject, name, was, now in chain(
-                _differences(earlier, result), _fates(earlier.answer, result.answer, reworded)
+                _differences(earlier, result, (old.spec, new.spec)),
+                _fates(earlier.answer, result.answer, reworded),
             ):
                 yield Change(subject, name, was, now, text, result.model, result.line, result.group)
 
@@ -52,7 +54,9 @@ def _by_question(run: Run) -> dict[Hashable, tuple[Query, Result]]:
     return {(key, result.group): (query, result) for result, query, key in found}
 
 
-def _differences(old: Result, new: Result) -> Iterator[tuple[str, str, Cell, Cell]]:
+def _differences(
+    old: Result, new: Result, specs: tuple[Spec, Spec]
+) -> Iterator[tuple[str, str, Cell, Cell]]:
     """What is not known in one version is never reported as a change."""
     if old.answer is None or new.answer is None:
         if old.error != new.error and _DOUBT not in (old.error_status, new.error_status):
@@ -66,7 +70,7 @@ def _differences(old: Result, new: Result) -> Iterator[tuple[str, str, Cell, Cel
         yield from _flips(old.answer.relations, new.answer.relations)
     # The weights of a linear model are in the user's units, so small ones count too.
     floor = _NOISE if isinstance(new.answer, AdditiveFit) else 0.0
-    for (subject, name), was, now in side_by_side(facts_of(old.answer), facts_of(new.answer)):
+    for (subject, name), was, now in side_by_side(*map(facts_of, (old.answer, new.answer), specs)):
         if isinstance(was, float) and isinstance(now, float):
             if not math.isclose(was, now, rel_tol=_NOISE, abs_tol=floor):
                 yield subject, name, was, now

@@ -2,6 +2,7 @@
 
 from prefdsl.diff.explanation_facts import explanation_facts, group_facts
 from prefdsl.ir.requests import Verdict
+from prefdsl.ir.spec import Spec
 from prefdsl.render.blocks import Cell
 from prefdsl.render.fits import marginal_value
 from prefdsl.render.generic import as_cell, is_records, own_fields
@@ -27,7 +28,7 @@ Facts = dict[tuple[str, str], Cell]
 UNKNOWN = Verdict.UNKNOWN.value
 
 
-def facts_of(answer: Answer) -> Facts:
+def facts_of(answer: Answer, spec: Spec) -> Facts:
     facts: Facts = {}
     match answer:
         case Comparison():
@@ -54,7 +55,7 @@ def facts_of(answer: Answer) -> Facts:
                 names = ", ".join(sorted(getattr(answer, role))) or "none"
                 facts[role, ""] = names if answer.settled else UNKNOWN
         case Fit():
-            facts = _fit_facts(answer) | group_facts(answer)
+            facts = _fit_facts(answer, spec) | group_facts(answer)
         case Standing() | Sensitivity() | Tradeoff():
             facts = explanation_facts(answer)
         case Conflicts():
@@ -103,7 +104,7 @@ def _consensus_facts(answer: Consensus) -> Facts:
     return facts if answer.settled else dict.fromkeys(facts, UNKNOWN)
 
 
-def _fit_facts(answer: Fit) -> Facts:
+def _fit_facts(answer: Fit, spec: Spec) -> Facts:
     facts: Facts = {("unique", ""): answer.unique}
     facts |= {("weight", name): weight for name, weight in (answer.weights or {}).items()}
     for name, (low, high) in (answer.ranges or {}).items():
@@ -111,8 +112,12 @@ def _fit_facts(answer: Fit) -> Facts:
         facts["highest weight", name] = "no bound" if high is None else high
     facts |= {("threshold", name): score for name, score in (answer.thresholds or {}).items()}
     if isinstance(answer, AdditiveFit):
+        categories = {each.name: each.levels for each in spec.criteria if not each.is_ordered}
         for name, pieces in answer.marginals.items():
-            if any(len(piece.coefficients) > 2 for piece in pieces) or len(pieces) > 1:
+            if name in categories:
+                for place, category in enumerate(categories[name]):
+                    facts["value", f"{name} {category}"] = marginal_value(pieces, place)
+            elif any(len(piece.coefficients) > 2 for piece in pieces) or len(pieces) > 1:
                 middle = (pieces[0].from_ + pieces[-1].to) / 2
                 facts["mid-range value", name] = marginal_value(pieces, middle)
     return facts
