@@ -1,7 +1,7 @@
 """`query chances`, from spec text to a standard error of 0.005, beside hopsy with NumPy counting.
 
 hopsy is not a dependency: `pip install hopsy` to time it. Its side gets the matrix for nothing, and
-the better of its times with and without rounding. The data are simulated.
+rounds the polytope, without which it is slower. The data are simulated.
 """
 
 import os
@@ -65,21 +65,21 @@ def by_prefdsl(text):
     return answer
 
 
-def by_hopsy(table, pairs, rounded, seed):
+def by_hopsy(table, pairs, seed):
     """The probabilities of the wins. The last weight is 1 less the others."""
     import hopsy
 
     width = table.shape[1]
     rows = np.vstack([np.eye(width), (table[pairs[:, 0]] - table[pairs[:, 1]]) / 1000])
     problem = hopsy.Problem(rows[:, -1:] - rows[:, :-1], rows[:, -1])
-    problem = hopsy.round(problem, simplify=False) if rounded else problem
+    problem = hopsy.round(problem, simplify=False)
     start = hopsy.compute_chebyshev_center(problem)
     proposal = hopsy.UniformCoordinateHitAndRunProposal
     chains = [hopsy.MarkovChain(problem, proposal, starting_point=start) for _ in range(CHAINS)]
     generators = [hopsy.RandomNumberGenerator(seed, index) for index in range(CHAINS)]
 
     def draw(count):
-        return hopsy.sample(chains, generators, count, thinning=width * width // 6)[1]
+        return hopsy.sample(chains, generators, count, thinning=width * width // 12)[1]
 
     draw(10)
     counts, drawn = 0, 0
@@ -102,7 +102,7 @@ def main():
     small = instance(0, ALTERNATIVES, 4, 3)
     by_prefdsl(spec_text(*small, "cone"))  # so that neither side pays for its imports
     if has_hopsy:
-        by_hopsy(*small, True, 0)
+        by_hopsy(*small, 0)
 
     harness.print_header("weights", "statements", "prefdsl s", "hopsy s", "ratio")
     for weights, statements in CONES:
@@ -113,9 +113,9 @@ def main():
             seconds, answer = harness.timed(by_prefdsl, text)
             ours.append(seconds)
             if has_hopsy:
-                runs = [harness.timed(by_hopsy, table, pairs, way, seed) for way in (True, False)]
-                assert all(np.abs(wins - answer.wins).max() < 7 * TARGET for _, wins in runs)
-                theirs.append(min(seconds for seconds, _ in runs))
+                seconds, wins = harness.timed(by_hopsy, table, pairs, seed)
+                assert np.abs(wins - answer.wins).max() < 7 * TARGET
+                theirs.append(seconds)
         own, other = statistics.median(ours), statistics.median(theirs or [np.nan])
         harness.print_row(weights, statements, own, other, other / own)
 

@@ -3,7 +3,7 @@
 It samples a density on a polytope. A chain is known by the values of some linear forms, of which
 the first are the slacks of the polytope's rows and must stay positive. Each move draws a point on
 the chord through the chain along one direction, and Metropolis's rule corrects for the density.
-Under a uniform density some moves go to the chain's mirror image on the chord instead. That is
+Some moves go to the chain's mirror image on the chord instead. That is
 overrelaxation, which keeps the distribution and does not wander back and forth.
 Arrays have the chains on their last axis.
 """
@@ -63,8 +63,7 @@ def sweep(
     """
     forms, shape = forms.copy(), (len(rates), forms.shape[1])
     steps, work = generator.random(shape, dtype=forms.dtype), np.empty_like(forms)
-    share = len(rates) / (len(rates) + _HALF_MIRRORED) * (widths is None and not log_density)
-    is_mirrored = generator.random(len(rates)) < share
+    is_mirrored = generator.random(len(rates)) < len(rates) / (len(rates) + _HALF_MIRRORED)
     if widths is not None:
         ahead = generator.random(shape, dtype=forms.dtype) * widths[:, None]
         behind = ahead - widths[:, None]

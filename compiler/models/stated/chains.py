@@ -47,7 +47,7 @@ class Chains:
         self._warm_up()
         # The least time to a given error, if correlations decay exponentially.
         best = (draw_work / self._work * self._thinning**2) ** (1 / 3)
-        self._thinning = max(round(min(best, self._thinning)), 1)
+        self._thinning = max(int(min(best, self._thinning)), 1)
 
     @property
     def _work(self) -> int:
@@ -77,7 +77,13 @@ class Chains:
                 self._lengthen()
             for move in self._moves:
                 move.adapt()
-        self.advance()
+        # One more round, with the moves as they will stay. It may show that a shorter one does.
+        before, length, self._thinning = self._watched(), self._thinning, 1
+        forgotten = []
+        for _ in range(length):
+            self.advance()
+            forgotten.append(_has_forgotten(before, self._watched()))
+        self._thinning = 1 + forgotten.index(True) if any(forgotten) else length
 
     def _lengthen(self) -> None:
         self._thinning = math.ceil(self._thinning * _GROWTH)
