@@ -129,7 +129,7 @@ class Posterior:
         if person == NONE and not self._is_alone:
             self._newcomer = self._newcomer or run(self._alone(NONE), settings, is_warm=True)
             return np.asarray(self._newcomer.draws[0])
-        if self.run.is_stuck[place := self._place[max(person, 0)]]:
+        if self.run.is_stuck(place := self._place[max(person, 0)]):
             raise not_mixed("those of this person disagree")
         return np.asarray(self.run.draws[place])
 

@@ -13,21 +13,30 @@ from prefdsl.compiler.models.bayes.population import Population
 from prefdsl.compiler.models.bayes.sampler import Sampler
 from prefdsl.compiler.numerics.hamiltonian import Singles
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.arrays import Bools, Floats
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 _WORK = 70_000
 """Rows times chains, at which arithmetic costs a few times what the calls do."""
+_ROWS_A_TERM = 3
+"""A term of the link costs as much as so many rows."""
 _MOST_CHAINS = 128
 _DRAWS, _FEWEST_DRAWS, _ALL_DRAWS = 8192, 256, 400_000
 """Those kept of each person, and of all together if that leaves each enough."""
-_MOST_SWEEPS = 400
-_WINDOWS_ALONE, _WINDOWS = (8, 8, 12, 20, 10), (8, 8, 14, 30, 50, 10)
-WINDOWS_WHEN_WARM = 6, 6, 6
-_FEWEST_EFFECTIVE, _MOST_DRIFT, _STUCK = 60, 0.1, 0.3
-"""In each coordinate, over the people: the effective draws, and that ratio of variances. And the
-ratio over one person's coordinates, which is noisier."""
-_ATTEMPTS = 4
+_MOST_TURNS, _FEWEST_SWEEPS = 512, 256
+"""The second is for a population, which moves more slowly than one person."""
+_WINDOWS_ALONE, _WINDOWS, WINDOWS_WHEN_WARM = (8, 8, 12, 20, 10), (8, 8, 14, 30, 50, 10), (6, 6, 6)
+_EFFORTS = (1, 1), (2, 1), (3, 2), (4, 4)
+"""For each attempt, what multiplies the length of a path and the number of sweeps."""
+_PARTS = 16
+"""A chain's turns can be cut into so many equal parts."""
+_FEWEST_EFFECTIVE = 50
+_MIXED, _USABLE = (0.1, 0.3), (0.25, 0.8)
+"""The most drift, in the mean and in the worst coordinate."""
+_STUCK = 0.8
+"""The same for one person's mean, which is much noisier."""
+_FIXED = 1e-9
+"""A variance so small is that of a coordinate that equations fix."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,47 +48,44 @@ class Run:
     drift: Floats
     """[person, coordinate]: the variance of the half chains' means, over that of the draws."""
 
-    @property
-    def is_stuck(self) -> Bools:
-        return np.asarray(~(self.drift.mean(axis=1) < _STUCK))
+    def is_stuck(self, person: int) -> bool:
+        return not self.drift[person].mean() < _STUCK
 
     @property
     def effective_draws(self) -> float:
-        """In the worst coordinate, of a typical person."""
-        return float(2 * self.draws.shape[3] / self.drift.mean(axis=0).max())
+        """Of a typical person and coordinate."""
+        return float(min(2 * self.draws.shape[3] / self.drift.mean(), self.draws[0, 0].size))
 
     @property
     def has_mixed(self) -> bool:
-        return self.effective_draws > max(_FEWEST_EFFECTIVE, 2 * self.draws.shape[3] / _MOST_DRIFT)
+        return self.drifts_within(*_MIXED) and self.effective_draws > _FEWEST_EFFECTIVE
+
+    def drifts_within(self, mean: float, worst: float) -> bool:
+        return bool(self.drift.mean() < mean and self.drift.mean(axis=0).max() < worst)
 
 
-def chains_for(rows: int, people: int, size: int) -> int:
+def chains_for(rows: int, people: int, terms: int) -> int:
     """A power of two. Many people tell as much about mixing as many chains do."""
     fewest = 2 if people > 100 else 4 if people > 10 else 8
-    return int(
-        2 ** np.floor(np.log2(np.clip(_WORK / (rows + 3 * people * size), fewest, _MOST_CHAINS)))
-    )
+    count = np.clip(_WORK / (rows + _ROWS_A_TERM * people * terms), fewest, _MOST_CHAINS)
+    return 1 << int(np.log2(count))
 
 
 def run(sampler: Sampler, settings: Settings, *, is_warm: bool = False) -> Run:
-    """Until the chains mix, each time with more patience. Else raises UncertainError."""
+    """Until the chains mix, each time with more effort. Raises UncertainError if they are far off."""
     _, people, chains = sampler.x.shape
     turns = int(np.clip(_ALL_DRAWS // people, _FEWEST_DRAWS, _DRAWS)) // chains
-    turns = max(min(turns, _MOST_SWEEPS), 16) // 16 * 16
-    for attempt in range(_ATTEMPTS):
-        windows = _WINDOWS_ALONE if people == 1 else _WINDOWS
-        if is_warm:
-            windows = WINDOWS_WHEN_WARM
-        if attempt:
-            windows = tuple(length * 2 ** (attempt // 2) for length in windows[-3:])
-        sampler.patience = 2.0 ** ((attempt + 1) // 2)
-        thinning = 2 ** (attempt // 2) * (1 if people == 1 or turns > 200 else 2)
-        found = _attempt(sampler, windows, turns, thinning, settings)
-        if found.has_mixed and (people > 100 or not found.is_stuck.any()):
+    turns = max(min(turns, _MOST_TURNS) // _PARTS, 1) * _PARTS
+    thinning = 1 if people == 1 else -(-min(_FEWEST_SWEEPS, 2 * turns) // turns)
+    windows = WINDOWS_WHEN_WARM if is_warm else _WINDOWS_ALONE if people == 1 else _WINDOWS
+    for sampler.patience, more in _EFFORTS:
+        found = _attempt(sampler, [more * each for each in windows], turns, more * thinning, settings)
+        if found.has_mixed:
             return found
-    if found.has_mixed:
+        windows = windows[-3:]
+    if found.drifts_within(*_USABLE):
         return found
-    raise not_mixed(f"{found.draws[0, 0].size:,} draws are worth {found.effective_draws:.0f}")
+    raise not_mixed(f"R-hat is {np.sqrt(1 + found.drift.mean(axis=0).max()):.2f} or more")
 
 
 def not_mixed(cause: str) -> UncertainError:
@@ -89,7 +95,7 @@ def not_mixed(cause: str) -> UncertainError:
 
 
 def _attempt(
-    sampler: Sampler, windows: tuple[int, ...], turns: int, thinning: int, settings: Settings
+    sampler: Sampler, windows: list[int], turns: int, thinning: int, settings: Settings
 ) -> Run:
     done, total = count(), sum(windows) + turns * thinning
 
@@ -111,6 +117,5 @@ def _attempt(
     step()
     means, squares = sums / (turns / 2)
     variance = squares.mean(axis=(0, 3)) - means.mean(axis=(0, 3)) ** 2
-    # What a person's equations fix does not vary, and has mixed.
-    drift = means.var(axis=(0, 3), ddof=1) / np.maximum(variance, 1e-9)
+    drift = means.var(axis=(0, 3), ddof=1) / np.maximum(variance, _FIXED)
     return Run(draws.transpose(2, 1, 0, 3), Population.joined(populations), drift.T)

@@ -18,7 +18,7 @@ from prefdsl.compiler.models.bayes.population import Population, summed
 from prefdsl.compiler.models.bayes.walls import Bounds
 from prefdsl.compiler.numerics.hamiltonian import Evaluation, Singles, adapted
 
-_PATH, _SHIFT_LEAPS, _MOST_LEAPS = 1.8, 2, 48
+_PATH, _SHIFT_LEAPS, _MOST_LEAPS = 2.8, 3, 48
 """The length of a path is in standard deviations."""
 _FIRST_STEP = 0.3
 
