@@ -25,6 +25,8 @@ _SURE = 40.0
 _ABSENT = -1e6
 """The value of a row that only pads."""
 _PADDING = 1.5
+_WIDEST = 600.0
+"""Exponentials over a range so wide still fit in double precision."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,9 @@ class Ranking:
         self.has_ties, self.first, self.last = bool(self.spent.any()), first, last
 
     def __call__(self, values: Singles, with_value: bool) -> tuple[Any, Singles]:
-        rivals = np.logaddexp.accumulate(values[::-1], axis=0)[::-1]
+        width = values.max() - values.min(initial=np.inf, where=self.is_real)
+        running_sums = _log_sums if width < _WIDEST else np.logaddexp.accumulate
+        rivals = running_sums(values[::-1])[::-1]
         if self.has_ties:
             own = _at(rivals, self.first)
             below = np.exp(
@@ -98,7 +102,7 @@ class Ranking:
             )
             left = 1 - self.spent * (1 - below)
             rivals = own + np.log(left)
-        met = np.logaddexp.accumulate(np.where(self.is_real, -rivals, _ABSENT), axis=0)
+        met = running_sums(np.where(self.is_real, -rivals, _ABSENT))
         slopes = 1 - np.exp(values + (_at(met, self.last) if self.has_ties else met))
         if self.has_ties:
             spared = np.cumsum(self.spent / left, axis=0)
@@ -186,6 +190,13 @@ def _block(cases: Cases, is_taken: Bools, people: int, loss: Callable[[Ints], Lo
     return _Block(
         loss(levels), rows, padding, len(source), None if is_everybody else owners[is_new]
     )
+
+
+def _log_sums(logs: Singles) -> Singles:
+    """As `np.logaddexp.accumulate`, which takes three times as long."""
+    top = logs.max()
+    sums = np.exp(np.maximum(logs - top, -_WIDEST - 2 * _SURE), dtype=np.float64).cumsum(axis=0)
+    return np.asarray(np.log(sums, out=sums) + top, dtype=np.float32)
 
 
 def _at(values: Singles, places: Ints) -> Singles:

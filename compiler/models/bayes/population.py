@@ -19,7 +19,7 @@ _COMMON = 0.5
 """The prior variance of the mean."""
 _FREEDOM = 16.0
 """The prior on the correlations weighs as much as so many people."""
-_SCATTER, _SCATTER_SHAPE = (1 - _COMMON) * (_FREEDOM - 2), 2.0
+_SCATTER, _SCATTER_SHAPE = (1 - _COMMON) * (_FREEDOM - 2), 1.0
 """The mean and the shape of the gamma prior on each coordinate's scatter."""
 _PEOPLE_A_COORDINATE, _MOST_CORRELATED = 4, 32
 

@@ -18,9 +18,9 @@ from prefdsl.ir.arrays import Floats
 
 _SCALE, _SCALE_SPREAD = 12.0, 1.0
 """The median root of the summed squared weights, in log odds; and the deviation of its log."""
-_WEIGHT_SPREAD = 1.7
+_WEIGHT_SPREAD = 1.8
 """This makes the normal distribution close to the logistic, whose softplus is exponential."""
-RULED_SPREAD = 1.5
+RULED_SPREAD = 1.8
 """Of a weight under rules, as a multiple of an equal one. The walls cut most of it off."""
 _SLOPE_SPREAD, _SLOPE_REACH = 1.0, 0.4
 _BENT = 0.4

@@ -25,7 +25,11 @@ _DRAWS, _FEWEST_DRAWS, _ALL_DRAWS = 8192, 256, 400_000
 """Those kept of each person, and of all together if that leaves each enough."""
 _MOST_TURNS, _FEWEST_SWEEPS = 512, 256
 """The second is for a population, which moves more slowly than one person."""
-_WINDOWS_ALONE, _WINDOWS, WINDOWS_WHEN_WARM = (8, 8, 12, 20, 10), (8, 8, 14, 30, 50, 10), (6, 6, 6)
+_WINDOWS_ALONE, _WINDOWS, WINDOWS_WHEN_WARM = (
+    (6, 6, 8, 12, 20, 10),
+    (6, 6, 8, 12, 28, 50, 10),
+    (6, 6, 6),
+)
 _EFFORTS = (1, 1), (2, 1), (3, 2), (4, 4)
 """For each attempt, what multiplies the length of a path and the number of sweeps."""
 _PARTS = 16
@@ -79,7 +83,9 @@ def run(sampler: Sampler, settings: Settings, *, is_warm: bool = False) -> Run:
     thinning = 1 if people == 1 else -(-min(_FEWEST_SWEEPS, 2 * turns) // turns)
     windows = WINDOWS_WHEN_WARM if is_warm else _WINDOWS_ALONE if people == 1 else _WINDOWS
     for sampler.patience, more in _EFFORTS:
-        found = _attempt(sampler, [more * each for each in windows], turns, more * thinning, settings)
+        found = _attempt(
+            sampler, [more * each for each in windows], turns, more * thinning, settings
+        )
         if found.has_mixed:
             return found
         windows = windows[-3:]

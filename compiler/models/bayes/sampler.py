@@ -13,12 +13,12 @@ import numpy as np
 
 from prefdsl.compiler.models.bayes.likelihood import Likelihood
 from prefdsl.compiler.models.bayes.link import Link
-from prefdsl.compiler.models.bayes.metrics import Information
+from prefdsl.compiler.models.bayes.metrics import Metrics, Window
 from prefdsl.compiler.models.bayes.population import Population, summed
 from prefdsl.compiler.models.bayes.walls import Bounds
 from prefdsl.compiler.numerics.hamiltonian import Evaluation, Singles, adapted
 
-_PATH, _SHIFT_LEAPS, _MOST_LEAPS = 2.8, 3, 48
+_PATH, _SHIFT_LEAPS, _MOST_LEAPS = 2.0, 3, 48
 """The length of a path is in standard deviations."""
 _FIRST_STEP = 0.3
 
@@ -37,7 +37,7 @@ class Sampler:
         self._fit = self._likelihood_at(x, True)
         self._steps = np.full(x.shape[1:], _FIRST_STEP, dtype=np.float32)
         self._shift_steps = self._steps[:1].copy()
-        self._metrics = Information(bounds).add(x, self._fit[1], population).metrics()
+        self._metrics = Metrics.first(population, x.shape[1], bounds)
 
     def fork(self) -> "Sampler":
         """A copy that goes on from here, and leaves this one as it is."""
@@ -48,16 +48,16 @@ class Sampler:
     def warm_up(self, windows: Sequence[int], step: Callable[[], None]) -> None:
         """The steps adapt throughout, and the metrics after each window but the last."""
         for index, length in enumerate(windows, start=1):
-            information, is_last = Information(self._bounds), index == len(windows)
+            window, is_last = Window(self._metrics), index == len(windows)
             for turn in range(length):
                 step()
                 (own, shift), rate = self.sweep(), 1.5 / (1 + turn) ** 0.5
                 self._steps = adapted(self._steps, own, rate)
                 self._shift_steps = adapted(self._shift_steps, shift, rate)
                 if turn >= length // 3 and not is_last:
-                    information.add(self.x, self._fit[1], self.population)
+                    window.add(self.x, self._fit[1], self.population)
             if not is_last:
-                self._metrics = information.metrics()
+                self._metrics = window.metrics()
         for steps in self._steps, self._shift_steps:
             steps[:] = np.exp(np.log(steps).mean(axis=1, keepdims=True))
 
