@@ -10,6 +10,7 @@ from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_te
 from prefdsl.render.chances import chances_in_brief
 from prefdsl.render.columns import columns_of, labelled, stacked
 from prefdsl.render.exclusions import exclusion_blocks
+from prefdsl.render.explanation_columns import in_brief
 from prefdsl.render.outside import groups_outside
 from prefdsl.render.present import on_blocks
 from prefdsl.render.quotes import where
@@ -17,7 +18,7 @@ from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.explanation import Tradeoff
+from prefdsl.results.explanation import Sensitivity, Standing, Tradeoff
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import Best, Dominance, Place, Question, Ranking
 from prefdsl.results.run import Result
@@ -97,9 +98,13 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
                 "first": some([place.name for place in places if place.rank == 1]),
                 "then": some([place.name for place in places if place.rank > 1]),
             }
+        case Standing() | Sensitivity():
+            return in_brief(answer)
         case Fit():
             unique: dict[str, Cell] = {} if answer.unique is None else {"unique": answer.unique}
-            return unique | {f"{name} ": cell for name, cell in _weights(answer).items()}
+            shares = {f"group {one.name}": one.weight for one in answer.groups or ()}
+            weights = _weights(answer) | (shares if answer.weights else {})
+            return unique | {f"{name} ": cell for name, cell in weights.items()}
     return None
 
 
