@@ -1,5 +1,6 @@
 """The `uta` fit as scikit-learn estimators."""
 
+import math
 import warnings
 from collections.abc import Mapping
 from typing import Any, Self
@@ -20,10 +21,10 @@ with needs_extra("sklearn", "prefdsl.sklearn"):
 
 __all__ = ["UTAClassifier", "UTARanker"]
 
-_SIGNS = {1: "increasing", -1: "decreasing", 0: "free"}
+_SIGNS: dict[object, str] = {1: "increasing", -1: "decreasing", 0: "free"}
 _OPTIONS = ("pieces", "knots", "degree", "continuity", "objective", "epsilon")
-_SHARPNESS_RANGE = 0.1, 1000.0
-"""In log odds for the whole span of the scores."""
+_LOG_SHARPNESS = math.log(0.1), math.log(1000)
+"""Its bounds. Sharpness is in log odds for the whole span of the scores."""
 
 
 class _UTA(BaseEstimator):  # type: ignore[misc]
@@ -50,7 +51,7 @@ class _UTA(BaseEstimator):  # type: ignore[misc]
             warnings.warn(f"{doubt.message}; {doubt.hint}", stacklevel=3)
 
     def _criteria(self, names: list[str]) -> dict[str, Any]:
-        given = "increasing" if self.directions is None else self.directions
+        given: Any = "increasing" if self.directions is None else self.directions
         if isinstance(given, Mapping):
             given = list((dict.fromkeys(names, "increasing") | _by_name(given, names)).values())
         elif np.isscalar(given):
@@ -213,4 +214,4 @@ def _sharpness(leads: Floats, places: Ints) -> float:
     def loss(log_sharpness: float) -> float:
         return float(-(targets * special.log_softmax(np.exp(log_sharpness) * leads, axis=1)).sum())
 
-    return float(np.exp(optimize.minimize_scalar(loss, bounds=np.log(_SHARPNESS_RANGE)).x))
+    return math.exp(optimize.minimize_scalar(loss, bounds=_LOG_SHARPNESS, method="bounded").x)

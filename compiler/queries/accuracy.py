@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
-import numpy as np
-
 from prefdsl.compiler.models.base import compile_model
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.models.uta.folds import Fold, folds_of
@@ -53,16 +51,8 @@ def combine(
 ) -> Accuracy:
     """The marks of all the people count alike."""
     found = [part for part in parts.values() if part]
-
-    def of_person(person: int, marks: Marks) -> Marks:
-        records = {
-            kind: tuple(each._replace(person=np.full(len(each.person), person)) for each in own)
-            for kind, own in vars(marks).items()
-            if kind in ("pairs", "examples", "tasks")
-        }
-        return replace(marks, **records)
-
-    marks = Marks.joined(map(of_person, range(len(found)), found), max(m.folds for m in found))
+    own = (part.of_person(person) for person, part in enumerate(found))
+    marks = Marks.joined(own, max(part.folds for part in found))
     left_out = tuple(name for name, part in parts.items() if not part)
     return replace(_summed_up(marks, spec, query, len(found)), left_out=left_out or None)
 

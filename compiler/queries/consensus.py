@@ -79,8 +79,8 @@ def _agreement(names: tuple[str, ...], stances: list[Stance]) -> Consensus:
     return Consensus(
         people=len(stances),
         relations=Relations(names, _shared_verdicts(stances)),
-        possible=tuple(compress(names, possible.all(axis=0).tolist())),
-        unknown=tuple(compress(names, in_doubt.tolist())) or None,
+        possible=tuple(compress(names, np.asarray(possible.all(axis=0)))),
+        unknown=tuple(compress(names, np.asarray(in_doubt))) or None,
         alternatives=tuple(shares),
         _is_sure=not unknown.any(),
     )

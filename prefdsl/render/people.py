@@ -21,7 +21,7 @@ def accuracy_blocks(answer: Accuracy) -> list[Block]:
     ]
     if answer.confusion:
         classes = next(iter(answer.confusion.values()))
-        rows = [(stated, *placed.values()) for stated, placed in answer.confusion.items()]
+        rows: list[list[Cell]] = [[name, *row.values()] for name, row in answer.confusion.items()]
         blocks.append(Sentence("The examples by their stated class, and where the fit puts them:"))
         blocks.append(Table(("stated", *classes), rows))
     return blocks

@@ -59,6 +59,13 @@ class Run(Displayable):
         return tuple(result for result in self.asked if result.answer is None)
 
     @property
+    def groups_left_short(self) -> set[str]:
+        """Those for whom some query has no answer, or one that is not settled."""
+        short = {one.group for one in self.asked if not (one.answer and one.answer.settled)}
+        left_out = (getattr(one.answer, "left_out", None) or () for one in self.asked)
+        return {name for name in short.union(*left_out) if name is not None}
+
+    @property
     def error_status(self) -> int:
         """The exit status that the errors alone call for."""
         return min((result.error_status for result in self.asked if result.error), default=0)

@@ -76,6 +76,14 @@ class Marks(Answer):
     tasks: tuple[Tasks, ...] = ()
     folds: int = 0
 
+    def of_person(self, person: int) -> "Marks":
+        def own(records: tuple[Record, ...]) -> tuple[Record, ...]:
+            return tuple(
+                each._replace(person=np.full(len(each.person), person)) for each in records
+            )
+
+        return Marks(pairs=own(self.pairs), examples=own(self.examples), tasks=own(self.tasks))
+
     @staticmethod
     def joined(parts: Iterable["Marks"], folds: int = 0) -> "Marks":
         parts = list(parts)
@@ -94,7 +102,7 @@ def marks_of(predictor: Predictor, held: Spec) -> Marks:
     parts = [Marks(tasks=(_tasks(predictor, held.keeping(is_choice)),))] if is_choice.any() else []
     others = np.flatnonzero(~is_choice)
     others = others[np.argsort(statements.group[others], kind="stable")]
-    starts = np.flatnonzero(np.diff(statements.group[others])) + 1 if held.groups else []
+    starts = np.flatnonzero(np.diff(statements.group[others] * bool(held.groups))) + 1
     for own in filter(len, np.split(others, starts)):
         training = training_set(held.keeping(own).without_spare_points())
         person = int(statements.group[own[0]]) if held.groups else NONE
