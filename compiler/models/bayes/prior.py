@@ -75,7 +75,7 @@ class Prior:
                 (signed if spline.is_free else weighted).append(lifted)
         monotone, criteria = len(weighted), len(weighted) + len(signed)
         if training.thresholds:
-            first, *later = np.sqrt(criteria) * lift[basis.size :, :, None]
+            first, *later = np.sqrt(criteria) * np.eye(space.size)[basis.size :, :, None]
             gap = _GAPS / (training.thresholds + 1)
             weighted += [
                 _Part(gap * (each - first / 2), np.zeros(1), np.eye(1, 0)) for each in later
