@@ -97,6 +97,9 @@ def jobs():
     yield Job("save", "save spec.pref -o m.json", f"{UTA}.save('m.json')")
     scoring = "prefdsl.load_model('m.json').score('table.csv')"
     yield Job("score", "score m.json table.csv", scoring, before="save spec.pref -o m.json")
+    reasons = "prefdsl.load_model('m.json').evaluate('table.csv', explain=True)"
+    command = "score m.json table.csv --explain"
+    yield Job("score --explain", command, reasons, before="save spec.pref -o m.json")
     yield Job("compile ir", "compile spec.pref --to ir")
     for format_ in ("pyomo", "lp", "mps", "nl", "sdpa"):
         call = f"{UTA}.to_pyomo()" if format_ == "pyomo" else f"{UTA}.export('{format_}')"

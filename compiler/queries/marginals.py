@@ -39,7 +39,9 @@ class Marginals:
         pieces: AdditiveFunction | None,
     ) -> None:
         self.function, self.criteria = function, criteria
-        turns = [outline(each)[0] for each in pieces.marginals] if pieces else [()] * len(criteria)
+        turns = [np.zeros(0)] * len(criteria)
+        if pieces:
+            turns = [outline(each)[0] for each in pieces.marginals]
         self._places = [
             np.arange(len(each.levels), dtype=np.float64)
             if each.levels

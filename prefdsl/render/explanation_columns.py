@@ -64,11 +64,12 @@ def of_explained_rows(answer: ExplainedScores) -> Columns:
 def in_brief(answer: Standing | Sensitivity) -> dict[str, Cell]:
     """One row, for a table of many people."""
     if isinstance(answer, Sensitivity):
-        return {"first": some(answer.winners)} | {
+        spans: dict[str, Cell] = {
             f"{each.name} ": "..".join(percent(end).strip() for end in (each.lowest, each.highest))
             for each in (*answer.weights, *(answer.groups or ()))
         }
-    row = {title: cells[0] for title, cells in _standing(answer).items()}
+        return {"first": some(answer.winners), **spans}
+    row: dict[str, Cell] = {title: cells[0] for title, cells in _standing(answer).items()}
     if isinstance(answer, Explanation):
         return row | {"loses most on": ", ".join([*answer.costs][:MOST_REASONS])}
     assert isinstance(answer, Improvement)

@@ -94,7 +94,9 @@ def explained_scores_blocks(answer: ExplainedScores) -> list[Block]:
     headers = ["name", "score", "rank", *["class"] * sorts, "loses most on"]
     size = max(map(abs, answer.at_best.values()))
     parts = [(row.name, row.contributions) for row in answer.scores] + [("at best", answer.at_best)]
-    split = [(name, *(_denoised(part, size) for part in own.values())) for name, own in parts]
+    split: list[tuple[Cell, ...]] = [
+        (name, *(_denoised(part, size) for part in own.values())) for name, own in parts
+    ]
     return [
         Table([*headers, *["enough for the next class"] * sorts], rows),
         *threshold_blocks(answer.thresholds),
