@@ -107,7 +107,8 @@ class AdditiveFamily(Family):
             for index, criterion in enumerate(self.criteria)
             if index not in self.splines
         }
-        self._check_size(len(points), sum(len(knots) for _, knots in coded.values()))
+        bending = (at for at in coded if self.criteria[at].curvature is not Curvature.LINEAR)
+        self._check_size(len(points), sum(len(coded[at][1]) for at in bending))
         return coded
 
     def _columns(self, points: Points) -> Iterator[tuple[int, columns.Columns]]:

@@ -63,7 +63,7 @@ def bent_spline_columns(spline: ExactSpline, column: Points) -> list[Columns]:
     rises = np.asarray((climbs[-1] - climbs[-2]) / scales, dtype=np.float64)
 
     def names() -> list[str]:
-        return stretch_names(criterion, (sorted(shown[[0, top]]) for top in tops))
+        return stretch_names(criterion, (sorted(shown[[0, top]]) for top in tops.tolist()))
 
     outside = Columns(side * climbs[:-2], scales, rises > 0, names, rises=rises)
     if not spline.size:
@@ -94,6 +94,7 @@ def _spline_hinges(spline: ExactSpline, values: Objects, ends: Objects, past: Ob
         increments = factors[local, None] * stretches[np.ix_(local, own)]
         exact = sign * np.diff(slopes, axis=0) @ increments
         floats = unit_rows((exact * (np.lcm.reduce(tops[own]) // tops[own])).ravel())
-        name = f"bend {stretch_names(spline.criterion, [spline.breaks[piece : piece + 2]])[0]}"
+        ends_shown = spline.breaks[piece : piece + 2].tolist()
+        name = f"bend {stretch_names(spline.criterion, [ends_shown])[0]}"
         bends.append(Slope(name, own, floats.reshape(exact.shape), exact))
     return replace(columns, slopes=tuple(bends))

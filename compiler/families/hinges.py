@@ -67,7 +67,7 @@ class HingeFeatures(StepFeatures):
     def over(steps: StepFeatures, hinges: dict[int, Hinges]) -> "HingeFeatures":
         codes, starts = steps.knots - steps.firsts, np.cumsum(steps.lengths) - steps.lengths
         is_kept, scales = np.ones(steps.width, dtype=bool), np.ones(steps.width, dtype=object)
-        rises = 1.0 * steps.on_range
+        rises = steps.on_range.astype(np.float64)
         for chain, own in hinges.items():
             columns = starts[chain] + own.tops - 1
             is_kept[starts[chain] : starts[chain] + steps.lengths[chain]] = False

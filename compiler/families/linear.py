@@ -110,7 +110,7 @@ class LinearFamily(Family):
         """Each of the declared weights, as a sum of the columns' weights."""
         rows = 1 * (np.arange(len(self._owners))[:, None] == self._declared)
         rows[self._implied] -= self._owners[self._implied, None] == self.criterion
-        return rows
+        return np.asarray(rows)
 
     def named(self, values: NDArray[Any]) -> dict[str, float]:
         """In the order of the spec."""
@@ -129,7 +129,7 @@ class LinearFamily(Family):
 
     def by_criterion(self, values: Floats) -> Floats:
         """Add up the last axis over the columns of each criterion."""
-        return values @ np.eye(len(self.criteria))[self.criterion]
+        return np.asarray(values @ np.eye(len(self.criteria))[self.criterion])
 
 
 def _weights(criterion: Criterion) -> list[tuple[int, str]]:

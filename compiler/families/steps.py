@@ -195,24 +195,28 @@ class StepFeatures(Features):
     def cells(self, rows: Rows, tops: Ints, sides: Ints) -> Integers:
         """What each row gains from each of these steps."""
         kind = self.cell_type(int(np.max(rows.sizes)))
-        cells, chains = np.zeros((len(rows), len(tops)), dtype=kind), self.chain[tops]
+        cells: Integers = np.zeros((len(rows), len(tops)), dtype=kind)
+        chains = self.chain[tops]
         for points, signs in zip(rows.points.T, rows.signs.T.astype(kind), strict=True):
             # Few rows have more than two points.
             if len(used := np.flatnonzero(signs)):
                 some = slice(None) if len(used) == len(rows) else used
                 heights = self.heights(self.knots[points[some]][:, chains], tops)
                 cells[some] += signs[some, None] * heights.astype(kind, copy=False)
-        return cells * sides.astype(kind)
+        return np.asarray(cells * sides.astype(kind))
 
     def balanced(self, rows: Rows, tops: Ints, cells: Integers) -> Floats:
-        """The cells for a linear program: per unit of each column and of each row's size."""
+        """The cells for a linear program: per unit of each column and of each row's size.
+
+        Those of a value far past its range are cut off, as solvers refuse them and only propose.
+        """
         floats = cells.astype(np.float64)
         if self.has_small_cells(rows):
             return floats
         floats /= self.knot_units[tops]
         if rows.has_factors:
             floats /= np.reshape(rows.sizes, (-1, 1))
-        return floats
+        return np.clip(floats, -_LARGEST, _LARGEST, out=floats)
 
     @cached_property
     def _largest_scale(self) -> int:

@@ -18,7 +18,7 @@ def unfolded(marginal: tuple[Piece, ...], near: Near) -> tuple[Piece, ...]:
                 first, last = (_place(piece, abs(float(near.offset(x)))) for x in (start, end))
                 powers = Polynomial(piece.coefficients)(Polynomial([first, last - first])).coef
                 powers = np.pad(powers, (0, len(piece.coefficients) - len(powers)))
-                pieces.append(Piece(start, end, tuple(powers.tolist())))
+                pieces.append(Piece(start, end, tuple(powers.astype(np.float64).tolist())))
     return tuple(pieces) or (Piece(near.low, near.high, marginal[0].coefficients),)
 
 

@@ -119,7 +119,7 @@ def test_neither_a_query_nor_another_person_changes_an_answer(model):
     grouped = run(f"{stated} per who\n{asked}", 4, groups="p")
     for other in more, grouped:
         assert [one.answer for one in other.results[:2]] == [one.answer for one in alone.results]
-    assert str(grouped).replace(", group p", "").split() == str(alone).split()
+    assert str(grouped).replace(", group p", "").replace(" by p", "").split() == str(alone).split()
     assert alone.to_dict()["results"][0]["outside"] == [
         {"name": "(30, 11)", "criterion": "seat", "value": 11, "low": 2, "high": 9}
     ]

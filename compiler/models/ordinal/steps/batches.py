@@ -67,10 +67,8 @@ class Batches:
             slacks = np.vstack([rows.over(scores), scores[upper, each] - scores[lower, each]]).T
         else:
             exact = found.functions(bounds[:, solved] >= 0)
-            marginals, slacks = (
-                exact.marginals,
-                exact.slacks(rows, above(upper, lower, strict=True)),
-            )
+            marginals = exact.marginals
+            slacks = exact.slacks(rows, above(upper, lower, strict=True))
         is_broken = slacks < bounds
         is_met = np.asarray(~is_broken.any(axis=1))
         is_early = ~is_met & marginals.any(axis=0) & ~is_broken[:, solved].any(axis=1)

@@ -43,7 +43,7 @@ class SparseFunctions:
         rises = np.zeros((len(features.chain), count))
         np.add.at(rises, (self.tops, np.arange(count)[:, None]), weights)
         values = np.cumsum(rises, axis=0)
-        for knots in map(features.knots_in, np.flatnonzero(features.is_hinged)):
+        for knots in map(features.knots_in, np.flatnonzero(features.is_hinged).tolist()):
             # A hinge that ends later has climbed in proportion to the place.
             places = features.knot_scales[knots].astype(np.float64)[:, None]
             slopes = np.cumsum(rises[knots][:0:-1] / places[:0:-1], axis=0)[::-1]

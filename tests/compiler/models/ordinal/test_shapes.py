@@ -2,10 +2,11 @@
 
 import os
 import random
+from dataclasses import replace
 from itertools import count, product
 
 import pytest
-from shape_oracle import random_case
+from shape_oracle import Case, Marginal, random_case
 from tuned import results
 
 import prefdsl
@@ -91,3 +92,24 @@ def test_the_quick_routes_agree_with_the_exact_test_on_a_longer_table(seed):
     )
     exact = results(text, quick_routes=False, dense_columns=10**6)
     assert results(text) == results(text, step_rows_at_once=1, **BY_HIGHS) == exact
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_hinges_beside_a_spline_of_another_criterion(seed):
+    """On four evenly spaced values, three pieces are as good as steps."""
+    case = random_case(seed + 20)
+    case.marginals.append(Marginal("increasing"))
+    for row, point in enumerate(case.points + case.profiles):
+        point.append(row % 4)
+    case = replace(case, statements=[each for each in case.statements if each[0] in ">~"])
+    text = case.text("query dominance").replace("robust", "robust(c3.pieces = 3)")
+    assert results(text)[0]["relations"] == case.verdicts()
+
+
+@pytest.mark.parametrize("tuning", [{}, BY_HIGHS, {"quick_routes": False}])
+@pytest.mark.parametrize("curvature", ["", "concave"])
+@pytest.mark.parametrize(("share", "verdict"), [(49.999999, "<"), (50, "~"), (50.000001, ">")])
+def test_a_rule_decides_to_its_last_digit(share, verdict, curvature, tuning):
+    marginals = [Marginal("increasing", curvature), Marginal("increasing")]
+    case = Case(marginals, [[8, 0], [0, 8], [4, 5], [3, 7]], statements=[("=", 0, share)])
+    assert ["a0", verdict, "a1"] in results(case.text("query dominance"), **tuning)[0]["relations"]
