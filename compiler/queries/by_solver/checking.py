@@ -80,7 +80,10 @@ def check_refusal(model: Model, query: Query) -> None:
     def findings(programs: Programs, solver: Solver) -> list[Facts]:
         return [facts.of_consistency(_is_consistent(programs, solver), own=False)]
 
-    if MODEL_KINDS[model.declaration.kind].programs:
+    kind = MODEL_KINDS[model.declaration.kind]
+    # The program takes unknown cells at their kindest, which can undo a cycle of their means.
+    takes_means = kind.unknown_cells == "mean" and model.spec.points.upper is not None
+    if kind.programs and not takes_means:
         _agreeing(model, query, findings)
 
 
