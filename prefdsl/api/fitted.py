@@ -17,7 +17,7 @@ def load_model(path: PathLike) -> "FittedModel":
 
 class FittedModel(Scorer):
     def __init__(self, function: AdditiveFunction) -> None:
-        super().__init__(function.criteria)
+        super().__init__(function.criteria, function.requirements)
         self._fitted = function
         self.classes = function.class_names
         self.weights = function.weights()

@@ -1,6 +1,7 @@
 """One model of a spec, with a method for each query."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -53,7 +54,7 @@ class Model(Scorer):
         progress: Progress | None,
         inputs: Sequence[Path],
     ) -> None:
-        super().__init__(compiled.spec.criteria)
+        super().__init__(compiled.spec.criteria, compiled.spec.requirements)
         self.name = compiled.declaration.name
         self.kind = compiled.declaration.kind
         self.time_limit = time_limit
@@ -203,7 +204,7 @@ class Model(Scorer):
         model = self.compiled()
         if not isinstance(model, UtaModel):
             raise self._refusal("only a `uta` model can be saved", "uta")
-        return FittedModel(model.function)
+        return FittedModel(replace(model.function, requirements=self._requirements))
 
     @checked()
     def save(self, path: PathLike) -> None:

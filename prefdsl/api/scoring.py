@@ -10,7 +10,9 @@ from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
-from prefdsl.results.base import values_outside
+from prefdsl.ir.rules import Exclusion
+from prefdsl.ir.spec import Quote
+from prefdsl.results.base import Excluded, values_outside
 from prefdsl.results.scores import Score, Scores
 
 if TYPE_CHECKING:
@@ -22,8 +24,8 @@ SCORING_KINDS = tuple(name for name, kind in MODEL_KINDS.items() if kind.single_
 class Scorer(ABC):
     """A table is a path, an array in criterion order, a mapping of columns, or a data frame."""
 
-    def __init__(self, criteria: tuple[Criterion, ...]) -> None:
-        self._criteria = criteria
+    def __init__(self, criteria: tuple[Criterion, ...], requirements: tuple[Quote, ...]) -> None:
+        self._criteria, self._requirements = criteria, requirements
         self.criteria = tuple(criterion.name for criterion in criteria)
 
     @abstractmethod
@@ -71,6 +73,7 @@ class Scorer(ABC):
     ) -> Scores:
         """Each row's name, score, rank and, if the model sorts, class; and the values past a range.
 
+        Rows that fail a `require` are listed as excluded.
         `sheet` to `missing` are the clauses of a spec, as in `skip_rows="2, 7..9"`.
         A file's text is put into
         `sources`, for quoting the line of an error. With `explain`, each row has its
@@ -81,8 +84,15 @@ class Scorer(ABC):
             sheet, decimal, encoding, header_row, no_header, skip_rows, transposed, missing
         )
         doubts: list[Diagnostic] = []
+        failed: list[tuple[str, Exclusion]] = []
         points = self._points(
-            table, sources=sources, named_by=named_by, layout=layout, warn=doubts.append
+            table,
+            sources=sources,
+            named_by=named_by,
+            layout=layout,
+            warn=doubts.append,
+            requirements=self._requirements,
+            exclusions=failed,
         )
         notes = tuple(str(InputError(doubt)) for doubt in doubts) or None
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
@@ -91,7 +101,15 @@ class Scorer(ABC):
         thresholds = function.thresholds() if class_names else None
         outside = values_outside(self._criteria, points)
         scores = Scores(
-            scores=tuple(map(Score, *columns)), thresholds=thresholds, outside=outside, notes=notes
+            scores=tuple(map(Score, *columns)),
+            thresholds=thresholds,
+            outside=outside,
+            notes=notes,
+            excluded=tuple(
+                Excluded(name, each.span.file, each.span.line, each.text, each.because)
+                for name, each in failed
+            )
+            or None,
         )
         if not explain:
             return scores
