@@ -107,7 +107,7 @@ class Newton:
         left = (point.primal + length * guess.primal) @ (point.dual + length * guess.dual)
         if scaling := self._scaling:
             left += np.vdot(*(scaling.point + length * guess.scaled))
-        centring = min(max(left / self._products, 0), 1) ** 2 if self._products else 0.0
+        centring = min(max(float(left) / self._products, 0.0), 1.0) ** 2 if self._products else 0.0
         step = self._step(centring * self._products / self.layout.degree, guess)
         length = _TO_BOUNDARY / max(step.fall, _TO_BOUNDARY)
         return Iterate(

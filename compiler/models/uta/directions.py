@@ -115,7 +115,8 @@ def _regression(training: TrainingSet, features: Floats) -> tuple[Floats, Floats
     if len(pairs := others.take(~others.assigns & (others.strict | others.tie))):
         parts.append(np.column_stack([pairs.over(features), pairs.strict]) / np.sqrt(2))
     table = np.concatenate(parts)
-    return table[:, :-1], table[:, -1], np.count_nonzero(np.bincount(chains.chain)) + has_examples
+    means = int(np.count_nonzero(np.bincount(chains.chain))) + has_examples
+    return table[:, :-1], table[:, -1], means
 
 
 def _of_examples(training: TrainingSet, features: Floats) -> Floats:

@@ -67,11 +67,10 @@ def condition_terms(space: Space, conditions: Conditions) -> list[Term]:
     named, signs = conditions.points[rows, slots], conditions.signs[rows, slots, None]
     thresholds = space.size + basis.size + conditions.threshold
     # The mean over an interval is a sum of many coefficients, so such points take the increments.
-    is_known = ~points.is_unknown.any(axis=1)[named, None]
-    vague = ~is_known[:, 0]
+    vague = np.asarray(points.is_unknown.any(axis=1))[named]
     means = basis.features(points.take(named[vague]))
     return [
-        (rows[:, None], space.size + places[named], signs * is_known * shares[named]),
+        (rows[:, None], space.size + places[named], signs * ~vague[:, None] * shares[named]),
         (rows[vague, None], np.arange(basis.size), signs[vague] * means),
         each(thresholds, -conditions.signs[:, 0] * conditions.assigns),
     ]

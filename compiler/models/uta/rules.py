@@ -87,7 +87,7 @@ def _rows(spec: Spec, chosen: Ints) -> Objects:
     spans = (cells[-1] - cells[-2]) * [int(each.direction) for each in criteria]
     common = math.lcm(*filter(None, spans))
     rows = gains * integers([span and common // span for span in spans])
-    return rows // integers([[math.gcd(*row) or 1] for row in rows])
+    return integers(rows // integers([[math.gcd(*row) or 1] for row in rows]))
 
 
 @lru_cache(maxsize=16)

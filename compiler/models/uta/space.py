@@ -118,7 +118,7 @@ class Space:
     def first_threshold(self) -> tuple[Floats, Ints]:
         """One row and its variables, which give it as measured from the mean judged category."""
         row = np.concatenate([*(-each.mean for each in self.categories), [1.0]])
-        variables = [*(each.variables for each in self.categories), [self.basis.size]]
+        variables = [*(each.variables for each in self.categories), np.array([self.basis.size])]
         return row[None], np.concatenate(variables)
 
     def splines_in_spec_order(self) -> list[Spline]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from prefdsl.compiler.backends.program import each, numbers
+from prefdsl.compiler.backends.program import Term, each, numbers
 from prefdsl.compiler.families.splines.function import outline
 from prefdsl.compiler.models.uta.classic.second_stage import roughness
 from prefdsl.compiler.models.uta.formulation import builder_of, condition_terms, joined, square
@@ -49,7 +49,7 @@ def first_guess(space: Space, settings: Settings) -> Floats:
     builder.constraints(
         "margin", count, numbers(count), *terms, each(shortfalls), lower=margins, upper=upper
     )
-    squares = [
+    squares: list[Term] = [
         (shortfalls, shortfalls, _SHORTFALL_WEIGHT),
         (steps[1:], steps[1:], _THRESHOLD_WEIGHT),
     ]

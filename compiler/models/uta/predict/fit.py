@@ -137,7 +137,7 @@ def _fit(
         return _Optimum(quadratic, x, reproduces=False)
     if not (found := _held(quadratic, hinge, x, settings)):
         others = _without_clashes(quadratic, x)
-        found = others and _held(others, hinge, x, settings)
+        found = _held(others, hinge, x, settings) if others else None
         return _Optimum(*(found or (quadratic, x)), reproduces=False)
     held, y = found
     strain = hinge.misfit(y) - hinge.misfit(x) if hinge and y is not x else 0.0

@@ -104,7 +104,7 @@ class Prior:
             band[:, None, :],
             np.einsum("k,kpij->pij", stiffness, self.blocks),
         )
-        squares = [(*cells, np.multiply(stiffness[0], each)) for *cells, each in self.squares]
+        squares = [(i, j, np.multiply(stiffness[0], each)) for i, j, each in self.squares]
         return joined(banded, *squares) if squares else banded
 
     def precision(self, stiffness: Stiffness) -> Floats:
