@@ -10,21 +10,19 @@ from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.models.conflicts.cycles import refuse_cycles
 from prefdsl.compiler.models.robust.model import RobustModel
-from prefdsl.compiler.models.single_function import SingleFunction
-from prefdsl.compiler.models.uta.agreement import broken, row_values, tally
+from prefdsl.compiler.models.uta.additive import AdditiveModel, fit_fields
 from prefdsl.compiler.models.uta.classic.fit import Classic, ClassicFit
 from prefdsl.compiler.models.uta.classic.weight_ranges import weight_ranges
 from prefdsl.compiler.models.uta.notes import shape_notes, weight_notes
 from prefdsl.compiler.models.uta.optimum import numerical_doubt
 from prefdsl.compiler.models.uta.predict.fit import Prediction, fit_to_predict, predicting_function
 from prefdsl.compiler.models.uta.space import Space
-from prefdsl.compiler.models.uta.training import TrainingSet, training_set, without_rules
+from prefdsl.compiler.models.uta.training import TrainingSet, training_set
 from prefdsl.compiler.models.uta.warnings import fit_warnings
 from prefdsl.compiler.statements.lowering import lowered
-from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.compiler.statements.rows import statement_rows
-from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Direction, Points
+from prefdsl.ir.arrays import Floats
+from prefdsl.ir.criteria import Direction
 from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
 from prefdsl.ir.requests import Query, Shape
 from prefdsl.ir.statements import NONE
@@ -42,7 +40,7 @@ _KINDEST = (
 )
 
 
-class UtaModel(SingleFunction):
+class UtaModel(AdditiveModel):
     pickled = ("_fitted",)
 
     @property
@@ -66,43 +64,19 @@ class UtaModel(SingleFunction):
     def warnings(self) -> tuple[Diagnostic, ...]:
         return fit_warnings(self.training, self.function, self._scores, self.declaration.span)
 
-    def contributions(self, points: Points) -> Floats:
-        return self.function.contributions(points)
-
-    def ranks(self, points: Points) -> Ints:
-        return self.function.ranks(points)
-
-    def thresholds(self) -> dict[str, float]:
-        return self._sorter.thresholds()
-
-    def classes(self, points: Points) -> Ints:
-        return self._sorter.classes(points)
-
-    def lead(self, operands: Points) -> tuple[float, Floats]:
-        parts = np.array(operand_signs(operands)) @ self.contributions(operands)
-        return float(parts.sum()) if abs(parts.sum()) > TIE else 0.0, parts
+    @property
+    def has_examples(self) -> bool:
+        return bool(self.training.classes)
 
     def fit(self, *, ranges: bool) -> AdditiveFit:
-        fitted, function = self._fitted, self.function
-        spec = without_rules(self.spec)
-        rows = statement_rows(spec)
-        values = row_values(rows, self._scores, function.cuts)
-        is_broken = broken(rows, values)
-        violated = np.flatnonzero(np.bincount(rows.statement[is_broken]))
-        counts = tally(self.training, self._scores[self.training.source], function.cuts)
-        shortfall = float(np.abs(values[is_broken]).sum())
+        fields = fit_fields(self.function, self.training, self._scores)
+        if isinstance(self._fitted, ClassicFit):
+            fields["error"] = self._fitted.error
         found, notes = self._ranges if ranges else (None, None)
         return AdditiveFit(
-            weights=function.weights(),
+            **fields,
             ranges=found,
-            thresholds=function.thresholds() or None,
             objective=self.declaration.objective,
-            error=fitted.error if isinstance(fitted, ClassicFit) else shortfall,
-            gap=float(values[rows.strict].min()) if rows.strict.any() else None,
-            violated=tuple(sorted(spec.quotes(violated), key=lambda q: (q.file, q.line))),
-            marginals=function.shown_marginals(),
-            kendall_tau=counts.kendall_tau,
-            accuracy=counts.accuracy,
             epsilon=None if self._predicts else self.classic.epsilon,
             notes=notes,
         )
@@ -146,14 +120,6 @@ class UtaModel(SingleFunction):
             return fit_to_predict(training, self._given_shapes, self.settings).function
         fitted = Classic(training, self.declaration, self.settings).fit()
         return (fitted or self._explain()).function
-
-    @property
-    def _sorter(self) -> AdditiveFunction:
-        if self.spec.classes and not self.training.classes:
-            message = "no example shows where the classes begin"
-            hint = "add examples, such as `assign A to CLASS`"
-            raise InputError(Diagnostic("no-examples", message, self.declaration.span, hint))
-        return self.function
 
     @property
     def _predicts(self) -> bool:
