@@ -6,7 +6,7 @@ rounds the polytope, without which it is slower. The data are simulated.
 
 import os
 
-os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # before NumPy loads
 
 import importlib.util
 import statistics
@@ -72,14 +72,17 @@ def by_hopsy(table, pairs, seed):
     width = table.shape[1]
     rows = np.vstack([np.eye(width), (table[pairs[:, 0]] - table[pairs[:, 1]]) / 1000])
     problem = hopsy.Problem(rows[:, -1:] - rows[:, :-1], rows[:, -1])
-    problem = hopsy.round(problem, simplify=False)
+    rounded = hopsy.round(problem, simplify=False)
+    # Left to itself, hopsy would map every step back, and be eight times slower.
+    problem = hopsy.Problem(rounded.A, rounded.b)
     start = hopsy.compute_chebyshev_center(problem)
     proposal = hopsy.UniformCoordinateHitAndRunProposal
     chains = [hopsy.MarkovChain(problem, proposal, starting_point=start) for _ in range(CHAINS)]
     generators = [hopsy.RandomNumberGenerator(seed, index) for index in range(CHAINS)]
 
     def draw(count):
-        return hopsy.sample(chains, generators, count, thinning=width * width // 12)[1]
+        points = hopsy.sample(chains, generators, count, thinning=width * width // 15)[1]
+        return points @ rounded.transformation.T + rounded.shift
 
     draw(10)
     counts, drawn = 0, 0

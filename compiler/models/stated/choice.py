@@ -14,7 +14,7 @@ from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 
-_CHAINS_A_PART = 64
+_CHAINS_A_PART = 128
 
 
 class EvenMixture(Distribution):
@@ -38,7 +38,7 @@ def _regrouped(batch: Draws) -> list[np.ndarray]:
     """As many draws from every part, whatever its number of chains."""
     kept = np.ones(batch.scores.shape[:2], dtype=bool) if batch.kept is None else batch.kept
     arrays = batch.scores, batch.weights, batch.thresholds, kept
-    return [each[:, : 2 * _CHAINS_A_PART] for each in arrays]
+    return [each[:, : _CHAINS_A_PART] for each in arrays]
 
 
 def distribution_of(model: Model) -> Distribution:

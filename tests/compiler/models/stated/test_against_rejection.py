@@ -4,6 +4,7 @@ import chances_oracle as oracle
 import numpy as np
 import pytest
 from chances_oracle import falling, polygon, rising
+from scipy.interpolate import BPoly
 from scipy.optimize import nnls
 
 import prefdsl
@@ -217,3 +218,23 @@ def test_rescale_refits_under_random_factors():
         scores.append((TABLE * factors) @ residual[:3] / -residual[3])
     answer = chances(["prefer a0 > a1", "prefer a3 > a4"], "rescale(within = 4)")
     oracle.assert_agrees(answer, np.array(scores))
+
+
+def test_a_cubic_that_needs_a_negative_increment_is_uniform_on_all_monotone_cubics():
+    table = [(35, 50, 0), (65, 45, 0), (10, 80, 0), (90, 10, 0), (25, 60, 0)]
+    ends = np.random.default_rng(0).uniform(0, 1.4, (600_000, 2))
+    ends = ends[1 - ends.sum(axis=1) >= -np.sqrt(ends.prod(axis=1))]
+    controls = np.column_stack([0 * ends[:, 0], ends[:, 0], 1 - ends[:, 1], 1 + 0 * ends[:, 0]])
+    cubic = BPoly(controls.T[:, None], [0, 100])
+    # No cubic with increments of at least 0 is this flat in the middle.
+    is_flat = (cubic(65) - cubic(35) < cubic(7)) & (cubic(65) - cubic(35) < 1 - cubic(97))
+    values = cubic([row[0] for row in table]).T[is_flat]
+    u = oracle.drawn(table, [lambda *_: values, rising, rising], len(values))
+    lines = [
+        "prefer (7, 0, 0) - (0, 0, 0) > (65, 0, 0) - (35, 0, 0)",
+        "prefer (100, 0, 0) - (97, 0, 0) > (65, 0, 0) - (35, 0, 0)",
+    ]
+    criteria = "increasing", "increasing linear", "increasing linear"
+    answer = chances(lines, "robust(degree = 3)", table, criteria)
+    check(answer, u)
+    assert "negative increments" in answer.cases
