@@ -1,7 +1,6 @@
 """The criterion that a column can be, or the remark that it gets."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +27,7 @@ from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 _MOST_LEVELS = 9
+_UNITS_SAMPLED = 500
 _SIGN = {1: "increasing", -1: "decreasing"}
 
 
@@ -84,6 +84,11 @@ def proposal(
 ) -> Proposal:
     direction = remarks.direction or guess_direction(title + remarks.description, leaning)
     found = Proposal(title, columns, remarks, direction)
+    plain = [numbers.read_plain(column) for column in columns]
+    if all(plain) and not (table.sheet and "%" in remarks.unit):
+        found.values = np.concatenate([each[0] for each in plain if each])
+        if np.ptp(found.values):
+            return _with_unit(found, remarks.unit)
     texts = [text for column in columns for text in table.texts(column)]
     counts = Counter(texts)
     gaps = sum(count for text, count in counts.items() if text.lower() in GAPS)
@@ -94,9 +99,7 @@ def proposal(
     elif len(words) < 2 and len(texts) > 1 and remarks.weight is None:
         found.remark = left_out(title, "it is the same in every row")
     elif all(holds_amounts(table, column) for column in columns):
-        _read_numbers(found, words, table, numbers)
-        if found.direction == NO_GUESS and is_spent(found.unit):
-            found.direction = Guess(-1, "from the unit")
+        return _with_unit(found, _read_numbers(found, words, table, numbers))
     elif len(words) > 1 and (ordered := in_known_order(words)):
         found.levels = ordered
         if is_verdict(words):
@@ -110,34 +113,40 @@ def proposal(
     return found
 
 
+def _with_unit(found: Proposal, unit: str) -> Proposal:
+    found.unit = unit
+    if found.direction == NO_GUESS and is_spent(unit):
+        found.direction = Guess(-1, "from the unit")
+    return found
+
+
 def unordered(title: str, words: list[str]) -> str:
     line = f"criterion {write_name(title)} increasing levels {order_text(words)}"
     return f"# {line}  # order these to use it"
 
 
-def _read_numbers(
-    found: Proposal, words: Sequence[str], table: Table, numbers: NumberColumns
-) -> None:
-    """With the cells' commonest unit, else the one that the table states, if they allow it."""
-    readings = (read_number(number_ends(word)[-1]) for word in words)
-    units = Counter(
-        reading.sign if reading else unit_of(word)
-        for word, reading in zip(words, readings, strict=True)
-    )
+def _read_numbers(found: Proposal, words: list[str], table: Table, numbers: NumberColumns) -> str:
+    """Returns the unit: the cells' commonest, else the one that is stated if they allow it."""
+    units = Counter(map(_unit_or_sign, words[:: len(words) // _UNITS_SAMPLED + 1]))
     in_cells = sorted(filter(None, units), key=lambda unit: (-units[unit], -len(unit)))[:1]
     for unit in in_cells or dict.fromkeys([found.remarks.unit, ""]):
-        found.unit = unit
-        criterion = Criterion(found.title, Direction.INCREASING, 0, 0, Span(""), unit=found.unit)
+        criterion = Criterion(found.title, Direction.INCREASING, 0, 0, Span(""), unit=unit)
         try:
             ends = [
-                end[0] for at in found.columns for end in column_ends(table, at, criterion, numbers)
+                end for at in found.columns for end in column_ends(table, at, criterion, numbers)
             ]
         except InputError as error:
             found.fault = error.diagnostics[0]
         else:
-            values = np.concatenate(ends)
+            values = np.concatenate([values for values, _ in ends])
             found.values, found.fault = values[np.isfinite(values)], None
-            return
+            break
+    return unit
+
+
+def _unit_or_sign(text: str) -> str:
+    reading = read_number(number_ends(text)[-1])
+    return reading.sign if reading else unit_of(text)
 
 
 def distinct(texts: list[str]) -> list[str]:

@@ -149,6 +149,9 @@ def _criterion_lines(
         message = "no column of the table can be a criterion"
         span = Span(table.file, table.locate(table.header_line, 0).line)
         raise InputError(Diagnostic("no-criteria", message, span, _WHAT_A_TABLE_NEEDS))
+    for each in proposals:
+        if each.is_used and len(each.columns) == 1:
+            table.find(each.title)  # It refuses a title that two columns have.
     lines = [each.line() for each in proposals]
     return lines + [
         left_out(table.header[at], why) for at, why in sorted(unusable.items()) if table.header[at]

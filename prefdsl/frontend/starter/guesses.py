@@ -113,6 +113,7 @@ TOTAL = r"(total|overall|final|weighted)( weighted)?( (score|points|rating|sum))
 PERSON = r"(person|respondent|resp|subject|participant|user|individual)( id| num)?|id|sys resp num"
 CHOSEN = r"(is )?(chosen|choice|selected|picked|response)( (alt|option|mode))?"
 TASK = r"(choice )?(task|set|question|ques|scenario)( id)?"
+OPTION = r"alt(ernative)?|option|concept|profile"
 WINNER = r"chosen|winner|better|preferred|best"
 CRITERION = r"(evaluation )?(criteri(on|a)|attributes?|factors?|indicators?|metrics?|features?)"
 

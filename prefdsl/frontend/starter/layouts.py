@@ -18,6 +18,7 @@ from prefdsl.frontend.tables.numbers import is_amount
 
 Texts = list[str]
 
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 _CODE = re.compile(r"([cg]|crit\w*)[ _]?[0-9]+\b.*", re.IGNORECASE)
 
 
@@ -90,7 +91,7 @@ def _heads(first: Texts, rows: Sequence[Texts]) -> bool:
 
 def _is_series(cells: Texts) -> bool:
     """Years, as titles."""
-    years = [int(cell) for cell in cells if re.fullmatch(r"(19|20)[0-9]{2}", cell)]
+    years = [int(cell) for cell in cells if len(cell) == 4 and _YEAR.fullmatch(cell)]
     is_run = len(years) > 1 and {abs(b - a) for a, b in pairwise(years)} == {1}
     return is_run and len(years) == sum(map(is_amount, cells))
 

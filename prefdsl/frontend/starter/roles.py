@@ -6,12 +6,12 @@ import numpy as np
 
 from prefdsl.frontend.names import shown
 from prefdsl.frontend.starter import guesses
-from prefdsl.frontend.tables.intervals import GAPS
 from prefdsl.frontend.tables.numbers import is_amount, rough_numbers
 from prefdsl.frontend.tables.row_names import can_name
 from prefdsl.frontend.tables.table import Table
+from prefdsl.frontend.tables.values import SAYS_NOTHING
 
-_SAMPLE = 200
+_SAMPLE = 100
 _IDENTIFIES, _BESIDE = "it identifies the rows", "it stands beside the table"
 
 
@@ -22,7 +22,8 @@ def titled(table: Table, pattern: str) -> list[int]:
 
 
 def holds_amounts(table: Table, column: int) -> bool:
-    texts = [text for text in table.texts(column)[:_SAMPLE] if text.lower() not in GAPS | {"?"}]
+    texts = [table.text(row, column) for row in range(min(len(table), _SAMPLE))]
+    texts = [text for text in texts if text.lower() not in SAYS_NOTHING]
     return 2 * sum(map(is_amount, texts)) >= len(texts) > 0
 
 
@@ -42,9 +43,11 @@ def _is_bare_figure(title: str) -> bool:
 
 def _counts_rows(table: Table, column: int) -> bool:
     """Whole numbers that go upwards from about 1 with few gaps, under a title that says nothing."""
-    title, values = table.header[column], rough_numbers(table, column)
-    values = values[~np.isnan(values)]
-    if len(values) < 3 or guesses.sign_from_name(title) or guesses.is_titled(title, guesses.RANK):
+    title = table.header[column]
+    if guesses.sign_from_name(title) or guesses.is_titled(title, guesses.RANK):
+        return False
+    values = rough_numbers(table.take(list(range(min(len(table), _SAMPLE)))), column)
+    if len(values := values[~np.isnan(values)]) < 3:
         return False
     steps = np.diff(values)
     return bool(

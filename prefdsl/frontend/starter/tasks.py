@@ -8,9 +8,10 @@ import numpy as np
 
 from prefdsl.frontend.names import fold, shown, write_name
 from prefdsl.frontend.starter import guesses
-from prefdsl.frontend.starter.roles import holds_amounts, titled
+from prefdsl.frontend.starter.roles import titled
 from prefdsl.frontend.tables.choice_layout import suffix_after, wide_options
 from prefdsl.frontend.tables.conditions import distinct_texts, truth
+from prefdsl.frontend.tables.numbers import rough_numbers
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.diagnostics import Diagnostic, InputError
@@ -74,12 +75,18 @@ def _pairs(table: Table) -> Tasks | None:
 
 def _long(table: Table) -> Tasks | None:
     """One column marks exactly one row in each group of rows that one or two others make."""
+    top = range(min(len(table), _MOST_OPTIONS))
+    marks = (
+        at for at in range(len(table.header)) if all(_is_mark(table.text(row, at)) for row in top)
+    )
+    if next(marks, None) is None:
+        return None
     found = {at: distinct_texts(table, at) for at, title in enumerate(table.header) if title}
     keys = [at for at, (texts, _) in found.items() if "" not in texts and len(texts) < len(table)]
     named, person = titled(table, guesses.CHOSEN), _person(table)
     for chosen in sorted(found, key=lambda at: at not in named):
         texts, place = found[chosen]
-        if any(text and truth(text) is None for text in texts):
+        if not all(map(_is_mark, texts)):
             continue
         is_chosen = np.array([bool(truth(text)) for text in texts])[place]
         if is_chosen.sum() < (1 if chosen in named else _TASKS_THAT_TELL):
@@ -95,6 +102,10 @@ def _long(table: Table) -> Tasks | None:
                 reason = "a row for each option"
                 return Tasks("choices", clauses, reason, columns, is_chosen * 1.0, who, idle)
     return None
+
+
+def _is_mark(text: str) -> bool:
+    return not text or truth(text) is not None
 
 
 def _groupings(keys: list[int], person: int | None) -> list[tuple[int | None, int]]:
@@ -113,12 +124,13 @@ def _idle(table: Table, column: int, place: Ints, task: Ints) -> str:
     pairs = len(np.unique(task * len(table) + place))
     if pairs == task.max() + 1:
         return "it is the same within each task"
-    is_number = guesses.is_titled(
-        table.header[column], rf"alt\w*|option|concept|profile|{guesses.ID}"
-    )
-    if is_number and (
-        holds_amounts(table, column) or all(len(text) == 1 for text in table.texts(column))
-    ):
+    starts = np.flatnonzero(np.diff(task, prepend=-1))
+    position = np.arange(len(task)) - np.repeat(starts, np.diff(starts, append=len(task)))
+    values = rough_numbers(table, column)
+    if len(starts) >= _TASKS_THAT_TELL and (values == position + 1).all():
+        return "it numbers the options"
+    is_code = not np.isnan(values).any() or all(len(text) == 1 for text in table.texts(column))
+    if is_code and guesses.is_titled(table.header[column], f"{guesses.OPTION}|{guesses.ID}"):
         return "it numbers the options"
     return ""
 
@@ -128,7 +140,8 @@ def _wide(table: Table) -> Tasks | None:
     for chosen in titled(table, guesses.CHOSEN):
         title = table.header[chosen]
         picks = [fold(suffix_after(title, text) or text) for text in table.texts(chosen)]
-        endings = set(picks) - {""}
+        titles = [fold(other) for other in table.header if other != title]
+        endings = {pick for pick in set(picks) if pick and any(t.endswith(pick) for t in titles)}
         if not 0 < len(endings) <= _MOST_OPTIONS:
             continue
         ending = re.compile(
@@ -147,7 +160,7 @@ def _wide(table: Table) -> Tasks | None:
             columns = [
                 (stems[at], [own[at] or 0 for own in options.values()])
                 for at in shared
-                if not guesses.is_titled(stems[at], "av(ail(able)?)?|alt|option")
+                if not guesses.is_titled(stems[at], f"av(ail(able)?)?|{guesses.OPTION}")
             ]
             merit = np.concatenate([np.array(picks) == key for key in options]) * 1.0
             person = _person(table)

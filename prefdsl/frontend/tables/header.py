@@ -16,7 +16,7 @@ RawCells = Sequence[Any]
 
 
 def matches(cells: Collection[object], wanted: Collection[str]) -> int:
-    titles = set(map(cell_text, cells))
+    titles = set(map(cell_text, cells if wanted else ()))
     return len(set(map(title_key, wanted)) & set(map(title_key, titles)))
 
 

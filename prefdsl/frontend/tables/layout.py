@@ -8,12 +8,7 @@ import numpy as np
 
 from prefdsl.frontend.tables.cells import cell_text
 from prefdsl.frontend.tables.clauses import NO_HEADER, Layout
-from prefdsl.frontend.tables.header import (
-    advice,
-    header_index,
-    numbered_titles,
-    set_aside_second_table,
-)
+from prefdsl.frontend.tables.header import advice, header_index, numbered_titles
 from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Locate, Table
 from prefdsl.ir import limits
@@ -98,7 +93,6 @@ def table_in(grid: Grid, selection: Selection) -> Table:
             (column for column in range(width) if str(table.columns[column][0]).strip()), 0
         )
         table.lines = np.full(len(table), table.span(0, names).line)
-    set_aside_second_table(table)
     return table
 
 

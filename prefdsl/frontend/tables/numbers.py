@@ -132,6 +132,8 @@ class NumberColumns:
 
 def is_amount(text: str) -> bool:
     """Whether it is a number or an interval, in whatever unit."""
+    if text.isascii() and text.replace(".", "", 1).isdigit():
+        return True
     unit = unit_of(text)
     return bool(read_number(_TRUTH.get(text.lower(), text), unit) or number_ends(text, unit)[1:])
 

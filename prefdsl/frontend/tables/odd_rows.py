@@ -50,7 +50,7 @@ def diagnostics_of(table: Table, columns: Sequence[int], found: list[OddRows]) -
         hint, is_error = skip, odd.is_sure
         if odd.what in (WEIGHTS, DIRECTIONS, SUMMARY):
             is_error &= not table.layout.header_row
-            if is_error and table.row_number:
+            if is_error and table.row_number and table.layout.header_row is None:
                 header = f"header row {table.row_number(table.header_line)}"
                 hint += f"; if it is a row like the others, add {table.clause(header)}"
             elif is_error:

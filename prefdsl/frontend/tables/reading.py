@@ -7,6 +7,7 @@ from prefdsl.frontend.tables.cells import sheet_column
 from prefdsl.frontend.tables.clauses import clause_text
 from prefdsl.frontend.tables.delimited import delimited_grid
 from prefdsl.frontend.tables.frames import frame_table
+from prefdsl.frontend.tables.header import set_aside_second_table
 from prefdsl.frontend.tables.layout import Grid, table_in
 from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
@@ -34,6 +35,7 @@ def file_table(grid: Grid, selection: Selection) -> Table:
     table = table_in(grid, selection)
     if grid.sheet:
         table.columns = list(map(sheet_column, table.columns))
+    set_aside_second_table(table)
     return table
 
 

@@ -43,7 +43,8 @@ def row_names(table: Table, column: int | None) -> list[str]:
     names = table.texts(column)
     if "" in names:
         rows = [row for row, name in enumerate(names) if not name][:MOST_CELL_ERRORS]
-        message = f"this row has no name under {shown(table.header[column])}"
+        title = table.header[column]
+        message = "this row has no name" + f" under {shown(title)}" * bool(title)
         skip = table.how_to_skip((table.places[row],) * 2 for row in rows)
         hint = f"name it, or {skip}; if another column holds the names, put that one first"
         hint += f" or add {table.clause('named by COLUMN')}" * table.takes_clauses

@@ -35,7 +35,8 @@ def among_texts(
     rows = found[-1].first if found and found[-1].what == odd.SECOND_TABLE else len(table)
     values = np.array([rough_numbers(table, column)[:rows] for column in columns]).T
     values = values[:, np.isfinite(values).any(axis=0)]
-    found += among_numbers(table.take(list(range(rows))), columns, values, are_alternatives)
+    first_table = table if rows == len(table) else table.take(list(range(rows)))
+    found += among_numbers(first_table, columns, values, are_alternatives)
     found += _lone_percentages(table, columns, values)
     return sorted({each.first: each for each in found}.values())
 
@@ -80,7 +81,7 @@ def _is_new_table(table: Table, row: int, columns: Sequence[int]) -> bool:
     """The rows below come again under the same names, as they do when they are normalised."""
     column = label_column(table, row + 1, columns)
     names = [] if column is None else table.texts(column)
-    return bool(names) and names[row + 1] in names[:row]
+    return not set(names[:row]).isdisjoint(filter(None, names[row + 1 : row + 3]))
 
 
 def among_numbers(
