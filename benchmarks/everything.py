@@ -29,6 +29,8 @@ PEERS = (
     "robust_shapeless.py",
     "rank_speed.py",
 )
+_REFUSED = {("rescale", "chances")}
+"""It needs `within`."""
 VARIANTS = ("rescale(within = 3)", "robust(pieces = 4)")
 """Options that take other routes than their kind's defaults."""
 TINY = 12
@@ -83,7 +85,8 @@ class Job:
 def jobs():
     for kind in *MODEL_KINDS, *VARIANTS:
         for query in (*queries_of(kind.partition("(")[0]), "expect"):
-            yield Job(f"{kind} {query}", "run spec.pref --json", RUN, kind, query)
+            if (kind, query) not in _REFUSED:
+                yield Job(f"{kind} {query}", "run spec.pref --json", RUN, kind, query)
     yield Job("run, dominance as text", "run spec.pref", f"str({RUN})", "rescale", "dominance")
     yield Job("run --csv", "run spec.pref --csv out.csv", f"{RUN}.to_csv()", "margin", "dominance")
     yield Job("run, per", "run groups.pref --json", "prefdsl.load('groups.pref').run()")

@@ -73,11 +73,10 @@ class Scorer(ABC):
     ) -> Scores:
         """Each row's name, score, rank and, if the model sorts, class; and the values past a range.
 
-        Rows that fail a `require` are listed as excluded.
-        `sheet` to `missing` are the clauses of a spec, as in `skip_rows="2, 7..9"`.
-        A file's text is put into
-        `sources`, for quoting the line of an error. With `explain`, each row has its
-        contributions, its main reasons and the changes that would lift it a class.
+        Rows that fail a `require` are listed as excluded. `sheet` to `missing` are the clauses of a
+        spec, as in `skip_rows="2, 7..9"`. A file's text is put into `sources`, for quoting the line
+        of an error. With `explain`, each row has its contributions, its main reasons and the
+        changes that would lift it a class.
         """
         function, class_names = self._function(), self._class_names()
         layout = layout_of_options(

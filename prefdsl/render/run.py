@@ -11,7 +11,7 @@ from prefdsl.render.blocks import Block, Heading, Sentence, Tone
 from prefdsl.render.diagnostics import place
 from prefdsl.render.exclusions import exclusion_blocks, exclusion_reminder
 from prefdsl.render.groups import group_blocks
-from prefdsl.render.present import answer_blocks, caveat_blocks, on_blocks, present
+from prefdsl.render.present import answer_blocks, caveat_blocks, present
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.envelope import GroupDiagnostic
@@ -50,7 +50,6 @@ def run_blocks(run: Run) -> Iterator[Block]:
         if not in_full and first.group is not None:
             yield Heading(first.query, _aside(first, models[first.model], with_group=False))
             answered = next((result for result in results if result.answer), first)
-            yield from on_blocks(answered.answer or Answer())
             yield from group_blocks(results)
             yield from _exclusions(answered, told)
             continue

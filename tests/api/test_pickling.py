@@ -38,10 +38,12 @@ OPERANDS |= {"alternative": ("F",), "criteria": ("x", "y")}
 
 
 def every_answer(model):
+    """`chances` needs a `within` under `rescale`."""
+    is_unbounded = model.kind == "rescale" and model.compiled().declaration.within is None
     return [
         model.ask(name, *OPERANDS[kind.operands], flags=kind.flags).to_dict()
         for name, kind in QUERY_KINDS.items()
-        if name in queries_of(model.kind)
+        if name in queries_of(model.kind) and not (is_unbounded and name == "chances")
     ]
 
 

@@ -28,7 +28,7 @@ def every_query(kind):
     return "".join(
         f"query {name}{operands[query.operands]}\n"
         for name, query in QUERY_KINDS.items()
-        if name in queries_of(kind)
+        if name in queries_of(kind) and (kind, name) != ("rescale", "chances")  # It needs `within`.
     )
 
 

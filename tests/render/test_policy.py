@@ -117,4 +117,4 @@ def test_many_people_get_a_row_each(tmp_path):
     text = cli("run", write(tmp_path / "s.pref", BIDS + people + ASKED)).out
     assert [text.count(f"\n    p{at} ") for at in range(4)] == [ASKED.count("query")] * 4
     assert text.count(f"Excluded by {RULE}: Cedar.") == 1
-    assert "On soft alone." in text
+    assert text.count("On soft alone.") == 1
