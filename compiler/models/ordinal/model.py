@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from prefdsl.compiler.families.features import Family, Function
+from prefdsl.compiler.families.hinges import HingeFeatures
 from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.models.comparing import Claim, Lead
 from prefdsl.compiler.models.conflicts.consistency import Consistency
@@ -24,6 +25,9 @@ from prefdsl.ir.criteria import Points
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.results.comparison import Witness
 from prefdsl.results.conflicts import Conflicts
+
+_WORTH_GAMES = 12
+"""Beside a route for steps, games pay for this many times `few_points`."""
 
 
 class OrdinalModel(FunctionSet):
@@ -62,6 +66,7 @@ class OrdinalModel(FunctionSet):
     def route(self, known: Knowledge) -> Route | None:
         # Imported on use, as most commands need neither these nor the checks below.
         from prefdsl.compiler.models.ordinal.games_route import GamesRoute
+        from prefdsl.compiler.models.ordinal.in_turn import InTurn
         from prefdsl.compiler.models.ordinal.steps.route import StepsRoute
 
         content = self.consistency.require()
@@ -75,6 +80,11 @@ class OrdinalModel(FunctionSet):
         else:
             admitted = self.admitted(known.points)
         if has_steps:
+            # Hinges leave many pairs to prove, which games do quicker. Steps are better at ties.
+            is_long = known.count > _WORTH_GAMES * self.settings.tuning.few_points
+            has_hinges = isinstance(admitted.system.features, HingeFeatures)
+            if has_hinges and is_long and admitted.suits_games:
+                return InTurn(GamesRoute(known, admitted), StepsRoute(known, admitted))
             return StepsRoute(known, admitted)
         is_of_use = admitted.suits_games if known.has_thresholds else admitted.centre is not None
         return GamesRoute(known, admitted) if is_of_use else None

@@ -40,7 +40,7 @@ def check_verdicts(case, *tunings):
 @pytest.mark.parametrize("seed", [*SEEDS, *(1000 + seed for seed in SEEDS)])
 @pytest.mark.parametrize("model", ["robust", "cone"])
 def test_every_route_agrees_with_plain_programs(model, seed):
-    tunings = {}, BY_HIGHS, {"quick_routes": False}, {"few_points": 0, "step_rows_at_once": 1}
+    tunings = {}, BY_HIGHS, {"quick_routes": False}, {"few_points": 0}, {"step_rows_at_once": 1}
     check_verdicts(random_case(seed, model), *tunings)
 
 
