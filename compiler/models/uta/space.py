@@ -60,9 +60,7 @@ class Space:
         """
         spec, columns = training.spec, training.columns
         splines = [
-            spline_of(spec.criteria[at], shape, _quantile_values(training, at, shape))
-            for at in columns.tolist()
-            for shape in [shapes[at] if shapes else Shape()]
+            _spline(training, at, shapes[at] if shapes else Shape()) for at in columns.tolist()
         ]
         is_live = varies(spec, training.is_given)
         has_range = np.array([one.size > 0 for one in splines])
@@ -70,6 +68,7 @@ class Space:
             message = "no criterion varies among the alternatives, so there is nothing to fit"
             hint = "add alternatives that differ"
             raise InputError(Diagnostic("nothing-to-fit", message, splines[0].criterion.span, hint))
+        weighs_constants |= not is_live.any()
         is_live = (_with_those_named(spec, is_live)[columns] | weighs_constants) & has_range
         if (rules := rules_of(spec, columns, is_live)) is None:
             is_live, rules = has_range, rules_of(spec, columns, has_range)
@@ -179,8 +178,9 @@ def _lowered(marginal: Marginal, drop: float) -> Marginal:
     )
 
 
-def _quantile_values(training: TrainingSet, column: int, shape: Shape) -> Floats:
-    return training.judged[column] if shape.knots == "quantile" else np.zeros(0)
+def _spline(training: TrainingSet, column: int, shape: Shape) -> Spline:
+    values = training.judged[column] if shape.knots == "quantile" else np.zeros(0)
+    return spline_of(training.spec.criteria[column], shape, values)
 
 
 def _with_those_named(spec: Spec, is_live: Bools) -> Bools:

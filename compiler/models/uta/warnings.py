@@ -39,6 +39,12 @@ def _against_direction(criterion: Criterion) -> Diagnostic:
         f"{criterion.name}, which is declared {declared.name.lower()}"
     )
     hint = f"declare it `{other.name.lower()}` or `free`, or check which way the statements run"
+    if criterion.near:
+        message = (
+            f"the statements favour values of {criterion.name} far from its target, though it is "
+            f"declared {criterion.nature}"
+        )
+        hint = "check the target and which way the statements run, or declare it `free`"
     return Diagnostic("against-direction", message, criterion.span, hint, severity="warning")
 
 

@@ -212,3 +212,17 @@ def test_a_named_solver_takes_intervals_at_their_kindest_for_conflicts():
     head = HEAD.replace("100  5 ", "100  0..9 ")
     found = model_of("prefer B > C on delivery", head=head, solver="highs").conflicts()
     assert found.consistent and "kindest" in found.notes[0]
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_rules_need_no_alternatives(objective):
+    head = HEAD.split("alternatives")[0]
+    expected = pytest.approx(np.array([3, 1, 2, 2]) / 8)
+    assert weights_of("weight cost > delivery", objective, head) == expected
+
+
+def test_each_person_keeps_the_shared_rules_and_their_own():
+    lines = "weight quality = 30%\nweight cost > delivery by ann\nweight delivery > cost by bob"
+    run = prefdsl.loads(f"{HEAD}{lines}\nmodel m = uta\nquery fit").run()
+    found = np.array([list(result.answer.weights.values()) for result in run.results])
+    assert found == pytest.approx(np.array([[21, 7, 6, 6], [7, 21, 6, 6]]) / 40)

@@ -184,3 +184,9 @@ def test_a_score_that_lies_on_a_threshold_reaches_it():
     answer = prefdsl.loads(text).model().sort()
     assert answer.thresholds["middle"] == pytest.approx(0.5, abs=1e-11)
     assert answer.assignments[3].class_ == "middle"
+
+
+def test_statements_against_a_target_are_warned_of_in_its_terms():
+    text = "criterion team near 9 in 3..16\nprefer (15) > (10)\nprefer (3) > (8)\nmodel m = uta"
+    (warning,) = prefdsl.loads(text).model().fit().warnings
+    assert "far from its target" in warning.message and "near 9" in warning.message
