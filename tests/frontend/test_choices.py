@@ -81,7 +81,7 @@ def test_an_availability_column_takes_an_option_off_offer(load):
             "chosen chosen task task per who",
             "wrong-choice",
             3,
-            "task `1`",
+            "`1` of `q`",
         ),
         (LONG.replace("yes", "2"), "chosen chosen task task per who", "wrong-choice", 3, "neither"),
         (LONG.replace("q,1,60", "q,,60"), "chosen chosen task task", "empty-cell", 7, "which task"),

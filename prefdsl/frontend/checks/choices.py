@@ -98,6 +98,8 @@ def _long(
     errors = []
     for rows in (np.flatnonzero(task == each) for each in faulty):
         name = f"task {shown(labels.texts[labels.of_row[rows[0]]])}"
+        for per in clauses.get("PER", ()):
+            name += f" of {shown(table.take([rows[0]]).texts(column_named(line, table, per))[0])}"
         errors.append(_not_one_chosen(table, marks, rows, rows[is_chosen[rows]], name, clauses))
     if errors:
         raise InputError(*errors)
