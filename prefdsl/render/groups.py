@@ -9,7 +9,6 @@ from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_text, number, some
 from prefdsl.render.chances import chances_in_brief
 from prefdsl.render.columns import columns_of, labelled, stacked
-from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.explanation_columns import in_brief
 from prefdsl.render.outside import groups_outside
 from prefdsl.render.present import on_blocks
@@ -45,7 +44,6 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
         blocks += [*on_blocks(first), Table.of(table)]
     tallied = (name for name in _TALLIED if name in table and not isinstance(table[name][0], float))
     blocks += [_tally(name, table[name]) for name in tallied][:1]
-    blocks += exclusion_blocks(first.excluded if first else None)
     blocks += groups_outside([str(group) for group, answer in answers if answer.outside])
     notes = Counter(note for _, answer in answers for note in answer.notes or ())
     blocks += [

@@ -8,6 +8,7 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Sentence
+from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.groups import group_blocks
 from prefdsl.render.present import present
 from prefdsl.render.run import no_answer
@@ -16,6 +17,7 @@ from prefdsl.report.orders import tally_figure
 from prefdsl.report.plots import answer_figures
 from prefdsl.report.sections import add_heading
 from prefdsl.report.weights import group_weights_figure
+from prefdsl.results.base import excluded_from
 from prefdsl.results.consensus import Consensus
 from prefdsl.results.fit import Fit
 from prefdsl.results.order import Best
@@ -26,6 +28,7 @@ def add_groups(
     page: Markup, spec: Spec, results: Sequence[Result], overview: Sequence[Result]
 ) -> None:
     """`overview` has the answers that the page needs and the spec does not ask for."""
+    page.blocks(exclusion_blocks(excluded_from(spec)))
     known = [*results, *overview]
     fits = {result.group: result for result in known if result.query == "fit"}.values()
     bests = {result.group: result.answer for result in known if result.query == "best"}.values()
