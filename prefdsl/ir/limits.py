@@ -4,7 +4,8 @@ SPEC_BYTES = 32_000_000
 SPEC_SEPARATORS = 2_000_000
 """Line ends, commas and relation signs: these, more than bytes, set a parse's time and memory."""
 TABLE_BYTES = 200_000_000
-TABLE_CELLS = 12_000_000
+TABLE_CELLS = 20_000_000
+"""Enough for 20,000 people with 12 tasks of 4 options, in 20 columns."""
 INCLUDE_DEPTH = 32
 INCLUDED_FILES = 1_000
 CRITERIA = 500
