@@ -80,7 +80,7 @@ def test_it_shows_once_in_every_medium(tmp_path):
     path = write(tmp_path / "s.pref", TWO + crowd + rest)
     done = cli("run", path)
     assert done.out.count("The statements of ann and bo clash") == 1
-    assert done.out.count("Excluded by `require y > 0`") == 2 and "5 groups: 5 answered" in done.out
+    assert done.out.count("Excluded by `require y > 0`") == 1 and "5 groups: 5 answered" in done.out
     first, *others = cli("run", path, "--json", "--jobs", 2).json["results"]
     assert ("group" in first, first["people"], first["possible"]) == (False, 5, [])
     assert len(others) == 5 and [one["name"] for one in first["excluded"]] == ["E"]
