@@ -143,9 +143,7 @@ def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[
 
 def summary(run: Run, in_full: bool) -> Iterator[Sentence]:
     if not in_full and (groups := len({result.group for result in run.asked} - {None})):
-        short = (one for one in run.asked if not (one.answer and one.answer.settled))
-        left_out = (name for one in run.asked for name in getattr(one.answer, "left_out", ()) or ())
-        failed = len({*(result.group for result in short), *left_out} - {None})
+        failed = len(run.groups_left_short)
         words = f"{counted(groups, 'group')}: {groups - failed:,} answered every query"
         yield Sentence(f"{words}, {failed:,} did not." if failed else f"{words}.")
     answers = [result.answer for result in run.asked if result.answer]
