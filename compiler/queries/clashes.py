@@ -9,12 +9,13 @@ import numpy as np
 
 from prefdsl.compiler.models.base import compile_model
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
+from prefdsl.compiler.queries import answering
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.colours import grid_places
-from prefdsl.ir.diagnostics import UncertainError
-from prefdsl.ir.requests import ModelDeclaration
-from prefdsl.ir.spec import Spec
+from prefdsl.ir.diagnostics import ConflictError, UncertainError
+from prefdsl.ir.requests import ModelDeclaration, Query
+from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.statements import NONE
 from prefdsl.results.consensus import Clash
 
@@ -48,10 +49,8 @@ def _clashes(
 
     def clash_of(*some: int) -> Clash | None:
         settings.check_time()
-        model = cast(OrdinalModel, compile_model(_together(spec, some), family, settings))
-        if model.consistency.holds:
+        if not (quotes := _conflict(_together(spec, some), family, settings)):
             return None
-        quotes = model.consistency.explanation.quotes
         named = {quote.by for quote in quotes if quote.by is not None}
         return Clash(tuple(sorted(named, key=spec.group_numbers.__getitem__)), quotes)
 
@@ -68,6 +67,21 @@ def _clashes(
         if larger := clash_of(*rest[:count]):
             is_found = True
             yield larger
+
+
+def _conflict(spec: Spec, family: ModelDeclaration, settings: Settings) -> tuple[Quote, ...]:
+    model = cast(OrdinalModel, compile_model(spec, family, settings))
+    if not model.consistency.holds:
+        return model.consistency.explanation.quotes
+    try:
+        if spec.points.upper is not None:
+            # Any query refuses a cycle through unknown cells, whose links can each hold alone.
+            answering.answer(model, Query("conflicts", family.name, family.span))
+    except ConflictError as error:
+        named = {(one.span.file, one.span.line, one.message) for one in error.diagnostics[0].labels}
+        said = map(spec.quote, range(len(spec.statements)))
+        return tuple(quote for quote in said if (quote.file, quote.line, quote.text) in named)
+    return ()
 
 
 def _together(spec: Spec, people: Sequence[int]) -> Spec:

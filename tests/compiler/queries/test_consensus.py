@@ -74,6 +74,12 @@ def test_three_can_clash_where_no_two_do():
     assert spec.consensus(groups=["AB", "BE"]).clashes == ()
 
 
+def test_rules_clash_and_so_do_opposite_statements_on_unknown_cells():
+    rules = "weight x >= 70% by cy\nweight x <= 20% by di\nmodel m = cone"
+    clashes = prefdsl.loads(TWO.replace("8  4", "?  ?") + rules).consensus().clashes
+    assert [each.people for each in clashes] == [("ann", "bo"), ("cy", "di")]
+
+
 def test_it_shows_once_in_every_medium(tmp_path):
     rest = "require y > 0\nmodel m = cone\nquery consensus\nquery best\n"
     crowd = "".join(f"prefer A > C by p{number}\n" for number in range(3))
