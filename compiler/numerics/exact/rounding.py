@@ -36,7 +36,7 @@ def on_tight_planes(planes: NDArray[Any], sizes: Floats, units: Floats) -> Objec
     for at, row in zip(pivots, rows, strict=True):
         point[order[at]] = -int(sum(row[column] * size for column, size in whole.items()))
     common = math.gcd(*point) or 1
-    return integers(point) // (common if denominator > 0 else -common)
+    return integers([size // (common if denominator > 0 else -common) for size in point])
 
 
 def _rounded(values: list[float]) -> list[int]:
