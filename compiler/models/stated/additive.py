@@ -54,30 +54,33 @@ class Conditioned(Distribution):
             chains.advance()
             batch = self._batch(chains.state)[0]
 
-    def has_solid_part(self) -> bool:
-        """Does some repair leave a set of as many dimensions as their hull has?"""
-        region = Region.of(self._table, self._table.rows.take(working := self._first_rows()))
-        hull, *parts = self._is_hard, *~self._repairs
-        faces = (
-            Face.of(region.take(rows[working]), np.zeros(rows[working].sum(), bool), self._settings)
-            for rows in (hull, *parts)
-        )
-        lost = (face.lost_dimensions for face in faces if face)
-        return next(lost, None) in lost
+    def lost_dimensions(self, row_sets: Bools) -> Floats:
+        """How many independent equalities each set of the rows implies; inf if it is empty."""
+        working = self._first_rows()
+        region = Region.of(self._table, self._table.rows.take(working))
+        parts = (region.take(own[working]) for own in row_sets)
+        faces = (Face.of(part, np.zeros(0, dtype=bool), self._settings) for part in parts)
+        return np.array([face.lost_dimensions if face else np.inf for face in faces])
 
     def _first_rows(self) -> Bools:
         return evenly_spread(len(self._is_hard), _FIRST_ROWS) & self._is_hard | self._is_soft
 
     def _warmed_up(self) -> tuple[Chains, Draws]:
+        found, marginals = self._generated(), self._table.marginals
+        if found is None and any(each.spline.needs_polynomials for each in marginals):
+            self._table = replace(self._table, marginals=[each.widened() for each in marginals])
+            found = self._generated()
+        if found is None:
+            raise _no_room_error(self._table)
+        return found
+
+    def _generated(self) -> tuple[Chains, Draws] | None:
+        """Chains on enough of the rows, and their first draws. None if no draw can meet them."""
         table, working = self._table, self._first_rows()
         while True:
             region = Region.of(table, table.rows.take(working))
             if (face := Face.of(region, self._is_soft[working], self._settings)) is None:
-                if not any(m.spline.needs_polynomials and not m.overhang for m in table.marginals):
-                    raise _no_room_error(table)
-                marginals = [each.widened() for each in table.marginals]
-                table = self._table = replace(table, marginals=marginals)
-                continue
+                return None
             size = max(sum(region.matrix.shape), len(table.source) / 10)
             count = next(count for most, count in _CHAINS if size <= most)
             state = State(face, self._repairs[:, self._is_soft], count)
@@ -88,7 +91,7 @@ class Conditioned(Distribution):
                 return chains, batch
             shares = broken.mean(axis=0)
             if not add_most_violated(working, -shares, shares > 0, _FIRST_ROWS // 2):
-                raise _no_room_error(table)
+                return None
 
     def _batch(self, state: State) -> tuple[Draws, Bools]:
         """With the rows that each draw breaks."""

@@ -28,7 +28,9 @@ _MOST_WORK = 12_000_000
 _JOINT_FROM = 5
 """A joint step costs about as much as a Gibbs step for every so many coordinates."""
 _STILL = 1e-13
-_LEAST_KEPT, _MOST_PENALTY = 0.15, 40
+_LEAST_KEPT = 0.15
+"""The share of the chains that must be within some repair."""
+_HARDENING, _HARDEST = 0.3, 25
 
 
 class Chains:
@@ -42,7 +44,9 @@ class Chains:
         self._can_join &= not region.loads[state.face.ties].any()
         if not gibbs.keeps_ties:
             if not self._can_join:
-                raise not_mixed_error("the ties leave the weights too little freedom")
+                raise not_mixed_error(
+                    "the ties fix an unknown cell, or the shapes in too many places"
+                )
             self._join()
         self._warm_up()
         # The least time to a given error, if correlations decay exponentially.
@@ -68,8 +72,8 @@ class Chains:
             self.advance()
             is_mixed = _has_forgotten(before, self._watched())
             if state.face.soft.start < state.face.soft.stop and self._has_many_slips():
-                state.penalty += 0.5
-                if state.penalty > _MOST_PENALTY:
+                state.hardness += _HARDENING
+                if state.hardness > _HARDEST:
                     raise not_mixed_error("few draws agree with any repair of the conflicts")
             elif is_mixed and rounds > _FIRST_ROUNDS:
                 break
@@ -98,7 +102,7 @@ class Chains:
         self._can_join = False
 
     def _has_many_slips(self) -> bool:
-        return bool((self.state.slips(self.state.forms) == 0).mean() < _LEAST_KEPT)
+        return bool((self.state.penalties(self.state.forms) == 0).mean() < _LEAST_KEPT)
 
     def _watched(self) -> Floats:
         """The rows, the cells, and the running sums of the mixes."""

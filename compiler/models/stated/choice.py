@@ -10,6 +10,8 @@ from prefdsl.compiler.models.distribution.draws import Distribution, Draws
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
 from prefdsl.compiler.models.stated.additive import Conditioned
 from prefdsl.compiler.models.stated.table import Table, written_numbers
+from prefdsl.compiler.settings import Settings
+from prefdsl.ir.arrays import Bools
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
@@ -38,7 +40,7 @@ def _regrouped(batch: Draws) -> list[np.ndarray]:
     """As many draws from every part, whatever its number of chains."""
     kept = np.ones(batch.scores.shape[:2], dtype=bool) if batch.kept is None else batch.kept
     arrays = batch.scores, batch.weights, batch.thresholds, kept
-    return [each[:, : _CHAINS_A_PART] for each in arrays]
+    return [each[:, :_CHAINS_A_PART] for each in arrays]
 
 
 def distribution_of(model: Model) -> Distribution:
@@ -55,10 +57,19 @@ def distribution_of(model: Model) -> Distribution:
     table = Table.of(model.spec, None if is_linear else model.declaration.shapes)
     numbers, copies = written_numbers(model.spec), consistency.content.copies
     repairs = np.array([table.rows_of(numbers[copies(each)]) for each in consistency.repairs.found])
-    union = Conditioned(table, repairs, model.settings)
-    if len(repairs) == 1 or union.has_solid_part():
+    return _over_repairs(table, repairs, model.settings)
+
+
+def _over_repairs(table: Table, repairs: Bools, settings: Settings) -> Distribution:
+    """Beside the repairs of most dimensions the others have no volume."""
+    union = Conditioned(table, repairs, settings)
+    if len(repairs) == 1:
         return union
-    return EvenMixture([Conditioned(table, each[None], model.settings) for each in repairs])
+    lost = union.lost_dimensions(~repairs)
+    repairs = repairs[lost == lost.min()]
+    if union.lost_dimensions(~repairs.any(axis=0, keepdims=True)) == lost.min():
+        return Conditioned(table, repairs, settings)
+    return EvenMixture([Conditioned(table, each[None], settings) for each in repairs])
 
 
 def _rescaled(model: Model) -> Distribution:

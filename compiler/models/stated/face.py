@@ -107,8 +107,8 @@ class Face:
         ties = np.hstack([region.matrix, region.loads])[self.ties]
         fixed = np.pad(self.fixed, ((0, 0), (0, ties.shape[1] - region.top)))
         sums = np.pad(region.sums[0] * self.is_live, ((0, 0), (0, len(region.cells))))
-        dead = np.count_nonzero(~self.is_live)
-        return dead + _rank(np.vstack([ties, fixed, sums])) - len(region.simplices)
+        dead = int(np.count_nonzero(~self.is_live))
+        return dead + _rank(np.vstack([ties, fixed, sums]))
 
 
 def _rank(matrix: Floats) -> int:

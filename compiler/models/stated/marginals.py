@@ -18,7 +18,9 @@ from prefdsl.ir.criteria import Direction
 
 _DENSE = 48
 """With more shapes than this, a table of features costs more than a look-up of the knots."""
-_GRID, _CERTIFIED = np.linspace(0, 1, 65), np.linspace(0, 1, 9)
+_GRID = np.linspace(0, 1, 65)
+_INTERVALS = 8, 40
+"""The fewest in the grid of a piece, and in that of a whole spline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,8 @@ class Marginal:
         spline = self.spline
         if not self.overhang:
             return np.zeros((0, self.size))
-        ends = np.column_stack([1 - _CERTIFIED, _CERTIFIED])
+        grid = np.linspace(0, 1, 1 + max(_INTERVALS[0], _INTERVALS[1] // spline.pieces))
+        ends = np.column_stack([1 - grid, grid])
         parts = subdivision(spline.certificates.shape[1] - 1, ends[:-1], ends[1:])
         rows = [spline.bend_rows]
         for certificate, local in zip(spline.certificates, spline.local, strict=True):

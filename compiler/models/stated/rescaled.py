@@ -53,9 +53,9 @@ class Rescaled(Distribution):
             values = weights @ examples.T - floor
             thresholds = generator.random((_COUNT, len(sides)))
             for column, (over, under) in zip(thresholds.T, sides, strict=True):
-                low = values[:, rows.points[under, 0]].max(axis=1, initial=0) + 2 * _TOLERANCE
+                low = (values[:, rows.points[under, 0]] + 2 * _TOLERANCE).max(axis=1, initial=0)
                 high = values[:, rows.points[over, 0]].min(axis=1, initial=1)
-                column[:] = np.where(len(over) or high > low, high + column * (low - high), low)
+                column[:] = low + column * np.maximum(high - low, 0)
             thresholds.sort(axis=1)
             scores = weights @ features.T - floor
             yield Draws(scores[None], (spans / total)[None], thresholds[None], None, _TOLERANCE)

@@ -4,11 +4,14 @@ Given the mixes and cells, the rows are linear in the top coordinates. So a chai
 weight's column of that system, and the rows' values. Arrays have the chains on their last axis.
 """
 
+import math
+
 import numpy as np
 
 from prefdsl.compiler.models.stated.face import Face
 from prefdsl.ir.arrays import Bools, Floats
 
+_STEEPENING = 0.25
 _HAIR = 1e-14
 """With levels unknown, a row may be exactly 0. A weak one then holds, and a strict one fails."""
 
@@ -18,8 +21,8 @@ class State:
         """`excused` has a row for each repair, which marks the soft rows that it drops."""
         region = face.region
         self.face, self.count, self.generator = face, count, np.random.default_rng(0)
-        self.penalty = 0.0
-        """What each soft row costs, in log density, that the nearest repair does not excuse."""
+        self.hardness = 0.0
+        """How fast the density falls outside the repairs. Inside them it changes nothing."""
         self._required = (~excused).astype(np.float32)
         self.varying = sorted({each.weight for each in (*region.simplices, *region.cells)})
         self.shares = np.repeat(face.shares[:, None], count, axis=1)
@@ -76,12 +79,17 @@ class State:
         face = self.face
         height = face.powers.astype(forms.dtype) @ np.log(forms[face.factors])
         if face.soft.start < face.soft.stop:
-            height -= self.penalty * self.slips(forms)
+            height -= self.penalties(forms)
         return height
 
-    def slips(self, forms: Floats) -> Floats:
-        """How many soft rows are broken that the nearest repair keeps."""
-        return np.asarray((self._required @ (forms[self.face.soft] <= 0)).min(axis=0))
+    def penalties(self, forms: Floats) -> Floats:
+        """For the soft rows that are broken, though the nearest repair keeps them.
+
+        A power law draws the chains toward a small repair, and yet lets them cross to another.
+        """
+        breaches = np.maximum(-forms[self.face.soft], 0) * math.exp(self.hardness)
+        nearest = (self._required @ np.log1p(breaches)).min(axis=0)
+        return np.asarray((1 + _STEEPENING * self.hardness) * nearest)
 
     def is_inside(self, forms: Floats) -> Bools:
         return np.asarray((forms[: self.face.bounded] > 0).all(axis=0))

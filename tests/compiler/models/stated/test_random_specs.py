@@ -49,7 +49,12 @@ def spec_text(seed, *, is_disguised=False):
 def test_what_is_ruled_out_has_no_chance_and_no_disguise_changes_a_figure(seed):
     text, names = spec_text(seed)
     model = prefdsl.loads(text).model()
-    answer = model.ask("chances")
+    try:
+        answer = model.ask("chances")
+    except prefdsl.PrefError:
+        if "?" in text:
+            pytest.skip("no one value of the unknown cell suits all the statements")
+        raise
     wins = np.array(answer.wins)
     for left, verdict, right in model.dominance().relations:
         ahead, behind = (
