@@ -74,12 +74,29 @@ def test_rows_count_as_in_a_spreadsheet_where_a_cell_has_a_line_break():
 
 @pytest.mark.parametrize(
     ("row", "clauses"),
-    [("q,20,2,1", ""), ("Scale,0-2000,0-100,0-100", ""), ("k,.5,.3,.2", "header row 1")],
+    [
+        ("q,20,2,1", ""),
+        ("gain,0,1,0", ""),
+        ("Scale,0-2000,0-100,0-100", ""),
+        ("k,.5,.3,.2", "header row 1"),
+    ],
 )
 def test_a_doubtful_row_is_read_with_a_warning(row, clauses):
     checked = check(f"{HEADER}{BODY}{row}\n", clauses)
     assert len(checked.spec.points) == 5
     assert [(each.code, each.span.line) for each in checked.diagnostics] == [("summary-row", 6)]
+
+
+@pytest.mark.parametrize("row", ["Total,3820,,", "k,.6,,.4"])
+def test_gaps_do_not_hide_such_a_row(row):
+    (error,) = check(f"{HEADER}{BODY}{row}\n", "missing unknown").diagnostics
+    assert (error.code, error.severity) == ("summary-row", "error")
+
+
+def test_weights_add_up_over_the_columns_that_the_spec_leaves_out():
+    text = "name,x,y,z\nA,1,5,2\nB,4,1,3\nC,3,3,5\nk,.4,.35,.25\n"
+    (error,) = check(text, criteria="criterion x free\ncriterion y free\n").diagnostics
+    assert error.span.line == 5
 
 
 def test_a_heading_is_no_alternative_with_unknown_values():

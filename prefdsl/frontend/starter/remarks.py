@@ -17,7 +17,7 @@ from prefdsl.frontend.tables.table import Table
 _UNITS, _THRESHOLDS = "holds units", "holds thresholds"
 _LABELS = {
     odd.WEIGHTS: r"(\w+ )?(weights?|weighting|weightage|importance)( \w+)?|w[ij]?",
-    odd.DIRECTIONS: r"(criteri\w+ )?(type|direction|goal|objective|impact|sense|min max|max min)",
+    odd.DIRECTIONS: r"(criteri\w+ )?(types?|benefi\w+|direction|goal|objective|impact|sense|min max|max min)",
     odd.SCALES: r"scale|range",
     _UNITS: r"units?( of \w+)?",
     _THRESHOLDS: r"(.* )?thresholds?( \w)?|(indifference|preference|veto)( \w| function)?|[pqv]j?",

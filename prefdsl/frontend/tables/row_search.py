@@ -10,10 +10,11 @@ from prefdsl.frontend.tables import odd_rows as odd
 from prefdsl.frontend.tables import row_tests as tests
 from prefdsl.frontend.tables.header import matches
 from prefdsl.frontend.tables.intervals import GAPS
+from prefdsl.frontend.tables.notation import read_number
 from prefdsl.frontend.tables.numbers import rough_numbers
 from prefdsl.frontend.tables.odd_rows import OddRows, label_column, label_of
 from prefdsl.frontend.tables.table import Table
-from prefdsl.ir.arrays import Bools, Floats
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 
 _TOTALS = re.compile(r"(grand )?totals?|sum|average|avg|mean")
@@ -87,80 +88,79 @@ def _is_new_table(table: Table, row: int, columns: Sequence[int]) -> bool:
 def among_numbers(
     table: Table, columns: Sequence[int], values: Floats, are_alternatives: bool
 ) -> list[OddRows]:
-    """`values` has the criteria that take numbers, and is not finite where a cell is no number."""
+    """`values` has the criteria that take numbers, and NaN where a cell is no number."""
     rows = range(len(table) if len(table) > 2 else 0)
     ends = sorted({*rows[:_ROWS_AT_EACH_END], *rows[-_ROWS_AT_EACH_END:]})
     labels = {row: fold(label_of(table, row, columns)).rstrip(" :(%)") for row in ends}
-    is_plain = np.isfinite(values).all(axis=1)
     # Only in a file, or in a frame with labels, is a row judged by its numbers alone.
-    is_judged = (
-        are_alternatives
-        and table.takes_clauses
-        and (table.row_number is not None or any(labels.values()))
-    )
+    is_judged = are_alternatives and table.takes_clauses
+    is_judged &= table.row_number is not None or any(labels.values())
+    is_plain = ~np.isnan(values).any(axis=1)
+    shares = [row for row in ends if is_judged and _has_shares(table, row, values[row])]
     is_body = is_plain.copy()
-    is_body[ends] &= ~(tests.are_signs(values[ends]) | tests.are_shares(values[ends]))
-    body = values[np.flatnonzero(is_body)[:_BODY_ROWS]]
+    is_body[ends] &= ~tests.are_signs(values[ends])
+    is_body[shares] = False
     found = []
     for row, label in labels.items():
+        verdict = None
         if _WEIGHTS.fullmatch(label):
-            is_share = 0 < values[row].sum() <= 1.005 or tests.are_shares(values[row])
-            verdict = (odd.WEIGHTS, True) if is_share or is_judged else None
-        elif not is_plain[row] or not values.shape[1]:
-            continue
+            if is_judged or 0 < values[row].sum() <= 1.005 or tests.are_shares(values[row]):
+                verdict = odd.WEIGHTS, True
         elif _TOTALS.fullmatch(label):
-            verdict = (odd.SUMMARY, True) if _sums_up(row, values, is_plain) else None
-        else:
-            verdict = _verdict(row, label, values, is_body, body) if is_judged else None
+            verdict = (odd.SUMMARY, True) if tests.sums_up(row, values) else None
+        elif is_judged and values.shape[1] and (is_plain[row] or row in shares):
+            verdict = _verdict(row, label, values, is_body)
         if verdict and _is_named_once(table, row, columns):
             found.append(OddRows(row, row, *verdict))
     if is_judged:
         is_plain[[each.first for each in found]] = False
-        is_suspect = bool(found or table.layout.skipped)
-        small = _small_rows(values, np.flatnonzero(is_plain).tolist(), is_suspect)
+        small = _small_rows(values, np.flatnonzero(is_plain), bool(found or table.layout.skipped))
         found += [each for each in small if _is_named_once(table, each.first, columns)]
     return sorted(found)
 
 
-def _sums_up(row: int, values: Floats, is_plain: Bools) -> bool:
-    # One column is evidence enough in the last row, where totals belong.
-    enough = np.all if row + 1 < len(values) else np.any
-    sides = values[:row][is_plain[:row]], values[row + 1 :][is_plain[row + 1 :]]
-    fits = (tests.is_sum_or_mean(values[row], side) for side in sides if len(side))
-    return any(len(fit) and enough(fit) for fit in fits)
+def _has_shares(table: Table, row: int, own: Floats) -> bool:
+    """The spec may leave out some of the table's columns, and their weights with them."""
+    own = own[~np.isnan(own)]
+    if tests.are_shares(own):
+        return True
+    if not 0 < own.sum() < 1:
+        return False
+    readings = (read_number(table.text(row, column)) for column in range(len(table.header)))
+    whole = np.array([float(reading.plain) for reading in readings if reading])
+    return bool(tests.are_shares(whole))
 
 
-def _verdict(
-    row: int, label: str, values: Floats, is_body: Bools, body: Floats
-) -> tuple[str, bool] | None:
-    own = values[row]
+def _verdict(row: int, label: str, values: Floats, is_body: Bools) -> tuple[str, bool] | None:
+    """What the row holds, and whether that is sure. One outside the body has signs or shares."""
     if is_body[row]:
         if len(values) > _BODY_ROWS:
             return None
         inner = slice(row) if 2 * row >= len(values) else slice(row + 1, None)
         others = values[inner][is_body[inner]]
-        return (odd.SUMMARY, True) if len(others) and tests.is_statistic(own, others) else None
+        if tests.is_statistic(values[row], others):
+            return odd.SUMMARY, True
+        return (odd.FLAGS, False) if tests.are_flags(values[row], others) else None
+    is_known = ~np.isnan(values[row])
+    own, body = values[row, is_known], values[np.flatnonzero(is_body)[:_BODY_ROWS]][:, is_known]
     if len(body) < 2 or tests.are_shares(body).any():
         return None
+    is_sure = len(body) >= _TELLING_ROWS
     if tests.are_signs(own):
-        return (
-            (odd.DIRECTIONS, len(body) >= _TELLING_ROWS)
-            if tests.holds_directions(own, body)
-            else None
-        )
+        return (odd.DIRECTIONS, is_sure) if tests.holds_directions(own, body) else None
     if _WEIGHTS.search(label):
         return odd.WEIGHTS, True
     if tests.is_off_scale(own, body):
-        return odd.WEIGHTS, len(body) >= _TELLING_ROWS
+        return odd.WEIGHTS, is_sure
     return (odd.WEIGHTS, False) if tests.has_odd_sum(own, body) else None
 
 
-def _small_rows(values: Floats, rows: list[int], is_suspect: bool) -> Iterator[OddRows]:
+def _small_rows(values: Floats, rows: Ints, is_suspect: bool) -> Iterator[OddRows]:
     for order in rows[:_BODY_ROWS], rows[: -_BODY_ROWS - 1 : -1]:
         for count in range(min(_ROWS_AT_EACH_END, len(order) - 3), 0, -1):
             block, body = values[order[:count]], values[order[count:]]
             if tests.are_small(block, body, is_suspect=is_suspect):
-                yield from (OddRows(row, row, odd.SMALL, False) for row in order[:count])
+                yield from (OddRows(row, row, odd.SMALL, False) for row in order[:count].tolist())
                 break
 
 

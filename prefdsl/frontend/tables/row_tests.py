@@ -30,6 +30,13 @@ def holds_directions(row: Floats, body: Floats) -> bool:
     return bool(len(row) > 1 and (body[:, row < 0] >= 0).all() and not is_centred)
 
 
+def are_flags(row: Floats, body: Floats) -> bool:
+    """0 and 1 among positive numbers, or only 1 among large ones."""
+    if len(row) < 2 or len(body) < 3 or not row.any() or not ((row == 0) | (row == 1)).all():
+        return False
+    return bool(body.min() > 1 and body.max() > 10 if row.all() else body.min() > 0)
+
+
 def is_off_scale(shares: Floats, body: Floats) -> bool:
     """Whether numbers that add up to 1, or to 100, cannot be an entry that does so by chance."""
     lows, highs = body.min(axis=0), body.max(axis=0)
@@ -44,18 +51,29 @@ def has_odd_sum(row: Floats, body: Floats) -> bool:
     return bool(len(row) > 2 and not sums.min() / 1.25 < row.sum() < 1.25 * sums.max())
 
 
-def is_sum_or_mean(row: Floats, body: Floats) -> Bools:
-    """For each column that varies."""
-    fits = np.isclose(row, [body.sum(axis=0), body.mean(axis=0)], rtol=0.005, atol=0)
-    return np.compress(np.ptp(body, axis=0) > 0, fits[0] | fits[1])
+def sums_up(row: int, values: Floats) -> bool:
+    """Whether it is the sum or the mean of the rows above or below it, in the columns that vary."""
+    # One column is evidence enough in the last row, where totals belong.
+    enough = np.all if row + 1 < len(values) else np.any
+    for side in values[:row], values[row + 1 :]:
+        lows, highs = (end.reduce(side, axis=0, initial=np.nan) for end in (np.fmin, np.fmax))
+        varies = (lows < highs) & ~np.isnan(values[row])
+        if not varies.any():
+            continue
+        summaries = [summary(side[:, varies], axis=0) for summary in (np.nansum, np.nanmean)]
+        if enough(np.isclose(values[row, varies], summaries, rtol=0.005, atol=0).any(axis=0)):
+            return True
+    return False
 
 
 def is_statistic(row: Floats, body: Floats) -> bool:
     """The sum, the mean or an extreme of every column, in enough columns with many values."""
+    if len(body) < 4:
+        return False
     lows, highs, sums = body.min(axis=0), body.max(axis=0), body.sum(axis=0)
     is_extreme = (row == lows) | (row == highs)
     is_near = np.abs(row - [[1], [1 / len(body)]] * sums) <= 0.005 * (highs - lows)
-    if len(body) < 4 or not (is_extreme.all() or is_near.all(axis=1).any()):
+    if not (is_extreme.all() or is_near.all(axis=1).any()):
         return False
     distinct = 1 + np.count_nonzero(np.diff(np.sort(body, axis=0), axis=0), axis=0)
     is_score = (body == np.rint(body)).all(axis=0) & (highs <= 10)
