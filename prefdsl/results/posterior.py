@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from prefdsl.results.fit import AdditiveFit
 
+NEW_PERSON = "no group was named, so this is for a new person from the same population"
+
 
 @dataclass(frozen=True, slots=True)
 class Spread:
@@ -25,10 +27,12 @@ class People:
 
 @dataclass(frozen=True, kw_only=True)
 class PosteriorFit(AdditiveFit):
-    """`weights` are means over the draws, and `ranges` their intervals."""
+    """`weights` are those of the mean function, and `ranges` the intervals of the draws'."""
 
     level: float
     """The probability of each interval."""
+    standard_error: float
+    """About the most that sampling leaves in a weight."""
     consistency: float
     """The median log odds with which the best possible alternative is preferred to the worst."""
     population: People | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefdsl.compiler.models.bayes.likelihood import Cases
+from prefdsl.compiler.models.bayes.likelihood import Cases, Likelihood
 from prefdsl.compiler.models.bayes.prior import on_grid
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import chained, judged_points, without_rules
@@ -53,9 +53,11 @@ class Evidence:
             np.add.at(colours, cases.owners, hashed(kind, cases.colours))
         return colours[:-1]
 
-    def owned_by(self, numbers: Ints) -> "Evidence":
+    def likelihood(self, numbers: Ints, people: int) -> Likelihood:
         """With a new number for each owner, and last for NONE. Those below NONE are left out."""
-        return Evidence(*(cases.owned_by(numbers) for cases in vars(self).values()))
+        kinds = self.choices, self.ranges, self.rankings
+        choices, ranges, rankings = (cases.owned_by(numbers) for cases in kinds)
+        return Likelihood(choices, ranges, rankings, people)
 
 
 def _with_own_points(spec: Spec) -> tuple[Spec, Ints, Ints]:

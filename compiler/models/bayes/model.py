@@ -6,35 +6,38 @@ from functools import cached_property
 
 import numpy as np
 
-from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
+from prefdsl.compiler.families.splines.function import AdditiveFunction
 from prefdsl.compiler.models.bayes.beliefs import LEVEL, Beliefs, interval_of
+from prefdsl.compiler.models.bayes.doubts import cancelling_notes, posterior_warnings
+from prefdsl.compiler.models.bayes.people import described
 from prefdsl.compiler.models.bayes.posterior import Posterior
+from prefdsl.compiler.models.bayes.saved import entry_of
 from prefdsl.compiler.models.distribution.draws import Distribution, Draws
 from prefdsl.compiler.models.robust.model import RobustModel
-from prefdsl.compiler.models.single_function import SingleFunction
-from prefdsl.compiler.models.uta.agreement import broken, row_values, tally
+from prefdsl.compiler.models.uta.additive import AdditiveModel, fit_fields
 from prefdsl.compiler.models.uta.notes import shape_notes
 from prefdsl.compiler.models.uta.optimum import numerical_doubt
-from prefdsl.compiler.models.uta.training import training_set, without_rules
+from prefdsl.compiler.models.uta.rules import rules_of
+from prefdsl.compiler.models.uta.training import training_set
 from prefdsl.compiler.statements.lowering import lowered
-from prefdsl.compiler.statements.operands import operand_signs
-from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError, UncertainError
-from prefdsl.ir.requests import Shape
+from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.posterior import PosteriorFit
+from prefdsl.results.fit import Accuracy
+from prefdsl.results.posterior import NEW_PERSON, People, PosteriorFit
 
 _NOTE = (
-    "scores are those of the mean function; any statement may be a slip; "
-    f"each interval has a probability of {LEVEL:.0%}"
+    "`bayes` speaks for its mean function, and takes any statement for a possible slip;"
+    f" each interval has a probability of {LEVEL:.0%}"
 )
+_PRIOR = "there is no statement to learn from, so this is what the model presumes"
 
 
-class BayesModel(SingleFunction, Distribution):
+class BayesModel(AdditiveModel, Distribution):
     """Compiled with several people, it speaks for a new one, and `of_group` for each of them."""
 
     pickled = ("_outcome", "_pool", "_person")
@@ -50,41 +53,42 @@ class BayesModel(SingleFunction, Distribution):
 
     @property
     def posterior(self) -> Posterior:
-        outcome = (self._pool or self)._outcome
-        if isinstance(outcome, Diagnostic):
+        if isinstance(outcome := (self._pool or self)._outcome, Diagnostic):
             raise UncertainError(outcome)
         return outcome
 
     @property
     def beliefs(self) -> Beliefs:
-        return self.posterior.beliefs(self._person, self.settings)
+        return self.posterior.beliefs(self._person)
+
+    @property
+    def standard_error(self) -> float:
+        """About the most that sampling leaves in a probability."""
+        return float(0.5 / np.sqrt(self.posterior.effective_draws(self._person)))
 
     @cached_property
     def function(self) -> AdditiveFunction:
-        function = self.posterior.space.function(self.beliefs.mean)
+        space, spec = self.posterior.space, self._own_spec
+        function, columns = space.function(self.beliefs.mean), space.training.columns
         if fault := function.fault():
             raise numerical_doubt(fault)
+        if spec.written and (
+            rules := rules_of(
+                spec, columns, np.array([one.size > 0 for one in space.basis.splines])
+            )
+        ):
+            for rule in rules.broken_by(np.array(list(function.weights().values()))[columns]):
+                raise numerical_doubt(f"it breaks the rule `{spec.statement_text(rule)}`")
         return function
 
     @property
+    def has_examples(self) -> bool:
+        return bool(self.posterior.space.training.classes)
+
+    @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        return self.posterior.warnings(self.declaration.span, self.settings)
-
-    def contributions(self, points: Points) -> Floats:
-        return self.function.contributions(points)
-
-    def ranks(self, points: Points) -> Ints:
-        return self.function.ranks(points)
-
-    def thresholds(self) -> dict[str, float]:
-        return self._sorter.thresholds()
-
-    def classes(self, points: Points) -> Ints:
-        return self._sorter.classes(points)
-
-    def lead(self, operands: Points) -> tuple[float, Floats]:
-        parts = np.array(operand_signs(operands)) @ self.contributions(operands)
-        return float(parts.sum()) if abs(parts.sum()) > TIE else 0.0, parts
+        pool = self._pool
+        return pool.warnings if pool else posterior_warnings(self.posterior, self.declaration.span)
 
     def interval(self, quantity: Callable[[Floats], Floats]) -> tuple[float, float]:
         return interval_of(quantity(self.beliefs.weights.T))
@@ -94,7 +98,7 @@ class BayesModel(SingleFunction, Distribution):
 
         `group` has each point's person, or NONE for the one that this model speaks for.
         """
-        self._need_classes()
+        self.require_examples()
         found = np.empty((len(points), len(self.spec.classes)))
         for rows, beliefs, features in self._by_person(points, group):
             found[rows] = beliefs.class_probabilities(features)
@@ -108,55 +112,52 @@ class BayesModel(SingleFunction, Distribution):
         return found
 
     def draws(self, points: Points) -> Iterator[Draws]:
-        """A cell that is not known has the marginal's mean."""
-        features = self.posterior.reader.features(points)
-        for beliefs in self.posterior.further(self._person, self.settings):
-            yield beliefs.draws(features)
+        self.require_examples()
+        reader, rng = self.posterior.reader, np.random.default_rng(0)
+        features = reader.features(points)
+        for beliefs in self.posterior.further(self._person):
+            added = (
+                0.0 if points.upper is None else reader.drawn_cells(points, beliefs.parameters, rng)
+            )
+            yield beliefs.draws(features, added)
 
     @property
     def cases(self) -> str:
-        return "Each case is a value function drawn from the posterior distribution of `bayes`."
+        return "Each case is a value function from the posterior, and unknown cells are uniform."
 
     def fit(self, *, ranges: bool) -> PosteriorFit:
-        function, beliefs, spec = self.function, self.beliefs, without_rules(self.spec)
-        if spec.groups:
-            spec = spec.keeping(spec.statements.group == NONE)
-        rows, scores, training = (
-            statement_rows(spec),
-            function.scores(spec.points),
-            training_set(spec),
-        )
-        values = row_values(rows, scores, function.cuts)
-        is_broken = broken(rows, values)
-        violated = np.flatnonzero(np.bincount(rows.statement[is_broken])).tolist()
-        counts = tally(training, scores[training.source], function.cuts)
-        names = [criterion.name for criterion in spec.criteria]
+        function, spec, beliefs = self.function, self._own_spec, self.beliefs
+        names = (criterion.name for criterion in spec.criteria)
         return PosteriorFit(
-            weights=dict(zip(names, beliefs.weights.mean(axis=1).tolist(), strict=True)),
+            **fit_fields(function, training_set(spec), function.scores(spec.points)),
             ranges=dict(zip(names, map(interval_of, beliefs.weights), strict=True)),
-            thresholds=function.thresholds() or None,
             objective="bayes",
-            error=float(np.abs(values[is_broken]).sum()),
-            gap=float(values[rows.strict].min()) if rows.strict.any() else None,
-            violated=tuple(sorted(map(spec.quote, violated), key=lambda q: (q.file, q.line))),
-            marginals=function.shown_marginals(),
-            kendall_tau=counts.kendall_tau,
-            accuracy=counts.accuracy,
             level=LEVEL,
+            standard_error=2 * self.standard_error * float(beliefs.weights.std(axis=1).max()),
             consistency=float(np.median(beliefs.scale)),
-            population=self.posterior.people_described(self.settings),
+            population=(self._pool or self)._people,
             notes=tuple(shape_notes(self.posterior.space)),
         )
+
+    def saved_people(self) -> dict[str, object]:
+        """Each one's entry in a saved model; none if it speaks for one of them."""
+        entries: dict[str, object] = {}
+        names = self.spec.groups
+        for group, name in enumerate(names):
+            self.settings.step("saving", group, len(names))
+            entries[name] = entry_of(self.of_group(group).function)
+        return entries
 
     def annotate(self, answer: Answer) -> Answer:
         if "_outcome" not in vars(self._pool or self) or isinstance(answer, Conflicts):
             return answer
-        notes = (_NOTE, *(answer.notes or ()))
-        return replace(answer, notes=notes, _warnings=(*self.warnings, *answer.warnings))
+        notes = () if isinstance(answer, Accuracy) else self._notes
+        notes += answer.notes or ()
+        return replace(answer, notes=notes or None, _warnings=(*self.warnings, *answer.warnings))
 
     def conflicts(self) -> Conflicts:
-        declaration = replace(self.declaration, kind="robust")
-        return RobustModel(lowered(self.spec, kindest=True), declaration, self.settings).conflicts()
+        spec, declaration = self._own_spec, replace(self.declaration, kind="robust")
+        return RobustModel(lowered(spec, kindest=True), declaration, self.settings).conflicts()
 
     def _by_person(
         self, points: Points, group: Ints | None
@@ -167,26 +168,33 @@ class BayesModel(SingleFunction, Distribution):
             people = np.where(group == NONE, people, group)
         features, order = posterior.reader.features(points), np.argsort(people, kind="stable")
         for rows in np.split(order, np.unique(people[order], return_index=True)[1])[1:]:
-            self.settings.check_time()
-            yield rows, posterior.beliefs(int(people[rows[0]]), self.settings), features[rows]
+            yield rows, posterior.beliefs(int(people[rows[0]])), features[rows]
 
     @property
-    def _sorter(self) -> AdditiveFunction:
-        self._need_classes()
-        return self.function
+    def _own_spec(self) -> Spec:
+        """A new person makes the statements that all share."""
+        spec = self.spec
+        return spec.keeping(spec.statements.group == NONE) if spec.groups else spec
 
-    def _need_classes(self) -> None:
-        if self.spec.classes and not self.posterior.space.training.classes:
-            message = "no example shows where the classes begin"
-            hint = "add examples, such as `assign A to CLASS`"
-            raise InputError(Diagnostic("no-examples", message, self.declaration.span, hint))
+    @cached_property
+    def _notes(self) -> tuple[str, ...]:
+        notes = [_NOTE, *[NEW_PERSON] * bool(self.spec.groups)]
+        if not len(self.posterior.space.training.stated):
+            notes.append(_PRIOR)
+        return *notes, *cancelling_notes(self.function, self.beliefs)
+
+    @cached_property
+    def _people(self) -> People | None:
+        posterior = self.posterior
+        return (
+            described(posterior.everybody(), self.spec.criteria) if posterior.people > 1 else None
+        )
 
     @cached_property
     def _outcome(self) -> Posterior | Diagnostic:
-        """A failure to mix is kept too, or each person's each query would sample again."""
-        shapes = self.declaration.shapes or (Shape(),) * len(self.spec.criteria)
+        """A failure to mix is kept too, or each query of each person would sample again."""
         try:
-            return Posterior(self.spec, shapes, self.settings)
+            return Posterior(self.spec, self.declaration, self.settings)
         except UncertainError as error:
             if error.diagnostics[0].code != "not-mixed":
                 raise
