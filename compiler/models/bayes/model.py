@@ -11,7 +11,6 @@ from prefdsl.compiler.models.bayes.beliefs import LEVEL, Beliefs, interval_of
 from prefdsl.compiler.models.bayes.doubts import cancelling_notes, posterior_warnings
 from prefdsl.compiler.models.bayes.people import described
 from prefdsl.compiler.models.bayes.posterior import Posterior
-from prefdsl.compiler.models.bayes.saved import entry_of
 from prefdsl.compiler.models.distribution.draws import Distribution, Draws
 from prefdsl.compiler.models.robust.model import RobustModel
 from prefdsl.compiler.models.uta.additive import AdditiveModel, fit_fields
@@ -138,15 +137,6 @@ class BayesModel(AdditiveModel, Distribution):
             population=(self._pool or self)._people,
             notes=tuple(shape_notes(self.posterior.space)),
         )
-
-    def saved_people(self) -> dict[str, object]:
-        """Each one's entry in a saved model; none if it speaks for one of them."""
-        entries: dict[str, object] = {}
-        names = self.spec.groups
-        for group, name in enumerate(names):
-            self.settings.step("saving", group, len(names))
-            entries[name] = entry_of(self.of_group(group).function)
-        return entries
 
     def annotate(self, answer: Answer) -> Answer:
         if "_outcome" not in vars(self._pool or self) or isinstance(answer, Conflicts):

@@ -26,7 +26,7 @@ from prefdsl.ir.statements import NONE, Form
 
 _FIRST_SPREAD = 0.3
 """Of the chains' starts, beside the prior's. They spread further in the first sweeps."""
-_FEWEST_CHAINS, _BATCH = 32, 2048
+_FEWEST_CHAINS, _NEW_CHAINS, _BATCH = 32, 512, 2048
 _MOST_WORK = 2_000_000
 """Rows times chains, for one person's further draws."""
 _OF_ALL, _OF_EACH, _AT_ONCE = 100_000, 100, 50_000
@@ -90,7 +90,7 @@ class Posterior:
             sampler = self._sampler.fork()
             yield self.beliefs(person)
         else:
-            sampler, place = self._alone(person if self._has_groups else 0), 0
+            sampler, place = self._alone(person if self._has_groups else 0, _BATCH), 0
             sampler.warm_up(WINDOWS_WHEN_WARM, self._settings.check_time)
         while True:
             draws = []
@@ -113,19 +113,21 @@ class Posterior:
     def _run_of(self, person: int) -> tuple[Run, int]:
         """And the person's place in it."""
         if person == NONE and self._has_groups:
-            self._newcomer = self._newcomer or run(self._alone(NONE), self._settings, is_warm=True)
+            self._newcomer = self._newcomer or run(
+                self._alone(NONE, _NEW_CHAINS), self._settings, is_warm=True
+            )
             return self._newcomer, 0
         if self.run.is_stuck(place := int(self._place[max(person, 0)])):
             raise not_mixed("those of this person disagree")
         return self.run, place
 
-    def _alone(self, person: int) -> Sampler:
+    def _alone(self, person: int, chains: int) -> Sampler:
         """One person's chains, each under its own draw of the population."""
         numbers = np.full(self.people + 1, _LEFT_OUT)
         numbers[[person, NONE]] = 0
         likelihood, draws = self._evidence.likelihood(numbers, 1), self.run.draws
         most = min(max(_MOST_WORK // (likelihood.rows + 1), _FEWEST_CHAINS), draws[0, 0].size)
-        chosen = evenly(min(1 << int(np.log2(most)), _BATCH), draws[0, 0].size)
+        chosen = evenly(min(1 << int(np.log2(most)), chains), draws[0, 0].size)
         population, bounds = (
             self.run.populations.of_chains(chosen),
             self._bounds(np.array([person])),

@@ -23,8 +23,9 @@ _ROWS_A_TERM = 3
 _MOST_CHAINS = 128
 _DRAWS, _FEWEST_DRAWS, _ALL_DRAWS = 8192, 256, 400_000
 """Those kept of each person, and of all together if that leaves each enough."""
-_MOST_TURNS, _FEWEST_SWEEPS = 512, 256
-"""The second is for a population, which moves more slowly than one person."""
+_FEWEST_TURNS, _MOST_TURNS = 64, 512
+_FEWEST_SWEEPS = 256
+"""For a population, which moves more slowly than one person."""
 _WINDOWS_ALONE, _WINDOWS, WINDOWS_WHEN_WARM = (
     (6, 6, 8, 12, 20, 10),
     (6, 6, 8, 12, 28, 50, 10),
@@ -32,8 +33,6 @@ _WINDOWS_ALONE, _WINDOWS, WINDOWS_WHEN_WARM = (
 )
 _EFFORTS = (1, 1), (2, 1), (3, 2), (4, 4)
 """For each attempt, what multiplies the length of a path and the number of sweeps."""
-_PARTS = 16
-"""A chain's turns can be cut into so many equal parts."""
 _FEWEST_EFFECTIVE = 50
 _MIXED, _USABLE = (0.1, 0.3), (0.25, 0.8)
 """The most drift, in the mean and in the worst coordinate."""
@@ -51,14 +50,11 @@ class Run:
     """With a chain for each turn and chain."""
     drift: Floats
     """[person, coordinate]: the variance of the half chains' means, over that of the draws."""
+    effective_draws: float
+    """Of a typical person and coordinate."""
 
     def is_stuck(self, person: int) -> bool:
         return not self.drift[person].mean() < _STUCK
-
-    @property
-    def effective_draws(self) -> float:
-        """Of a typical person and coordinate."""
-        return float(min(2 * self.draws.shape[3] / self.drift.mean(), self.draws[0, 0].size))
 
     @property
     def has_mixed(self) -> bool:
@@ -76,15 +72,18 @@ def chains_for(rows: int, people: int, terms: int) -> int:
 
 
 def run(sampler: Sampler, settings: Settings, *, is_warm: bool = False) -> Run:
-    """Until the chains mix, each time with more effort. Raises UncertainError if they are far off."""
+    """Until the chains mix, each time with more effort. Raises UncertainError if they cannot.
+
+    Warm chains each have a population of their own, so each is held only against itself.
+    """
     _, people, chains = sampler.x.shape
     turns = int(np.clip(_ALL_DRAWS // people, _FEWEST_DRAWS, _DRAWS)) // chains
-    turns = max(min(turns, _MOST_TURNS) // _PARTS, 1) * _PARTS
+    turns = int(np.clip(turns, _FEWEST_TURNS, _MOST_TURNS)) // 2 * 2
     thinning = 1 if people == 1 else -(-min(_FEWEST_SWEEPS, 2 * turns) // turns)
     windows = WINDOWS_WHEN_WARM if is_warm else _WINDOWS_ALONE if people == 1 else _WINDOWS
     for sampler.patience, more in _EFFORTS:
         found = _attempt(
-            sampler, [more * each for each in windows], turns, more * thinning, settings
+            sampler, [more * each for each in windows], turns, more * thinning, settings, is_warm
         )
         if found.has_mixed:
             return found
@@ -101,7 +100,12 @@ def not_mixed(cause: str) -> UncertainError:
 
 
 def _attempt(
-    sampler: Sampler, windows: list[int], turns: int, thinning: int, settings: Settings
+    sampler: Sampler,
+    windows: list[int],
+    turns: int,
+    thinning: int,
+    settings: Settings,
+    is_warm: bool,
 ) -> Run:
     done, total = count(), sum(windows) + turns * thinning
 
@@ -122,6 +126,12 @@ def _attempt(
         sums[:, 2 * turn // turns] += wide, wide**2
     step()
     means, squares = sums / (turns / 2)
-    variance = squares.mean(axis=(0, 3)) - means.mean(axis=(0, 3)) ** 2
-    drift = means.var(axis=(0, 3), ddof=1) / np.maximum(variance, _FIXED)
-    return Run(draws.transpose(2, 1, 0, 3), Population.joined(populations), drift.T)
+    variance = np.maximum(squares.mean(axis=(0, 3)) - means.mean(axis=(0, 3)) ** 2, _FIXED)
+    drift = means.var(axis=(0, 3), ddof=1) / variance
+    effective = min(2 * chains / max(drift.mean(), _FIXED), turns * chains)
+    if is_warm:
+        variance = np.maximum((squares.mean(axis=0) - means.mean(axis=0) ** 2).mean(axis=2), _FIXED)
+        drift = means.var(axis=0, ddof=1).mean(axis=2) / variance
+    return Run(
+        draws.transpose(2, 1, 0, 3), Population.joined(populations), drift.T, float(effective)
+    )

@@ -5,12 +5,16 @@ They all have the same pieces, so a person is only the coefficients and the thre
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from prefdsl.compiler.families.splines import saved
 from prefdsl.compiler.families.splines.function import AdditiveFunction
 from prefdsl.compiler.families.splines.saved_fields import Malformed, field_of, read_saved
+from prefdsl.compiler.models.base import Model
 from prefdsl.ir.diagnostics import Span
+
+if TYPE_CHECKING:
+    from prefdsl.compiler.models.bayes.model import BayesModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,15 @@ class SavedPeople:
     entries: dict[str, Any]
     """By each person's name. One is checked when it is used, as there may be many."""
     file: str = ""
+
+    @staticmethod
+    def of(function: AdditiveFunction, model: Model) -> "SavedPeople":
+        """Only a pooled model has groups, and so entries."""
+        entries, names = {}, model.spec.groups
+        for group, name in enumerate(names):
+            model.settings.step("saving", group, len(names))
+            entries[name] = _entry(cast("BayesModel", model.of_group(group)).function)
+        return SavedPeople(function, entries)
 
     @staticmethod
     def from_json(text: str | bytes, file: str) -> "SavedPeople":
@@ -55,6 +68,6 @@ class SavedPeople:
         return read_saved(json.dumps(self.entries[name]), self.file, read)
 
 
-def entry_of(function: AdditiveFunction) -> dict[str, Any]:
+def _entry(function: AdditiveFunction) -> dict[str, Any]:
     pieces = (piece for marginal in function.marginals for piece in marginal)
     return {"coefficients": [piece.coefficients for piece in pieces], "thresholds": function.cuts}

@@ -135,7 +135,8 @@ def programs_of(model: Model, solve: Solve) -> Programs:
     kind = model.declaration.kind
     if not (name := MODEL_KINDS[kind].programs):
         message = f"a `{kind}` model compiles to no program"
-        raise InputError(Diagnostic("no-single-program", message, model.declaration.span))
+        hint = "use a model that is solved, such as `uta`; `save` writes the function of `bayes`"
+        raise InputError(Diagnostic("no-single-program", message, model.declaration.span, hint))
     programs: Programs = pkgutil.resolve_name(name)(model, solve)
     return programs
 
