@@ -58,8 +58,10 @@ def _differences(
     old: Result, new: Result, specs: tuple[Spec, Spec]
 ) -> Iterator[tuple[str, str, Cell, Cell]]:
     """What is not known in one version is never reported as a change."""
+    if _DOUBT in (old.error_status, new.error_status):
+        return
     if old.answer is None or new.answer is None:
-        if old.error != new.error and _DOUBT not in (old.error_status, new.error_status):
+        if old.error != new.error:
             states = [f"error [{one.error}]" if one.error else "answered" for one in (old, new)]
             yield "answer", "", states[0], states[1]
         return
