@@ -18,7 +18,7 @@ WORK = [
 
 
 def instance(seed, alternatives):
-    """The head of a spec, two sets of six lines that a hidden weighted sum meets, and its scores."""
+    """A spec's head, two sets of six lines that a hidden weighted sum meets, and its scores."""
     random = np.random.default_rng(seed)
     values = random.uniform(0, 100, (alternatives, CRITERIA)).round(1)
     weights = np.sort(random.dirichlet(np.full(CRITERIA, 3.0)))[::-1]

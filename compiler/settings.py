@@ -1,6 +1,7 @@
 """How a run may spend its effort: the solver, the time limit and whom to tell of progress."""
 
 import math
+import threading
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -10,6 +11,10 @@ from prefdsl.ir.diagnostics import Diagnostic, TimeLimitError
 
 Progress = Callable[[str, int, int | None], None]
 """Takes a task's name, the steps done and, if it is known, their total."""
+
+STOPPED = threading.Event()
+"""While it is set, all the time limits of this process have run out. `run` sets it on Ctrl-C."""
+INTERRUPTED = Diagnostic("interrupted", "stopped by Ctrl-C; what was settled by then is shown")
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Settings:
         return vars(self) | {"deadline": math.inf, "progress": None}
 
     def seconds_left(self) -> float:
-        return self.deadline - time.monotonic()
+        return 0.0 if STOPPED.is_set() else self.deadline - time.monotonic()
 
     def check_time(self) -> None:
         if self.seconds_left() <= 0:
@@ -80,5 +85,7 @@ def check_time() -> None:
 
 
 def time_limit_error() -> TimeLimitError:
+    if STOPPED.is_set():
+        return TimeLimitError(INTERRUPTED)
     hint = "raise --time-limit, or leave it out"
     return TimeLimitError(Diagnostic("time-limit", "the time limit ran out", hint=hint))

@@ -38,11 +38,14 @@ def answer_queries(
     outcomes = []
     # Explaining a conflict is costly, and the model's next query would meet the same one.
     refused: dict[str, Outcome] = {}
-    for query in queries:
+    for done, query in enumerate(queries):
         outcome = None if query.kind == "conflicts" else refused.get(query.model)
         if outcome is None:
             try:
-                outcome = Outcome(answering.answer(model_named(query.model), query))
+                model = model_named(query.model)
+                if model.settings.progress and not spec.groups:
+                    model.settings.progress("queries", done, len(queries))
+                outcome = Outcome(answering.answer(model, query))
             except Exception as exception:
                 error = as_pref_error(exception)
                 outcome = failed(spec, query, error)

@@ -8,12 +8,8 @@ import sys
 from pathlib import Path
 
 from prefdsl.api.faults import as_pref_error
-from prefdsl.cli.output import Output
+from prefdsl.cli.output import INTERRUPTED_STATUS, PIPE_CLOSED_STATUS, Output
 from prefdsl.ir.diagnostics import Diagnostic
-
-# What a shell reports for a program that SIGINT or SIGPIPE ended.
-_INTERRUPTED = 130
-_PIPE_CLOSED = 141
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -35,7 +31,7 @@ def dispatch(arguments: list[str]) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # Windows reports a closed pipe as an invalid argument.
         if error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL):
-            return _PIPE_CLOSED
+            return PIPE_CLOSED_STATUS
         message = f"cannot write the output: {error.strerror}"
         output.diagnostics([Diagnostic("unwritable-output", message)])
         return 2
@@ -56,7 +52,7 @@ def _invoke(arguments: list[str], output: Output) -> int:
         return _start(arguments, output)
     except KeyboardInterrupt:
         output.fail([Diagnostic("interrupted", "stopped by Ctrl-C")])
-        return _INTERRUPTED
+        return INTERRUPTED_STATUS
     except Exception as exception:
         if isinstance(exception, OSError) and output.has_begun:
             raise

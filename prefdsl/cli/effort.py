@@ -17,7 +17,7 @@ _QUIET_SECONDS = 0.3
 _BAR_SECONDS = 0.1
 _LOG_SECONDS = 2.0
 _ADVICE_SECONDS = 30.0
-_ADVICE = "Still working. With --time-limit SECONDS, what is settled by then is printed."
+_ADVICE = "Still working. Ctrl-C prints what is settled by then, and so does --time-limit SECONDS."
 
 
 class ProgressDisplay:
@@ -28,6 +28,7 @@ class ProgressDisplay:
         self._in_terminal = sys.stderr.isatty()
         self._due = time.monotonic() + (_QUIET_SECONDS if self._in_terminal else _LOG_SECONDS)
         self._bar: Progress | None = None
+        self._counted: tuple[str, int, int] | None = None
 
     def __enter__(self) -> "ProgressDisplay":
         return self
@@ -41,6 +42,10 @@ class ProgressDisplay:
             self._bar = None
 
     def __call__(self, task: str, done: int, total: int | None) -> None:
+        # A search cannot tell how long it will take, but the work that waits for it can.
+        if total:
+            self._counted = task, done, total
+        task, done, total = self._counted or (task, done, total)
         now = time.monotonic()
         if self._advice_due is not None and now >= self._advice_due:
             self._advice_due = None
@@ -54,7 +59,8 @@ class ProgressDisplay:
             self._draw(task, done, total)
         else:
             self._due = now + _LOG_SECONDS
-            print(f"{task}: {done:,}" + (f" of {total:,}" if total else ""), file=sys.stderr)
+            left = f"{total - done:,} of {total:,} left" if total else "working"
+            print(f"{task}: {left}", file=sys.stderr)
 
     def _draw(self, task: str, done: int, total: int | None) -> None:
         bar = self._bar = self._bar or _new_bar()

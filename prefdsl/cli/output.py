@@ -11,6 +11,10 @@ from prefdsl.render.diagnostics import diagnostic_lines
 from prefdsl.render.text import Line, printable, text_lines
 from prefdsl.results.envelope import envelope
 
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+INTERRUPTED_STATUS = 130
+PIPE_CLOSED_STATUS = 141
+
 
 class Output:
     def __init__(self, *, as_json: bool) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
+from prefdsl.compiler.settings import STOPPED
+
 Returned = TypeVar("Returned")
 
 _MOST_ON_WINDOWS = 61
@@ -40,12 +42,12 @@ class RestartingPool(Executor):
 
 
 def _become_worker() -> None:
-    """Ctrl-C is the parent's to handle. A worker whose parent is killed must not run on."""
+    """Ctrl-C is a time limit to it. A worker whose parent is killed must not run on."""
 
     def leave_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, lambda *_: STOPPED.set())
     threading.Thread(target=leave_with_parent, daemon=True).start()

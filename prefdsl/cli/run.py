@@ -1,5 +1,6 @@
 """`prefdsl run`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,8 +8,10 @@ import typer
 
 from prefdsl.cli import options
 from prefdsl.cli.effort import ProgressDisplay, workers
-from prefdsl.cli.output import Output
+from prefdsl.cli.output import INTERRUPTED_STATUS, Output
+from prefdsl.cli.stopping import ctrl_c_as_time_limit
 from prefdsl.cli.workspace import STANDARD_OUTPUT, Workspace
+from prefdsl.compiler.settings import INTERRUPTED
 from prefdsl.render.run import run_blocks, shown_diagnostics
 from prefdsl.render.run_json import run_json
 
@@ -33,7 +36,8 @@ def run(
     spec = workspace.load(file)
     workspace.check_target(csv)
     display = ProgressDisplay(lacks_time_limit=time_limit is None)
-    with display as progress, workers(jobs, len(group or spec.groups)) as executor:
+    pool = workers(jobs, len(group or spec.groups))
+    with ctrl_c_as_time_limit() as presses, display as progress, pool as executor:
         answers = spec.run(
             solver=solver,
             time_limit=time_limit,
@@ -42,8 +46,10 @@ def run(
             groups=group or (),
             progress=progress,
         )
-    # A run that answered nothing must not wipe out the results of an earlier one.
-    if csv and answers.results:
+    if presses and all(each.code != INTERRUPTED.code for each in answers.diagnostics):
+        answers = replace(answers, diagnostics=(*answers.diagnostics, INTERRUPTED))
+    # A run that answered nothing, or was stopped, must not wipe out the results of an earlier one.
+    if csv and answers.results and (csv == STANDARD_OUTPUT or not presses):
         workspace.write_csv(csv, answers.to_csv())
     if json:
         output.stream(run_json(answers))
@@ -51,7 +57,7 @@ def run(
         if csv != STANDARD_OUTPUT:
             output.show(run_blocks(answers))
         output.diagnostics(shown_diagnostics(answers))
-    return answers.exit_status
+    return INTERRUPTED_STATUS if presses else answers.exit_status
 
 
 def run_with_defaults(file: Path, output: Output) -> int:

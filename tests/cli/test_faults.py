@@ -140,6 +140,31 @@ def test_ctrl_c_or_a_kill_stops_the_run_and_its_workers(tmp_path, jobs, ctrl_c):
     assert not (tmp_path / "out").exists()
 
 
+ENDLESS_RANK = """
+import os, signal, sys, prefdsl.cli, prefdsl.compiler.queries.rank as rank
+def endless(model, query):
+    os.kill(os.getpid() if sys.argv[-1] == "1" else os.getppid(), signal.SIGINT)
+    while True:
+        model.settings.check_time()
+rank.answer = endless
+signal.signal(signal.SIGINT, signal.default_int_handler)
+import multiprocessing; multiprocessing.set_start_method("fork")
+sys.exit(prefdsl.cli.main())
+"""
+
+
+@posix
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_ctrl_c_prints_what_is_settled(tmp_path, jobs):
+    write(tmp_path / "c.csv", "who,a,b\n1,A,C\n2,B,C\n")
+    said = 'prefer a > b from "c.csv" per who\nmodel m = cone\nquery compare A, D\nquery rank\n'
+    done = python(
+        ENDLESS_RANK, "run", write(tmp_path / "s.pref", BASE + said), "--json", "--jobs", jobs
+    )
+    assert (done.status, set(done.codes)) == (130, {"interrupted"})
+    assert ">" in [result["verdict"] for result in done.json["results"]]
+
+
 @pytest.mark.parametrize(
     ("package", "words", "extra"),
     [("matplotlib", ["report", "SPEC", "-o", "OUT"], "plot"), ("pygls", ["lsp"], "lsp")],

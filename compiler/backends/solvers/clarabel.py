@@ -24,6 +24,7 @@ _STATUSES = {
     "PrimalInfeasible": Status.INFEASIBLE,
     "DualInfeasible": Status.UNBOUNDED,
     "MaxTime": Status.TIME_LIMIT,
+    "CallbackTerminated": Status.TIME_LIMIT,
 }
 """Under any other status, the checks decide whether the last point is an optimum."""
 _SMALL_WIDTH = 2000

@@ -18,6 +18,7 @@ _STATUSES = {
     highspy.HighsModelStatus.kInfeasible: Status.INFEASIBLE,
     highspy.HighsModelStatus.kUnbounded: Status.UNBOUNDED,
     highspy.HighsModelStatus.kTimeLimit: Status.TIME_LIMIT,
+    highspy.HighsModelStatus.kInterrupt: Status.TIME_LIMIT,
 }
 _BRIEF_ENTRIES = 20_000
 """A linear program with fewer entries ends too soon to be worth watching for Ctrl-C."""
