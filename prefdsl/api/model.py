@@ -11,7 +11,7 @@ from prefdsl.api.answering import deadline_after, unknown_answer
 from prefdsl.api.arguments import PAIR, QUERY_NAME, checked
 from prefdsl.api.files import PathLike
 from prefdsl.api.queries import Alternative
-from prefdsl.api.scoring import SCORING_KINDS, Scorer
+from prefdsl.api.scoring import SAVED_KINDS, SCORING_KINDS, Scorer
 from prefdsl.api.writing import write_atomically
 from prefdsl.compiler.models import base as compiler
 from prefdsl.compiler.models.single_function import SingleFunction
@@ -58,6 +58,7 @@ class Model(Scorer):
         self.name = compiled.declaration.name
         self.kind = compiled.declaration.kind
         self.time_limit = time_limit
+        self._is_for_newcomer = bool(compiled.spec.groups)
         self._compiled = compiled
         self._progress = progress
         self._inputs = inputs
@@ -197,18 +198,20 @@ class Model(Scorer):
         return export(self._program(compared, query), format)
 
     def fitted(self) -> "FittedModel":
-        """The function that a `uta` model fitted, on its own."""
+        """The function of a `uta` model on its own, or the mean functions of a `bayes` model."""
         from prefdsl.api.fitted import FittedModel  # slow to import
-        from prefdsl.compiler.models.uta.model import UtaModel
+        from prefdsl.compiler.models.bayes.saved import SavedPeople
+        from prefdsl.compiler.models.uta.additive import AdditiveModel
 
         model = self.compiled()
-        if not isinstance(model, UtaModel):
-            raise self._refusal("only a `uta` model can be saved", "uta")
-        return FittedModel(replace(model.function, requirements=self._requirements))
+        if not isinstance(model, AdditiveModel):
+            raise self._refusal("only a `uta` or `bayes` model can be saved", *SAVED_KINDS)
+        function = replace(model.function, requirements=self._requirements)
+        return FittedModel(SavedPeople.of(function, model))
 
     @checked()
     def save(self, path: PathLike) -> None:
-        """Save a `uta` model as JSON, for `prefdsl.load_model`."""
+        """Save a `uta` or `bayes` model as JSON, for `prefdsl.load_model`."""
         write_atomically(path, self.fitted().to_json(), inputs=self._inputs)
 
     @checked()

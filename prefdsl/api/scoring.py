@@ -13,12 +13,14 @@ from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.rules import Exclusion
 from prefdsl.ir.spec import Quote
 from prefdsl.results.base import Excluded, values_outside
+from prefdsl.results.posterior import NEW_PERSON
 from prefdsl.results.scores import Score, Scores
 
 if TYPE_CHECKING:
     from prefdsl.compiler.queries.marginals import Marginals, ValueFunction
 
 SCORING_KINDS = tuple(name for name, kind in MODEL_KINDS.items() if kind.single_function)
+SAVED_KINDS = "uta", "bayes"
 
 
 class Scorer(ABC):
@@ -26,6 +28,7 @@ class Scorer(ABC):
 
     def __init__(self, criteria: tuple[Criterion, ...], requirements: tuple[Quote, ...]) -> None:
         self._criteria, self._requirements = criteria, requirements
+        self._is_for_newcomer = False
         self.criteria = tuple(criterion.name for criterion in criteria)
 
     @abstractmethod
@@ -93,7 +96,8 @@ class Scorer(ABC):
             requirements=self._requirements,
             exclusions=failed,
         )
-        notes = tuple(str(InputError(doubt)) for doubt in doubts) or None
+        whose = [NEW_PERSON] * self._is_for_newcomer
+        notes = (*whose, *(str(InputError(doubt)) for doubt in doubts)) or None
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
         if class_names:
             columns.append([class_names[index] for index in function.classes(points).tolist()])

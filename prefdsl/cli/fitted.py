@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from prefdsl.api.fitted import load_model
-from prefdsl.api.scoring import SCORING_KINDS, Scorer
+from prefdsl.api.scoring import SAVED_KINDS, SCORING_KINDS, Scorer
 from prefdsl.cli import options, table_options
 from prefdsl.cli.effort import ProgressDisplay
 from prefdsl.cli.output import Output
@@ -24,11 +24,11 @@ def save(
     solver: options.Solver = "auto",
     time_limit: options.TimeLimit = None,
 ) -> int:
-    """Fit a uta model and save it as JSON."""
+    """Fit a uta or bayes model and save it as JSON."""
     workspace = Workspace(context.obj)
     spec = workspace.load(file)
     workspace.check_target(out)
-    name = model or sole_model(spec, ("uta",))
+    name = model or sole_model(spec, SAVED_KINDS)
     with ProgressDisplay() as progress:
         chosen = spec.model(
             name, group=group, solver=solver, time_limit=time_limit, progress=progress
@@ -73,12 +73,15 @@ def score(
     warnings: tuple[Diagnostic, ...] = ()
     if saved.suffix.lower() == ".pref":
         spec = workspace.load(saved)
-        scorer = chosen = spec.model(model or sole_model(spec, SCORING_KINDS), group=group)
-        warnings = (*spec.warnings, *chosen.warnings)
-    elif model or group:
-        raise typer.TyperException("--model and --group are for a .pref file")
+        with ProgressDisplay() as progress:
+            name = model or sole_model(spec, SCORING_KINDS)
+            scorer = chosen = spec.model(name, group=group, progress=progress)
+            warnings = (*spec.warnings, *chosen.warnings)
+    elif model:
+        raise typer.TyperException("--model is for a .pref file")
     else:
-        scorer = load_model(saved)
+        fitted = load_model(saved)
+        scorer = fitted if group is None else fitted.of_group(group)
     workspace.check_target(csv)
     scores = scorer.evaluate(
         table,

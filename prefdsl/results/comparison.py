@@ -45,6 +45,10 @@ class Comparison(Answer):
     """With one function: the value of the left side minus that of the right."""
     contributions: dict[str, float] | None = None
     """With one function: the difference split by criterion."""
+    chance: float | None = None
+    """Under `bayes`: that the left side is the better."""
+    standard_error: float | None = None
+    """Under `bayes`: about the most that sampling leaves in a probability."""
 
     @property
     def settled(self) -> bool:
