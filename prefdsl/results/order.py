@@ -91,6 +91,9 @@ class Place:
     lowest: float | None = None
     highest: float | None = None
     """If some alternative has unknown cells: the scores with those at their worst and best."""
+    first: float | None = None
+    above_next: float | None = None
+    """Under `bayes`: the chances of being the best, and of being better than the next place."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +110,8 @@ class PlaceRange:
 @dataclass(frozen=True, kw_only=True)
 class Ranking(Answer):
     ranking: tuple[Place, ...] | tuple[PlaceRange, ...]
+    standard_error: float | None = None
+    """Under `bayes`: about the most that sampling leaves in a probability."""
 
     @property
     def settled(self) -> bool:
@@ -122,6 +127,8 @@ class Assignment:
     name: str
     class_: str
     score: float
+    chances: dict[str, float] | None = None
+    """Under `bayes`: that the person would put it in each class, slips included."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +144,8 @@ class Sorting(Answer):
     assignments: tuple[Assignment, ...] | tuple[PossibleClasses, ...]
     thresholds: dict[str, float] | None = None
     """With one function: the least score of each class but the worst."""
+    standard_error: float | None = None
+    """Under `bayes`: about the most that sampling leaves in a probability."""
 
     @property
     def settled(self) -> bool:
@@ -152,6 +161,10 @@ class Best(Answer):
     """Alternatives whose place in one of the three lists is not settled."""
     rests_on: Grounds = "statements"
     """Only what rests on the statements alone is certain."""
+    first: dict[str, float] | None = None
+    """Under `bayes`: each chance of being the best that is above 0, the greatest first."""
+    standard_error: float | None = None
+    """Under `bayes`: about the most that sampling leaves in a probability."""
 
     @property
     def settled(self) -> bool:
