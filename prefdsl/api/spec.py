@@ -101,11 +101,15 @@ class Spec:
     ) -> Model:
         """One of the spec's models; the name may be left out if there is only one.
 
-        Under `per`, `group` says whose model it is. `time_limit` is in seconds, for each call.
+        Under `per`, `group` says whose model it is; without it, `bayes` speaks for a new person.
+        `time_limit` is in seconds, for each call.
         """
         check_solver(solver)
         name = self.models[self._choose("model", name, self.models)]
-        whose = self.groups[self._group_index(group)] if self.groups or group is not None else None
+        is_pool = len(self.groups) > 1 and self.ir.kind_of(name).pooled
+        whose = None
+        if group is not None or (self.groups and not is_pool):
+            whose = self.groups[self._group_index(group)]
         return Model(self._compile(name, whose, solver), time_limit, progress, self.files)
 
     @checked()
