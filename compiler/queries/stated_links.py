@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.statements.lowering import projected
+from prefdsl.compiler.statements.lowering import lowered, projected
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.spec import Quote, Spec
@@ -48,7 +48,8 @@ def stated_on(model: FunctionSet, points: Points) -> Stated:
         is_unknown[named:] = False
     is_own = is_unknown[statements.points].any(axis=1) & (statements.form != Form.INTENSITY)
     if is_own.any():
-        is_own &= _parts_of(model.spec, len(statements)) == _parts_of(model.kept, len(statements))
+        whole = lowered(written, kindest=True)
+        is_own &= _parts_of(whole, len(statements)) == _parts_of(model.kept, len(statements))
     for index in sorted(np.flatnonzero(is_own).tolist(), key=written.statement_text):
         rows = [row for row in statements.points[index].tolist() if row != NONE]
         on = statements.origins[statements.origin[index]].on
@@ -72,9 +73,9 @@ def stated_on(model: FunctionSet, points: Points) -> Stated:
     return Stated(joined(blocks, len(criteria), points.names), links, classes)
 
 
-def _parts_of(lowered: Spec, count: int) -> Ints:
+def _parts_of(spec: Spec, count: int) -> Ints:
     """How many of its statements each written one became. A repair may have dropped some."""
-    return np.bincount(cast(Ints, lowered.statements.written), minlength=count)[:count]
+    return np.bincount(cast(Ints, spec.statements.written), minlength=count)[:count]
 
 
 def _identity(points: Points, row: int, label: str) -> tuple[str, bytes, bytes]:

@@ -148,7 +148,7 @@ def test_results_and_plots_display_in_a_notebook(spec):
         (lambda spec: spec.model("set", group="1"), "no groups"),
         (lambda spec: spec.model("set").compare("A", "Z"), "Z"),
         (lambda spec: spec.model("set").score(NEW), "many functions"),
-        (lambda spec: spec.model("set").fitted(), "only a `uta` model"),
+        (lambda spec: spec.model("set").fitted(), "only a `uta` or `bayes` model"),
         (lambda spec: spec.model("set").admits([1]), "do not match"),
         (lambda spec: spec.model("set").admits([1, np.nan]), "no finite number"),
         (lambda spec: spec.model("set").expect("A", "=>", "B"), "no verdict"),

@@ -257,3 +257,10 @@ def test_maximum_margin_keeps_the_rules_and_lies_within_rescale_and_cone(seed):
     assert {each for each in wide if each[1] in ("<", ">")} <= middle
     assert {each for each in middle if each[1] in ("<", ">")} <= narrow
     assert spec.run(solver="highs").exit_status == 0
+
+
+@pytest.mark.parametrize("stated", ["yes", "maybe"])
+def test_a_class_that_a_repair_drops_binds_nothing_there(stated):
+    lines = "classes no < maybe < yes", "assign (4, 6, 10) to no", f"assign B to {stated}"
+    model = bids(*lines, "model m = cone(conflicts = drop)", cells=(5, "?")).model()
+    assert {"no", stated} <= set(model.sort().assignments[1].classes)
