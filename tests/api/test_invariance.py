@@ -96,9 +96,13 @@ def renamed(text, names):
 def tidy(data, names):
     """Without lines, and with lists that follow the table's order put in one of their own."""
     if isinstance(data, dict):
-        data = {renamed(key, names): tidy(item, names) for key, item in data.items()}
+        given, data = data, {renamed(key, names): tidy(item, names) for key, item in data.items()}
         for key in ("line", "file"):
             data.pop(key, None)
+        if "wins" in data:
+            order = [renamed(each["name"], names) for each in given["alternatives"]]
+            rows = zip(order, data["wins"], strict=True)
+            data["wins"] = {name: dict(zip(order, row, strict=True)) for name, row in rows}
         if "relations" in data:
             mirror = str.maketrans("<>", "><")
             both = [[b, verdict.translate(mirror), a] for a, verdict, b in data["relations"]]
