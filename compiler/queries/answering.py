@@ -9,7 +9,7 @@ from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.queries.candidates import as_seen
 from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.settings import ANSWERING, Settings
-from prefdsl.ir.catalog import EXPECTATION, QUERY_KINDS
+from prefdsl.ir.catalog import EXPECTATION, MODEL_KINDS, QUERY_KINDS
 from prefdsl.ir.diagnostics import ConflictError, InputError
 from prefdsl.ir.query_rules import unknown_cells_refusal
 from prefdsl.ir.requests import Query
@@ -61,10 +61,17 @@ def _by_own_methods(model: Model, query: Query) -> Answer:
     named, settings.solver = settings.solver, _AUTO
     before = ANSWERING.set(settings)
     try:
-        return model.annotate(ask(model, query))
+        return model.annotate(_with_probabilities(model, query, ask(model, query)))
     finally:
         ANSWERING.reset(before)
         settings.solver = named
+
+
+def _with_probabilities(model: Model, query: Query, found: Answer) -> Answer:
+    if not (name := MODEL_KINDS[model.declaration.kind].probabilities):
+        return found
+    add: Callable[[Model, Query, Answer], Answer] = pkgutil.resolve_name(name)
+    return add(model, query, found)
 
 
 def _by_both(model: Model, query: Query) -> Answer:

@@ -24,6 +24,8 @@ class ModelKind:
     """Under `per` it learns from all groups at once, and `Model.of_group` answers for each."""
     programs: str = ""
     """The class that compiles it for solvers and exports, if any."""
+    probabilities: str = ""
+    """The function that adds them to the answers of its one function, if any."""
     unknown_cells: Literal["refused", "kindest", "mean"] = "refused"
     """How it reads an interval in a statement."""
 
@@ -100,6 +102,7 @@ MODEL_KINDS = {
         ("accuracy", "chances"),
         single_function=True,
         pooled=True,
+        probabilities="prefdsl.compiler.queries.probabilities:with_probabilities",
         unknown_cells="mean",
     ),
 }

@@ -11,6 +11,7 @@ from prefdsl.render.chances import chances_blocks
 from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.generic import generic_blocks
 from prefdsl.render.outside import outside_blocks
+from prefdsl.render.posteriors import chance_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
@@ -20,6 +21,7 @@ from prefdsl.results.consensus import Consensus
 from prefdsl.results.explanation import Explanation, Improvement, Sensitivity, Tradeoff
 from prefdsl.results.fit import Accuracy, AdditiveFit, Fit
 from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
+from prefdsl.results.posterior import PosteriorFit
 from prefdsl.results.scores import ExplainedScores, Scores
 
 _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
@@ -40,6 +42,7 @@ _PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
     Question: orders.question_blocks,
     Fit: fits.fit_blocks,
     AdditiveFit: fits.fit_blocks,
+    PosteriorFit: fits.fit_blocks,
     Accuracy: people.accuracy_blocks,
     Consensus: people.consensus_blocks,
     Conflicts: fits.conflicts_blocks,
@@ -55,7 +58,8 @@ def answer_blocks(answer: Answer, spec: Spec | None = None, model: str = "") -> 
     """With the spec, levels and units go by their names, and linear weights can be compared."""
     if isinstance(answer, Fit) and spec:
         return fits.fit_blocks(answer, spec.criteria, spec.weight_spans(model))
-    return [*on_blocks(answer), *_PRESENTERS.get(type(answer), generic_blocks)(answer)]
+    own = _PRESENTERS.get(type(answer), generic_blocks)(answer)
+    return [*on_blocks(answer), *own, *chance_blocks(answer)]
 
 
 def on_blocks(answer: Answer) -> list[Block]:
