@@ -260,6 +260,23 @@ R_3z,1,5
         "R_1x|R_2y|R_3z",
         "-price|+comfort",
     ),
+    "grouped scorecard": Published(
+        "Category,Criterion,Weight,Vendor A,Vendor B\nTechnical,Functions,25,4,5\n,Links,15,3,4\n"
+        "Commercial,Licence cost,40,5,2\n,Support,20,3,4\n,Total,100,4.05,3.45\n",
+        "Vendor A|Vendor B",
+        "+Functions|+Links|+Licence cost|+Support",
+        weights=(25, 15, 40, 20),
+    ),
+    "names like labels": Published(
+        "Entry,Interview,Test\nImpact,4,78\nMax,3,91\nMin,5,70\nRange,2,66\n",
+        "Impact|Max|Min|Range",
+        "+Interview|+Test",
+    ),
+    "extremes and letters": Published(
+        "Firm,C1,C2\nAcme,250,7\nBolt,210,6\nCore,290,9\nMax,290,9\nMin,210,6\nB/C,C,B\n",
+        "Acme|Bolt|Core",
+        "-C1|+C2",
+    ),
     "long conjoint": Published(
         """resp.id,ques,alt,age,engine,price,choice
 1,1,1,34,gas,35,0

@@ -105,3 +105,20 @@ def test_a_published_table_gives_a_spec_that_says_what_it_does(start, shape):
         shares = (spec.points.values - np.where(signs > 0, lows, highs)) / (highs - lows) * signs
         scores = loaded.model().score(spec.points.values)
         assert scores == pytest.approx(shares @ table.weights / 100, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("table", "line"),
+    [
+        ("name,x,y\nA,1,5\nA,2,4\nB,3,3\nC,4,1\nD,5,2\nE,6,7\nF,7,9\nG,9,8\nH,8,0\nI,0,6\n", 3),
+        ("Offers\nname,price,price\nA,1,2\nB,2,1\n", 2),
+        ("task,price,chosen\n1,5,1\n1,4,1\n2,3,0\n2,6,1\n", 1),
+        ("choice,A_price,A_time,B_price,B_time\nA,1,2,2,1\nB,3,1,2,2\n", 1),
+        ("choice,price1,price2\n1,5,6\n2,4,3\nnone,9,8\n", 4),
+    ],
+)
+def test_errors_point_into_the_table(start, table, line):
+    with pytest.raises(InputError) as raised:
+        start(table)
+    spans = {(each.span.file, each.span.line) for each in raised.value.diagnostics}
+    assert spans == {("my table.csv", line)}

@@ -99,6 +99,11 @@ def test_weights_add_up_over_the_columns_that_the_spec_leaves_out():
     assert error.span.line == 5
 
 
+def test_doing_nothing_is_an_alternative():
+    text = "name,x,y\nNothing,0,1\nMend,120,3\nSwap,480,2\nHire,300,4\n"
+    assert check(text, criteria="criterion x free\ncriterion y free\n").diagnostics == ()
+
+
 def test_a_heading_is_no_alternative_with_unknown_values():
     (error,) = check(HEADER + "Centre,,,\n" + BODY, "missing unknown").diagnostics
     assert (error.code, "`skip rows 2`" in error.hint) == ("empty-cell", True)

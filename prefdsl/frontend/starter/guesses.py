@@ -6,84 +6,13 @@ from typing import NamedTuple
 from prefdsl.frontend.names import fold
 from prefdsl.frontend.starter.leanings import NO_LEANING, Leaning
 
-_SIGNS = dict.fromkeys(
-    [
-        "price",
-        "cost",
-        "costs",
-        "fee",
-        "fees",
-        "rent",
-        "fare",
-        "time",
-        "duration",
-        "delay",
-        "delays",
-        "distance",
-        "risk",
-        "weight",
-        "mass",
-        "consumption",
-        "emissions",
-        "noise",
-        "error",
-        "errors",
-        "defect",
-        "defects",
-        "waiting",
-        "wait",
-        "late",
-        "lateness",
-        "complaints",
-        "commute",
-        "latency",
-        "minutes",
-        "debt",
-        "loss",
-        "crime",
-        "pollution",
-        "rank",
-        "changes",
-        "transfers",
-    ],
-    -1,
-) | dict.fromkeys(
-    [
-        "quality",
-        "comfort",
-        "rating",
-        "stars",
-        "score",
-        "speed",
-        "power",
-        "capacity",
-        "size",
-        "area",
-        "space",
-        "battery",
-        "life",
-        "range",
-        "memory",
-        "ram",
-        "storage",
-        "salary",
-        "income",
-        "profit",
-        "return",
-        "revenue",
-        "reliability",
-        "safety",
-        "warranty",
-        "accuracy",
-        "efficiency",
-        "experience",
-        "service",
-        "support",
-        "performance",
-        "security",
-    ],
-    1,
-)
+_LESS_IS_BETTER = """price cost costs fee fees rent fare time duration delay delays distance risk
+weight mass consumption emissions noise error errors defect defects waiting wait late lateness
+complaints commute latency minutes debt loss crime pollution rank changes transfers"""
+_MORE_IS_BETTER = """quality comfort rating stars score speed power capacity size area space battery
+life range memory ram storage salary income profit return revenue reliability safety warranty
+accuracy benefit efficiency experience service support performance security"""
+_SIGNS = dict.fromkeys(_LESS_IS_BETTER.split(), -1) | dict.fromkeys(_MORE_IS_BETTER.split(), 1)
 _STATED = {
     -1: r"min(imi[sz]e|imum)?\.?|costs?|non[- ]?benefi\w+|neg(ative)?|decreasing|[-−–↓]|-1"
     r"|(the )?(low|lower|less|smaller)( (is|the) better)?",
@@ -109,7 +38,7 @@ _SCALES = (
 ID = r"(.* )?(id|nr|code|ref)|((s|sr|sl|serial|item|row|bid) )?no|number|key|index|name|label|"
 RANK = r"((overall|final|world|global) )?(rank|ranking|position|place)"
 CLASS = r"class|category|decision"
-TOTAL = r"(total|overall|final|weighted)( weighted)?( (score|points|rating|sum))?|sum|average"
+TOTAL = r"(total|overall|final|weighted)( weighted)?( (score|points|rating|sum|total))?|sum|average"
 PERSON = r"(person|respondent|resp|subject|participant|user|individual)( id| num)?|id|sys resp num"
 CHOSEN = r"(is )?(chosen|choice|selected|picked|response)( (alt|option|mode))?"
 TASK = r"(choice )?(task|set|question|ques|scenario)( id)?"

@@ -101,7 +101,8 @@ def _seems_transposed(header: Texts, body: Sequence[Texts]) -> bool:
     columns = [list(cells) for cells in zip_longest(header, *body, fillvalue="") if any(cells)]
     if len(columns) < 3 or len(body) < 2 or len(body) + 1 >= ROWS_SEARCHED:
         return False
-    names = next((cells for cells in columns if not any(map(is_amount, cells[1:]))), None)
+    words = (cells for cells in columns if not any(map(is_amount, cells[1:])))
+    names = max(words, key=lambda cells: len(set(cells)), default=None)
     if names is None:
         return False
     titles = [cells[0] for cells in columns if cells is not names]

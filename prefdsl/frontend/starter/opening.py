@@ -16,7 +16,7 @@ from prefdsl.frontend.starter.roles import holds_amounts, titled, unusable_colum
 from prefdsl.frontend.tables.clauses import NO_HEADER, Layout, Warn
 from prefdsl.frontend.tables.layout import no_rows
 from prefdsl.frontend.tables.numbers import is_amount
-from prefdsl.frontend.tables.odd_rows import SECOND_TABLE, OddRows, label_of
+from prefdsl.frontend.tables.odd_rows import SECOND_TABLE, label_of
 from prefdsl.frontend.tables.reading import file_grid, file_table
 from prefdsl.frontend.tables.row_search import among_texts
 from prefdsl.frontend.tables.selection import Selection
@@ -73,25 +73,21 @@ def _without_remarks(
         if not 0 < len(skipped) < len(table):
             break
         for odd in rows:
-            message = _described(
-                table, odd._replace(what=read_remarks(table, odd, remarks, columns)), columns
-            )
+            what = read_remarks(table, odd, remarks, columns)
+            message = f"{_row_name(table, odd.first, columns)} {what}"
             comments += [f"# GUESS: {message}."] * (len(comments) < _MOST_COMMENTS)
-            if odd.what == SECOND_TABLE:
+            if what == SECOND_TABLE:
                 hint = "only the first is read; for the other, give its --header-row"
-                warn(
-                    Diagnostic(
-                        "second-table", message, table.span(odd.first, 0), hint, (), "warning"
-                    )
-                )
+                span = table.span(odd.first, 0)
+                warn(Diagnostic("second-table", message, span, hint, severity="warning"))
         layout = table.skipping((table.places[odd.first], table.places[odd.last]) for odd in rows)
         table = table.take([row for row in range(len(table)) if row not in skipped])
         table.layout = layout
     return table
 
 
-def _described(table: Table, odd: OddRows, columns: list[int]) -> str:
-    number = (table.row_number or int)(int(table.places[odd.first]))
-    label = label_of(table, odd.first, columns)
-    row = f"{'column' if table.layout.transposed else 'row'} {number}"
-    return f"{row}, {shown(label)}, {odd.what}" if label else f"{row} {odd.what}"
+def _row_name(table: Table, row: int, columns: list[int]) -> str:
+    number = (table.row_number or int)(int(table.places[row]))
+    label = label_of(table, row, columns)
+    name = f"{'column' if table.layout.transposed else 'row'} {number}"
+    return f"{name}, {shown(label)}," if label else name

@@ -6,24 +6,28 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
+
 from prefdsl.frontend.names import fold, shown
 from prefdsl.frontend.numerals import within_limits
 from prefdsl.frontend.starter import guesses
 from prefdsl.frontend.tables import odd_rows as odd
 from prefdsl.frontend.tables.intervals import GAPS, number_ends
 from prefdsl.frontend.tables.notation import read_number
+from prefdsl.frontend.tables.numbers import rough_numbers
 from prefdsl.frontend.tables.table import Table
 
 _UNITS, _THRESHOLDS = "holds units", "holds thresholds"
 _LABELS = {
     odd.WEIGHTS: r"(\w+ )?(weights?|weighting|weightage|importance)( \w+)?|w[ij]?",
-    odd.DIRECTIONS: r"(criteri\w+ )?(types?|benefi\w+|direction|goal|objective|impact|sense|min max|max min)",
+    odd.DIRECTIONS: r"(criteri\w+ )?(types?|benefi\w+|direction|goal|objective|impact"
+    r"|sense|min max|max min)",
     odd.SCALES: r"scale|range",
     _UNITS: r"units?( of \w+)?",
     _THRESHOLDS: r"(.* )?thresholds?( \w)?|(indifference|preference|veto)( \w| function)?|[pqv]j?",
-    odd.SUMMARY: r"min(imum)?|maximum|median|std( dev)?|count|(anti |positive |negative )?ideal",
+    odd.SUMMARY: r"median|std( dev)?|count|(anti |positive |negative )?ideal",
 }
-_BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]|([↑↓])|[ _,:-]((?:min|max)\w*|\w+ is better)$")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]|([↑↓])|\b(\w+ is better)$")
 _WEIGHT = re.compile(
     r"(?:w(?:eight)?\b[ :=]*)?([0-9.,]+ ?%|0[.,][0-9]+)|w(?:eight)?[ :=]*([0-9.]+)"
 )
@@ -77,7 +81,7 @@ def rows_of_remarks(
     are_letters = all(len(label(row)) == 1 for row in range(len(table)))
     for inwards in range(len(table) - 2), range(len(table) - 1, 1, -1):
         for row in inwards:
-            what = _meaning(label(row))
+            what = _meaning(table, row, columns)
             if what and (row in doubted or not _may_be_name(label(row), are_letters)):
                 rows[row] = odd.OddRows(row, row, what)
             elif row not in rows:
@@ -85,9 +89,22 @@ def rows_of_remarks(
     return sorted(rows.values())
 
 
-def _meaning(label: str) -> str:
+def _meaning(table: Table, row: int, columns: Sequence[int]) -> str:
+    """By its label, if its cells agree: `Max` may be a person, and `Impact` a product."""
+    label = odd.label_of(table, row, columns)
+    texts = [table.text(row, column) for column in columns]
     meanings = (what for what, words in _LABELS.items() if guesses.is_titled(label, words))
-    return "" if re.search("[0-9]", label) else next(meanings, "")
+    what = "" if re.search("[0-9]", label) else next(meanings, "")
+    if what == odd.DIRECTIONS:
+        return what * (2 * sum(map(bool, map(_cell_sign, texts))) > len(texts))
+    if what in (odd.SCALES, _UNITS):
+        return what * (not all(map(read_number, texts)))
+    if guesses.is_titled(label, "min(imum)?|max(imum)?|best|worst"):
+        values = np.array([rough_numbers(table, column) for column in columns]).T
+        others = np.delete(values, row, axis=0)
+        is_end = (values[row] == np.fmin.reduce(others)) | (values[row] == np.fmax.reduce(others))
+        return odd.SUMMARY * bool(is_end.all())
+    return what
 
 
 def _may_be_name(label: str, are_letters: bool) -> bool:
@@ -108,10 +125,10 @@ def read_remarks(
     }
     label = odd.label_of(table, row.first, columns)
     origin = f"the row {shown(label)}" if label else "a row with no label"
-    signs = {column: guesses.stated_sign(texts.get(column, "")) for column in columns}
+    signs = {column: _cell_sign(texts.get(column, "")) for column in columns}
     if row.what == odd.DIRECTIONS or (row.what in (odd.WORDS, odd.EMPTY) and all(signs.values())):
         for column, text in texts.items():
-            if sign := guesses.stated_sign(text) or -(text == "0"):
+            if sign := _cell_sign(text):
                 remarks[column].direction = guesses.Guess(sign, f"from {origin}")
         return odd.DIRECTIONS
     has_weights = any(each.weight_from.startswith(("the row", "a row")) for each in remarks)
@@ -128,6 +145,11 @@ def read_remarks(
         elif row.what == odd.WORDS:
             own.description += f" {text}"
     return row.what
+
+
+def _cell_sign(text: str) -> int:
+    """In a row of directions, B is a benefit, and C or 0 a cost."""
+    return guesses.stated_sign(text) or {"b": 1, "c": -1, "0": -1}.get(fold(text), 0)
 
 
 def _exact(text: str) -> Fraction | None:

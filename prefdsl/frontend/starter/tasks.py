@@ -45,14 +45,10 @@ def tasks_in(table: Table) -> Tasks | None:
 
 def _person(table: Table) -> int | None:
     """An ID that differs in every row numbers the tasks, and not the people."""
-    return next(
-        (
-            at
-            for at in titled(table, guesses.PERSON)
-            if fold(table.header[at]) != "id" or len(set(table.texts(at))) < len(table)
-        ),
-        None,
-    )
+    for at in titled(table, guesses.PERSON):
+        if fold(table.header[at]) != "id" or len(set(table.texts(at))) < len(table):
+            return at
+    return None
 
 
 def _pairs(table: Table) -> Tasks | None:
@@ -140,46 +136,40 @@ def _wide(table: Table) -> Tasks | None:
     for chosen in titled(table, guesses.CHOSEN):
         title = table.header[chosen]
         picks = [fold(suffix_after(title, text) or text) for text in table.texts(chosen)]
-        titles = [fold(other) for other in table.header if other != title]
-        endings = {pick for pick in set(picks) if pick and any(t.endswith(pick) for t in titles)}
-        if not 0 < len(endings) <= _MOST_OPTIONS:
+        stems, options = _options([other * (other != title) for other in table.header], set(picks))
+        if not stems or len(options) < 2:
             continue
-        ending = re.compile(
-            rf"(.+?)[ _.-]*({'|'.join(map(re.escape, sorted(endings)))})", re.IGNORECASE
-        )
-        stems = list(
-            dict.fromkeys(found[1] for found in map(ending.fullmatch, table.header) if found)
-        )
-        options = {fold(key): own for key, own in wide_options(table.header, stems).items()}
-        picked = [options.get(key, [None] * len(stems)) for key in endings]
-        shared = [at for at, stem in enumerate(stems) if all(own[at] is not None for own in picked)]
-        options = {
-            key: own for key, own in options.items() if all(own[at] is not None for at in shared)
-        }
-        if shared and len(options) > 1:
-            columns = [
-                (stems[at], [own[at] or 0 for own in options.values()])
-                for at in shared
-                if not guesses.is_titled(stems[at], f"av(ail(able)?)?|{guesses.OPTION}")
-            ]
-            merit = np.concatenate([np.array(picks) == key for key in options]) * 1.0
-            person = _person(table)
-            used = {chosen, person, *(at for _, own in columns for at in own)}
-            unusable = {
-                at: "it is not given for each option"
-                for at, title in enumerate(table.header)
-                if title and at not in used
-            }
-            return Tasks(
-                "choices",
-                [_clause(table, "chosen", chosen)],
-                "a row for each task",
-                columns,
-                merit,
-                person,
-                unusable,
-            )
+        columns = [
+            (stem, [own[at] for own in options.values()])
+            for at, stem in enumerate(stems)
+            if not guesses.is_titled(stem, f"av(ail(able)?)?|{guesses.OPTION}")
+        ]
+        merit = np.concatenate([np.array(picks) == key for key in options]) * 1.0
+        person = _person(table)
+        used = {chosen, person, *(at for _, own in columns for at in own)}
+        rest = (at for at in range(len(table.header)) if at not in used)
+        idle = dict.fromkeys(rest, "it is no attribute of every option")
+        clauses = [_clause(table, "chosen", chosen)]
+        return Tasks("choices", clauses, "a row for each task", columns, merit, person, idle)
     return None
+
+
+def _options(header: list[str], picks: set[str]) -> tuple[list[str], dict[str, list[int]]]:
+    """The stems that every picked option has, and their columns for each option that has them."""
+    titles = list(map(fold, header))
+    endings = sorted(pick for pick in picks if pick and any(t.endswith(pick) for t in titles))
+    if not 0 < len(endings) <= _MOST_OPTIONS:
+        return [], {}
+    ending = re.compile(rf"(.+?)[ _.-]*({'|'.join(map(re.escape, endings))})", re.IGNORECASE)
+    stems = list(dict.fromkeys(found[1] for found in map(ending.fullmatch, header) if found))
+    found = {fold(key): own for key, own in wide_options(header, stems).items()}
+    picked = [found[key] for key in endings if key in found]
+    shared = [at for at in range(len(stems)) if all(own[at] is not None for own in picked)]
+    options = {
+        key: [c for at in shared if (c := own[at]) is not None] for key, own in found.items()
+    }
+    whole = {key: own for key, own in options.items() if len(own) == len(shared)}
+    return [stems[at] for at in shared], whole
 
 
 def _refuse_other_choices(table: Table) -> None:

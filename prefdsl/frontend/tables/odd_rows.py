@@ -5,6 +5,7 @@ leaves the rows out. `row_search.py` finds them.
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from prefdsl.frontend.names import shown
@@ -62,8 +63,8 @@ def diagnostics_of(table: Table, columns: Sequence[int], found: list[OddRows]) -
             hint += "; if it is a row like the others, fill it in or write `?`"
         code = {SECOND_TABLE: "second-table", EMPTY: "empty-cell"}.get(odd.what, "summary-row")
         span = table.span(odd.first, columns[0] if column is None else column)
-        severity = "error" if is_error else "warning"
-        diagnostics.append(Diagnostic(code, f"{row} {odd.what}", span, hint, severity=severity))
+        error = Diagnostic(code, f"{row} {odd.what}", span, hint)
+        diagnostics.append(error if is_error else replace(error, severity="warning"))
     return diagnostics
 
 

@@ -95,7 +95,7 @@ def among_numbers(
     # Only in a file, or in a frame with labels, is a row judged by its numbers alone.
     is_judged = are_alternatives and table.takes_clauses
     is_judged &= table.row_number is not None or any(labels.values())
-    is_plain = ~np.isnan(values).any(axis=1)
+    is_plain = np.asarray(~np.isnan(values).any(axis=1))
     shares = [row for row in ends if is_judged and _has_shares(table, row, values[row])]
     is_body = is_plain.copy()
     is_body[ends] &= ~tests.are_signs(values[ends])

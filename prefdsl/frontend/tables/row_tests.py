@@ -10,6 +10,7 @@ from prefdsl.ir.arrays import Bools, Floats
 
 _ROUNDING = 0.011
 """Three weights of 0.33 add up within this."""
+_HIGHEST_SCORE = 10
 _TELLING_COLUMNS = 3
 """A row may equal the mean or an extreme in fewer columns by chance."""
 
@@ -31,10 +32,12 @@ def holds_directions(row: Floats, body: Floats) -> bool:
 
 
 def are_flags(row: Floats, body: Floats) -> bool:
-    """0 and 1 among positive numbers, or only 1 among large ones."""
+    """Only 0 and 1, with a 1 among far larger numbers, or a 0 among scores that start at 1."""
     if len(row) < 2 or len(body) < 3 or not row.any() or not ((row == 0) | (row == 1)).all():
         return False
-    return bool(body.min() > 1 and body.max() > 10 if row.all() else body.min() > 0)
+    if body.max() <= _HIGHEST_SCORE:
+        return bool(body.min() >= 1 and not row.all())
+    return bool(body.min() > 0 and (body.min(axis=0)[row == 1] > _HIGHEST_SCORE).any())
 
 
 def is_off_scale(shares: Floats, body: Floats) -> bool:
@@ -76,7 +79,7 @@ def is_statistic(row: Floats, body: Floats) -> bool:
     if not (is_extreme.all() or is_near.all(axis=1).any()):
         return False
     distinct = 1 + np.count_nonzero(np.diff(np.sort(body, axis=0), axis=0), axis=0)
-    is_score = (body == np.rint(body)).all(axis=0) & (highs <= 10)
+    is_score = (body == np.rint(body)).all(axis=0) & (highs <= _HIGHEST_SCORE)
     telling = (distinct >= 0.8 * len(body)) & ~is_score
     return bool(telling.sum() >= _TELLING_COLUMNS or (is_near[0].all() and telling.sum() > 1))
 
