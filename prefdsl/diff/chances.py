@@ -7,7 +7,7 @@ from prefdsl.render.blocks import Cell
 from prefdsl.results.chances import Chances
 
 _ERRORS = 3.0, 4.0
-"""Standard errors of a difference. The largest of many differences must exceed the second."""
+"""Standard errors of a difference. The second is for figures of which there are many."""
 
 _Figure = tuple[str, str, float, float]
 """The subject, the name, and the old and the new probability."""
@@ -27,7 +27,7 @@ def chance_changes(old: Chances, new: Chances) -> Iterator[tuple[str, str, Cell,
         yield from _beyond(single, [("chance of first", name, was.first, now.first)])
         for title, chance in (now.classes or {}).items():
             earlier = (was.classes or {}).get(title, 0.0)
-            yield from _beyond(single, [(f"chance of class {title}", name, earlier, chance)])
+            yield from _beyond(largest, [(f"chance of class {title}", name, earlier, chance)])
         pairs = enumerate(zip(was.ranks[1:], now.ranks[1:], strict=False), start=2)
         yield from _beyond(largest, [(f"chance of rank {at}", name, *pair) for at, pair in pairs])
         own, earlier_own = wins.get(name, {}), earlier_wins.get(name, {})

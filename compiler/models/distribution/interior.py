@@ -37,7 +37,7 @@ def interior(
     The rows' largest magnitudes are about 1, and `scales` has the coordinates' typical sizes.
     """
     height, width = rows.shape
-    is_zero, is_tight = np.zeros(width, dtype=bool), ~rows.any(axis=1)
+    is_zero, is_tight = np.zeros(width, dtype=bool), np.asarray(~rows.any(axis=1))
     while True:
         # The variables are the least slack t, and x less t times its scale.
         floors = scales * ~is_zero

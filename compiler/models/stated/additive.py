@@ -33,7 +33,7 @@ class Conditioned(Distribution):
     def __init__(self, table: Table, repairs: Bools, settings: Settings) -> None:
         """Each row of `repairs` marks the rows that one repair drops."""
         self._table, self._settings, self._repairs = table, settings, repairs
-        self._is_hard = ~repairs.any(axis=0)
+        self._is_hard = np.asarray(~repairs.any(axis=0))
         self._is_soft = ~self._is_hard & ~repairs.all(axis=0)
 
     @property
@@ -45,6 +45,7 @@ class Conditioned(Distribution):
         return cases + wide * any(each.overhang for each in self._table.marginals)
 
     def draws(self, points: Points) -> Iterator[Draws]:
+        """The points are some of the alternatives."""
         table = self._table
         numbers = {name: row for row, name in enumerate(table.spec.points.names)}
         asked = table.place[[numbers[name] for name in points.names]]

@@ -81,13 +81,13 @@ class Chains:
                 self._lengthen()
             for move in self._moves:
                 move.adapt()
-        # One more round, with the moves as they will stay. It may show that a shorter one does.
+        # Two more rounds, with the moves as they will stay. They may show that a shorter one does.
         before, length, self._thinning = self._watched(), self._thinning, 1
         forgotten = []
-        for _ in range(length):
+        for _ in range(2 * length):
             self.advance()
             forgotten.append(_has_forgotten(before, self._watched()))
-        self._thinning = 1 + forgotten.index(True) if any(forgotten) else length
+        self._thinning = 1 + [*forgotten[: length - 1], True].index(True)
 
     def _lengthen(self) -> None:
         self._thinning = math.ceil(self._thinning * _GROWTH)

@@ -8,16 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefdsl.compiler.models.distribution.interior import Interior, interior
-from prefdsl.compiler.models.stated.region import Cell, Region, Simplex
+from prefdsl.compiler.models.stated.region import Region, Simplex
+from prefdsl.compiler.models.stated.start import start_in
 from prefdsl.compiler.numerics.coordinate_walk import RANK_TOLERANCE, null_space
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Floats
-
-_LEVEL_TRIALS = 30
-_BISECTIONS = 3
-_GRID = np.linspace(0, 1, 257)
-_LAST_SHARE = np.nextafter(1, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +40,7 @@ class Face:
         """None if no function meets the rows that are not soft."""
         is_soft = np.pad(is_soft, (0, len(region.matrix) - len(is_soft)))
         hard = region.take(~is_soft)
-        if (found := _start(hard, settings)) is None:
+        if (found := start_in(hard, settings)) is None:
             return None
         inside, shares = found
         is_live, top = ~inside.is_zero, region.top
@@ -103,6 +98,7 @@ class Face:
 
     @property
     def lost_dimensions(self) -> int:
+        """The number of independent equalities."""
         region = self.region
         ties = np.hstack([region.matrix, region.loads])[self.ties]
         fixed = np.pad(self.fixed, ((0, 0), (0, ties.shape[1] - region.top)))
@@ -123,7 +119,8 @@ def _factors(region: Region, is_live: Bools, tight: Floats) -> tuple[Floats, Flo
         for weight, power in enumerate((region.concentrations[:top] - 1).tolist())
         if power and is_live[weight]
     }
-    owners, scaled = np.append(region.owners, cells), {}
+    owners = np.append(region.owners, cells)
+    scaled: dict[frozenset[int], int] = {}
     supports = {frozenset(owners[np.abs(row) > RANK_TOLERANCE].tolist()) for row in tight}
     singles = {frozenset([weight]) for support in supports for weight in support}
     rank = _rank(tight)
@@ -137,47 +134,3 @@ def _factors(region: Region, is_live: Bools, tight: Floats) -> tuple[Floats, Flo
                 powers[group] = powers.get(group, 0) + lacking
     rows = np.array([np.isin(np.arange(top), list(group)) for group in powers], np.float64)
     return rows.reshape(-1, top), np.array(list(powers.values()), np.float64)
-
-
-def _start(region: Region, settings: Settings) -> tuple[Interior, Floats] | None:
-    """With each cell's value as one more coordinate, between those of its ends, all is linear."""
-    count, height, (sums, totals) = len(region.cells), len(region.matrix), region.sums
-    bounds = np.zeros((count, 2, region.width + count))
-    for index, cell in enumerate(region.cells):
-        bounds[index][:, cell.runs.columns] = cell.features(np.array([0, _LAST_SHARE])).T
-        bounds[index, :, region.width + index] = -1
-        bounds[index, 0] *= -1
-    rows = np.vstack([np.hstack([region.matrix, region.loads]), *bounds])
-    scales = np.append(region.means, np.zeros(count))
-    inside = interior(rows, np.pad(sums, ((0, 0), (0, count))), totals, scales, settings)
-    if inside is None or not count:
-        return inside and (inside, np.zeros(0))
-
-    point, values = np.split(inside.point, [region.width])
-    shares = np.array(list(map(_share_at, region.cells, values, [point] * count)))
-    is_level = np.array([bool(cell.marginal.spline.criterion.levels) for cell in region.cells])
-    generator = np.random.default_rng(0)
-    for trial in range(1 + _LEVEL_TRIALS * is_level.any()):
-        # A level cannot have just any value, so its neighbours are tried too.
-        moved = shares + is_level * generator.normal(0, trial / _LEVEL_TRIALS, count)
-        moved = np.clip(moved, 0, _LAST_SHARE)
-        features = [cell.features(moved[[at]])[:, 0] for at, cell in enumerate(region.cells)]
-        found = interior(region.with_cells(features), sums, totals, region.means, settings)
-        if (
-            found
-            and np.array_equal(found.is_tight, inside.is_tight[:height])
-            and np.array_equal(found.is_zero, inside.is_zero[: region.width])
-        ):
-            return found, moved
-    return None
-
-
-def _share_at(cell: Cell, value: float, point: Floats) -> float:
-    """How far through the cell the function has this value, by a search on ever finer grids."""
-    low, high = 0.0, _LAST_SHARE
-    for _ in range(_BISECTIONS):
-        shares = low + _GRID * (high - low)
-        values = point[cell.runs.columns] @ cell.features(shares)
-        above = int(np.clip(np.searchsorted(values, value), 1, len(shares) - 1))
-        low, high = shares[above - 1], shares[above]
-    return float(np.interp(value, values[above - 1 : above + 1], [low, high]))

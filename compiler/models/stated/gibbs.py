@@ -10,12 +10,14 @@ import numpy as np
 from prefdsl.compiler.models.stated.region import Simplex
 from prefdsl.compiler.models.stated.state import State
 from prefdsl.compiler.numerics.coordinate_walk import WINDOW, rounded_directions, sweep
-from prefdsl.ir.arrays import Bools, Floats
+from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _SINGULAR = 1e-7
 _TIE_ERROR = 1e-13
 _MOST_PARTS = 8
 _MOST_SWEEPS = 4
+_WHOLE_CELL = 0.4
+"""The share of a cell's moves that can reach all of it. A short one seldom changes a level."""
 _FEW_TAKEN, _MANY_TAKEN = 0.2, 0.6
 """Outside these shares of accepted moves, a move's size is halved or doubled."""
 
@@ -24,7 +26,7 @@ class Gibbs:
     def __init__(self, state: State) -> None:
         self._state, self._face, self._region = state, state.face, state.face.region
         self._basis = self._face.moves(self._region.top)
-        self._ties = self._face.ties.stop - self._face.ties.start
+        self._ties: int = self._face.ties.stop - self._face.ties.start
         self._simplices = [each for each in self._region.simplices if len(each.columns) > 1]
         moves = len(self._simplices) + len(self._region.cells)
         self._parts, self._taken = np.ones(moves, dtype=np.int64), np.full(moves, _MANY_TAKEN)
@@ -104,7 +106,7 @@ class Gibbs:
         np.copyto(state.top, top, where=is_taken)
         np.copyto(state.forms, forms, where=is_taken)
 
-    def _redraw_mix(self, simplex: Simplex, part: np.ndarray) -> float:
+    def _redraw_mix(self, simplex: Simplex, part: Ints) -> float:
         """A Dirichlet vector is independent gamma variables over their sum, some redrawn here."""
         state, columns = self._state, simplex.columns
         sizes, old = self._region.concentrations[columns], state.mixes[columns]
@@ -125,8 +127,7 @@ class Gibbs:
 
     def _redraw_cell(self, index: int, reach: float) -> float:
         state, cell = self._state, self._region.cells[index]
-        # A short step alone might never get past a level.
-        reach = reach if state.generator.random() < _MANY_TAKEN else 1
+        reach = 1 if state.generator.random() < _WHOLE_CELL else reach
         shares = (state.shares[index] + reach * (state.generator.random(state.count) - 0.5)) % 1
         features = cell.features(shares)
         gains = ((features - state.features[index]) * state.mixes[cell.runs.columns]).sum(axis=0)

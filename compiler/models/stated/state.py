@@ -24,7 +24,10 @@ class State:
         self.hardness = 0.0
         """How fast the density falls outside the repairs. Inside them it changes nothing."""
         self._required = (~excused).astype(np.float32)
-        self.varying = sorted({each.weight for each in (*region.simplices, *region.cells)})
+        self.varying = sorted(
+            {s.weight for s in region.simplices} | {c.weight for c in region.cells}
+        )
+        """The weights whose column depends on a mix or a cell."""
         self.shares = np.repeat(face.shares[:, None], count, axis=1)
         self.features = [
             cell.features(own) for cell, own in zip(region.cells, self.shares, strict=True)
@@ -72,7 +75,7 @@ class State:
     @property
     def is_uniform(self) -> bool:
         """Whether the top coordinates are, given the rest."""
-        return self.face.bounded == self.face.factors.stop
+        return bool(self.face.bounded == self.face.factors.stop)
 
     def log_density(self, forms: Floats) -> Floats:
         """Of the top coordinates."""

@@ -60,7 +60,7 @@ class Table:
             points = spec.written.points.within(spec.criteria)
             colours = point_colours(replace(spec.written, criteria=spec.criteria, points=points))
             identities = np.column_stack([colours.view(np.int64)[origins], origins])
-            keys = np.hstack([keys, identities * spec.points.is_unknown.any(axis=1)[:, None]])
+            keys = np.hstack([keys, identities * spec.points.is_unknown.any(1, keepdims=True)])
         first, place = distinct_rows(keys)
         sources = np.full(origins.max() + 1, len(first))
         np.minimum.at(sources, origins[first], np.arange(len(first)))
@@ -139,7 +139,7 @@ def _positions(criterion: Criterion, column: Points, *, by_order: bool) -> Float
     limits = Points(np.array([[criterion.low], [criterion.high]]))
     cells = joined([*halves, limits], 1).integers()[0][:, 0]
     if by_order:
-        cells = np.unique(cells, return_inverse=True)[1]
+        cells = np.unique(cells, return_inverse=True)[1].astype(object)
     gains = cells.max() - cells if criterion.direction < 0 else cells - cells.min()
     return np.asarray(gains[:-2] / (gains.max() or 1), np.float64).reshape(len(halves), -1)
 

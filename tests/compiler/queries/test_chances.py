@@ -64,7 +64,7 @@ def test_the_report_shades_the_ranks():
 
 def test_an_excluded_alternative_takes_no_rank():
     answer = prefdsl.loads(CONE + "require y >= 1").model().chances()
-    assert [(each.name, each.first) for each in answer.alternatives][0] == ("A", 1)
+    assert [each.first for each in answer.alternatives] == [1, 0, 0, 0]
     assert [len(answer.wins), answer.excluded[0].name] == [4, "E"]
 
 
