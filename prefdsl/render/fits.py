@@ -8,10 +8,12 @@ from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Sentence, Table, number, percent
 from prefdsl.render.columns import weight_columns
 from prefdsl.render.comparisons import threshold_blocks
+from prefdsl.render.posteriors import consistency_text, population_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.render.weights import group_weight_blocks
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import AdditiveFit, Fit, Piece
+from prefdsl.results.posterior import PosteriorFit
 
 _POINTS_ON_A_CURVE = 4
 _MOST_POINTS = 7
@@ -47,7 +49,7 @@ def fit_blocks(
     blocks += [*group_weight_blocks(answer.groups), *threshold_blocks(answer.thresholds)]
     if isinstance(answer, AdditiveFit):
         blocks += [*_marginal_blocks(answer, criteria), *_agreement_blocks(answer)]
-    return blocks
+    return blocks + population_blocks(answer)
 
 
 def conflicts_blocks(answer: Conflicts) -> list[Block]:
@@ -123,6 +125,8 @@ def _agreement_blocks(answer: AdditiveFit) -> list[Block]:
         facts.append(f"epsilon {number(answer.epsilon)}")
     if answer.gap is not None:
         facts.append(f"smallest gap {number(round(answer.gap, 9))}")
+    if isinstance(answer, PosteriorFit):
+        facts = [consistency_text(answer)]
     facts += _agreement(answer)
     lead = f"The fit violates {counted(len(answer.violated), 'statement')}:"
     violated = quoted(lead, answer.violated, "doubt")
