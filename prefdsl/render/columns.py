@@ -12,6 +12,7 @@ from prefdsl.render.chances import chances_columns
 from prefdsl.render.comparisons import by_criterion
 from prefdsl.render.exclusions import exclusions_text
 from prefdsl.render.generic import generic_columns
+from prefdsl.render.posteriors import chance_columns
 from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission, Comparison, Expectation
@@ -97,7 +98,8 @@ def _result(result: Result) -> Columns:
 @columns_of.register
 def _comparison(answer: Comparison) -> Columns:
     verdict = answer.verdict.value
-    return _row(left=answer.left, verdict=verdict, right=answer.right, difference=answer.difference)
+    row = _row(left=answer.left, verdict=verdict, right=answer.right, difference=answer.difference)
+    return row | chance_columns(answer)
 
 
 @columns_of.register
@@ -127,7 +129,7 @@ def _ranking(answer: Ranking) -> Columns:
     places = answer.ranking
     if all(isinstance(place, Place) for place in places):
         ends = ("lowest", "highest") if answer.has_unknown_cells else ()
-        return _records(places, "rank", "name", "score", *ends)
+        return _records(places, "rank", "name", "score", *ends) | chance_columns(answer)
     doubt = () if answer.settled else ("unknown",)
     return _records(places, "name", "best_rank", "worst_rank", *doubt)
 
@@ -136,7 +138,7 @@ def _ranking(answer: Ranking) -> Columns:
 def _sorting(answer: Sorting) -> Columns:
     rows: Sequence[Any] = answer.assignments
     if all(hasattr(row, "score") for row in rows):
-        return _records(rows, "name", "class_", "score")
+        return _records(rows, "name", "class_", "score") | chance_columns(answer)
     table = _records(rows, "name") | {"classes": [", ".join(row.classes) for row in rows]}
     if not answer.settled:
         table["unknown_classes"] = [", ".join(row.unknown or ()) for row in rows]
@@ -166,11 +168,12 @@ def _best(answer: Best) -> Columns:
         "undominated": answer.undominated,
         **({"unknown": answer.unknown} if answer.unknown else {}),
     }
-    names = list(dict.fromkeys(name for members in lists.values() for name in members))
+    first = answer.first or {}
+    names = list(dict.fromkeys(name for members in (*lists.values(), first) for name in members))
     sets = {title: set(members) for title, members in lists.items()}
-    return {"name": names} | {
-        title: [name in members for name in names] for title, members in sets.items()
-    }
+    table: Columns = {"name": names}
+    table |= {title: [name in members for name in names] for title, members in sets.items()}
+    return table | ({"first": [first.get(name, 0.0) for name in names]} if first else {})
 
 
 @columns_of.register

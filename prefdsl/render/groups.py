@@ -7,10 +7,11 @@ from itertools import groupby
 
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Columns, Sentence, Table, cell_text, number, some
-from prefdsl.render.chances import chances_in_brief
+from prefdsl.render.chances import chance_text, chances_in_brief
 from prefdsl.render.columns import columns_of, labelled, stacked
 from prefdsl.render.explanation_columns import in_brief
 from prefdsl.render.outside import groups_outside
+from prefdsl.render.posteriors import contenders_text, in_percent, population_blocks
 from prefdsl.render.present import on_blocks
 from prefdsl.render.quotes import where
 from prefdsl.results.base import Answer
@@ -44,6 +45,7 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
         blocks += [*on_blocks(first), Table.of(table)]
     tallied = (name for name in _TALLIED if name in table and not isinstance(table[name][0], float))
     blocks += [_tally(name, table[name]) for name in tallied][:1]
+    blocks += population_blocks(first)
     blocks += groups_outside([str(group) for group, answer in answers if answer.outside])
     notes = Counter(note for _, answer in answers for note in answer.notes or ())
     blocks += [
@@ -60,7 +62,8 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
 
 def _rows(group: str | None, answer: Answer) -> Columns:
     brief = _in_brief(answer)
-    table = columns_of(answer) if brief is None else {name: [cell] for name, cell in brief.items()}
+    cells = {name: [cell] for name, cell in (brief or {}).items()}
+    table = in_percent(columns_of(answer), answer) if brief is None else cells
     table = labelled({"group": group}, table)
     height = len(table["group"])
     if answer.dropped:
@@ -73,6 +76,8 @@ def _rows(group: str | None, answer: Answer) -> Columns:
 def _in_brief(answer: Answer) -> dict[str, Cell] | None:
     """One row that stands for the answer, if its own table is not the best way to show it."""
     match answer:
+        case Comparison(chance=float(chance)):
+            return {"verdict": answer.verdict.value, "chance": f"{chance_text(chance):>6}"}
         case Comparison():
             return {"verdict": answer.verdict.value}
         case Expectation():
@@ -80,6 +85,8 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
         case Conflicts():
             drop = some([where(quote) for quote in answer.drop])
             return {"consistent": answer.consistent, "cause": answer.cause, "drop": drop}
+        case Best(first=dict()):
+            return {"first": some(answer.possible), "chances": contenders_text(answer)}
         case Best():
             return {"possible": some(answer.possible), "necessary": some(answer.necessary)}
         case Tradeoff():
@@ -92,8 +99,10 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
         case Question():
             return {"ask next": f"{answer.left} or {answer.right}" if answer.left else "nothing"}
         case Ranking() if places := [one for one in answer.ranking if isinstance(one, Place)]:
+            chance = places[0].first
             return {
                 "first": some([place.name for place in places if place.rank == 1]),
+                **({} if chance is None else {"chance": f"{chance_text(chance):>6}"}),
                 "then": some([place.name for place in places if place.rank > 1]),
             }
         case Standing() | Sensitivity():

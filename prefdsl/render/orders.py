@@ -4,6 +4,7 @@ from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Sentence, Table, some
 from prefdsl.render.columns import columns_of
 from prefdsl.render.comparisons import threshold_blocks
+from prefdsl.render.posteriors import in_percent
 from prefdsl.results.hasse import hasse
 from prefdsl.results.order import Best, Dominance, PlaceRange, Question, Ranking, Sorting
 from prefdsl.results.scores import Scores
@@ -68,7 +69,7 @@ def dominance_blocks(answer: Dominance) -> list[Block]:
 
 
 def ranking_blocks(answer: Ranking) -> list[Block]:
-    blocks: list[Block] = [Table.of(columns_of(answer), bar="score")]
+    blocks: list[Block] = [Table.of(in_percent(columns_of(answer), answer), bar="score")]
     if any(isinstance(place, PlaceRange) and place.unknown for place in answer.ranking):
         words = "Where `unknown` says yes, the two ranks are only bounds on the true range."
         blocks.append(Sentence(words, "doubt"))
@@ -82,7 +83,10 @@ def ranking_blocks(answer: Ranking) -> list[Block]:
 
 
 def sorting_blocks(answer: Sorting | Scores) -> list[Block]:
-    return [Table.of(columns_of(answer), bar="score"), *threshold_blocks(answer.thresholds)]
+    return [
+        Table.of(in_percent(columns_of(answer), answer), bar="score"),
+        *threshold_blocks(answer.thresholds),
+    ]
 
 
 def best_blocks(answer: Best) -> list[Block]:
@@ -90,11 +94,12 @@ def best_blocks(answer: Best) -> list[Block]:
         return some(members, _MOST_NAMES) or ("none" if answer.settled else "none found")
 
     necessary, possible, caveat = _BEST[answer.rests_on]
+    necessary = "The best under the mean function" if answer.first else necessary
     blocks: list[Block] = [Sentence(f"{necessary}: {names(answer.necessary)}")]
     if possible:
         blocks.append(Sentence(f"{possible}: {names(answer.possible)}"))
         blocks.append(Sentence(f"Beaten by no other: {names(answer.undominated)}"))
-    if caveat:
+    if caveat and not answer.first:
         blocks.append(Sentence(caveat, "aside"))
     if answer.unknown:
         blocks.append(Sentence(f"Unknown: {names(answer.unknown)}", "doubt"))
