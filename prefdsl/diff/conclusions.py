@@ -12,6 +12,7 @@ from prefdsl.diff.chances import chance_changes
 from prefdsl.diff.changes import Change, side_by_side
 from prefdsl.diff.facts import UNKNOWN, facts_of
 from prefdsl.diff.identity import new_wordings, query_keys, query_text
+from prefdsl.diff.posteriors import sampling_error
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.spec import Spec
@@ -72,6 +73,7 @@ def _differences(
         yield from _flips(old.answer.relations, new.answer.relations)
     # The weights of a linear model are in the user's units, so small ones count too.
     floor = _NOISE if isinstance(new.answer, AdditiveFit) else 0.0
+    floor += sampling_error(old.answer, new.answer)
     for (subject, name), was, now in side_by_side(*map(facts_of, (old.answer, new.answer), specs)):
         if isinstance(was, float) and isinstance(now, float):
             if not math.isclose(was, now, rel_tol=_NOISE, abs_tol=floor):

@@ -1,6 +1,7 @@
 """What an answer concludes, in a form that does not depend on the order of the spec."""
 
 from prefdsl.diff.explanation_facts import explanation_facts, group_facts
+from prefdsl.diff.posteriors import chance_facts
 from prefdsl.ir.requests import Verdict
 from prefdsl.ir.spec import Spec
 from prefdsl.render.blocks import Cell
@@ -70,7 +71,7 @@ def facts_of(answer: Answer, spec: Spec) -> Facts:
             facts["pair", ""] = ", ".join(sorted([left, right]))
         case _:
             facts = _generic_facts(answer)
-    return facts
+    return {**facts, **chance_facts(answer)}
 
 
 def _generic_facts(answer: Answer) -> Facts:
