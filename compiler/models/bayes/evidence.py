@@ -8,7 +8,7 @@ from prefdsl.compiler.models.bayes.likelihood import Cases, Likelihood
 from prefdsl.compiler.models.bayes.prior import on_grid
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.models.uta.training import chained, judged_points, without_rules
-from prefdsl.compiler.numerics.hamiltonian import Singles
+from prefdsl.compiler.numerics.hamiltonian import Singles, singles
 from prefdsl.compiler.statements.chains import Chains
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.compiler.statements.rows import statement_rows
@@ -29,11 +29,12 @@ class Evidence:
     def of(space: Space, generators: Floats) -> "Evidence":
         """Over the link's parameters. Each case's owner is the group of its statements."""
         spec, size = without_rules(space.training.spec), space.basis.size
+        features, cuts = space.features @ generators[:size], np.cumsum(generators[size:], axis=0)
+        # From the mean point, as values from the first category would round by the list's order.
+        centre = features.sum(axis=0) / max(len(features), 1)
+        features, cuts = (singles(on_grid(each - centre)) for each in (features, cuts))
         # A row without a threshold has the index -1, which finds the zeros.
-        cuts = np.vstack([np.cumsum(generators[size:], axis=0), 0 * generators[:1]])
-        cuts, features = (
-            on_grid(each).astype(np.float32) for each in (cuts, space.features @ generators[:size])
-        )
+        cuts = np.pad(cuts, ((0, 1), (0, 0)))
         spec, point, owner = _with_own_points(spec)
         choices, ranges, chains = _sorted_out(spec, owner)
 
