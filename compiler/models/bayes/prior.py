@@ -29,8 +29,9 @@ _FREE_RISE = 1.3
 """The deviation of a free marginal's rise from end to end."""
 _THRESHOLD_SPREAD, _GAPS = 0.4, 1.5
 """The deviation of the thresholds' middle, and all classes' width. A score deviates by 0.4."""
-_GRID = 1e6 * np.sqrt(2)
-"""Irrational, so that no round number lies where the rounding of a change of unit could tip it."""
+_GRID, _CURVE_GRID = 1e6 * np.sqrt(2), 1e6 * np.sqrt(3)
+"""Irrational, so that no round number lies where the rounding of a change of unit could tip it.
+Half a step of one grid would be such a place, so what is rounded twice has two."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,10 @@ class Prior:
             lift[basis.size, : basis.size] = np.concatenate(list(means))
         for (spline, part), own, is_stretched in zip(basis.parts(), values, stretched, strict=True):
             if spline.size:
-                curve = map(on_grid, reference_increments(spline, own, is_stretched))
+                curve = (
+                    on_grid(each, _CURVE_GRID)
+                    for each in reference_increments(spline, own, is_stretched)
+                )
                 found = (_free if spline.is_free else _monotone)(spline, *curve)
                 lifted = _Part(lift[:, part] @ found.columns, found.centre, found.spread)
                 (signed if spline.is_free else weighted).append(lifted)
@@ -122,9 +126,9 @@ class Prior:
         )
 
 
-def on_grid(values: Floats) -> Floats:
+def on_grid(values: Floats, grid: float = _GRID) -> Floats:
     """Rounded so that a change of unit changes no bit, which a long walk would magnify."""
-    return np.asarray(np.rint(values * _GRID) / _GRID + 0.0)
+    return np.asarray(np.rint(values * grid) / grid + 0.0)
 
 
 def contrasts(count: int) -> Floats:
