@@ -79,7 +79,8 @@ def _without_remarks(
             if what == SECOND_TABLE:
                 hint = "only the first is read; for the other, give its --header-row"
                 span = table.span(odd.first, 0)
-                warn(Diagnostic("second-table", message, span, hint, severity="warning"))
+                warning = Diagnostic("second-table", message, span, hint, severity="warning")
+                warn(warning)
         layout = table.skipping((table.places[odd.first], table.places[odd.last]) for odd in rows)
         table = table.take([row for row in range(len(table)) if row not in skipped])
         table.layout = layout

@@ -84,4 +84,5 @@ def set_aside_second_table(table: Table) -> None:
     unread = [at for at in range(gap, len(keys)) if names != other or keys[at] in keys[:gap]]
     table.retitle(["" if at in unread else title for at, title in enumerate(table.header)])
     hint = "its columns that repeat a title are" if names == other else "its rows differ, so it is"
-    table.warn(Diagnostic("second-table", message, span, f"{hint} not read", severity="warning"))
+    warning = Diagnostic("second-table", message, span, f"{hint} not read", severity="warning")
+    table.warn(warning)
