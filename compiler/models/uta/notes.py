@@ -9,6 +9,7 @@ from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction
 from prefdsl.compiler.families.splines.spline import Spline
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.ir.criteria import Curvature
+from prefdsl.results.notes import MethodNote
 
 
 def shape_notes(space: Space) -> list[str]:
@@ -19,7 +20,7 @@ def shape_notes(space: Space) -> list[str]:
         shape = _shape(spline) if centre else "flat, as the rules leave it no weight"
         users[shape].append(spline.criterion.name)
     return [
-        f"{'every criterion' if len(users) == 1 else ', '.join(names)}: {shape}"
+        MethodNote(f"{'every criterion' if len(users) == 1 else ', '.join(names)}: {shape}")
         for shape, names in users.items()
     ]
 
