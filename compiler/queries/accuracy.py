@@ -27,6 +27,7 @@ from prefdsl.ir.requests import Query
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 from prefdsl.results.fit import Accuracy
+from prefdsl.results.notes import MethodNote
 
 _BY_POINTS = (
     "each statement was scored by a fit, made afresh, that had seen none of its alternatives"
@@ -58,7 +59,8 @@ def combine(
 
 
 def _summed_up(marks: Marks, spec: Spec, query: Query, people: int | None) -> Accuracy:
-    notes = None if not marks.folds else (_BY_TASKS if marks.tasks or people else _BY_POINTS,)
+    how = MethodNote(_BY_TASKS if marks.tasks or people else _BY_POINTS)
+    notes = (how,) if marks.folds else None
     return replace(accuracy_of(marks, spec, query.span), people=people, notes=notes)
 
 

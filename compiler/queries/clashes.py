@@ -34,7 +34,9 @@ def clashes_among(
     kind = "cone" if MODEL_KINDS[declaration.kind].linear else "robust"
     family = replace(declaration, kind=kind, options={})
     are_many = len(people) > _PEOPLE_IN_FULL
-    found = _clashes(spec, _by_content(spec, people) if are_many else people, family, settings)
+    found = _clashes(
+        spec, people_by_content(spec, people) if are_many else people, family, settings
+    )
     try:
         clashes = tuple(dict.fromkeys(islice(found, _EXAMPLES if are_many else None)))
     except UncertainError as error:
@@ -91,7 +93,7 @@ def _together(spec: Spec, people: Sequence[int]) -> Spec:
     return replace(own, rules=rules, holdout=None)
 
 
-def _by_content(spec: Spec, people: Sequence[int]) -> list[int]:
+def people_by_content(spec: Spec, people: Sequence[int]) -> list[int]:
     """So that no name decides which examples are shown."""
     statements = spec.statements
     sizes = np.append(grid_places(spec.points.values).sum(axis=1), 0)[statements.points]

@@ -10,6 +10,7 @@ from prefdsl.render.blocks import Block, Sentence
 from prefdsl.render.chances import chances_blocks
 from prefdsl.render.exclusions import exclusion_blocks
 from prefdsl.render.generic import generic_blocks
+from prefdsl.render.notes import note_blocks
 from prefdsl.render.outside import outside_blocks
 from prefdsl.render.posteriors import chance_blocks
 from prefdsl.render.quotes import quoted
@@ -71,10 +72,9 @@ def on_blocks(answer: Answer) -> list[Block]:
 def caveat_blocks(answer: Answer) -> list[Block]:
     """The excluded, the values past a range, the statements that were set aside, and the notes."""
     lead = f"Set aside to mend conflicts, {counted(len(answer.dropped or ()), 'statement')}:"
-    notes = [Sentence(f"Note: {fits.as_sentence(note)}", "aside") for note in answer.notes or ()]
     return [
         *exclusion_blocks(answer.excluded),
         *outside_blocks(answer.outside),
         *quoted(lead, answer.dropped, "doubt"),
-        *notes,
+        *note_blocks(answer.notes or ()),
     ]

@@ -35,8 +35,7 @@ def tradeoff_blocks(answer: Tradeoff) -> list[Block]:
 
 
 def sensitivity_blocks(answer: Sensitivity) -> list[Block]:
-    named = [(each.name, each) for each in answer.weights]
-    named += [(f"group {each.name}", each) for each in answer.groups or ()]
+    named = named_leeways(answer)
     rows: list[tuple[Cell, ...]] = [
         (name, *map(percent, (each.weight, each.lowest, each.highest)), *_successors(each))
         for name, each in named
@@ -44,7 +43,7 @@ def sensitivity_blocks(answer: Sensitivity) -> list[Block]:
     lead = f"{some(answer.winners)} {'wins' if len(answer.winners) == 1 else 'tie for first'}."
     how = "One weight moves at a time, and the others keep their proportions."
     headers = "weight of", "now", "lowest", "highest", "below that", "above that"
-    blocks: list[Block] = [Sentence(f"{lead} {_closest_call(named)}"), Table(headers, rows)]
+    blocks: list[Block] = [Sentence(f"{lead} {closest_call(answer)}"), Table(headers, rows)]
     if fixed := [name for name, each in named if each.lowest is None]:
         how += f" That gives no way to move {listed(fixed)}."
     return [*blocks, Sentence(how, "aside")]
@@ -70,10 +69,15 @@ def _successors(leeway: Leeway) -> list[str]:
     ]
 
 
-def _closest_call(named: list[tuple[str, Leeway]]) -> str:
+def named_leeways(answer: Sensitivity) -> list[tuple[str, Leeway]]:
+    groups = [(f"group {each.name}", each) for each in answer.groups or ()]
+    return [*((each.name, each) for each in answer.weights), *groups]
+
+
+def closest_call(answer: Sensitivity) -> str:
     calls = [
         (round(abs(end - each.weight), 9), name, way, each.weight, end, names)
-        for name, each in named
+        for name, each in named_leeways(answer)
         for way, end, names in (
             ("falls", each.lowest, each.below),
             ("rises", each.highest, each.above),

@@ -57,6 +57,8 @@ class AdditiveFit(Fit):
     gap: float | None
     """The smallest gap of a strict statement."""
     violated: tuple[Quote, ...]
+    missed_by: tuple[float, ...] = ()
+    """For each of those, how far the scores are from meeting it."""
     marginals: dict[str, tuple[Piece, ...]]
     kendall_tau: float | None = None
     accuracy: float | None = None

@@ -57,13 +57,18 @@ def fit_fields(function: AdditiveFunction, training: TrainingSet, scores: Floats
     values = row_values(rows, scores, function.cuts)
     is_broken = broken(rows, values)
     violated = np.flatnonzero(np.bincount(rows.statement[is_broken]))
+    misses = np.zeros(len(spec.statements))
+    np.maximum.at(misses, rows.statement[is_broken], np.abs(values[is_broken]))
+    quoted = zip(spec.quotes(violated), misses[violated].tolist(), strict=True)
+    missed = sorted(quoted, key=lambda pair: (pair[0].file, pair[0].line))
     counts = tally(training, scores[training.source], function.cuts)
     return {
         "weights": function.weights(),
         "thresholds": function.thresholds() or None,
         "error": float(np.abs(values[is_broken]).sum()),
         "gap": float(values[rows.strict].min()) if rows.strict.any() else None,
-        "violated": tuple(sorted(spec.quotes(violated), key=lambda q: (q.file, q.line))),
+        "violated": tuple(quote for quote, _ in missed),
+        "missed_by": tuple(miss for _, miss in missed),
         "marginals": function.shown_marginals(),
         "kendall_tau": counts.kendall_tau,
         "accuracy": counts.accuracy,

@@ -21,6 +21,7 @@ from prefdsl.ir.requests import Query
 from prefdsl.ir.wording import listed
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
+from prefdsl.results.notes import MethodNote
 
 _WIDENINGS = 1.0, 100.0
 """A function that lies beyond the assumed bounds gets one more search, within wider ones."""
@@ -118,7 +119,7 @@ def _fewest_to_drop(programs: Programs, solver: Solver) -> int:
 
 
 def _noted(answer: Answer, note: str) -> Answer:
-    return replace(answer, notes=(*(answer.notes or ()), note))
+    return replace(answer, notes=(*(answer.notes or ()), MethodNote(note)))
 
 
 def _disagreement(

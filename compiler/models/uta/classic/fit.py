@@ -19,6 +19,7 @@ from prefdsl.compiler.models.uta.training import TrainingSet
 from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.requests import ModelDeclaration
+from prefdsl.results.notes import MethodNote
 
 _EPSILON = 1e-3
 _CHAIN_SHARE = 0.1
@@ -87,7 +88,7 @@ class Classic:
         lines = "equal straight lines"
         if self.space.rules:
             lines = "straight lines with weights in the middle of what the rules allow"
-        notes = (*self._notes, f"of {among}, the one nearest to {lines}")
+        notes = tuple(map(MethodNote, (*self._notes, f"of {among}, the one nearest to {lines}")))
         level = (cost if is_gap else error) + ROOM * abs(cost) + TIE
         return ClassicFit(self.space, self.space.function(x), notes, error, level)
 

@@ -27,6 +27,7 @@ from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 from prefdsl.ir.requests import Shape
+from prefdsl.results.notes import MethodNote
 
 _KEPT_MARGIN = 0.02
 """The share of the hinge's margin that every statement keeps, where the shape has room for it."""
@@ -77,9 +78,9 @@ class _Optimum:
 def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Settings) -> Prediction:
     """`given` has the shape options of each criterion, in the spec's order."""
     start = "the middle of what the rules allow" if training.has_rules else "equal weights"
-    notes = [
-        f"objective predict: a smooth fit that starts from {start}, "
-        "meant to carry over to alternatives that nobody judged"
+    aim = "meant to carry over to alternatives that nobody judged"
+    notes: list[str] = [
+        MethodNote(f"objective predict: a smooth fit that starts from {start}, {aim}")
     ]
     loss, shapes = Loss.of(training), default_shapes(training, given)
     fit = _fit(training, loss, shapes, given, settings)
@@ -93,7 +94,9 @@ def fit_to_predict(training: TrainingSet, given: Sequence[Shape], settings: Sett
         finest = finest_shapes(training, given)
         if finest != shapes and (finer := _fit(training, loss, finest, given, settings)).reproduces:
             fit = finer
-            notes.append("the shape has a knot at each judged value, as the statements need")
+            notes.append(
+                MethodNote("the shape has a knot at each judged value, as the statements need")
+            )
     if not fit.reproduces:
         cause = (
             "the statements form a cycle, so no function reproduces them all"
