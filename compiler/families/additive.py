@@ -10,13 +10,13 @@ from prefdsl.compiler.families import columns, curved
 from prefdsl.compiler.families.features import Family, Features
 from prefdsl.compiler.families.hinges import HingeFeatures
 from prefdsl.compiler.families.splines.exact import ExactSpline
-from prefdsl.compiler.families.splines.knots import takes_shape
+from prefdsl.compiler.families.splines.knots import has_given_shape
 from prefdsl.compiler.families.steps import StepFeatures
 from prefdsl.compiler.numerics.bernstein import turning_points
 from prefdsl.compiler.numerics.exact.numbers import EPSILON
 from prefdsl.compiler.statements.order import canonical_order, in_canonical_places
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Curvature, Points
+from prefdsl.ir.criteria import Curvature, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.requests import Shape
 from prefdsl.ir.spec import Spec
@@ -32,9 +32,9 @@ class AdditiveFamily(Family):
         super().__init__(spec.criteria)
         self.spec, self.span = spec, span
         self.splines = {
-            index: ExactSpline.of(spec.criteria[index], shape, _column(spec.points, index))
+            index: ExactSpline.of(spec.criteria[index], shape, spec.points.column(index))
             for index, shape in enumerate(shapes)
-            if _is_spline(spec.criteria[index], shape)
+            if has_given_shape(spec.criteria[index], shape)
         }
         """By criterion. The others have a knot at every value."""
         self.noun = "additive function of this shape" if self.splines else "additive function"
@@ -91,7 +91,7 @@ class AdditiveFamily(Family):
         signs, hinges = self._directions.copy(), {}
         for chain, index in enumerate(order):
             if self._is_curved[index] and lengths[chain]:
-                criterion, column = self.criteria[index], _column(points, index)
+                criterion, column = self.criteria[index], points.column(index)
                 hinges[chain] = curved.hinges_of(criterion, column, *coded[index])
                 if curved.side_of(criterion) < 0:
                     codes[:, chain], signs[index] = lengths[chain] - codes[:, chain], -signs[index]
@@ -103,7 +103,7 @@ class AdditiveFamily(Family):
     def _coded(self, points: Points) -> dict[int, tuple[Ints, Floats]]:
         points = in_canonical_places(points, self.criteria)
         coded = {
-            index: columns.step_codes(criterion, _column(points, index), self._observed(index))
+            index: columns.step_codes(criterion, points.column(index), self._observed(index))
             for index, criterion in enumerate(self.criteria)
             if index not in self.splines
         }
@@ -115,7 +115,7 @@ class AdditiveFamily(Family):
         """Each run of columns, with its criterion."""
         coded = self._coded(points)
         for index in canonical_order(self.criteria):
-            criterion, column = self.criteria[index], _column(points, index)
+            criterion, column = self.criteria[index], points.column(index)
             if index in self.splines:
                 make = (
                     curved.bent_spline_columns if self._is_curved[index] else columns.spline_columns
@@ -141,13 +141,3 @@ class AdditiveFamily(Family):
             )
             hint = "give the marginals a shape, such as `pieces = 4`"
             raise InputError(Diagnostic("too-many-knots", message, self.span, hint))
-
-
-def _column(points: Points, index: int) -> Points:
-    spelled = None if points.spelled is None else points.spelled[:, [index]]
-    return Points(points.values[:, [index]], points.names, spelled)
-
-
-def _is_spline(criterion: Criterion, shape: Shape) -> bool:
-    is_given = shape.pieces or isinstance(shape.knots, tuple) or (shape.degree or 1) > 1
-    return bool(is_given) and takes_shape(criterion)

@@ -263,6 +263,11 @@ class Points:
             return known
         return replace(known, spelled=np.where(is_high, _spelled(self.upper), _spelled(self)))
 
+    def column(self, index: int) -> "Points":
+        """One criterion's cells; of intervals, the low ends."""
+        spelled = None if self.spelled is None else self.spelled[:, [index]]
+        return Points(self.values[:, [index]], self.names, spelled)
+
     def followed_by(self, other: "Points") -> "Points":
         """The rows of both, without names."""
         return joined([self, other], self.values.shape[1])

@@ -3,6 +3,7 @@
 from prefdsl.ir import limits
 from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, queries_of
 from prefdsl.ir.diagnostics import Diagnostic
+from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.wording import either
 
 NO_CLASSES = Diagnostic(
@@ -23,6 +24,14 @@ def unknown_cells_refusal(model_kind: str) -> Diagnostic | None:
     able = [f"`{name}`" for name, kind in MODEL_KINDS.items() if kind.unknown_cells != "refused"]
     message = f"a `{model_kind}` model cannot take cells that are not known"
     return Diagnostic("unknown-cell", message, hint=f"fill them in, or use a {either(able)} model")
+
+
+def chances_refusal(model: ModelDeclaration) -> Diagnostic | None:
+    if model.kind != "rescale" or model.within is not None:
+        return None
+    message = "`chances` needs a bound on the scale factors, and this `rescale` has none"
+    hint = "write `rescale(within = 3)`, or ask a `cone`, `robust` or `bayes` model"
+    return Diagnostic("unsupported-query", message, model.span, hint)
 
 
 def query_refusal(

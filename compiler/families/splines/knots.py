@@ -18,6 +18,12 @@ def takes_shape(criterion: Criterion) -> bool:
     return not criterion.levels and criterion.curvature is not Curvature.LINEAR
 
 
+def has_given_shape(criterion: Criterion, shape: Shape) -> bool:
+    """Do its shape options make it a spline?"""
+    is_given = shape.pieces or isinstance(shape.knots, tuple) or (shape.degree or 1) > 1
+    return bool(is_given) and takes_shape(criterion)
+
+
 def place_knots(criterion: Criterion, shape: Shape, column: Points) -> list[Fraction]:
     """Ascending, with the ends of the range. A `levels` criterion has a knot at each level.
 

@@ -21,6 +21,7 @@ from prefdsl.frontend.checks.title import title_of
 from prefdsl.frontend.checks.unknown_cells import refuse_unknown_cells
 from prefdsl.frontend.checks.warnings import warn_about
 from prefdsl.ir.criteria import joined, with_observed_ranges
+from prefdsl.ir.query_rules import chances_refusal
 from prefdsl.ir.spec import Spec
 
 
@@ -67,6 +68,9 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
     )
     scope.log.add(*wrong_sums(spec.rules, scope.sets, len(spec.criteria)))
     refuse_unknown_cells(scope, spec)
+    sampled = {query.model for query in spec.queries if query.kind == "chances"}
+    for refusal in filter(None, (chances_refusal(each) for each in models if each.name in sampled)):
+        scope.log.add(refusal)
     if scope.log.failed:
         return None
     spec = with_holdout_apart(spec, statement_list.is_held)
