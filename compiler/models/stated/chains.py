@@ -15,7 +15,7 @@ from prefdsl.compiler.models.stated.state import State
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats
 
-MOST_JOINT = 1500
+_MOST_JOINT = 1500
 """Coordinates that joint steps can take."""
 _GROWTH = 1.4
 _FIRST_ROUNDS = 3
@@ -40,7 +40,7 @@ class Chains:
         self._moves: list[Gibbs | Joint] = [gibbs := Gibbs(state)]
         self._thinning = 1
         region = state.face.region
-        self._can_join = bool(region.simplices) and region.width <= MOST_JOINT
+        self._can_join = bool(region.simplices) and region.width <= _MOST_JOINT
         self._can_join &= not region.loads[state.face.ties].any()
         if not gibbs.keeps_ties:
             if not self._can_join:
@@ -70,7 +70,7 @@ class Chains:
             self._settings.step("warming up", rounds := rounds + 1)
             before = self._watched()
             self.advance()
-            is_mixed = _has_forgotten(before, self._watched())
+            is_mixed = self._is_mixed(before)
             if state.face.soft.start < state.face.soft.stop and self._has_many_slips():
                 state.hardness += _HARDENING
                 if state.hardness > _HARDEST:
@@ -86,7 +86,7 @@ class Chains:
         forgotten = []
         for _ in range(2 * length):
             self.advance()
-            forgotten.append(_has_forgotten(before, self._watched()))
+            forgotten.append(self._is_mixed(before))
         self._thinning = 1 + [*forgotten[: length - 1], True].index(True)
 
     def _lengthen(self) -> None:
@@ -103,6 +103,13 @@ class Chains:
 
     def _has_many_slips(self) -> bool:
         return bool((self.state.penalties(self.state.forms) == 0).mean() < _LEAST_KEPT)
+
+    def _is_mixed(self, before: Floats) -> bool:
+        """What stands still may be fixed by the ties. A cell or a mix may also just be stuck."""
+        after, first = self._watched(), self.state.face.soft.stop
+        redrawn = slice(first, first + len(self.state.shares) if len(self._moves) > 1 else None)
+        moved = (after[redrawn] != before[redrawn]).mean(axis=1)
+        return bool((moved > _MEMORY).all()) and _has_forgotten(before, after)
 
     def _watched(self) -> Floats:
         """The rows, the cells, and the running sums of the mixes."""

@@ -14,7 +14,8 @@ from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Points
-from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.diagnostics import InputError
+from prefdsl.ir.query_rules import chances_refusal
 
 _CHAINS_A_PART = 128
 
@@ -78,10 +79,8 @@ def _rescaled(model: Model) -> Distribution:
     from prefdsl.compiler.models.rescale.model import RescaleModel
     from prefdsl.compiler.models.stated.rescaled import Rescaled
 
-    if model.declaration.within is None:
-        message = "`chances` needs a bound on the scale factors, and this `rescale` has none"
-        hint = "write `rescale(within = 3)`, or ask a `cone`, `robust` or `bayes` model"
-        raise InputError(Diagnostic("unsupported-query", message, model.declaration.span, hint))
+    if refusal := chances_refusal(model.declaration):
+        raise InputError(refusal)
     if isinstance(model, RescaleModel):
         return Rescaled(model)
     assert isinstance(model, RepairedSet)

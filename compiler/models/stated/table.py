@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefdsl.compiler.families.splines.knots import place_knots, takes_shape
+from prefdsl.compiler.families.splines.knots import has_given_shape, place_knots, takes_shape
 from prefdsl.compiler.families.splines.spline import Spline, degree_and_continuity
 from prefdsl.compiler.models.stated.marginals import Marginal, as_weighted
 from prefdsl.compiler.statements.codes import distinct_rows
@@ -50,8 +50,7 @@ class Table:
         varying = [at for at in order if spec.criteria[at].low < spec.criteria[at].high]
         points = in_canonical_places(spec.points, spec.criteria)
         marginals = [
-            _marginal(spec.criteria[at], at, own[at], points, compiled.points)
-            for at in varying or order[:1]
+            _marginal(spec, at, own[at], points, compiled.points) for at in varying or order[:1]
         ]
 
         origins, keys = _origins(spec), _position_keys(marginals)
@@ -114,39 +113,34 @@ def _position_keys(marginals: list[Marginal]) -> Ints:
     return (np.column_stack(ends) + 0.0).view(np.int64)
 
 
-def _marginal(
-    criterion: Criterion, index: int, shape: Shape, points: Points, observed: Points
-) -> Marginal:
-    is_given = shape.pieces or isinstance(shape.knots, tuple) or (shape.degree or 1) > 1
-    is_shapeless = takes_shape(criterion) and not is_given
-    column, is_falling = _column(points, index), criterion.direction is Direction.DECREASING
-    by_order = is_shapeless and criterion.curvature is Curvature.ANY and column.upper is None
-    ends = _positions(criterion, column, by_order=by_order)
+def _marginal(spec: Spec, index: int, shape: Shape, points: Points, observed: Points) -> Marginal:
+    """`observed` are the points by which the model itself places its knots."""
+    criterion = spec.criteria[index]
+    ends, is_falling = [points.column(index)], criterion.direction is Direction.DECREASING
+    if (
+        points.upper is not None
+        and (points.upper.values[:, index] != points.values[:, index]).any()
+    ):
+        ends.append(points.upper.column(index))
+    is_shapeless = takes_shape(criterion) and not has_given_shape(criterion, shape)
+    by_order = is_shapeless and criterion.curvature is Curvature.ANY and len(ends) == 1
+    positions = _positions(criterion, ends, by_order=by_order)
     if is_shapeless or criterion.low == criterion.high:
-        breaks = np.union1d(ends, [0, 1])
+        breaks = np.union1d(positions, [0, 1])
     else:
-        knots = place_knots(criterion, shape, _column(observed, index))[:: 1 - 2 * is_falling]
+        knots = place_knots(criterion, shape, observed.column(index))[:: 1 - 2 * is_falling]
         breaks = np.unique([float((knot - knots[0]) / (knots[-1] - knots[0])) for knot in knots])
     direction = Direction.INCREASING if criterion.direction else Direction.FREE
     turned = replace(criterion, direction=direction)
     spline = Spline(turned, breaks, *degree_and_continuity(criterion, shape))
-    return Marginal(index, spline, ends.min(axis=0), ends.max(axis=0))
+    return Marginal(index, spline, positions.min(axis=0), positions.max(axis=0))
 
 
-def _positions(criterion: Criterion, column: Points, *, by_order: bool) -> Floats:
+def _positions(criterion: Criterion, ends: list[Points], *, by_order: bool) -> Floats:
     """A row for the cells' low ends and, if some are unknown, one for their high ends."""
-    halves = [replace(column, upper=None), *([] if column.upper is None else [column.upper])]
     limits = Points(np.array([[criterion.low], [criterion.high]]))
-    cells = joined([*halves, limits], 1).integers()[0][:, 0]
+    cells = joined([*ends, limits], 1).integers()[0][:, 0]
     if by_order:
         cells = np.unique(cells, return_inverse=True)[1].astype(object)
     gains = cells.max() - cells if criterion.direction < 0 else cells - cells.min()
-    return np.asarray(gains[:-2] / (gains.max() or 1), np.float64).reshape(len(halves), -1)
-
-
-def _column(points: Points, index: int) -> Points:
-    spelled = None if points.spelled is None else points.spelled[:, [index]]
-    upper = None if points.upper is None else _column(points.upper, index)
-    return Points(points.values[:, [index]], points.names, spelled, upper).take(
-        slice(None), points.names
-    )
+    return np.asarray(gains[:-2] / (gains.max() or 1), np.float64).reshape(len(ends), -1)

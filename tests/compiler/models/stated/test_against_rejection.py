@@ -75,20 +75,23 @@ def test_classes(model, marginal):
     ("model", "marginals"),
     [("cone", [rising] * 3), ("robust(pieces = 3)", [THIRDS] * 3), ("robust", shapeless())],
 )
-def test_a_tie_a_thin_set_and_an_implied_tie_are_all_a_narrow_band(model, marginals):
+def test_a_tie_and_an_implied_tie_are_a_narrow_band(model, marginals):
     u = oracle.drawn(TABLE, marginals, 600_000)
     u = u.where(np.abs(u[0] - u[1]) < BAND)
     scores = u.parts.sum(axis=2)
     scores[:, 1] = scores[:, 0]
     for lines in ["prefer a0 ~ a1"], ["prefer a0 >= a1", "prefer a1 >= a0"]:
         oracle.assert_agrees(chances(lines, model), scores)
-    if model != "robust":
-        scores[:, 1] -= 1e-6
-        thin = ["prefer a0 > a1", "prefer (25.0001, 85.0001, 50.0001) > a0"]
-        answer = chances(thin, model)
-        assert answer.wins[0][1] == 1
-        if model == "cone":  # Under other shapes the width of the set varies with them.
-            oracle.assert_agrees(answer, scores)
+
+
+@pytest.mark.parametrize(("model", "marginal"), [("cone", rising), ("robust(pieces = 3)", THIRDS)])
+def test_a_set_a_millionth_wide_is_like_a_wider_one(model, marginal):
+    answer = chances(["prefer (25.0001, 85.0001, 50.0001) > a0 > a1"], model)
+    u = oracle.drawn([*TABLE, (25.8, 85.8, 50.8)], [marginal] * 3, 500_000)
+    scores = u.where((u[5] > u[0]) & (u[0] > u[1])).parts.sum(axis=2)[:, :5]
+    scores[:, 0] = scores[:, 1] + 1e-6
+    oracle.assert_agrees(answer, scores)
+    assert answer.wins[0][1] == 1
 
 
 def test_a_whole_ranking():
@@ -238,3 +241,9 @@ def test_a_cubic_that_needs_a_negative_increment_is_uniform_on_all_monotone_cubi
     answer = chances(lines, "robust(degree = 3)", table, criteria)
     check(answer, u)
     assert "negative increments" in answer.cases
+
+
+def test_a_cell_that_cannot_move_gives_no_figures(monkeypatch):
+    monkeypatch.setattr("prefdsl.compiler.models.stated.chains._MOST_WORK", 50_000)
+    with pytest.raises(prefdsl.UncertainError, match="do not mix"):
+        chances(["prefer (55.0001, 45.0001, 60.0001) > a0 > a2"], "cone", UNKNOWN)
