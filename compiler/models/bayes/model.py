@@ -27,9 +27,10 @@ from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import Accuracy
+from prefdsl.results.notes import MethodNote
 from prefdsl.results.posterior import NEW_PERSON, People, PosteriorFit
 
-_NOTE = (
+_NOTE = MethodNote(
     "`bayes` speaks for its mean function, and takes any statement for a possible slip;"
     f" each interval has a probability of {LEVEL:.0%}"
 )
