@@ -100,7 +100,7 @@ class Conditioned(Distribution):
         batch = Draws(scores[None], weights[None], thresholds_of(state)[None])
         broken = self._broken(scores, batch.thresholds[0], batch.tolerance)
         slips = broken[:, self._is_soft] @ ~self._repairs[:, self._is_soft].T
-        kept = ~(broken & self._is_hard).any(axis=1) & ~slips.all(axis=1)
+        kept = np.asarray(~(broken & self._is_hard).any(axis=1) & ~slips.all(axis=1))
         return replace(batch, kept=kept[None]), broken
 
     def _broken(self, scores: Floats, thresholds: Floats, tolerance: float) -> Bools:

@@ -45,7 +45,7 @@ class Chains:
         if not gibbs.keeps_ties:
             if not self._can_join:
                 raise not_mixed_error(
-                    "the ties fix an unknown cell, or the shapes in too many places"
+                    "the ties bind the shapes or the unknown cells in too many ways"
                 )
             self._join()
         self._warm_up()

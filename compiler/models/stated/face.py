@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prefdsl.compiler.models.stated.region import Region, Simplex
-from prefdsl.compiler.models.stated.start import start_in
+from prefdsl.compiler.models.stated.region import Cell, Region, Simplex
+from prefdsl.compiler.models.stated.start import start_in, without_settled_cells
 from prefdsl.compiler.numerics.coordinate_walk import RANK_TOLERANCE, null_space
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools, Floats
@@ -34,28 +34,30 @@ class Face:
     start: Floats
     shares: Floats
     """How far through each cell the start is."""
+    placed: list[tuple[Cell, float]]
+    """The same of cells that the equalities fix. The region holds them as if they were known."""
 
     @staticmethod
     def of(region: Region, is_soft: Bools, settings: Settings) -> "Face | None":
         """None if no function meets the rows that are not soft."""
         is_soft = np.pad(is_soft, (0, len(region.matrix) - len(is_soft)))
-        hard = region.take(~is_soft)
-        if (found := start_in(hard, settings)) is None:
+        if (found := start_in(region.take(~is_soft), settings)) is None:
             return None
         inside, shares = found
         is_live, top = ~inside.is_zero, region.top
-        tight = np.hstack([hard.matrix * is_live, hard.loads])[inside.is_tight]
+        is_tight = np.zeros(len(is_soft), dtype=bool)
+        is_tight[~is_soft] = inside.is_tight
+        region, shares, placed = without_settled_cells(region, is_tight, is_live, shares)
+        whole = np.hstack([region.centred(is_live), region.loads])
+        tight = whole[is_tight]
         turn, sizes, _ = np.linalg.svd(
             tight[:, top:], full_matrices=tight.shape[1] - top < len(tight)
         )
         ties, fixed = np.split(turn.T @ tight, [np.count_nonzero(sizes > RANK_TOLERANCE)])
         factors, powers = _factors(region, is_live, tight)
 
-        whole = np.hstack([region.matrix * is_live, region.loads])
-        is_bound = np.zeros(len(whole), dtype=bool)
-        is_bound[~is_soft] = ~inside.is_tight
         # In an order that follows from what they say, whatever points they were written on.
-        bounds, soft = np.flatnonzero(is_bound), np.flatnonzero(is_soft)
+        bounds, soft = np.flatnonzero(~is_soft & ~is_tight), np.flatnonzero(is_soft)
         bounds = bounds[np.lexsort(whole[bounds].T)]
         axes = np.eye(top, whole.shape[1])
         parts = axes[is_live[:top]], whole[bounds], whole[soft], factors @ axes, ties
@@ -79,6 +81,7 @@ class Face:
             fixed=fixed[:, :top],
             start=inside.point,
             shares=shares,
+            placed=placed,
         )
 
     def moves(self, width: int) -> Floats:
@@ -104,7 +107,8 @@ class Face:
         fixed = np.pad(self.fixed, ((0, 0), (0, ties.shape[1] - region.top)))
         sums = np.pad(region.sums[0] * self.is_live, ((0, 0), (0, len(region.cells))))
         dead = int(np.count_nonzero(~self.is_live))
-        return dead + _rank(np.vstack([ties, fixed, sums]))
+        placed = sum(not cell.marginal.spline.criterion.levels for cell, _ in self.placed)
+        return dead + placed + _rank(np.vstack([ties, fixed, sums]))
 
 
 def _rank(matrix: Floats) -> int:

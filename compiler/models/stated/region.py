@@ -94,12 +94,12 @@ class Region:
             lengths = np.diff(starts, append=marginal.size)
             edges = np.flatnonzero(starts % marginal.simplex_size == 0)
             for own in np.split(np.arange(len(starts)), edges[1:]):
-                # A mix sums to 1, so what all its shapes share belongs to the weight.
-                top[:, weight] += block[:, starts[own[0]]]
-                if len(own) > 1:
+                if len(own) == 1:
+                    top[:, weight] += block[:, starts[own[0]]]
+                else:
                     runs.columns[own] = len(concentrations) + np.arange(len(own))
                     simplices.append(Simplex(weight, runs.columns[own]))
-                    blocks.append(block[:, starts[own]] - block[:, starts[own[:1]]])
+                    blocks.append(block[:, starts[own]])
                     concentrations += lengths[own].tolist()
             all_runs.append(runs)
             cells += [
@@ -148,6 +148,15 @@ class Region:
     def loads(self) -> Floats:
         """A column for each cell."""
         return np.column_stack([self.matrix[:, :0], *(cell.loads for cell in self.cells)])
+
+    def centred(self, is_live: Bools) -> Floats:
+        """The rows on these coordinates. What all of a mix's shapes share goes to its weight."""
+        matrix = self.matrix.copy()
+        for simplex in self.simplices:
+            shared = self.matrix[:, simplex.columns[is_live[simplex.columns].argmax()]]
+            matrix[:, simplex.columns] -= shared[:, None]
+            matrix[:, simplex.weight] += shared
+        return matrix * is_live
 
     def with_cells(self, features: list[Floats]) -> Floats:
         """The rows, given each cell's features."""

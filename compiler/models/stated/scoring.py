@@ -32,7 +32,8 @@ def scores_and_weights(table: Table, state: State) -> tuple[Floats, Floats]:
         if len(unknown := marginal.unknown):
             sources, cells = np.unique(table.source[unknown], return_inverse=True)
             shares = generator.random((state.count, len(sources)))
-            for cell, own in zip(state.face.region.cells, state.shares, strict=True):
+            moving = zip(state.face.region.cells, state.shares, strict=True)
+            for cell, own in (*moving, *state.face.placed):
                 if cell.weight == weight:
                     shares[:, np.searchsorted(sources, cell.source)] = own
             scores[:, unknown] += marginal.values_at(

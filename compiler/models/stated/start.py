@@ -1,11 +1,15 @@
 """A function and values of the unknown cells, strictly inside a region where that can be."""
 
+from dataclasses import replace
+from itertools import compress
+
 import numpy as np
 
 from prefdsl.compiler.models.distribution.interior import Interior, interior
 from prefdsl.compiler.models.stated.region import Cell, Region
+from prefdsl.compiler.numerics.coordinate_walk import RANK_TOLERANCE, null_space
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.arrays import Floats
+from prefdsl.ir.arrays import Bools, Floats
 
 _LEVEL_TRIALS = 30
 _REFINEMENTS = 3
@@ -58,3 +62,28 @@ def _share_at(cell: Cell, value: float, point: Floats) -> float:
         above = int(np.clip(np.searchsorted(values, value), 1, len(shares) - 1))
         low, high = shares[above - 1], shares[above]
     return float(np.interp(value, values[above - 1 : above + 1], [low, high]))
+
+
+def without_settled_cells(
+    region: Region, is_tight: Bools, is_live: Bools, shares: Floats
+) -> tuple[Region, Floats, list[tuple[Cell, float]]]:
+    """With the shares of the cells that are left; and the cells that have one place, with theirs.
+
+    A cell has one place if the equalities say that its value is the one at the start. A cell also
+    goes if its marginal is flat all over it, as the rows then say nothing of its place.
+    """
+    if not region.cells:
+        return region, shares, []
+    features = [cell.features(shares[[at]])[:, 0] for at, cell in enumerate(region.cells)]
+    ends = (cell.features(np.array([0, _LAST_SHARE])) for cell in region.cells)
+    rises = zip(region.cells, map(np.diff, ends), strict=True)
+    is_flat = np.array([not rise[is_live[cell.runs.columns]].any() for cell, rise in rises])
+    equalities = np.vstack([region.with_cells(features)[is_tight], region.sums[0][2:]])
+    vanishing = null_space(equalities[:, is_live].T)[: is_tight.sum()].T
+    freedom = null_space(vanishing @ region.loads[is_tight] * ~is_flat)
+    is_placed = np.linalg.norm(freedom, axis=1) < RANK_TOLERANCE
+    is_left = ~is_flat & ~is_placed
+    matrix = region.with_cells([own * ~left for own, left in zip(features, is_left, strict=True)])
+    placed = list(compress(zip(region.cells, shares.tolist(), strict=True), is_placed))
+    cells = list(compress(region.cells, is_left))
+    return replace(region, matrix=matrix, cells=cells), shares[is_left], placed

@@ -247,3 +247,11 @@ def test_a_cell_that_cannot_move_gives_no_figures(monkeypatch):
     monkeypatch.setattr("prefdsl.compiler.models.stated.chains._MOST_WORK", 50_000)
     with pytest.raises(prefdsl.UncertainError, match="do not mix"):
         chances(["prefer (55.0001, 45.0001, 60.0001) > a0 > a2"], "cone", UNKNOWN)
+
+
+def test_a_tie_can_fix_a_cell_and_a_weight_of_zero_leaves_one_free():
+    table = [((40, 90), 20, 35), (55, 20, 35), (50, (0, 100), 30), (30, 50, 60)]
+    lines = ["prefer a0 ~ a1", "weight y = 0%", "prefer a2 ~ (50, 10, 30)", "prefer a2 > a3"]
+    weights = np.random.default_rng(0).dirichlet([1, 1], 20_000) @ [[1, 0, 0], [0, 0, 1]]
+    u = oracle.drawn([table[1], *table[1:]], [THIRDS] * 3, len(weights), weights=weights)
+    check(chances(lines, "robust(pieces = 3)", table), u.where(u[2] > u[3]))
