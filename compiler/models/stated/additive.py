@@ -30,9 +30,15 @@ _CHAINS = (100, 512), (1500, 256), (np.inf, 128)
 
 
 class Conditioned(Distribution):
-    def __init__(self, table: Table, repairs: Bools, settings: Settings) -> None:
-        """Each row of `repairs` marks the rows that one repair drops."""
+    def __init__(
+        self, table: Table, repairs: Bools, settings: Settings, budget: float = np.inf
+    ) -> None:
+        """Each row of `repairs` marks the rows that one repair drops.
+
+        With a `budget` for the warm-up, as `Chains` takes it, the draws are only a guide.
+        """
         self._table, self._settings, self._repairs = table, settings, repairs
+        self._budget = budget
         self._is_hard = np.asarray(~repairs.any(axis=0))
         self._is_soft = ~self._is_hard & ~repairs.all(axis=0)
 
@@ -85,7 +91,7 @@ class Conditioned(Distribution):
             size = max(sum(region.matrix.shape), len(table.source) / 10)
             count = next(count for most, count in _CHAINS if size <= most)
             state = State(face, self._repairs[:, self._is_soft], count)
-            chains = Chains(state, draw_work(table), self._settings)
+            chains = Chains(state, draw_work(table), self._settings, self._budget)
             batch, broken = self._batch(chains.state)
             broken &= self._is_hard
             if 1 - broken.any(axis=1).mean() >= _LEAST_KEPT:

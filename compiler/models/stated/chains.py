@@ -34,9 +34,14 @@ _HARDENING, _HARDEST = 0.3, 25
 
 
 class Chains:
-    def __init__(self, state: State, draw_work: float, settings: Settings) -> None:
-        """`draw_work` is about the nanoseconds that it takes to score and count a draw."""
-        self.state, self._settings = state, settings
+    def __init__(
+        self, state: State, draw_work: float, settings: Settings, budget: float = math.inf
+    ) -> None:
+        """`draw_work` is about the nanoseconds that it takes to score and count a draw.
+
+        The warm-up ends after about `budget` nanoseconds of work, whether it has mixed or not.
+        """
+        self.state, self._settings, self._budget = state, settings, budget
         self._moves: list[Gibbs | Joint] = [gibbs := Gibbs(state)]
         self._thinning = 1
         region = state.face.region
@@ -48,6 +53,7 @@ class Chains:
                     "the ties bind the shapes or the unknown cells in too many ways"
                 )
             self._join()
+        self._can_join &= region.width**3 < budget
         self._warm_up()
         # The least time to a given error, if correlations decay exponentially.
         best = (draw_work / self._work * self._thinning**2) ** (1 / 3)
@@ -59,6 +65,7 @@ class Chains:
 
     def advance(self) -> None:
         """To the next draw."""
+        self._budget -= self._thinning * self._work * self.state.count
         for _ in range(self._thinning):
             self._settings.check_time()
             for move in self._moves:
@@ -70,6 +77,9 @@ class Chains:
             self._settings.step("warming up", rounds := rounds + 1)
             before = self._watched()
             self.advance()
+            if self._budget < 0:
+                self._thinning = 1
+                return
             is_mixed = self._is_mixed(before)
             if state.face.soft.start < state.face.soft.stop and self._has_many_slips():
                 state.hardness += _HARDENING
