@@ -7,6 +7,7 @@ square of the people's gradients, which is the Fisher information.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,49 +28,49 @@ _LEAST_MEMORY = 0.02
 class Metrics:
     root: Floats
     """[person or 1, coordinate, coordinate]: times its transpose, the inverse of a person's."""
-    own: Hamiltonian
-    common: Hamiltonian
-    """For the shift and stretch of the whole population."""
     precisions: Floats
-    information: Floats
-    """The parts of a person's diagonal that come from the population, and from the statements."""
+    """[coordinate, 1, 1]: those of the population for which `root` holds."""
+    of_all: Floats
+    """That of the population's shift and stretch. It is empty for one person."""
     bounds: Bounds
 
     @staticmethod
-    def of(root: Floats, common: Floats, precision: Floats, bounds: Bounds) -> "Metrics":
-        factor = root
-        if bounds.equations is not None:
-            across = bounds.equations @ root
-            factor = root - root @ np.linalg.pinv(across) @ across
-        # All people cannot be moved at once without some crossing a wall.
-        is_free = np.tile(~bounds.is_walled, 2)[: len(common)]
-        common = np.where(np.outer(is_free, is_free), common, np.eye(len(common)))
-        kernels = (
-            Hamiltonian(factor, bounds.walls),
-            Hamiltonian(_inverse_root(common[None]) * is_free),
-        )
-        precisions = np.diag(precision)[:, None, None]
-        whole = (np.linalg.inv(root) ** 2).sum(axis=1).mean(axis=0)[:, None, None]
-        return Metrics(root, *kernels, precisions, np.maximum(whole - precisions, 0), bounds)
-
-    @staticmethod
     def first(population: Population, people: int, bounds: Bounds) -> "Metrics":
-        precision = metric = population.mean_precision
+        precisions = np.exp(np.log(population.diagonal).mean(axis=2, keepdims=True, dtype=float))
+        metric = np.diag(precisions.ravel())[None]
         if bounds.walls:
-            metric = precision + _of_walls(bounds, bounds.walls.slacks(bounds.inside)[:, :, 0])
-        common = np.diag(population.stiffness_of_move + people) if people > 1 else np.eye(0)
-        return Metrics.of(
-            _inverse_root(metric.reshape(-1, *precision.shape)), common, precision, bounds
-        )
+            metric = metric + _of_walls(bounds, bounds.walls.slacks(bounds.inside)[:, :, 0])
+        of_all = np.diag(population.stiffness_of_move + people) if people > 1 else np.eye(0)
+        return Metrics(_inverse_root(metric), precisions, of_all, bounds)
 
-    def units(self, population: Population) -> Singles:
+    @cached_property
+    def own(self) -> Hamiltonian:
+        root, equations = self.root, self.bounds.equations
+        if equations is not None:
+            root = root - root @ np.linalg.pinv(equations @ root) @ (equations @ root)
+        return Hamiltonian(root, self.bounds.walls)
+
+    @cached_property
+    def common(self) -> Hamiltonian:
+        # All people cannot be moved at once without some crossing a wall.
+        is_free = np.tile(~self.bounds.is_walled, 2)
+        metric = np.where(np.outer(is_free, is_free), self.of_all, np.eye(len(is_free)))
+        return Hamiltonian(_inverse_root(metric[None]) * is_free)
+
+    @cached_property
+    def information(self) -> Floats:
+        """The part of a person's diagonal that the statements give."""
+        whole = (np.linalg.inv(self.root) ** 2).sum(axis=1).mean(axis=0)[:, None, None]
+        return np.asarray(np.maximum(whole - self.precisions, 0))
+
+    def units(self, precisions: Singles | Floats) -> Singles:
         """Each coordinate's, in each chain. They follow the population's variances."""
-        ratios = (self.precisions + self.information) / (population.diagonal + self.information)
+        ratios = (self.precisions + self.information) / (precisions + self.information)
         return np.where(self.bounds.is_walled[:, None, None], 1, np.sqrt(ratios)).astype(np.float32)
 
 
 class Window:
-    """The moments of some sweeps."""
+    """The moments of some sweeps, in the units of the metrics before."""
 
     def __init__(self, before: Metrics) -> None:
         self._before, self._count = before, 0
@@ -77,23 +78,22 @@ class Window:
 
     def add(self, x: Singles, gradient: Singles, population: Population) -> None:
         """`gradient` is that of the likelihood."""
-        bounds, (_, people, chains) = self._before.bounds, x.shape
-        self._is_apart = people <= _OWN_METRICS or bounds.are_personal
-        self._stiffness = population.stiffness_of_move
+        before, precisions, (_, people, chains) = self._before, population.diagonal, x.shape
+        self._is_apart = people <= _OWN_METRICS or before.bounds.are_personal
         self._draws = (self._count + 1) * chains * (1 if self._is_apart else people)
-        gaps = x - population.mean
-        slopes = gradient - population.pull(gaps)
-        found = {
-            "x": x.mean(axis=2, keepdims=True, dtype=float),
-            "x squared": _mean_squares(x, self._is_apart),
-            "slopes": slopes.mean(axis=2, keepdims=True, dtype=float),
-            "slopes squared": _mean_squares(slopes, self._is_apart),
-            "precision": population.mean_precision,
-        }
+        gaps, units = x - population.mean, before.units(precisions)
+        # A person follows the mean as far as the statements allow, which is no part of the spread.
+        followed = population.mean * precisions / (precisions + before.information)
+        places = (x - followed * ~before.bounds.is_walled[:, None, None]) / units
+        found = {"log precisions": np.log(precisions).mean(axis=2, keepdims=True, dtype=float)}
+        for name, own in ("x", places), ("slopes", (gradient - population.pull(gaps)) * units):
+            found[name] = own.mean(axis=2, keepdims=True, dtype=float)
+            found[f"{name} squared"] = _mean_squares(own, self._is_apart)
         if people > 1:
-            found["common"] = people * _mean_squares(np.vstack([gradient, gradient * gaps]), False)
-        if bounds.walls:
-            found["slacks"] = bounds.walls.slacks(x).mean(axis=2, dtype=float)
+            squares = _mean_squares(np.vstack([gradient, gradient * gaps]), is_apart=False)[0]
+            found["of all"] = people * squares + np.diag(population.stiffness_of_move)
+        if walls := before.bounds.walls:
+            found["slacks"] = walls.slacks(x).mean(axis=2, dtype=float)
         self._sums = {name: self._sums.get(name, 0) + each for name, each in found.items()}
         self._count += 1
 
@@ -116,8 +116,9 @@ class Window:
         lower = np.linalg.cholesky(of_slopes)
         sizes, axes = np.linalg.eigh(lower.mT @ of_x @ lower)
         root = root @ np.linalg.solve(lower.mT, axes * np.abs(sizes[:, None]) ** 0.25)
-        common = means["common"][0] + np.diag(self._stiffness) if "common" in means else np.eye(0)
-        return Metrics.of(root, common, means["precision"], bounds)
+        precisions = np.exp(means["log precisions"])
+        root *= self._before.units(precisions)[:, 0]
+        return Metrics(root, precisions, means.get("of all", np.eye(0)), bounds)
 
 
 def _of_walls(bounds: Bounds, slacks: Floats | Singles) -> Floats:

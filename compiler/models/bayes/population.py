@@ -64,13 +64,6 @@ class Population:
         """Of the precision matrix."""
         return np.concatenate([np.einsum("cii->ic", self.leading)[:, None], self.others])
 
-    @property
-    def mean_precision(self) -> Floats:
-        """Over the chains."""
-        count, precision = self.correlated, np.diag(self.diagonal.mean(axis=(1, 2), dtype=float))
-        precision[:count, :count] = self.leading.mean(axis=0)
-        return precision
-
     def pull(self, gaps: Singles) -> Singles:
         """The precision matrix times each person's gap from the mean."""
         count = self.correlated

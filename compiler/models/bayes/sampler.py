@@ -76,7 +76,9 @@ class Sampler:
 
     def _move_people(self) -> Singles:
         population, steps = self.population, self._steps
-        mean, units = map(self._for_each, (population.mean, self._metrics.units(population)))
+        mean, units = map(
+            self._for_each, (population.mean, self._metrics.units(population.diagonal))
+        )
 
         def with_prior(x: Singles, fit: Sequence[Any]) -> Evaluation:
             (value, gradient), gaps = fit, x - mean
