@@ -72,10 +72,9 @@ def population(*, correlated):
     normal = rng.standard_normal((DRAWS, 2, 17 if correlated else 16))
     precisions = normal @ normal.mT * (1 if correlated else np.eye(2))
     roots = np.linalg.cholesky(np.linalg.inv(precisions))
-    roots *= np.sqrt(rng.exponential(7, (DRAWS, 2, 1)))
-    x = np.sqrt(0.5) * rng.standard_normal((DRAWS, 2, 1)) + roots @ rng.standard_normal(
-        (DRAWS, 2, 2)
-    )
+    roots *= np.sqrt(14 * rng.exponential([[0.1], [0.75]], (DRAWS, 2, 1)))
+    x = np.sqrt([[0.9], [0.4]]) * rng.standard_normal((DRAWS, 2, 1))
+    x = x + roots @ rng.standard_normal((DRAWS, 2, 2))
     return [Person(scale, np.array([tilt, -tilt]) / np.sqrt(2)) for scale, tilt in x.T]
 
 

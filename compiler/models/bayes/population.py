@@ -1,6 +1,6 @@
 """The normal distribution that people's coordinates come from, and its Gibbs update.
 
-Half of the prior's variance is common to all and half is each person's own, so a person among
+A part of the prior's variance is common to all and a part is each person's own, so a person among
 others starts from about the same prior as one alone. The covariance is inverse Wishart, whose
 scatter is learnt too, after Huang and Wand (2013): correlations shrink toward 0, and each variance
 is free to be as small as the people are alike. Only the leading coordinates correlate, as many as
@@ -8,19 +8,18 @@ the number of people can support. Every array has an entry for each chain.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from prefdsl.compiler.numerics.hamiltonian import Singles
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_COMMON = 0.5
-"""The prior variance of the mean."""
+_COMMON, _OWN = (0.9, 0.4), (0.1, 0.75)
+"""The prior variance of the mean, and the mean of the exponential prior on that between people.
+Each is for the scale and for the other coordinates: people differ more in taste than in care."""
 _FREEDOM = 16.0
 """The prior on the correlations weighs as much as so many people."""
-_SCATTER, _SCATTER_SHAPE = (1 - _COMMON) * (_FREEDOM - 2), 1.0
-"""The mean and the shape of the gamma prior on each coordinate's scatter."""
 _PEOPLE_A_COORDINATE, _MOST_CORRELATED = 4, 32
 
 
@@ -37,10 +36,10 @@ class Population:
     @staticmethod
     def presumed(size: int, people: int, chains: int) -> "Population":
         count = min(size, people // _PEOPLE_A_COORDINATE, _MOST_CORRELATED)
-        precision = 1 if people == 1 else 1 / (1 - _COMMON)
-        leading = np.tile(precision * np.eye(count, dtype=np.float32), (chains, 1, 1))
-        ones = np.ones((size, 1, chains), dtype=np.float32)
-        return Population(0 * ones, leading, precision * ones[count:], _SCATTER * ones)
+        ones, scatter = np.ones((size, 1, chains), dtype=np.float32), _presumed(size)[1]
+        precisions = ones if people == 1 else ones * (_FREEDOM - 2) / scatter
+        leading = _by_chain(precisions[:count]) * np.eye(count, dtype=np.float32)
+        return Population(0 * ones, leading, precisions[count:], scatter * ones)
 
     @staticmethod
     def joined(parts: list["Population"]) -> "Population":
@@ -89,8 +88,8 @@ class Population:
         found = Population(
             mean, leading.astype(np.float32), others.astype(np.float32), self.scatter
         )
-        rate = _SCATTER_SHAPE / _SCATTER + found.diagonal / 2
-        scatter = rng.gamma(_SCATTER_SHAPE + self._freedom / 2, 1 / rate).astype(np.float32)
+        rate = 1 / _presumed(len(x))[1] + found.diagonal / 2
+        scatter = rng.gamma(1 + self._freedom / 2, 1 / rate).astype(np.float32)
         return replace(found, scatter=np.where(is_walled[:, None, None], self.scatter, scatter))
 
     def moved(self, shift: Singles, stretch: Singles) -> "Population":
@@ -101,16 +100,15 @@ class Population:
 
     def prior_of_move(self, shift: Singles, log_stretch: Singles) -> tuple[Singles, Singles]:
         """The log prior of `moved`, with its Jacobian; and its gradient by both arguments."""
-        mean, ratio = self.mean + shift, self.scatter * np.exp(2 * log_stretch) / _SCATTER
-        value = _SCATTER_SHAPE * (2 * log_stretch - ratio) - mean**2 / (2 * _COMMON)
-        return value.sum(axis=0), np.concatenate(
-            [-mean / _COMMON, 2 * _SCATTER_SHAPE * (1 - ratio)]
-        )
+        common, scatter = _presumed(len(shift))
+        mean, ratio = self.mean + shift, self.scatter * np.exp(2 * log_stretch) / scatter
+        value = 2 * log_stretch - ratio - mean**2 / (2 * common)
+        return value.sum(axis=0), np.concatenate([-mean / common, 2 * (1 - ratio)])
 
     @property
     def stiffness_of_move(self) -> Floats:
         """The mean diagonal of that prior's Hessian."""
-        return np.repeat([1 / _COMMON, 4 * _SCATTER_SHAPE], len(self.mean))
+        return np.append(1 / _presumed(len(self.mean))[0], np.full(len(self.mean), 4.0))
 
     @property
     def _freedom(self) -> Floats:
@@ -119,14 +117,23 @@ class Population:
         return np.asarray(_FREEDOM + is_leading * (self.correlated - 1))
 
     def _mean_given(self, x: Singles, rng: np.random.Generator) -> Singles:
-        count, people = self.correlated, x.shape[1]
+        count, people, common = self.correlated, x.shape[1], _presumed(len(x))[0]
         pull, noise = self.pull(summed(x)), rng.standard_normal(self.mean.shape)
-        matrices = people * self.leading.astype(float) + np.eye(count) / _COMMON
+        matrices = people * self.leading.astype(float) + np.eye(count) / common[:count, 0]
         sides = _by_chain(pull[:count]) + np.linalg.cholesky(matrices) @ _by_chain(noise[:count])
-        precisions = people * self.others + 1 / _COMMON
+        precisions = people * self.others + 1 / common[count:]
         rest = (pull[count:] + np.sqrt(precisions) * noise[count:]) / precisions
         first = np.linalg.solve(matrices, sides).transpose(1, 2, 0)
         return np.ascontiguousarray(np.concatenate([first, rest]), dtype=np.float32)
+
+
+@cache
+def _presumed(size: int) -> tuple[Singles, Singles]:
+    """For each coordinate, the variance of the mean and the mean of the scatter."""
+    common, own = np.array([_COMMON, _OWN], np.float32)[
+        :, np.minimum(np.arange(size), 1), None, None
+    ]
+    return common, (_FREEDOM - 2) * own
 
 
 def summed(values: Singles) -> Singles:
