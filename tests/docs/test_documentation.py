@@ -76,9 +76,7 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
     page = ROOT / "docs/tutorial.md"
     done = shell("\n".join(blocks(page, "sh")), tmp_path)
     assert done.returncode == 0, done.stderr
-    printed = {" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()}
-    quoted = {" ".join(line.split()) for text in blocks(page, "text") for line in text.splitlines()}
-    assert quoted - printed <= {"..."}
+    assert unprinted(blocks(page, "text"), done.stdout + done.stderr) <= {"..."}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs bash")
@@ -91,3 +89,14 @@ def test_the_pre_commit_hook_guards_what_is_staged(tmp_path):
     edit = "cp *.pref sound; echo 'expect Elm > Birch using sure' >> *.pref; git add *.pref"
     done = shell(f"{edit}; cp sound *.pref; git commit -m Second", tmp_path)
     assert (done.returncode, "FAILED" in done.stderr) == (1, True)
+
+
+def test_the_readme_shows_what_its_first_example_prints(folder):
+    (spec,), (shown,) = (blocks(ROOT / "README.md", language) for language in ("pref", "text"))
+    printed = cli("run", write(Path("flat.pref"), spec)).out
+    assert unprinted([shown], printed) <= {"..."}
+
+
+def unprinted(texts, printed):
+    quoted = {" ".join(line.split()) for text in texts for line in text.splitlines()}
+    return quoted - {" ".join(line.split()) for line in printed.splitlines()}
