@@ -10,6 +10,7 @@ from prefdsl.render.columns import weight_columns
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.render.posteriors import consistency_text, population_blocks
 from prefdsl.render.quotes import quoted
+from prefdsl.render.violations import violation_blocks
 from prefdsl.render.weights import group_weight_blocks
 from prefdsl.results.conflicts import Conflicts
 from prefdsl.results.fit import AdditiveFit, Fit, Piece
@@ -48,7 +49,11 @@ def fit_blocks(
         blocks.append(Sentence(f"As shares of the total weight: {shares}."))
     blocks += [*group_weight_blocks(answer.groups), *threshold_blocks(answer.thresholds)]
     if isinstance(answer, AdditiveFit):
-        blocks += [*_marginal_blocks(answer, criteria), *_agreement_blocks(answer)]
+        blocks += [
+            *_marginal_blocks(answer, criteria),
+            statistics(answer),
+            *violation_blocks(answer),
+        ]
     return blocks + population_blocks(answer)
 
 
@@ -119,7 +124,7 @@ def _agreement(answer: AdditiveFit) -> list[str]:
     return facts
 
 
-def _agreement_blocks(answer: AdditiveFit) -> list[Block]:
+def statistics(answer: AdditiveFit) -> Sentence:
     facts = [f"Objective {answer.objective}", f"error {number(round(answer.error, 9))}"]
     if answer.epsilon is not None:
         facts.append(f"epsilon {number(answer.epsilon)}")
@@ -128,9 +133,4 @@ def _agreement_blocks(answer: AdditiveFit) -> list[Block]:
     if isinstance(answer, PosteriorFit):
         facts = [consistency_text(answer)]
     facts += _agreement(answer)
-    lead = f"The fit violates {counted(len(answer.violated), 'statement')}:"
-    violated = quoted(lead, answer.violated, "doubt")
-    return [
-        Sentence(f"{', '.join(facts)}."),
-        *(violated or [Sentence("The fit reproduces every statement.", "good")]),
-    ]
+    return Sentence(f"{', '.join(facts)}.")

@@ -47,11 +47,6 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
     blocks += [_tally(name, table[name]) for name in tallied][:1]
     blocks += population_blocks(first)
     blocks += groups_outside([str(group) for group, answer in answers if answer.outside])
-    notes = Counter(note for _, answer in answers for note in answer.notes or ())
-    blocks += [
-        Sentence(f"Note for {counted(count, 'group')}: {note}", "aside")
-        for note, count in notes.most_common(_MOST_NAMES)
-    ]
     failed = sorted((one for one in results if one.error), key=lambda one: str(one.error))
     for code, struck in groupby(failed, key=lambda one: one.error):
         groups = [str(result.group) for result in struck]

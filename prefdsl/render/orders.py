@@ -75,7 +75,7 @@ def ranking_blocks(answer: Ranking) -> list[Block]:
         blocks.append(Sentence(words, "doubt"))
     if answer.has_unknown_cells:
         words = (
-            "A cell that is not known counts with its mean value. `lowest` and `highest` are the"
+            "A cell that is not known gets the mean of its scores. `lowest` and `highest` are the"
             " scores with such cells at their worst and at their best."
         )
         blocks.append(Sentence(words, "aside"))

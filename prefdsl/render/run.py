@@ -1,7 +1,7 @@
 """A whole run for reading: each query under its heading, and a summary."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 
 from prefdsl.ir.catalog import QUERY_KINDS
@@ -11,6 +11,7 @@ from prefdsl.render.blocks import Block, Heading, Sentence, Tone
 from prefdsl.render.diagnostics import place
 from prefdsl.render.exclusions import exclusion_blocks, exclusion_reminder
 from prefdsl.render.groups import group_blocks
+from prefdsl.render.notes import closing_blocks, closing_notes
 from prefdsl.render.present import answer_blocks, caveat_blocks, present
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison, Expectation
@@ -43,7 +44,7 @@ def run_blocks(run: Run) -> Iterator[Block]:
     }
     told: set[object] = set()
     in_full = len({result.group for result in run.asked} - {None}) <= GROUPS_IN_FULL
-    after_a_pass = False
+    after_a_pass, closing = False, closing_notes(run.asked, in_full=in_full)
     for _, line in groupby(run.asked, key=lambda result: (result.file, result.line)):
         results = list(line)
         first = results[0]
@@ -66,7 +67,12 @@ def run_blocks(run: Run) -> Iterator[Block]:
                 spec = run.spec.seen_by(result.model, result.group) if is_fit else None
                 yield from answer_blocks(answer, spec, result.model)
             yield from _exclusions(result, told)
-            yield from _new_caveats(result, answer, told) if answer else [no_answer(result)]
+            yield from (
+                _new_caveats(result, answer, told, closing) if answer else [no_answer(result)]
+            )
+    if closing:
+        yield Heading("notes")
+        yield from closing_blocks(closing)
     if totals := list(summary(run, in_full)):
         yield Heading("summary")
         yield from totals
@@ -122,7 +128,9 @@ def _exclusions(result: Result, told: set[object]) -> list[Block]:
     return [exclusion_reminder(missed)] if missed else []
 
 
-def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[Block]:
+def _new_caveats(
+    result: Result, answer: Answer, told: set[object], closing: Container[str]
+) -> Sequence[Block]:
     """Every answer of a model carries the same caveats, and a reader needs them once."""
 
     def is_new(caveat: object) -> bool:
@@ -131,7 +139,7 @@ def _new_caveats(result: Result, answer: Answer, told: set[object]) -> Sequence[
         told.add(key)
         return not known
 
-    notes = tuple(filter(is_new, answer.notes or ()))
+    notes = tuple(note for note in answer.notes or () if note not in closing and is_new(note))
     if not answer.dropped or is_new(answer.dropped):
         return caveat_blocks(Answer(dropped=answer.dropped, notes=notes, outside=answer.outside))
     reminder = "With the conflicts mended as above."
