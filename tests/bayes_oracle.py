@@ -69,10 +69,10 @@ class Person:
 def population(*, correlated):
     """Two of the people, with two criteria."""
     rng = np.random.default_rng(2)
-    normal = rng.standard_normal((DRAWS, 2, 17 if correlated else 16))
+    normal = rng.standard_normal((DRAWS, 2, 9 if correlated else 8))
     precisions = normal @ normal.mT * (1 if correlated else np.eye(2))
     roots = np.linalg.cholesky(np.linalg.inv(precisions))
-    roots *= np.sqrt(14 * rng.exponential([[0.1], [0.75]], (DRAWS, 2, 1)))
+    roots *= np.sqrt(3 * rng.gamma(2, [[0.1], [0.75]], (DRAWS, 2, 1)))
     x = np.sqrt([[0.9], [0.4]]) * rng.standard_normal((DRAWS, 2, 1))
     x = x + roots @ rng.standard_normal((DRAWS, 2, 2))
     return [Person(scale, np.array([tilt, -tilt]) / np.sqrt(2)) for scale, tilt in x.T]

@@ -16,9 +16,11 @@ from prefdsl.compiler.numerics.hamiltonian import Singles
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _COMMON, _OWN = (0.9, 0.4), (0.1, 0.75)
-"""The prior variance of the mean, and the mean of the exponential prior on that between people.
+"""The prior variance of the mean, and the mean of the gamma prior on that between people.
 Each is for the scale and for the other coordinates: people differ more in taste than in care."""
-_FREEDOM = 16.0
+_SHAPE = 2.0
+"""Of that gamma prior. Less would let a few statements make a committee's members seem alike."""
+_FREEDOM = 8.0
 """The prior on the correlations weighs as much as so many people."""
 _PEOPLE_A_COORDINATE, _MOST_CORRELATED = 4, 32
 
@@ -88,8 +90,8 @@ class Population:
         found = Population(
             mean, leading.astype(np.float32), others.astype(np.float32), self.scatter
         )
-        rate = 1 / _presumed(len(x))[1] + found.diagonal / 2
-        scatter = rng.gamma(1 + self._freedom / 2, 1 / rate).astype(np.float32)
+        rate = _SHAPE / _presumed(len(x))[1] + found.diagonal / 2
+        scatter = rng.gamma(_SHAPE + self._freedom / 2, 1 / rate).astype(np.float32)
         return replace(found, scatter=np.where(is_walled[:, None, None], self.scatter, scatter))
 
     def moved(self, shift: Singles, stretch: Singles) -> "Population":
@@ -102,13 +104,13 @@ class Population:
         """The log prior of `moved`, with its Jacobian; and its gradient by both arguments."""
         common, scatter = _presumed(len(shift))
         mean, ratio = self.mean + shift, self.scatter * np.exp(2 * log_stretch) / scatter
-        value = 2 * log_stretch - ratio - mean**2 / (2 * common)
-        return value.sum(axis=0), np.concatenate([-mean / common, 2 * (1 - ratio)])
+        value = _SHAPE * (2 * log_stretch - ratio) - mean**2 / (2 * common)
+        return value.sum(axis=0), np.concatenate([-mean / common, 2 * _SHAPE * (1 - ratio)])
 
     @property
     def stiffness_of_move(self) -> Floats:
         """The mean diagonal of that prior's Hessian."""
-        return np.append(1 / _presumed(len(self.mean))[0], np.full(len(self.mean), 4.0))
+        return np.append(1 / _presumed(len(self.mean))[0], np.full(len(self.mean), 4 * _SHAPE))
 
     @property
     def _freedom(self) -> Floats:
