@@ -29,7 +29,7 @@ def answer(model: Model, query: Query) -> Answer:
     if query.operands and len(spec.points):
         outside = values_outside(spec.criteria, query.operands)
     if isinstance(model, FunctionSet):
-        _refuse_hidden_cycles(model)
+        refuse_hidden_cycles(model)
     return replace(
         route(model, query),
         outside=outside,
@@ -39,7 +39,7 @@ def answer(model: Model, query: Query) -> Answer:
     )
 
 
-def _refuse_hidden_cycles(model: FunctionSet) -> None:
+def refuse_hidden_cycles(model: FunctionSet) -> None:
     """Those through unknown cells. The query itself meets any other conflict."""
     if model.spec.written is None or model.spec.written.points.upper is None:
         return

@@ -180,3 +180,6 @@ class Question(Answer):
     """What the answer helps to find: the best alternative or, once that is known, the others."""
     best: tuple[str, ...] | None = None
     """The best, once the statements settle that whatever the person's weights may be."""
+    likeliest: tuple[str, ...] | None = None
+    chance: float | None = None
+    """Under `bayes`, which settles nothing: the leader, and the probability that it is the best."""
