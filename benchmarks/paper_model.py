@@ -6,13 +6,14 @@ from pyscipopt import Model, quicksum
 LEAST_WEIGHT = 1e-5
 
 
-def counterexample_model(rows, signs, difference):
-    """Feasible exactly when some rescale-optimal u has difference·u ≤ 0."""
+def counterexample_model(rows, signs, *differences):
+    """Feasible exactly when some rescale-optimal u has each difference·u ≤ 0. `data` is u."""
     model = Model()
     model.hideOutput()
-    columns = range(len(difference))
-    weights = [model.addVar(lb=None) for _ in columns]
-    model.addCons(quicksum(difference[j] * weights[j] for j in columns) <= 0)
+    columns = range(len(signs))
+    model.data = weights = [model.addVar(lb=None) for _ in columns]
+    for difference in differences:
+        model.addCons(quicksum(difference[j] * weights[j] for j in columns) <= 0)
 
     def multiplier_of(excess):
         slack, multiplier = model.addVar(), model.addVar()

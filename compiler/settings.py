@@ -36,7 +36,7 @@ class Tuning:
     """Where every value is a knot, HiGHS proposes for programs with more of both than these."""
     frontier_vertices: int = 300_000
     """The most that `rescale` enumerates."""
-    vertices_a_question: int = 200
+    vertices_a_question: int = 10
     """Enumerating so many costs about as much as deciding one pair without the frontier."""
     faces_a_point: int = 5_000
     """The most that `rescale` tries, to find ranks face by face."""

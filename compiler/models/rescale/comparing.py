@@ -1,8 +1,6 @@
 """Comparisons under `rescale`: a rescale-optimal function for a side, with a mild scaling."""
 
-import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -10,14 +8,16 @@ import numpy as np
 from prefdsl.compiler.models.comparing import Lead
 from prefdsl.compiler.models.cone.shares import LinearShares
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
-from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError
+from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, Outcome
 from prefdsl.compiler.models.rescale.refits import Refit
 from prefdsl.compiler.models.rescale.scaling import multipliers
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.ir.criteria import Points
 from prefdsl.results.comparison import Witness
 
-_QUESTIONS_AT_FIRST = 5
+_PAIRS_AT_ONCE = 50
+_Question = tuple[Points, int, bool]
+"""Can this side be ahead, or level unless strict?"""
 
 
 class Comparisons:
@@ -25,41 +25,61 @@ class Comparisons:
         self, optimal: OptimalSet, shares: LinearShares, difference: Callable[[Points], Vector]
     ) -> None:
         self._optimal, self._shares, self._difference = optimal, shares, difference
-        self._known: dict[tuple[Points, int, bool], Lead | None] = {}
+        self._known: dict[_Question, Lead | None] = {}
 
-    def find(
-        self, operands: Points, side: int, strict: bool, nodes: float = math.inf
-    ) -> Lead | None:
-        if (operands, side, strict) in self._known:
-            return self._known[operands, side, strict]
-        if nodes == math.inf and side > 0 and not strict:
-            self._optimal.expect(1)  # a new comparison
-        difference = self._difference(operands)
-        conditions = Inequalities.on_sign(difference.numerators * side, strict=strict)
-        found = self._optimal.find(conditions, nodes)
-        if isinstance(found, np.ndarray):
-            return None
-        point = found.point if isinstance(found, Refit) else found
-        sign = int(np.sign(difference.numerators @ point.numerators))
-        return Lead(sign, partial(self._witness, difference, sign, found))
+    def find(self, operands: Points, side: int, strict: bool) -> Lead | None:
+        if (operands, side, strict) not in self._known:
+            if side > 0 and not strict:
+                self._optimal.expect(1)  # a new comparison
+            question = operands, side, strict
+            return self._lead(operands, self._optimal.find(self._conditions(question)))
+        return self._known[operands, side, strict]
 
     def easy_batches(self, asked: list[Points]) -> Iterator[list[Points]]:
         """In rounds of growing effort. The hard ones wait until they are asked for."""
         optimal = self._optimal
+        optimal.expect(len(asked))
         for nodes in EFFORTS[:-1]:
-            optimal.expect(min(len(asked), _QUESTIONS_AT_FIRST * int(nodes)))
             if asked and optimal.frontier.is_complete:
                 yield (decided := self._decided_by_vertices(asked))
                 asked = _without(asked, decided)
-            easy = []
-            for done, operands in enumerate(asked):
-                optimal.settings.step("comparisons", done, len(asked))
-                with suppress(TooHardError):
-                    for side in 1, -1:
-                        self._known[operands, side, False] = self.find(operands, side, False, nodes)
-                    easy.append(operands)
-                    yield [operands]
-            asked = _without(asked, easy)
+            for some in [
+                asked[at : at + _PAIRS_AT_ONCE] for at in range(0, len(asked), _PAIRS_AT_ONCE)
+            ]:
+                optimal.settings.step("comparisons", len(self._known) // 2)
+                for strict in False, True:
+                    self._search([q for each in some for q in self._open(each, strict)], nodes)
+                easy = [
+                    each for each in some if not self._open(each, False) + self._open(each, True)
+                ]
+                yield easy
+                asked = _without(asked, easy)
+
+    def _open(self, operands: Points, strict: bool) -> list[_Question]:
+        """A side is asked to be ahead only if it has been found level."""
+        questions = [(operands, side, strict) for side in (1, -1)]
+        if strict:
+            found = [self._known.get((operands, side, False)) for side in (1, -1)]
+            questions = [
+                q for q, lead in zip(questions, found, strict=True) if lead and not lead.side
+            ]
+        return [question for question in questions if question not in self._known]
+
+    def _search(self, questions: list[_Question], nodes: float) -> None:
+        for at, found in self._optimal.find_each(list(map(self._conditions, questions)), nodes):
+            self._known[questions[at]] = self._lead(questions[at][0], found)
+
+    def _conditions(self, question: _Question) -> Inequalities:
+        operands, side, strict = question
+        return Inequalities.on_sign(self._difference(operands).numerators * side, strict=strict)
+
+    def _lead(self, operands: Points, found: Outcome) -> Lead | None:
+        if isinstance(found, np.ndarray):
+            return None
+        difference = self._difference(operands)
+        point = found.point if isinstance(found, Refit) else found
+        sign = int(np.sign(difference.numerators @ point.numerators))
+        return Lead(sign, partial(self._witness, difference, sign, found))
 
     def _decided_by_vertices(self, asked: list[Points]) -> list[Points]:
         """Those in which one side leads at every vertex of the whole frontier."""

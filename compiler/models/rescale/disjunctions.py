@@ -1,123 +1,175 @@
 """Disjunctive branching: a direction that shows a point u not to be rescale-optimal.
 
-A rescale-optimal w has a non-negative combination θ of its tight rows with θ_j = c_j·w_j, where
-c > 0, or 1 ≤ c ≤ K² under `within`. Take a direction d that shrinks u, in that Σ c_j·u_j·d_j < 0
-for every such c. Then w must differ from u in one of three ways:
+A rescale-optimal w has a conic combination θ of its tight rows with the sign of w. Take a direction
+d that shrinks some weights of u, and lowers no row that is tight at u. If the weights that d
+shrinks are not 0 at w, and those that it grows are 0, then θ·d < 0. So one of these holds at w:
 
-- a row with row·d < 0 is tight at w, and takes part in θ;
-- where d_j is not 0, w_j is not on u_j's side of 0;
-- under `within`, d does not shrink w, which is a linear cut.
+- a weight that d shrinks is 0;
+- a weight that d grows from 0 is not 0;
+- a row that d lowers is tight.
 
-The ways are branches of a search, so a linear program picks the d that opens few of them.
-Facts are numbered: row i is tight, then w_j ≥ 0, then w_j ≤ 0.
+Each is a branch that flips one variable, so a linear program picks the d whose flips cost least.
+If there is no d, its Farkas multipliers give a θ, and every point with the signs of that θ and with
+its rows tight is rescale-optimal: that is a cell.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
-from prefdsl.compiler.models.feasibility.elastic_program import ElasticProgram, exact_vertex
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers
-from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
-from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+from prefdsl.compiler.models.rescale.relaxation import NOISE, OFF, ON, OPEN, Cone
+from prefdsl.compiler.numerics.exact import games
+from prefdsl.compiler.numerics.exact.numbers import Vector
+from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
+from prefdsl.compiler.numerics.exact.signs import flagged_first, nearby_signs
+from prefdsl.compiler.numerics.exact.simplex import FEASIBLE, Tableaus, batches
+from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_LEAST_PRICE = 1e-3
-_LAST_RESORT = 100.0
+LEAST_PRICE = 1e-4
+_PRICED_ROWS = 48
+"""The direction is chosen with an eye to no more slack rows than these, the dearest."""
 
 
 @dataclass(frozen=True, eq=False)
-class Branches:
-    facts: Ints
-    rest: Objects | None
-    """If none of the facts holds, these rows·w ≥ 0 do. None if one of them must hold."""
+class Splits:
+    """A row for each node. Floats may fail to give one either a disjunction or a cell."""
+
+    flips: Bools
+    """Variables of which one is on the other side of 0, in every point of the set."""
+    has_flips: Bools
+    cells: Ints
+    """States under which every point of the cone is in the set."""
+    has_cell: Bools
 
 
-class Disjunctions:
-    def __init__(self, polyhedron: Polyhedron, within: Fraction | None) -> None:
-        self._signs, self._within = polyhedron.signs, within
-        self._height, self._width = polyhedron.rows.shape
-        self._units = Vector.of([Fraction(unit) for unit in polyhedron.balanced[2]]).numerators
-        self._rows = polyhedron.rows * self._units
-        self._floats, self._elastic = polyhedron.balanced[0], ElasticProgram()
+class Branching(ABC):
+    """Its tables have a column for each variable of the cone."""
 
-    def branches(
-        self, point: Vector, known: Bools, open_: Bools, prices: Floats
-    ) -> Branches | None:
-        """None if the known rows alone make the point rescale-optimal."""
-        coordinate, side, fact, gain, splits = self._moves(point, known)
-        cost = (
-            np.where(fact >= 0, prices[fact] * open_[fact], 0)
-            + _LAST_RESORT * splits
-            + _LEAST_PRICE
+    cone: Cone
+
+    @abstractmethod
+    def trials(self, positive: Bools, *, grows: bool) -> Bools:
+        """The variables whose flips are worth probing."""
+
+    @abstractmethod
+    def splits(self, positive: Bools, states: Ints, prices: Floats, *, grows: bool) -> Splits:
+        """Without `grows`, no weight is flipped from 0, and a cell may only touch the point."""
+
+    @abstractmethod
+    def exact_flips(self, positive: Bools) -> Bools | None:
+        """For one point; None if it is in the set."""
+
+
+def homogenised(polyhedron: Polyhedron, unscaled: Vector) -> Polyhedron:
+    """The rows over (w, t), in units that give the unscaled fit a size of about 1."""
+    units = polyhedron.balanced[2]
+    size = np.exp2(np.frexp(np.abs(unscaled.floats() / units).max())[1])
+    signs, units = np.append(polyhedron.signs, 1), np.append(units * size, 1)
+    return Polyhedron(polyhedron.homogeneous, polyhedron.bounds * 0, signs, units)
+
+
+def twins(polyhedron: Polyhedron) -> Ints:
+    """For each variable, the other side of its free coordinate; or itself."""
+    coordinate, _ = polyhedron.halves
+    partners = np.arange(len(coordinate) + len(polyhedron))
+    one, other = np.nonzero(
+        (coordinate[:, None] == coordinate) & ~np.eye(len(coordinate), dtype=bool)
+    )
+    partners[one] = other
+    return partners
+
+
+class Directions(Branching):
+    def __init__(self, polyhedron: Polyhedron, unscaled: Vector) -> None:
+        rows, width = homogenised(polyhedron, unscaled), len(polyhedron.signs)
+        self.cone = Cone(rows, width, twins(rows))
+        coordinate, side = rows.halves
+        self._weights = np.flatnonzero(coordinate < width)
+        self._slacks = len(side) + np.arange(len(rows))
+        self._coordinate, self._side = coordinate[self._weights], side[self._weights]
+        self._rows, self._floats = polyhedron.rows, polyhedron.balanced[0]
+        self._effects = self._rows[:, self._coordinate] * self._side
+        """Of each variable of the weights on each row."""
+        self._rough = self._floats[:, self._coordinate] * self._side
+
+    def trials(self, positive: Bools, *, grows: bool) -> Bools:
+        trials = np.zeros_like(positive)
+        trials[:, self._weights] = positive[:, self._weights] != grows
+        trials[:, self._slacks] = positive[:, self._slacks] & (not grows)
+        return trials
+
+    def splits(self, positive: Bools, states: Ints, prices: Floats, *, grows: bool) -> Splits:
+        may_grow = grows | (states[:, self._weights] == OFF)
+        ways = np.where(positive[:, self._weights], -1, 1 * may_grow)
+        moves, multipliers = np.zeros(ways.shape), np.zeros((len(ways), len(self._slacks)))
+        is_stuck = np.zeros(len(ways), dtype=bool)
+        height = (states[:, self._slacks] <= OPEN).sum(axis=1).max(initial=0)
+        for some in batches(len(ways), height * ways.shape[1]):
+            found = self._cheapest(ways[some], positive[some], states[some], prices[some])
+            moves[some], multipliers[some], is_stuck[some] = found
+        splits = Splits(positive & False, is_stuck & False, states * 0, is_stuck & False)
+        if (some := np.flatnonzero(~is_stuck)).size:
+            splits.flips[some], splits.has_flips[some] = self._flips(moves[some], positive[some])
+        if (some := np.flatnonzero(is_stuck)).size:
+            splits.cells[some], splits.has_cell[some] = self._cells(multipliers[some])
+        return splits
+
+    def exact_flips(self, positive: Bools) -> Bools | None:
+        is_on, is_slack = positive[self._weights], positive[self._slacks]
+        signed = (self._effects * np.where(is_on, 1, -1)).T
+        outcome = games.solved_exactly(signed[:, ~is_slack], is_on)
+        if isinstance(outcome, Feasible):
+            return None
+        flips = np.zeros_like(positive)
+        flips[self._weights[outcome.rows]] = True
+        flips[self._slacks] = outcome.multipliers @ signed[outcome.rows] > 0
+        return flips
+
+    def _cheapest(
+        self, ways: Ints, positive: Bools, states: Ints, prices: Floats
+    ) -> tuple[Floats, Floats, Bools]:
+        """Directions; or, where there is none, multipliers. A slack row is lowered at its price."""
+        each, is_slack = np.arange(len(ways))[:, None], positive[:, self._slacks]
+        prices = prices * (states == OPEN) + LEAST_PRICE * (2 + np.sin(np.arange(prices.shape[1])))
+        is_soft = is_slack & (states[:, self._slacks] == OPEN)
+        soft = np.argsort(-prices[:, self._slacks] * is_soft, axis=1, kind="stable")
+        soft = soft[:, : min(is_soft.sum(axis=1).max(), _PRICED_ROWS)]
+        (hard, is_hard), (moved, is_moved) = flagged_first(~is_slack), flagged_first(ways != 0)
+        rows, is_used = np.hstack([soft, hard]), np.hstack([is_soft[each, soft], is_hard])
+        sides, count = ways[each, moved] * is_moved, moved.shape[1]
+        program = np.zeros((len(ways), rows.shape[1] + 1, count + soft.shape[1]))
+        effects = self._rough[rows[:, :, None], moved[:, None]]
+        program[:, :-1, :count] = effects * sides[:, None] * is_used[:, :, None]
+        program[:, : soft.shape[1], count:] = np.eye(soft.shape[1])
+        program[:, -1, :count] = sides < 0  # It must shrink something.
+        cost = prices[each, np.hstack([self._weights[moved], self._slacks[soft]])]
+        tableaus = Tableaus.of(program, 1.0 * (np.arange(program.shape[1]) == rows.shape[1]), cost)
+        stuck = tableaus.solve(NOISE, np.zeros((len(ways), sum(program.shape[1:])), dtype=bool))
+        moves, multipliers = np.zeros(ways.shape), np.zeros(is_slack.shape)
+        moves[each, moved] = np.maximum(tableaus.values()[:, :count], 0) * sides
+        farkas = tableaus.multipliers(np.maximum(stuck, 0))[
+            :, program.shape[2] + soft.shape[1] : -1
+        ]
+        multipliers[each, hard] = np.maximum(farkas, 0) * is_hard
+        return moves, multipliers, stuck != FEASIBLE
+
+    def _flips(self, moves: Floats, positive: Bools) -> tuple[Bools, Bools]:
+        owners = np.zeros(len(moves), np.int64)
+        ways, effects, is_sure = nearby_signs(
+            moves, self._rough.T[None], owners, lambda _: self._effects.T
         )
-        hard, soft = (np.flatnonzero(facts[: self._height]) for facts in (known, open_))
-        rows = np.concatenate([soft, hard])
-        # The last row asks that d shrink u.
-        row_prices = np.concatenate([prices[soft] + _LEAST_PRICE, np.full(len(hard) + 1, np.inf)])
-        effects = np.vstack([self._rows[rows][:, coordinate] * side, gain])
-        bounds = np.arange(len(effects)) == len(rows)
-        moves = None
-        # Cuts end only if their directions are exact vertices, which are finitely many.
-        if self._within is None:
-            floats = np.vstack([self._floats[rows][:, coordinate] * side, gain.astype(np.float64)])
-            moves = self._elastic.propose(floats, bounds * 1.0, cost, row_prices)
-        if moves is None or (effects[len(soft) :] @ moves < bounds[len(soft) :]).any():
-            moves = exact_vertex(
-                effects, integers(bounds * 1) * np.abs(gain).max(), cost, row_prices
-            )
-        if moves is None:
-            return None
-        made = moves > 0
-        if (made & splits).any():
-            return Branches(fact[made & splits][:1], np.zeros((0, self._width), dtype=object))
-        facts = np.union1d(soft[effects[: len(soft)] @ moves < 0], fact[made & (fact >= 0)])
-        return Branches(facts[open_[facts]], self._cut(point, coordinate, side * moves))
+        flips = np.zeros_like(positive)
+        flips[:, self._weights], flips[:, self._slacks] = ways != 0, effects < 0
+        lowers_tight = (flips & ~positive)[:, self._slacks].any(axis=1)
+        return flips, is_sure & (ways < 0).any(axis=1) & ~lowers_tight
 
-    def _moves(self, point: Vector, known: Bools) -> tuple[Ints, Ints, Ints, Objects, Bools]:
-        """The ways in which d may move a coordinate, and for each: the fact that would spoil it
-        (or -1), how much it shrinks u, and whether the search must first split on that fact."""
-        moves = []
-        for j, (sign, weight) in enumerate(
-            zip(point.signs().tolist(), point.numerators, strict=True)
-        ):
-            direction = self._signs[j]
-            on_side = {1: self._height + j, -1: self._height + self._width + j}
-            for side in 1, -1:
-                fact = on_side[-sign] if sign else on_side[side]
-                if sign and self._within is None:
-                    if side != sign:
-                        moves.append((j, side, fact, 1, False))
-                elif sign:
-                    gain = -side * weight * self._units[j] * self._extreme(side == sign)
-                    moves.append((j, side, -1 if side == sign == direction else fact, gain, False))
-                elif not known[fact]:
-                    moves.append((j, side, fact, 0, False))
-                elif not known[on_side[-side]]:
-                    moves.append((j, side, on_side[-side], 0, True))
-                elif side * direction >= 0:
-                    moves.append((j, side, -1, 0, False))
-        coordinate, sides, facts, gains, splits = zip(*moves, strict=True)
-        return (
-            np.array(coordinate),
-            np.array(sides),
-            np.array(facts),
-            integers(gains),
-            np.array(splits),
+    def _cells(self, multipliers: Floats) -> tuple[Ints, Bools]:
+        owners = np.zeros(len(multipliers), np.int64)
+        used, theta, is_sure = nearby_signs(
+            multipliers, self._floats[None], owners, lambda _: self._rows
         )
-
-    def _extreme(self, grows: bool) -> int:
-        """The c_j that counts most against shrinking, times K's squared denominator."""
-        assert self._within is not None
-        return (self._within.numerator if grows else self._within.denominator) ** 2
-
-    def _cut(self, point: Vector, coordinate: Ints, moves: Objects) -> Objects | None:
-        if self._within is None:
-            return None
-        direction = np.zeros(self._width, dtype=object)
-        np.add.at(direction, coordinate, moves)
-        growth = direction * point.signs()
-        if (growth <= 0).all():
-            return None
-        extremes = integers([self._extreme(change > 0) if change else 0 for change in growth])
-        return np.asarray((direction * self._units * extremes)[None])
+        cells = np.zeros((len(used), len(self.cone.partners)), np.int8)
+        cells[:, self._weights] = np.where(theta[:, self._coordinate] == self._side, ON, OFF)
+        cells[:, self._slacks] = np.where(used, OFF, OPEN)
+        return cells, is_sure

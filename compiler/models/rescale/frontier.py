@@ -5,7 +5,7 @@ Pareto-minimal in the |w_j|. Its vertices are connected by its edges. The walk c
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from prefdsl.compiler.numerics.exact.simplex import batches
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 _CELLS_A_STEP = 600_000
-_CLIMBERS = 6
-_KEPT = 500
 
 
 class Frontier:
@@ -95,27 +93,6 @@ class Frontier:
         if len(joined) > size:
             self._waiting.appendleft(joined.take(slice(size, None)))
         return joined.take(slice(size))
-
-    def climb(self, conditions: Polyhedron) -> Iterator[Vector | None]:
-        """Walk toward the conditions, best first. Each step gives None, or a likely vertex."""
-        rows, bounds, _ = conditions.balanced
-
-        def slacks(corners: Bases) -> Floats:
-            return corners.points @ rows.T - bounds
-
-        waiting, seen = self._walked, set[bytes]()
-        while len(waiting):
-            # Plain slack and slack for its size get stuck in different places.
-            plain = slacks(waiting)
-            relative = plain / (np.abs(waiting.points) @ np.abs(rows).T + UNDERFLOW)
-            orders = [np.argsort(-slack.min(axis=1)) for slack in (plain, relative)]
-            leading = np.union1d(*(order[:_CLIMBERS] for order in orders))
-            kept = np.setdiff1d(np.union1d(*(order[:_KEPT] for order in orders)), leading)
-            leaders = waiting.take(leading)
-            seen.update(leaders.keys())
-            least = slacks(leaders).min(axis=1)
-            yield self._planes.vertex(leaders.planes[least.argmax()]) if least.max() > 0 else None
-            waiting = Bases.joined([waiting.take(kept), self._pivoting.expand(leaders, seen)[2]])
 
     def vertex(self, index: int) -> Vector:
         if index not in self._exact:

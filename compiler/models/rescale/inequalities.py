@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers, signs_of, unit_rows
+from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 
@@ -19,6 +20,12 @@ class Inequalities:
     @staticmethod
     def on_sign(row: Objects, *, strict: bool) -> "Inequalities":
         return Inequalities(row[None], integers([0]), np.array([strict]))
+
+    @staticmethod
+    def on_values(conditions: Rows, features: Objects) -> "Inequalities":
+        """Conditions on the values of points that have these features."""
+        bounds = integers([0] * len(conditions))
+        return Inequalities(conditions.over(features), bounds, conditions.strict)
 
     def __len__(self) -> int:
         return len(self.strict)

@@ -1,6 +1,8 @@
 """`rescale`: the queries, in the user's names."""
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -20,9 +22,9 @@ from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.rescale import ranges as weight_ranges
 from prefdsl.compiler.models.rescale.comparing import Comparisons
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
-from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, TooHardError, point_of
+from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
 from prefdsl.compiler.models.rescale.ranks import FaceChecks
-from prefdsl.compiler.models.rescale.route import FrontierRoute
+from prefdsl.compiler.models.rescale.route import FrontierRoute, SearchRoute
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling, multipliers
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.statements.rows import Rows
@@ -34,9 +36,12 @@ from prefdsl.results.comparison import Admission
 from prefdsl.results.fit import Fit
 
 MOST_WEIGHTS = 100
-_QUESTIONS_IN_A_FIT = 250
-_QUESTIONS_IN_A_RATIO = 30
-_BRIEFLY = 12
+_QUESTIONS_IN_A_FIT = 500
+_RANGED_WEIGHTS, _RANGED_BASES = 12, 10**8
+"""With no more weights, or no more simplex bases, the search for ranges is short."""
+_QUESTIONS_IN_A_RANK = 20
+_QUESTIONS_IN_A_RATIO = 100
+_BRIEFLY = 40
 """Nodes of search for a note, which no answer should wait for."""
 _MOST_SCORES = 10_000_000
 """Vertices times points, for ranks face by face."""
@@ -78,12 +83,12 @@ class RescaleModel(MaximumMargin, FunctionSet):
             return FrontierRoute(known, optimal, scorer)
         if optimal.within is None:
             # Questions on thresholds are strict, so a limit of admitted functions is a witness.
-            for ranks in optimal.vertex_ranks(scorer, slice(min(optimal.share, 2 * known.count))):
+            for ranks in optimal.vertex_ranks(scorer, slice(2 * known.count)):
                 known.add_ranks(ranks)
-        return None
+        return SearchRoute(known, optimal, scorer)
 
     def rank_checks(self, points: Points) -> RankChecks | None:
-        self.optimal.expect(len(points))
+        self.optimal.expect(_QUESTIONS_IN_A_RANK * len(points))
         frontier = self.optimal.frontier
         is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
         if not is_small or self.declaration.within is not None:
@@ -97,9 +102,6 @@ class RescaleModel(MaximumMargin, FunctionSet):
 
     def sample(self, points: Points) -> Floats:
         weights = self.optimal.refits.pool[1]
-        if self.declaration.within is None:
-            # The walk gets this far whatever was asked before.
-            weights = np.vstack([weights, self.optimal.frontier.points[: self.optimal.share]])
         weights = weights[np.isfinite(weights).all(axis=1)]
         if not len(weights):
             weights = self.optimal.refits.unscaled.point.floats()[None]
@@ -112,18 +114,23 @@ class RescaleModel(MaximumMargin, FunctionSet):
             bounds = {name: (weight, weight) for name, weight in weights.items()}
             return Fit(unique=True, weights=weights, ranges=dict(bounds))
         optimal.expect(_QUESTIONS_IN_A_FIT)
-        frontier = optimal.frontier
+        frontier, width, height = (
+            optimal.frontier,
+            len(self.features.names),
+            self.solved.constraints.count,
+        )
         # Earlier queries may have walked further, and must not change this answer.
-        is_small = frontier.is_complete and len(frontier) <= _QUESTIONS_IN_A_FIT * optimal.share
-        if is_small and optimal.within is None:
-            low, high = weight_ranges.from_frontier(optimal)
-        elif is_small or ranges:
-            low, high = weight_ranges.by_search(optimal)
-        else:
+        is_small = frontier.is_complete and len(frontier) <= optimal.vertices_for(
+            _QUESTIONS_IN_A_FIT
+        )
+        is_small |= width <= _RANGED_WEIGHTS or math.comb(width + height, width) <= _RANGED_BASES
+        if not is_small and not ranges:
             note = (
                 "The weights' ranges take a long search at this size: ask with `query fit ranges`."
             )
             return Fit(unique=False, notes=(note,))
+        is_listed = frontier.is_complete and optimal.within is None
+        low, high = (weight_ranges.from_frontier if is_listed else weight_ranges.by_search)(optimal)
         ends = zip(named(low).values(), named(high).values(), strict=True)
         return Fit(unique=False, ranges=dict(zip(named(low), ends, strict=True)))
 
@@ -160,13 +167,21 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def unweighted(self) -> Bools:
         is_zero = np.asarray(self.solved.nearest.point.signs() == 0)
         axes = integers(np.eye(len(is_zero), dtype=np.int64))
-        for column in np.flatnonzero(is_zero).tolist():
-            sides = [side for side in (1, -1) if side * self.features.signs[column] >= 0]
-            asked = (Inequalities.on_sign(axes[column] * side, strict=True) for side in sides)
-            try:
-                is_zero[column] = not any(point_of(self.optimal.find(c, _BRIEFLY)) for c in asked)
-            except (TooHardError, PrefError):
-                is_zero[column] = False
+        halves = [
+            (column, side)
+            for column in np.flatnonzero(is_zero).tolist()
+            for side in (1, -1)
+            if side * self.features.signs[column] >= 0
+        ]
+        asked = [Inequalities.on_sign(axes[column] * side, strict=True) for column, side in halves]
+        columns = np.array([column for column, _ in halves], np.int64)
+        is_open, is_refuted = np.ones(len(asked), dtype=bool), np.zeros(len(asked), dtype=bool)
+        with suppress(PrefError):
+            for at, found in self.optimal.find_each(asked, _BRIEFLY, is_open, limits=True):
+                if point := point_of(found):
+                    is_open &= point.signs()[columns] == 0
+                is_refuted[at] = not point
+        is_zero[columns[~is_refuted]] = False
         return is_zero
 
     def _scorer(self, points: Points) -> Scorer:

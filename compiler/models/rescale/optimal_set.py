@@ -1,15 +1,14 @@
 """The rescale-optimal set, and the cheapest sure way to tell whether it meets some conditions.
 
 In turn: the signs at the vertices, a pool of fits, a search of the faces if the frontier is
-complete, and else branch and cut, interleaved with local search and with more of the enumeration.
+complete, and else disjunctive branching, which takes turns with more of the enumeration.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import islice
 
 import numpy as np
 
@@ -17,15 +16,17 @@ from prefdsl.compiler.models.finding.outcomes import Found, Refuted
 from prefdsl.compiler.models.linear.problem import Solved
 from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.rescale.cells import Cells
+from prefdsl.compiler.models.rescale.complementarity import Pairs
+from prefdsl.compiler.models.rescale.disjunctions import Branching, Directions
 from prefdsl.compiler.models.rescale.face_search import FaceSearch
 from prefdsl.compiler.models.rescale.faces import Faces
 from prefdsl.compiler.models.rescale.frontier import Frontier
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.refits import Refit, Refits
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling
-from prefdsl.compiler.models.rescale.search import DisjunctiveSearch
+from prefdsl.compiler.models.rescale.search import Search
 from prefdsl.compiler.models.rescale.vertices import Vertices
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.rows import Rows
@@ -33,17 +34,15 @@ from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 MOST_SEARCHED_ROWS = 5_000
-_EAGER_NODES = 10
-_NODES_A_CLIMB = 15
-_NODES_A_TURN = 16
-_HOPELESS = 20_000
+_FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 8, 20, 4
+_NODES_A_QUESTION = 20
 _MOST_CELL_FLAGS = 30_000_000
-EFFORTS = (1, 12, math.inf)
+EFFORTS = (40, 2000, math.inf)
 """Nodes for each round over many questions, so that a time limit cuts off only the hard ones."""
 
 
-class TooHardError(Exception):
-    """The search used up its nodes."""
+Outcome = Refit | Vector | Bools
+"""A point that meets some conditions, or else those of them that rule every point out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,21 +57,28 @@ class OptimalSet:
         self._solved, self.within, self.settings = solved, within, settings
         self.system = solved.system
         self.frontier = Frontier(self.system.polyhedron)
-        self._budget = 0
+        self._budget = 0.0
         self._is_checked = self.system.is_whole
 
-    @property
-    def share(self) -> int:
-        """The vertices that a question is worth. Past 20 criteria each costs too much."""
-        width = len(self.system.polyhedron.signs)
-        return math.ceil(self.settings.tuning.vertices_a_question * min(20 / width, 1) ** 3)
+    def vertices_for(self, questions: float) -> float:
+        """What so many questions are worth. A frontier is small with few weights or many rows."""
+        height, width = self._solved.constraints.count, len(self.system.polyhedron.signs)
+        shape = min(max(_FEW_WEIGHTS / width, height / (_ROWS_A_WEIGHT * width)), 1)
+        odds = shape**4 * min(_MANY_WEIGHTS / width, 1) ** 3
+        return questions * self.settings.tuning.vertices_a_question * odds
 
-    def expect(self, questions: int) -> None:
-        """Walk as much of the frontier as so many further questions are worth."""
-        self._budget += self.share * questions
+    def expect(self, questions: float) -> None:
+        """Walk the frontier, if it may be worth that to so many further questions."""
+        self._budget += self.vertices_for(questions)
         if not self._is_checked:
             self._find_rows_that_matter()
-        self._walk(self._budget)
+        self._walk_if_in_reach()
+
+    def _walk_if_in_reach(self) -> None:
+        """Only a whole frontier proves anything, so stop once more is in sight than the budget."""
+        frontier, most = self.frontier, min(self._budget, self.settings.tuning.frontier_vertices)
+        while not frontier.is_complete and len(frontier) + frontier.in_sight <= most:
+            self._walk(len(frontier) + max(frontier.in_sight, 1))
 
     def _walk(self, budget: int) -> None:
         budget = min(budget, self.settings.tuning.frontier_vertices)
@@ -111,8 +117,11 @@ class OptimalSet:
         return self._tools.refits
 
     @cached_property
-    def _search(self) -> DisjunctiveSearch:
-        return DisjunctiveSearch(self._tools.polyhedron, self.refits.unscaled.point, self.within)
+    def _branching(self) -> Branching:
+        polyhedron, unscaled = self._tools.polyhedron, self.refits.unscaled.point
+        if self.within is None:
+            return Directions(polyhedron, unscaled)
+        return Pairs(polyhedron, unscaled, self.within)
 
     def vertex_ranks(self, scorer: Scorer, chosen: slice = slice(None)) -> Iterator[Ints]:
         """The points' exact ranks at vertices that have been enumerated."""
@@ -122,52 +131,73 @@ class OptimalSet:
             self.settings.step("vertices", index, len(frontier))
             yield scorer.ranks_near(points[index], errors[index], partial(frontier.vertex, index))
 
-    def find_on(self, scorer: Scorer, conditions: Rows, nodes: float = math.inf) -> Found | Refuted:
+    def find_on(self, scorer: Scorer, conditions: Rows) -> Found | Refuted:
         """As `find`, for conditions on the values of some points."""
-        rows, bounds = conditions.over(scorer.exact), integers([0] * len(conditions))
-        outcome = self.find(Inequalities(rows, bounds, conditions.strict), nodes)
+        outcome = self.find(Inequalities.on_values(conditions, scorer.exact))
         point = point_of(outcome)
         return Found(scorer.ranks(point)) if point else Refuted(np.flatnonzero(np.asarray(outcome)))
 
-    def find(self, conditions: Inequalities, nodes: float = math.inf) -> Refit | Vector | Bools:
-        """A point that meets the conditions, or else those of them that rule every point out.
+    def find(self, conditions: Inequalities) -> Outcome:
+        return next(self.find_each([conditions]))[1]
 
-        A search that needs more than `nodes` nodes raises TooHardError.
+    def find_each(
+        self,
+        asked: Sequence[Inequalities],
+        nodes: float = math.inf,
+        is_open: Bools | None = None,
+        *,
+        limits: bool = False,
+    ) -> Iterator[tuple[int, Outcome]]:
+        """The questions that end within so many nodes each, as they end.
+
+        The caller may close questions in `is_open` meanwhile. With `limits`, a Limit will do.
         """
-        self.settings.check_time()
+        is_open = np.ones(len(asked), dtype=bool) if is_open is None else is_open
+        limits &= self.within is None
+        hard = []
+        for index, conditions in enumerate(asked):
+            self.settings.check_time()
+            if is_open[index]:
+                if (outcome := self._without_search(conditions, by_pool=not limits)) is None:
+                    hard.append(index)
+                else:
+                    yield index, outcome
+        if not hard:
+            return
+        search = Search(self._branching, [asked[index] for index in hard], limits=limits)
+        while search.keep(is_open[hard] & (search.spent < nodes)):
+            self.settings.step("search", spent := int(search.spent.sum()))
+            for question, outcome in search.step():
+                yield hard[question], outcome
+                search.keep(is_open[hard])
+            if not self.frontier.is_complete:
+                self.expect((int(search.spent.sum()) - spent) / _NODES_A_QUESTION)
+                if self.is_tabulated:
+                    is_left = is_open & np.isin(
+                        np.arange(len(asked)), np.compress(search.is_open, hard)
+                    )
+                    yield from self.find_each(asked, nodes, is_left)
+                    return
+
+    def _without_search(self, conditions: Inequalities, *, by_pool: bool) -> Outcome | None:
         unscaled = self._solved.nearest.point
         if conditions.hold(unscaled):
             return self.refits.unscaled
         if self.within == 1:
             return np.asarray(conditions.signs(unscaled) < conditions.strict)
+        if not self.frontier.is_complete:
+            return self.refits.from_pool(conditions) if by_pool else None
         asked = self.system.polyhedron.alike(conditions.rows, conditions.bounds)
         vertices = Vertices(self.frontier, asked, conditions.strict)
-        members = np.ones(len(self.frontier), dtype=bool)
-        if self.frontier.is_complete and not (members := vertices.narrowed(members)).any():
+        if not (members := vertices.narrowed(np.ones(len(self.frontier), dtype=bool))).any():
             return vertices.in_core
-        if fit := self.refits.from_pool(conditions) or self._at_vertex(conditions, vertices.signs):
+        if by_pool and (fit := self.refits.from_pool(conditions)):
             return fit
-        if self.frontier.is_complete:
-            if self.within is None:
-                return FaceSearch(self.faces, vertices).find(members) or vertices.in_core
-            if vertices.hull_misses(members):
-                return vertices.in_core
-            if self._cells:
-                return self._cells.find(vertices) or vertices.in_core
-        climb = self._climb(conditions, asked)
-        # The search is quick to prove and the climb to refute, so they take turns.
-        for done, outcome in enumerate(self._search.steps(conditions), 1):
-            if outcome is not None:
-                return outcome if isinstance(outcome, Vector) else vertices.in_core | outcome
-            if done >= nodes:
-                break
-            self.settings.step("search", done)
-            if done <= _EAGER_NODES or done % _NODES_A_CLIMB == 0:
-                for fit in filter(None, islice(climb, 3)):
-                    return fit
-            if done % _NODES_A_TURN == 0 and self._walk_on():
-                return self.find(conditions, nodes)
-        raise TooHardError
+        if self.within is None:
+            return FaceSearch(self.faces, vertices).find(members) or vertices.in_core
+        if vertices.hull_misses(members):
+            return vertices.in_core
+        return self._cells.find(vertices) or vertices.in_core if self._cells else None
 
     @cached_property
     def faces(self) -> Faces:
@@ -185,23 +215,6 @@ class OptimalSet:
         members = self.faces.every(_MOST_CELL_FLAGS // len(self.frontier))
         return None if members is None else Cells(self.faces, members, self.within)
 
-    def _climb(self, conditions: Inequalities, asked: Polyhedron) -> Iterator[Refit | None]:
-        if self.within is not None:
-            yield from self.refits.climb(conditions)
-        else:
-            for vertex in self.frontier.climb(asked):
-                yield self._close_to(vertex, conditions) if vertex else None
-
-    def _walk_on(self) -> bool:
-        """Give the walk a turn, unless it is hopeless. True if that completes the frontier."""
-        frontier = self.frontier
-        if frontier.is_complete or frontier.in_sight > _HOPELESS:
-            return False
-        # A node's cost grows with the square of the rows, and a vertex's only with the rows.
-        turn = _NODES_A_TURN * len(frontier.polyhedron) // 8
-        self._walk(len(frontier) + turn)
-        return frontier.is_complete
-
     def refit(self, found: Refit | Vector) -> Refit:
         """A point with its scaling, which a fresh fit has confirmed."""
         if isinstance(found, Refit):
@@ -212,28 +225,8 @@ class OptimalSet:
         assert fit.point.fractions() == found.fractions(), "the scaling gives its point"
         return fit
 
-    def _at_vertex(self, conditions: Inequalities, signs: Ints) -> Refit | None:
-        meeting = np.flatnonzero((signs >= conditions.strict[:, None]).all(axis=0))
-        if self.within is not None or not len(meeting):
-            return None
-        best = meeting[conditions.room(self.frontier.points[meeting]).argmax()]
-        return self._close_to(self.frontier.vertex(int(best)), conditions)
 
-    def _close_to(self, vertex: Vector, conditions: Inequalities) -> Refit | None:
-        """The vertex, or a point of the set near enough to it to meet the conditions."""
-        scaling = mildest_scaling(self._tools.polyhedron, vertex, limit=True)
-        assert scaling is not None, "the walk stays on the frontier"
-        zeros, has_room = vertex.signs() == 0, (conditions.signs(vertex) > 0).all()
-        for power in (0, 2, 6, 18, 54) if has_room else (0,):
-            shrunk = min(scaling) / 10**power
-            squares = (shrunk if zero else s for s, zero in zip(scaling, zeros, strict=True))
-            fit = self.refits.rounded(tuple(squares), conditions)
-            if conditions.hold(fit.point):
-                return fit
-        return None
-
-
-def point_of(outcome: Refit | Vector | Bools) -> Vector | None:
+def point_of(outcome: Outcome) -> Vector | None:
     if isinstance(outcome, Refit):
         return outcome.point
     return outcome if isinstance(outcome, Vector) else None

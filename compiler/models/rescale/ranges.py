@@ -1,5 +1,7 @@
-"""Whether rescaling matters, and the range of each weight: from the vertices, or by bisection."""
+"""Whether rescaling matters, and the range of each weight: from the vertices, or by search."""
 
+import math
+from collections.abc import Generator
 from fractions import Fraction
 
 import numpy as np
@@ -11,7 +13,9 @@ from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_
 from prefdsl.ir.arrays import Floats, Objects
 
 PRECISION = 1e-4
-"""Of a range found by search, relative to the largest size that the weight is seen to take."""
+"""Of a range under `within`, relative to the largest size that the weight is seen to take."""
+_Push = Generator[Fraction, Vector | None, float]
+"""It yields bounds on side·w_j, is sent a point beyond each or None, and returns the end."""
 
 
 def is_unique(optimal: OptimalSet) -> bool:
@@ -20,11 +24,12 @@ def is_unique(optimal: OptimalSet) -> bool:
     if optimal.within is None and frontier.is_complete:
         weights = point.fractions()
         return all(frontier.vertex(index).fractions() == weights for index in range(len(frontier)))
-    return all(
-        point_of(optimal.find(_beyond(len(point.numerators), j, -side, -abs(weight)))) is None
+    smaller = [
+        _beyond(len(point.numerators), j, -side, -abs(weight))
         for j, (side, weight) in enumerate(zip(point.signs(), point.fractions(), strict=True))
         if side
-    )
+    ]
+    return not any(point_of(found) for _, found in optimal.find_each(smaller, limits=True))
 
 
 def from_frontier(optimal: OptimalSet) -> tuple[Floats, Floats]:
@@ -46,11 +51,7 @@ def least_ratio(optimal: OptimalSet, sides: Objects) -> Fraction:
     (top, bottom), least = sides, None
     asked = Inequalities(sides, integers([0, 0]), np.array([False, True]))
     while least != 0 and (point := point_of(optimal.find(asked))):
-        polyhedron = optimal.system.polyhedron
-        rows, signs = polyhedron.homogeneous, np.append(point.signs(), 1)
-        tight, zeros = rows[polyhedron.slacks(point)[0] == 0], np.diag(1 * (signs == 0))[signs == 0]
-        face = np.vstack([rows, -tight, zeros, -zeros])
-        least = least_ratio_in_cone(face, signs, with_zero_column(sides))
+        least = _least_on_face(optimal, point, with_zero_column(sides))
         below = least.numerator * bottom - least.denominator * top
         asked = Inequalities(np.vstack([top, below]), asked.bounds, asked.strict)
     assert least is not None, "the ratio has a value"
@@ -58,27 +59,58 @@ def least_ratio(optimal: OptimalSet, sides: Objects) -> Fraction:
 
 
 def by_search(optimal: OptimalSet) -> tuple[Floats, Floats]:
-    """Push each end outward until the search proves that it goes no further."""
-    seen = [optimal.refits.unscaled.point.floats()]
-    width, units = len(seen[0]), optimal.system.polyhedron.balanced[2]
-    least_size = units * np.abs(seen[0] / units).max() * PRECISION
-    for done, (j, side) in enumerate((j, side) for j in range(width) for side in (1, -1)):
-        optimal.settings.step("weight ranges", done, 2 * width)
-        step, ceiling = 0.0, np.inf
-        while True:
-            best = max(side * point[j] for point in seen)
-            tolerance = PRECISION * max(least_size[j], *(abs(point[j]) for point in seen))
-            if ceiling <= best + tolerance:
-                break
-            step = min(step, (ceiling - best) / 2)
-            target = best + max(step, tolerance)
-            found = point_of(optimal.find(_beyond(width, j, side, Fraction(target))))
-            if found is None:
-                step, ceiling = 0.0, target
-            else:
-                seen.append(found.floats())
-                step = 4 * max(step, tolerance)
-    return np.min(seen, axis=0), np.max(seen, axis=0)
+    """Push all the ends outward together, until the search proves that each goes no further."""
+    start = optimal.refits.unscaled.point
+    width, push = len(start.numerators), _bisected if optimal.within else _face_by_face
+    ends = [(j, side) for side in (-1, 1) for j in range(width)]
+    pushes = [push(optimal, j, side) for j, side in ends]
+    bounds, reached = dict(enumerate(map(next, pushes))), np.zeros(len(ends))
+    while left := list(bounds):
+        optimal.settings.step("weight ranges", len(ends) - len(left), len(ends))
+        asked = [_beyond(width, *ends[end], bounds[end]) for end in left]
+        outcomes = dict(optimal.find_each(asked, limits=True))
+        for at, end in enumerate(left):
+            try:
+                bounds[end] = pushes[end].send(point_of(outcomes[at]))
+            except StopIteration as stop:
+                reached[end] = ends[end][1] * stop.value
+                del bounds[end]
+    return reached[:width] + 0.0, reached[width:]
+
+
+def _face_by_face(optimal: OptimalSet, j: int, side: int) -> _Push:
+    """Exact: from each point that is found, go as far as its face does."""
+    point: Vector | None = optimal.refits.unscaled.point
+    while point:
+        weight, t = integers(np.eye(len(point.numerators) + 1, dtype=np.int64)[[j, -1]])
+        if (best := side * point.fractions()[j]) > 0:
+            best = 1 / _least_on_face(optimal, point, np.array([t, side * weight]))
+        elif best < 0:
+            best = -_least_on_face(optimal, point, np.array([-side * weight, t]))
+        point = yield best
+    return float(best)
+
+
+def _bisected(optimal: OptimalSet, j: int, side: int) -> _Push:
+    """Steps grow while points are found. The first is tiny, as an end is often met at once."""
+    start, units = optimal.refits.unscaled.point.floats(), optimal.system.polyhedron.balanced[2]
+    size = max(units[j] * np.abs(start / units).max() * PRECISION, abs(start[j]))
+    best, step, ceiling = side * start[j], 0.0, math.inf
+    while ceiling > best + (tolerance := PRECISION * max(size, abs(best))):
+        step = max(min(step, (ceiling - best) / 2), tolerance)
+        if point := (yield Fraction(best + step)):
+            best, step = side * point.floats()[j], 4 * step
+        else:
+            step, ceiling = 0.0, best + step
+    return float(best)
+
+
+def _least_on_face(optimal: OptimalSet, point: Vector, sides: Objects) -> Fraction:
+    """The least ratio of two rows over (w, t), on the face that has the point inside it."""
+    polyhedron = optimal.system.polyhedron
+    rows, signs = polyhedron.homogeneous, np.append(point.signs(), 1)
+    tight, used = rows[polyhedron.slacks(point)[0] == 0], signs != 0
+    return least_ratio_in_cone(np.vstack([rows, -tight])[:, used], signs[used], sides[:, used])
 
 
 def _beyond(width: int, j: int, side: int, bound: Fraction) -> Inequalities:

@@ -1,11 +1,10 @@
 """Heuristic search over rescalings, each fitted by least-norm programming and confirmed exactly.
 
-A fixed pool of rescalings gives most witnesses, coordinate ascent finds more under `within`, and a
-greedy pass makes a witness's multipliers fewer and rounder. `squares` are squared multipliers.
+A fixed pool of rescalings gives most witnesses, and a greedy pass makes a witness's multipliers
+fewer and rounder. `squares` are squared multipliers.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -22,7 +21,6 @@ from prefdsl.ir.arrays import Floats
 
 _ALONE = (1.5, 2, 3, 5, 10, 100)
 _TOGETHER = (1.5, 2, 3, 5, 10, 100, 10_000)
-_CLIMBS = 4
 _CLEAR = 0.01
 """A difference that a reader can see, as a share of its terms."""
 
@@ -59,10 +57,6 @@ class Refits:
             self._fits[squares] = Refit(nearest.point, squares)
         return self._fits[squares]
 
-    def rounded(self, squares: tuple[Fraction, ...], conditions: Inequalities) -> Refit:
-        """Multipliers of few digits are quicker to fit, and do if they meet the conditions."""
-        return self._typed(_logs(squares), conditions) or self.exact(squares)
-
     @cached_property
     def pool(self) -> tuple[Floats, Floats]:
         """Logarithms of multipliers, mildest first, and the rough point of each."""
@@ -89,21 +83,6 @@ class Refits:
         room = conditions.room(points)
         clear = np.flatnonzero(room >= max(min(_CLEAR, room.max() / 2), -1e-12))
         return self._typed(logs[clear[0]], conditions) if len(clear) else None
-
-    def climb(self, conditions: Inequalities) -> Iterator[Refit | None]:
-        """Under `within`, move one multiplier at a time to a bound. A step gives None, or a fit."""
-        assert self._within is not None
-        axes, widest = np.eye(self._width, dtype=bool), math.log(self._within)
-        starts, points = self.pool
-        for logs in starts[np.argsort(-conditions.room(points))[:_CLIMBS]]:
-            logs, best = logs - logs.min(), -np.inf
-            while True:
-                trials = np.vstack([np.where(axes, bound, logs) for bound in (0, widest)])
-                rooms = conditions.room(self._rough(trials))
-                if rooms.max() <= best + 1e-9:
-                    break
-                logs, best = trials[rooms.argmax()], rooms.max()
-                yield self._typed(logs, conditions) if best > 0 else None
 
     def milder(self, fit: Refit, conditions: Inequalities) -> Refit:
         """A fit that also meets the conditions, with fewer, smaller and rounder multipliers."""

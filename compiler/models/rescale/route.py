@@ -1,89 +1,99 @@
 """The quick route for `rescale`: the orders at the frontier's vertices, then searches in rounds.
 
 A vertex is a limit of admitted functions, so it is a witness of a strict order but not of a tie.
-Once the frontier is complete, what no vertex does no admitted function does. Until then each
-proof adds a row to an outer approximation of the set, which one linear program then tests.
+Once the frontier is complete, what no vertex does no admitted function does. Until then, batches
+of questions are searched together, and each function that is found serves them all.
 """
 
 from collections import Counter
-from functools import cached_property
 
 import numpy as np
 
 from prefdsl.compiler.models.finding.knowledge import Knowledge
-from prefdsl.compiler.models.finding.outcomes import Found, Refuted
-from prefdsl.compiler.models.finding.route import FindRoute, Questions
+from prefdsl.compiler.models.finding.outcomes import Found
+from prefdsl.compiler.models.finding.pool import shown_by
+from prefdsl.compiler.models.finding.route import Questions, Route
 from prefdsl.compiler.models.linear.ranks import Scorer
-from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, TooHardError
-from prefdsl.compiler.numerics.exact.region import Region
-from prefdsl.compiler.statements.rows import Rows, above
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
+from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, point_of
+from prefdsl.compiler.models.rescale.search import Limit
+from prefdsl.compiler.numerics.exact.numbers import Vector
+from prefdsl.compiler.statements.rows import above
 from prefdsl.ir.arrays import Bools, Ints
 
 _QUESTIONS_AT_FIRST = 100
-_PAIRS_A_PROBE = 48
-_NODES_A_FAILURE = 0.25
+_QUESTIONS_AT_ONCE = 48
+_CONDITIONS_AT_ONCE = 4_000
 
 
-class FrontierRoute(FindRoute):
+class SearchRoute(Route):
     rounds = len(EFFORTS)
-    lookahead = _PAIRS_A_PROBE
+    lookahead = _QUESTIONS_AT_ONCE
 
     def __init__(self, known: Knowledge, optimal: OptimalSet, scorer: Scorer) -> None:
         super().__init__(known)
-        self._optimal, self._scorer, self._nodes = optimal, scorer, 0.0
-        self._orders, self._is_read = _Orders(known.count), False
-        self._seen: Counter[int] = Counter()
-        """The vertices that are in the orders, for each start of the walk."""
-        self._probed: set[tuple[int, int]] = set()
-        """The pairs that have been tested against the outer approximation."""
+        self._optimal, self._scorer = optimal, scorer
+        self._nodes, self._size = 0.0, _QUESTIONS_AT_ONCE
         known.add_ranks(scorer.ranks(optimal.refits.unscaled.point))
-        self._read_frontier(min(known.count * (known.count - 1) // 2, _QUESTIONS_AT_FIRST))
 
     @property
     def batch_size(self) -> int:
-        return _PAIRS_A_PROBE
+        return self._size
 
     def begin(self, questions: Questions, round_: int) -> None:
-        self._nodes = EFFORTS[round_]
-        if round_ and not self._is_read:
-            self._read_frontier(int(min(len(questions), _QUESTIONS_AT_FIRST * self._nodes)))
+        """The hard questions of later rounds go a few at a time, as one proof may save another."""
+        rows = len(self.known.conditions(questions.upper[0], questions.lower[0], strict=False))
+        most = min(_QUESTIONS_AT_ONCE, _CONDITIONS_AT_ONCE // (rows + 1))
+        self._nodes, self._size = EFFORTS[round_], max(most // 4**round_, 1)
+
+    def attempt(self, batch: Questions) -> tuple[Bools, Bools]:
+        known, (upper, lower) = self.known, (batch.upper, batch.lower)
+        # Ruling out a tie as well often takes the same one search, and saves another.
+        strict = batch.strict & (known.has_thresholds | known.pool.show(upper, lower, strict=False))
+        asked = [
+            Inequalities.on_values(known.conditions(high, low, strict=own), self._scorer.exact)
+            for high, low, own in zip(upper.tolist(), lower.tolist(), strict.tolist(), strict=True)
+        ]
+        is_open, again = np.ones(len(batch), dtype=bool), np.zeros(len(batch), dtype=bool)
+        for at, outcome in self._optimal.find_each(asked, self._nodes, is_open, limits=True):
+            if point := point_of(outcome):
+                self._take_in(point)
+                is_open &= ~shown_by(known.pool.groups[-1:], upper, lower, strict=batch.strict)
+                again[at] = is_open[at] and strict[at] != batch.strict
+                is_open[at] &= again[at]
+            else:
+                known.closure.add(lower[at, None], upper[at, None], strict=not strict[at])
+        return ~is_open, again
+
+    def _take_in(self, point: Vector) -> None:
+        """A limit's ties may part, so its scores are rough. Thresholds are never asked to tie."""
+        ranks = self._scorer.ranks(point)
+        if isinstance(point, Limit) and not self.known.has_thresholds:
+            self.known.add_scores(-ranks[:, None].astype(np.float64), 0.5)
+        else:
+            self.known.add_ranks(ranks)
+
+
+class FrontierRoute(SearchRoute):
+    """For questions with no thresholds."""
+
+    def __init__(self, known: Knowledge, optimal: OptimalSet, scorer: Scorer) -> None:
+        super().__init__(known, optimal, scorer)
+        self._orders, self._is_read = _Orders(known.count), False
+        self._seen: Counter[int] = Counter()
+        """The vertices that are in the orders, for each start of the walk."""
+        self._read_frontier(min(known.count * (known.count - 1) // 2, _QUESTIONS_AT_FIRST))
+
+    def begin(self, questions: Questions, round_: int) -> None:
+        super().begin(questions, round_)
         if self._is_read and not questions.strict and not self.known.is_top(questions.lower):
             self._settle_ties(questions)
 
     def attempt(self, batch: Questions) -> tuple[Bools, Bools]:
-        nothing = np.zeros(len(batch), dtype=bool)
-        if not self.known.is_top(batch.lower) and self._probe(batch):
-            return nothing, ~nothing
-        try:
+        if self._is_read or not self._optimal.frontier.is_complete:
             return super().attempt(batch)
-        except TooHardError:
-            # Where no pair is easy, trying them all in vain would cost more than proofs.
-            self._nodes += _NODES_A_FAILURE
-            return nothing, np.arange(len(batch)) > 0
-
-    def find(self, conditions: Rows) -> Found | Refuted:
-        outcome = self._optimal.find_on(self._scorer, conditions, self._nodes)
-        if isinstance(outcome, Refuted) and len(conditions) == 1:
-            opposite = self._outer.polyhedron.alike(-conditions.over(self._scorer.exact))
-            self._outer = self._outer.within(opposite)
-            if not self._optimal.is_tabulated:  # Else a probe costs as much as a proof.
-                self._probed = set()
-        return outcome
-
-    @cached_property
-    def _outer(self) -> Region:
-        return Region(self._optimal.system.polyhedron)
-
-    def _probe(self, batch: Questions) -> bool:
-        """Test the batch against the outer approximation, unless its first pair has been."""
-        pairs = list(zip(batch.upper.tolist(), batch.lower.tolist(), strict=True))
-        if pairs[0] in self._probed:
-            return False
-        leads = self._scorer.exact[batch.upper] - self._scorer.exact[batch.lower]
-        refuted = self._outer.probe(self._outer.polyhedron.alike(leads)).refuted
-        self.known.closure.add(batch.lower[refuted], batch.upper[refuted], strict=True)
-        self._probed = set(pairs)
-        return True
+        self._read_frontier(0)
+        return np.zeros(len(batch), dtype=bool), np.ones(len(batch), dtype=bool)
 
     def _read_frontier(self, questions: int) -> None:
         optimal, orders, known = self._optimal, self._orders, self.known

@@ -18,12 +18,9 @@ _BITS = 50
 
 
 def mildest_scaling(
-    polyhedron: Polyhedron, point: Vector, within: Fraction | None = None, *, limit: bool = False
+    polyhedron: Polyhedron, point: Vector, within: Fraction | None = None
 ) -> list[Fraction] | None:
-    """The squared multiplier of each column: at most 1, and 1 where the point is 0.
-
-    With `limit`, the point may also be approached as the columns where it is 0 shrink.
-    """
+    """The squared multiplier of each column: at most 1, and 1 where the point is 0."""
     tight = np.flatnonzero(polyhedron.slacks(point)[0] == 0)
     columns, signs = polyhedron.rows[tight].T, point.signs()
     used = signs != 0
@@ -34,12 +31,11 @@ def mildest_scaling(
     # The variables are the multipliers of the rows, and the k in |u_j| ≤ |θ_j| ≤ (1 + k)·|u_j|.
     blocks = [np.column_stack([agreeing, sizes * 0]), np.column_stack([-agreeing, sizes])]
     bounds = [*sizes, *-sizes]
-    if not limit:
-        # A direction can hold a weight at 0 against θ; nothing holds a free one.
-        for side in 1, -1:
-            pushing = columns[~used & (polyhedron.signs * side >= 0)] * -side
-            blocks.append(with_zero_column(pushing))
-            bounds += [0] * len(pushing)
+    # A direction can hold a weight at 0 against θ; nothing holds a free one.
+    for side in 1, -1:
+        pushing = columns[~used & (polyhedron.signs * side >= 0)] * -side
+        blocks.append(with_zero_column(pushing))
+        bounds += [0] * len(pushing)
     if within is not None:
         blocks.append(integers([[0] * len(tight) + [-(within.denominator**2)]]))
         bounds.append(within.denominator**2 - within.numerator**2)

@@ -1,147 +1,148 @@
-"""Disjunctive branch and cut, for a rescale-optimal point that meets some conditions.
+"""Disjunctive branching with probing, for rescale-optimal points that meet some conditions.
 
-It is exact, and uses no big-M. A node is a polyhedron: the statements, the conditions, and some
-facts (a row is tight, a weight has a sign). Its point of least size is rescale-optimal, or else
-a disjunction gives facts to branch on. Probing every open fact first keeps those branches few.
+It is exact, and uses no big-M. A node's point of least size lies in a cell of the set, or else a
+disjunction gives variables to branch on. Probing each of them first keeps the branches few.
 
-Weights are written w / t with t ≥ 1, so that a strict row can ask for any positive margin.
+The nodes of many questions are taken together, as a step's cost lies mostly in its NumPy calls.
+Each tree is searched depth first, at a pace that depends on that tree alone. A node that floats
+leave in doubt is redone in integers.
 """
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.disjunctions import Branches, Disjunctions
-from prefdsl.compiler.models.rescale.enclosure import KantorovichCuts
+from prefdsl.compiler.models.rescale.disjunctions import Branching
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
-from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
-from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Infeasible, Polyhedron
-from prefdsl.compiler.numerics.exact.region import Region
-from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+from prefdsl.compiler.models.rescale.relaxation import OFF, ON, OPEN, Nodes, Relaxation
+from prefdsl.compiler.numerics.exact.numbers import Vector
+from prefdsl.ir.arrays import Bools, Floats, Ints
 
-_MARGIN_BITS = 6  # a strict row aims for about 1/64 of its largest term
-
-
-@dataclass(frozen=True, eq=False)
-class _Node:
-    parent: Region
-    statements: Ints
-    """The polyhedron's rows that the parent still holds."""
-    more: Polyhedron
-    known: Bools
-    open_: Bools
+_CELLS_A_STEP = 150_000
+_FIRST_PACE, _NODES_A_PACE = 2, 6
+"""A step takes so many nodes of a tree, and one more for each so many that it has had."""
 
 
-class DisjunctiveSearch:
-    def __init__(self, polyhedron: Polyhedron, unscaled: Vector, within: Fraction | None) -> None:
-        self._cuts = None if within is None else KantorovichCuts(unscaled, within)
-        self._disjunctions = Disjunctions(polyhedron, within)
-        self._height, width = polyhedron.rows.shape
-        units = polyhedron.balanced[2]
-        size = np.exp2(np.frexp(np.abs(unscaled.floats() / units).max())[1])
-        self._units = np.append(units * size, 1)
-        self._signs = np.append(polyhedron.signs, 1)
-
-        rows = polyhedron.homogeneous
-        axes = integers(np.eye(width + 1, dtype=np.int64))
-        self._root = Region(
-            self._weak(rows) + Polyhedron(axes[-1:], integers([1]), self._signs, self._units)
-        )
-        self._facts = self._weak(np.vstack([-rows, axes[:-1], -axes[:-1]]))
-        self._denials = self._rows(np.vstack([-axes[:-1], axes[:-1]]), np.ones(2 * width, bool))
-        listed = set(map(tuple, rows.tolist()))
-        is_tie = [tuple(row) in listed for row in (-rows).tolist()]
-        self._known = np.concatenate([is_tie, polyhedron.signs > 0, polyhedron.signs < 0])
-
-    def steps(self, conditions: Inequalities) -> Iterator[Vector | Bools | None]:
-        """None between nodes, then a point or the conditions that rule every point out."""
-        asked = self._rows(
-            np.column_stack([conditions.rows, -conditions.bounds]), conditions.strict
-        )
-        in_core = np.zeros(len(asked), dtype=bool)
-        if self._cuts:
-            asked += self._weak(self._cuts.first_cut[None])
-        stack = [_Node(self._root, np.arange(self._height), asked, self._known, ~self._known)]
-        while stack:
-            node = stack.pop()
-            if node.parent is not self._root:
-                yield None
-            region = node.parent.within(node.more)
-            # The statements are followed by t ≥ 1, and then by the conditions.
-            asked_rows = len(node.statements) + 1 + np.arange(len(in_core))
-            outcome = region.find()
-            if isinstance(outcome, Infeasible):
-                in_core |= np.isin(asked_rows, outcome.rows)
-                continue
-            point = Vector(outcome.point.numerators[:-1], outcome.point.numerators[-1])
-            if self._cuts and (cut := self._cuts.cut_off(point)) is not None:
-                stack.append(replace(node, parent=region, more=self._weak(cut[None])))
-                continue
-            closed, prices, reasons = self._probe(region, outcome.point, node.open_)
-            in_core |= reasons[asked_rows]
-            open_ = node.open_ & ~closed
-            held = _held(region, outcome, node.statements, open_)
-            branches = self._disjunctions.branches(point, node.known | held, open_ & ~held, prices)
-            if branches is None:
-                yield point.reduced()
-                return
-            if len(branches.facts) or branches.rest is not None:
-                idle = closed[node.statements]
-                region = region.without(np.pad(idle, (0, len(region.polyhedron) - len(idle))))
-                below = replace(node, parent=region, statements=node.statements[~idle], open_=open_)
-                stack.extend(self._children(below, branches, prices))
-        yield in_core
-
-    def _children(self, node: _Node, branches: Branches, prices: Floats) -> Iterator[_Node]:
-        """The dearest fact hides the most to search, so it gets the most others denied."""
-        denied, open_ = self._denials.take(slice(0)), node.open_
-        for fact in branches.facts[np.argsort(prices[branches.facts], kind="stable")].tolist():
-            known, open_ = node.known.copy(), open_.copy()
-            known[fact], open_[fact] = True, False
-            yield replace(node, more=denied + self._facts.take([fact]), known=known, open_=open_)
-            if fact >= self._height:
-                denied += self._denials.take([fact - self._height])
-        if branches.rest is not None:
-            cuts = self._weak(with_zero_column(branches.rest))
-            yield replace(node, more=denied + cuts, open_=open_)
-
-    def _probe(self, region: Region, point: Vector, open_: Bools) -> tuple[Bools, Floats, Bools]:
-        """The facts that cannot hold, a price for branching on each other, and the rows used."""
-        rows, _, units = self._facts.balanced
-        place = point.floats() / units
-        size = np.abs(place).sum()
-        trials = np.flatnonzero(open_ & (rows @ place < -1e-12 * size))
-        probes = region.probe(self._facts.take(trials))
-        closed, prices = np.zeros_like(open_), np.ones(len(open_))
-        closed[trials] = probes.refuted
-        # A fact that only far points meet leaves little to search.
-        prices[trials] = (size / np.fmax(probes.sizes, size)) ** 3
-        return closed, prices, np.asarray(probes.reasons.any(axis=0))
-
-    def _weak(self, rows: Objects) -> Polyhedron:
-        return Polyhedron(rows, integers([0] * len(rows)), self._signs, self._units)
-
-    def _rows(self, rows: Objects, strict: Bools) -> Polyhedron:
-        rows, bounds = rows.copy(), integers([0] * len(rows))
-        powers = [round(math.log2(unit)) for unit in self._units]
-        for index in np.flatnonzero(strict):
-            terms = zip(rows[index], powers, strict=True)
-            largest = max((cell.bit_length() + power for cell, power in terms if cell), default=0)
-            rows[index] <<= max(_MARGIN_BITS - largest, 0)
-            bounds[index] = 1 << max(largest - _MARGIN_BITS, 0)
-        return Polyhedron(rows, bounds, self._signs, self._units)
+class Limit(Vector):
+    """A limit of points of the set, which meets the conditions with room. So those near it do."""
 
 
-def _held(region: Region, at: Feasible, statements: Ints, open_: Bools) -> Bools:
-    """Open rows that the direction must respect, and not branch on.
+Ending = tuple[int, Vector | Bools]
+"""A question, with a point or else the conditions that rule every point out."""
 
-    Where more rows meet than fix the point, branching on them would try their every subset.
-    """
-    held = np.zeros_like(open_)
-    held[statements] = region.polyhedron.slacks(at.point)[0][: len(statements)] == 0
-    held &= open_
-    fixing = statements[at.rows[at.rows < len(statements)]]
-    return held if held.sum() > held[fixing].sum() else np.zeros_like(held)
+
+class Search:
+    def __init__(
+        self, branching: Branching, asked: Sequence[Inequalities], *, limits: bool = False
+    ) -> None:
+        """With `limits`, a Limit will do for a point."""
+        self._limits = limits
+        self._branching, self._programs = branching, Relaxation(branching.cone, asked)
+        self._shared = slice(self._programs.conditions.start)
+        self._stacks: list[list[tuple[Nodes | None, Ints]]] = [
+            [(None, states)] for states in self._programs.starts
+        ]
+        """For each question, the nodes to come: a parent, and the states to move it on to."""
+        self._turns = deque(range(len(asked)))
+        self._counts = list(map(len, asked))
+        self.spent = np.zeros(len(asked), np.int64)
+        """The nodes of each question."""
+        self.is_open = np.ones(len(asked), dtype=bool)
+
+    def keep(self, is_wanted: Bools) -> bool:
+        """Close the other questions. Is any still open?"""
+        self.is_open &= is_wanted
+        return bool(self.is_open.any())
+
+    def step(self) -> Iterator[Ending]:
+        """Take some nodes of the open questions, of which there must be one."""
+        programs, (parents, states) = self._programs, self._next()
+        nodes, is_feasible, is_refuted = programs.solve(parents, states)
+        doubts, left = [nodes.take(~is_feasible & ~is_refuted)], nodes.take(is_feasible)
+        for grows in False, True:
+            if len(left):
+                left = yield from self._expand(left, grows=grows)
+        doubt = Nodes.joined([*doubts, left])
+        for question, own in zip(doubt.questions.tolist(), doubt.states, strict=True):
+            if self.is_open[question] and (point := self._expand_exactly(question, own)):
+                yield self._end(question, point)
+        for question in dict.fromkeys(nodes.questions.tolist()):
+            if self.is_open[question] and not self._stacks[question]:
+                yield self._end(question, programs.in_core[question, : self._counts[question]])
+
+    def _end(self, question: int, outcome: Vector | Bools) -> Ending:
+        self.is_open[question], self._stacks[question] = False, []
+        return question, outcome
+
+    def _next(self) -> tuple[Nodes, Ints]:
+        """The top of each tree's stack, in turn, until the step is full."""
+        most, taken = _CELLS_A_STEP // self._programs.cells + 1, []
+        for _ in range(len(self._turns)):
+            if len(taken) < most and self.is_open[question := self._turns.popleft()]:
+                self._turns.append(question)
+                stack, pace = self._stacks[question], self.spent[question] // _NODES_A_PACE
+                count = min(_FIRST_PACE + pace, most, len(stack))
+                taken += [(question, *entry) for entry in stack[-count:]]
+                del stack[-count:]
+                self.spent[question] += count
+        roots = self._programs.roots
+        parents = [roots(np.array([at])) if parent is None else parent for at, parent, _ in taken]
+        return Nodes.joined(parents), np.array([states for *_, states in taken])
+
+    def _expand(self, nodes: Nodes, *, grows: bool) -> Generator[Ending, None, Nodes]:
+        """Branch, or find a point in a cell. Returns the nodes where neither came off."""
+        branching, programs, shared = self._branching, self._programs, self._shared
+        positive = nodes.positive()[:, shared]
+        trials = branching.trials(positive, grows=grows) & (nodes.states[:, shared] == OPEN)
+        prices = programs.probe(nodes, positive, trials)
+        if grows:
+            prices[positive] = 1
+        splits = branching.splits(positive, nodes.states[:, shared], prices, grows=grows)
+        if len(some := np.flatnonzero(splits.has_cell)):
+            yield from self._look_in_cells(nodes.take(some), splits.cells[some])
+        is_open = self.is_open[nodes.questions]
+        for at in np.flatnonzero(splits.has_flips & is_open).tolist():
+            node = nodes.take(np.array([at]))
+            children = _children(node.states[0], positive[at], splits.flips[at], prices[at])
+            self._stacks[node.questions[0]] += [(node, states) for states in children]
+        return nodes.take(is_open & ~splits.has_flips)
+
+    def _look_in_cells(self, nodes: Nodes, cells: Ints) -> Iterator[Ending]:
+        """First for a point that meets the conditions with room, as it tells more."""
+        programs, states = self._programs, nodes.states.copy()
+        states[:, self._shared] = np.where(cells == OPEN, states[:, self._shared], cells)
+        roomy = np.where(programs.may_have_room[nodes.questions], ON, states)
+        tries = [roomy, states]
+        if self._limits:
+            tries.insert(1, roomy.copy())
+            tries[1][:, self._shared][cells == ON] = nodes.states[:, self._shared][cells == ON]
+        copies = nodes.take(np.tile(np.arange(len(nodes)), len(tries)))
+        inside, is_feasible = programs.feasible(copies, np.vstack(tries))
+        for at in np.flatnonzero(is_feasible).tolist():
+            question = int(inside.questions[at])
+            if self.is_open[question] and (point := programs.rounded(inside.take(np.array([at])))):
+                is_limit = self._limits and at // len(nodes) == 1
+                yield self._end(question, Limit(**vars(point)) if is_limit else point)
+
+    def _expand_exactly(self, question: int, states: Ints) -> Vector | None:
+        if (found := self._programs.exactly(question, states)) is None:
+            return None
+        point, positive = found[0], found[1][self._shared]
+        if (flips := self._branching.exact_flips(positive)) is None:
+            return self._programs.weights(point)
+        children = _children(states, positive, flips, np.zeros(len(flips)))
+        self._stacks[question] += [(None, child) for child in children]
+        return None
+
+
+def _children(states: Ints, positive: Bools, flips: Bools, prices: Floats) -> Ints:
+    """Each denies the flips before it. The dearest hides the most to search, so it comes last."""
+    variables = np.flatnonzero(flips & (states[: len(flips)] == OPEN))
+    variables = variables[np.argsort(prices[variables], kind="stable")]
+    count, children = len(variables), np.tile(states, (len(variables), 1))
+    kept = np.where(positive[variables], ON, OFF)
+    children[:, variables] = kept * (
+        np.tri(count, k=-1, dtype=np.int8) - np.eye(count, dtype=np.int8)
+    )
+    return children

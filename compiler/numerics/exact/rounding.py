@@ -20,12 +20,16 @@ _BITS = 40
 
 def on_tight_planes(planes: NDArray[Any], sizes: Floats, units: Floats) -> Objects:
     """Near a positive multiple of x = sizes / units. The planes are integers, and sizes above 0."""
+    floats, values = planes.astype(np.float64), sizes / units
+    return on_planes(planes[floats @ values < _TIGHT * (np.abs(floats) @ values)], sizes, units)
+
+
+def on_planes(planes: NDArray[Any], sizes: Floats, units: Floats) -> Objects:
+    """The same, where x lies on all the planes."""
     # The largest coordinates become the pivots, as they best bear a correction.
     order = np.argsort(-sizes, kind="stable")
-    planes, values = planes[:, order], (sizes / units)[order]
-    floats = planes.astype(np.float64)
-    is_tight = floats @ values < _TIGHT * (np.abs(floats) @ values)
-    reduced, denominator, rank = matrix(planes[is_tight]).rref()
+    values = (sizes / units)[order]
+    reduced, denominator, rank = matrix(planes[:, order]).rref()
     rows = reduced.tolist()[:rank]
     pivots = [next(at for at, entry in enumerate(row) if entry) for row in rows]
     free = sorted(set(range(len(order))) - set(pivots))

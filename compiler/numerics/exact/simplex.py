@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from prefdsl.compiler.numerics.exact.numbers import rationals
 from prefdsl.compiler.settings import check_time
-from prefdsl.ir.arrays import Ints
+from prefdsl.ir.arrays import Bools, Ints
 
 Numbers = NDArray[Any]
 
@@ -80,6 +80,12 @@ class Tableaus:
         multiples[programs, self.basic[programs, row]] = 1
         return multiples
 
+    def shift(self, amounts: Numbers) -> None:
+        """Raise each variable's lower bound by its amount, and measure it from there."""
+        each = np.arange(len(amounts))[:, None]
+        self.cells[:, :, :1] += self.cells[:, :, 1:] @ amounts[each, self.nonbasic, None]
+        self.cells[:, :-1, 0] -= amounts[each, self.basic]
+
     def _by_label(self, labels: Ints, values: Numbers) -> Numbers:
         size = self.basic.shape[1] + self.nonbasic.shape[1]
         spread = np.zeros((len(labels), size), dtype=values.dtype)
@@ -87,10 +93,10 @@ class Tableaus:
         return spread
 
     @np.errstate(all="ignore")
-    def solve(self, noise: float = NOISE) -> Ints:
+    def solve(self, noise: float = NOISE, fixed: Bools | None = None) -> Ints:
         """Pivot in place. Gives, for each program, FEASIBLE or a row that cannot be mended.
 
-        Floats no larger than `noise` count as 0.
+        Floats no larger than `noise` count as 0. `fixed` flags, by label, variables that must be 0.
         """
         exact = self.cells.dtype == object
         tolerance = 0 if exact else noise
@@ -99,19 +105,26 @@ class Tableaus:
         live, origin = self, np.arange(len(self.cells))
         if not self.basic.size:
             return outcome
-        if len(outcome) == 1 and not exact:
+        if fixed is not None:
+            held, barred = fixed[origin[:, None], self.basic], fixed[origin[:, None], self.nonbasic]
+        elif len(outcome) == 1 and not exact:
             return np.array([self._solve_alone(patience, noise)])
         for step in count():
             if exact:  # A rational pivot can take a second.
                 check_time()
             programs = np.arange(len(origin))
             constants = live.cells[:, :-1, 0]
+            if fixed is not None:
+                constants = np.where(held, -np.abs(constants), constants)
             # Bland's rule cannot cycle. Floats give up instead, and fail their later check.
             by_label = step > patience
             row = _least_label(constants < 0, live.basic) if by_label else constants.argmin(axis=1)
-            pivot_rows = live.cells[programs, row]
-            helps = pivot_rows[:, 1:] > tolerance
-            broken = pivot_rows[:, 0] < -tolerance
+            gains = pivot_rows = live.cells[programs, row]
+            if fixed is not None:  # A fixed variable may have to come down, and never comes back.
+                gains = pivot_rows * -np.sign(pivot_rows[:, :1])
+                gains[:, 1:][barred] = 0
+            helps = gains[:, 1:] > tolerance
+            broken = constants[programs, row] < -tolerance
             going = broken & helps.any(axis=1) & (exact or not by_label)
             if not going.all():
                 done = ~going
@@ -121,13 +134,17 @@ class Tableaus:
                 if not going.any():
                     break
                 live, origin = live.take(going), origin[going]
-                row, pivot_rows, helps = row[going], pivot_rows[going], helps[going]
-            ratios = live.cells[:, -1, 1:] / np.where(helps, pivot_rows[:, 1:], 1)
+                row, pivot_rows, gains, helps = (a[going] for a in (row, pivot_rows, gains, helps))
+                if fixed is not None:
+                    held, barred, programs = held[going], barred[going], programs[: len(row)]
+            ratios = live.cells[:, -1, 1:] / np.where(helps, gains[:, 1:], 1)
             ratios = np.where(helps, ratios, ratios.max() + 1 if exact else np.inf)
             if by_label:
                 column = _least_label(ratios == ratios.min(axis=1, keepdims=True), live.nonbasic)
             else:
                 column = ratios.argmin(axis=1)
+            if fixed is not None:
+                barred[programs, column], held[programs, row] = held[programs, row], False
             live._pivot(row, column, pivot_rows)
         return outcome
 

@@ -7,7 +7,6 @@ import pytest
 import tuned
 
 import prefdsl
-from prefdsl.compiler.models.rescale import optimal_set
 from prefdsl.compiler.models.rescale.pivoting import Pivoting
 
 
@@ -130,22 +129,21 @@ def test_margin_is_exact_across_twelve_orders_of_magnitude():
     assert prefdsl.loads(text).model("m").admits(expected).admitted
 
 
-def test_what_the_time_limit_cuts_off_is_unknown(monkeypatch):
+def test_what_the_time_limit_cuts_off_is_unknown():
     statements, _ = random_pairs(1, 6, 12)
     rows = np.random.default_rng(0).random((12, 6)).round(2).tolist()
     table = [f"a{i} {' '.join(map(str, row))}" for i, row in enumerate(rows)]
     header = "name " + " ".join(f"c{j}" for j in range(6))
     lines = *criteria(6), "alternatives {", header, *table, "}", *statements, "model m = rescale"
     (whole,) = results(*lines, "query dominance")
-    find, calls = optimal_set.OptimalSet.find, iter(range(1000))
+    spec, steps = tuned.loaded("\n".join([*lines, "query dominance"]), frontier_vertices=0), []
 
-    def running_out(self, *arguments):
-        if next(calls) == 15:
-            self.settings.deadline = 0
-        return find(self, *arguments)
+    def running_out(task, *_):
+        steps.append(task)
+        if steps.count("search") == 3:
+            spec.model("m").compiled().settings.deadline = 0
 
-    monkeypatch.setattr(optimal_set.OptimalSet, "find", running_out)
-    run = tuned.loaded("\n".join([*lines, "query dominance"]), frontier_vertices=0).run()
+    run = spec.run(progress=running_out)
     cut = run.to_dict()["results"][0]["relations"]
     settled = [relation for relation in cut if relation[1] != "unknown"]
     assert run.exit_status == 3

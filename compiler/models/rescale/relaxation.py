@@ -1,0 +1,222 @@
+"""The linear programs at the nodes of the search, many at a time, by warm-started dual simplex.
+
+Weights are written w / t with t > 0, so a node is a cone: the statements, one question's
+conditions, and a state for each variable. The variables are those of the tableau: each side of a
+coordinate that its direction allows, and then each row's slack. In a cone, "above 0" can be asked
+as "at least a margin". Floats solve, and a node is dropped only on a proved Farkas certificate.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from prefdsl.compiler.models.rescale.inequalities import Inequalities
+from prefdsl.compiler.numerics.exact.numbers import Vector, integers
+from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
+from prefdsl.compiler.numerics.exact.rounding import on_planes
+from prefdsl.compiler.numerics.exact.signs import flagged_first, nearby_signs
+from prefdsl.compiler.numerics.exact.simplex import FEASIBLE, Tableaus, batches
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
+
+OFF, OPEN, ON, IMPLIED = -1, 0, 1, 2
+"""A variable is 0, is undecided, is made to be above 0, or is proved to be."""
+NOISE = 1e-9
+_MARGIN, _ROOM = 2.0**-10, 2.0**-6
+"""Of a variable that is on, and of a strict condition, beside t ≥ 1."""
+_PROBED_CONDITIONS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Cone:
+    """The rows that all questions share. The coordinates are w, then t, then any others."""
+
+    polyhedron: Polyhedron
+    width: int
+    """Of w."""
+    partners: Ints
+    """For each variable, one that is 0 if it is above 0; or itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    tableaus: Tableaus
+    states: Ints
+    questions: Ints
+
+    def __len__(self) -> int:
+        return len(self.questions)
+
+    def take(self, chosen: Ints | Bools) -> "Nodes":
+        return Nodes(self.tableaus.take(chosen), self.states[chosen], self.questions[chosen])
+
+    @staticmethod
+    def joined(parts: Sequence["Nodes"]) -> "Nodes":
+        arrays = ((*vars(part.tableaus).values(), part.states, part.questions) for part in parts)
+        cells, basic, nonbasic, states, questions = map(np.concatenate, zip(*arrays, strict=True))
+        return Nodes(Tableaus(cells, basic, nonbasic), states, questions)
+
+    def positive(self) -> Bools:
+        """The variables that are above 0 at each node's point."""
+        return np.asarray((self.tableaus.values() > NOISE) | (self.states > OPEN))
+
+
+class Relaxation:
+    def __init__(self, cone: Cone, asked: Sequence[Inequalities]) -> None:
+        shared, count = cone.polyhedron, max(map(len, asked))
+        (self._coordinate, self._side), self._width = shared.halves, cone.width
+        self._shared, self._halves = shared, len(self._side)
+        self.conditions = slice(self._halves + len(shared), None)
+        """The slacks of the conditions, of which some may be blank."""
+        own = np.zeros((len(asked), count, len(shared.signs)), dtype=object)
+        self.starts = np.zeros((len(asked), self.conditions.start + count), np.int8)
+        """The states at each question's root."""
+        self.may_have_room = np.zeros(self.starts.shape, dtype=bool)
+        for question, each in enumerate(asked):
+            own[question, : len(each), : cone.width + 1] = np.column_stack(
+                [each.rows, -each.bounds]
+            )
+            self.starts[question, self.conditions][: len(each)] = each.strict
+        self.starts[:, cone.width == np.pad(self._coordinate, (0, len(shared) + count))] = ON
+        floats = shared.alike(own.reshape(-1, own.shape[2])).balanced[0].reshape(own.shape)
+        self.may_have_room[:, self.conditions] = floats.any(axis=2)
+        self._floats = np.concatenate([np.tile(shared.balanced[0], (len(own), 1, 1)), floats], 1)
+        self._own = own
+        self._partners = np.append(cone.partners, self.conditions.start + np.arange(count))
+        self._margins = np.full(self.starts.shape[1], _MARGIN)
+        (
+            self._margins[self.conditions],
+            self._margins[: self._halves][self._coordinate == cone.width],
+        ) = _ROOM, 1
+        self.in_core = np.zeros((len(asked), count), dtype=bool)
+        """For each question, the conditions that some refutation has used."""
+
+    @property
+    def cells(self) -> int:
+        """Of one tableau."""
+        return self._floats.shape[1] * self._halves
+
+    def roots(self, questions: Ints) -> Nodes:
+        """Unsolved, with every variable open."""
+        # Unequal costs keep degenerate data from tying in the ratio test.
+        cost = 1 + np.sin(np.arange(self._halves)) / 64
+        rows = self._floats[questions][:, :, self._coordinate] * self._side
+        return Nodes(Tableaus.of(rows, 0, cost), self.starts[questions] * 0, questions)
+
+    def solve(self, parents: Nodes, states: Ints) -> tuple[Nodes, Bools, Bools]:
+        """Move the parents' tableaus on to new states. Which are feasible, and which surely not?"""
+        nodes, stuck = self._moved(parents, states)
+        return nodes, stuck == FEASIBLE, self._refuted(nodes, stuck)
+
+    def feasible(self, parents: Nodes, states: Ints) -> tuple[Nodes, Bools]:
+        """As `solve`, where nothing rests on a failure."""
+        nodes, stuck = self._moved(parents, states)
+        return nodes, stuck == FEASIBLE
+
+    def probe(self, nodes: Nodes, positive: Bools, trials: Bools) -> Floats:
+        """Flip each trial variable by itself. If it cannot be flipped, its state says so from now.
+
+        Gives each flip a price: a far point leaves little to search, and costs little.
+        """
+        prices = np.zeros(trials.shape)
+        node, variable = np.nonzero(trials)
+        smaller, sizes = self._without_idle_rows(nodes), nodes.tableaus.cells[:, -1, 0]
+        is_closed = np.zeros(len(node), dtype=bool)
+        for batch in batches(len(node), smaller.tableaus.cells[:1].size):
+            at, parents = (node[batch], variable[batch]), smaller.take(node[batch])
+            states = parents.states.copy()
+            states[np.arange(len(states)), at[1]] = np.where(positive[at], OFF, ON)
+            probes, is_feasible, is_closed[batch] = self.solve(parents, states)
+            shrinking = np.fmin(sizes[at[0]] / probes.tableaus.cells[:, -1, 0], 1)
+            prices[at] = np.where(is_feasible, np.fmax(shrinking, 0) ** 3, 0)
+        at = node[is_closed], variable[is_closed]
+        nodes.states[at] = np.where(positive[at], IMPLIED, OFF)
+        return prices
+
+    def rounded(self, nodes: Nodes) -> Vector | None:
+        """An exact point near the first node's, if that has the signs that its states ask for."""
+        states, rows = nodes.states[0], self._exact(int(nodes.questions[0]))
+        values = nodes.tableaus.values()[0] + self._margins * (states == ON)
+        is_zero = ~(values > NOISE) | np.isinf(values) | (states == OFF)
+        used = np.flatnonzero(~is_zero[: self._halves])
+        coordinate, side = self._coordinate[used], self._side[used]
+        planes = rows[is_zero[self._halves :]][:, coordinate] * side
+        point = np.zeros(rows.shape[1], dtype=object)
+        point[coordinate] = on_planes(planes, values[used], 1 / self._units[coordinate]) * side
+        signs = self._signs(int(nodes.questions[0]), point)
+        is_right = (signs >= (states > OPEN)) & ((signs == 0) | (states != OFF))
+        is_allowed = (point * self._shared.signs >= 0).all()
+        return self.weights(point) if is_right.all() and is_allowed else None
+
+    def exactly(self, question: int, states: Ints) -> tuple[Objects, Bools] | None:
+        """A point of a node, with the variables that are above 0 there; None if there is none."""
+        axes = integers(np.eye(len(self._units), dtype=np.int64)[self._coordinate])
+        rows = np.vstack([axes * self._side[:, None], self._exact(question)])
+        is_kept = (states > OPEN) | (np.arange(len(rows)) >= self._halves)
+        variables = np.append(np.flatnonzero(is_kept), np.flatnonzero(states == OFF))
+        rows = np.vstack([rows[is_kept], -rows[states == OFF]])
+        bounds = integers(1 * (states[variables] > OPEN))
+        outcome = Polyhedron(rows, bounds, self._shared.signs).find()
+        if isinstance(outcome, Feasible):
+            return outcome.point.numerators, self._signs(question, outcome.point.numerators) > 0
+        used = variables[outcome.rows] - self.conditions.start
+        self.in_core[question, used[used >= 0]] = True
+        return None
+
+    def weights(self, point: Objects) -> Vector:
+        return Vector.from_homogeneous(point[: self._width + 1])
+
+    @property
+    def _units(self) -> Floats:
+        return self._shared.balanced[2]
+
+    def _exact(self, question: int) -> Objects:
+        return np.vstack([self._shared.rows, self._own[question]])
+
+    def _signs(self, question: int, point: Objects) -> Ints:
+        """Of each variable."""
+        halves = np.maximum(Vector(point).signs()[self._coordinate] * self._side, 0)
+        return np.append(halves, Vector(self._exact(question) @ point).signs())
+
+    def _moved(self, parents: Nodes, states: Ints) -> tuple[Nodes, Ints]:
+        states = np.where((states == OPEN) & (states[:, self._partners] > OPEN), OFF, states)
+        parents.tableaus.shift(self._margins * ((states == ON) & (parents.states != ON)))
+        stuck = parents.tableaus.solve(NOISE, states == OFF)
+        return Nodes(parents.tableaus, states, parents.questions), stuck
+
+    def _refuted(self, nodes: Nodes, stuck: Ints) -> Bools:
+        """By a sum of variables that is 0 everywhere, yet above 0 in the node."""
+        refuted, failed = np.zeros(len(nodes), dtype=bool), np.flatnonzero(stuck != FEASIBLE)
+        if not len(failed):
+            return refuted
+        tableaus, states, questions = nodes.tableaus, nodes.states[failed], nodes.questions[failed]
+        row, each = tableaus.cells[failed, stuck[failed]], np.arange(len(failed))
+        multiples = np.zeros(states.shape)
+        multiples[each[:, None], tableaus.nonbasic[failed]] = row[:, 1:] * np.sign(row[:, :1])
+        multiples[each, tableaus.basic[failed, stuck[failed]]] = -np.sign(row[:, 0])
+        multiples[(multiples < 0) & (states != OFF)] = 0
+        of_rows, sums, is_sure = nearby_signs(
+            multiples[:, self._halves :], self._floats, questions, self._exact
+        )
+        signs = np.hstack([-sums[:, self._coordinate] * self._side, of_rows])
+        is_sure &= ((signs >= 0) | (states == OFF)).all(axis=1)
+        is_sure &= ((signs > 0) & (states > OPEN)).any(axis=1)
+        node, condition = np.nonzero(signs[:, self.conditions] * is_sure[:, None])
+        self.in_core[questions[node], condition], refuted[failed] = True, is_sure
+        return refuted
+
+    def _without_idle_rows(self, nodes: Nodes) -> Nodes:
+        """Less the rows that are never tight, and the conditions that are furthest from it."""
+        tableaus, each = nodes.tableaus, np.arange(len(nodes))[:, None]
+        is_kept = (nodes.states[each, tableaus.basic] != IMPLIED) | (tableaus.basic < self._halves)
+        slacks = np.where(
+            tableaus.basic >= self.conditions.start, tableaus.cells[:, :-1, 0], np.inf
+        )
+        if self.in_core.shape[1] > _PROBED_CONDITIONS:
+            most = np.partition(slacks, _PROBED_CONDITIONS)[:, _PROBED_CONDITIONS, None]
+            is_kept &= np.isinf(slacks) | (slacks <= most)
+        rows, is_used = flagged_first(is_kept)
+        cells = tableaus.cells[each, np.column_stack([rows, np.full(len(rows), -1)])]
+        cells[:, :-1][~is_used] = 0
+        smaller = Tableaus(cells, tableaus.basic[each, rows], tableaus.nonbasic)
+        return Nodes(smaller, nodes.states, nodes.questions)
