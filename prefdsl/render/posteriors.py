@@ -1,5 +1,7 @@
 """The probabilities and intervals that `bayes` adds, in words and tables."""
 
+import math
+
 from prefdsl.ir.wording import listed
 from prefdsl.render.blocks import Block, Columns, Sentence, Table, number
 from prefdsl.render.chances import chance_text
@@ -61,7 +63,7 @@ def contenders_text(answer: Best) -> str:
 
 
 def consistency_text(answer: PosteriorFit) -> str:
-    lead = 2.2 / answer.consistency  # the log odds of 9 to 1
+    lead = math.log(9) / answer.consistency
     if lead > 1:
         return "The statements are close to random"
     return f"A lead of {number(lead, 2)} in score is stated rightly 9 times in 10"

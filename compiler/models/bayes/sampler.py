@@ -90,7 +90,7 @@ class Sampler:
             return with_prior(x, self._likelihood_at(x, with_value))
 
         short = np.partition(steps, steps.size // 4, axis=None)[steps.size // 4]
-        self.leaps = leaps = int(np.ceil(self.patience * min(_PATH / short, _MOST_LEAPS)))
+        leaps = int(np.ceil(self.patience * min(_PATH / short, _MOST_LEAPS)))
         self.x, (_, _, *self._fit), chance = self._metrics.own.move(
             density, self.x, with_prior(self.x, self._fit), steps, leaps, self._rng, units
         )

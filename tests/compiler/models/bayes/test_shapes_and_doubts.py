@@ -71,9 +71,7 @@ def test_an_unknown_cell_has_its_mean_but_chances_draw_it():
 
 def test_a_free_peak_is_found():
     rng = np.random.default_rng(0)
-    pairs = sorted(
-        sorted(pair, key=lambda x: abs(x - 4)) for pair in rng.integers(0, 11, (60, 2))
-    )
+    pairs = sorted(sorted(pair, key=lambda x: abs(x - 4)) for pair in rng.integers(0, 11, (60, 2)))
     lines = [f"prefer ({a}) >= ({b})" for a, b in pairs if a != b]
     model = prefdsl.loads("\n".join(["criterion x free", *lines, "model m = bayes"])).model()
     assert model.score([[x] for x in range(11)]).argmax() == 4
