@@ -56,15 +56,21 @@ class Settings:
     """A value of `time.monotonic()`. A compiled model outlives a call, so each call resets it."""
     progress: Progress | None = None
     tuning: Tuning = Tuning()
+    steps_left: float = math.inf
+    """A limit on effort that, unlike the clock, stops at the same place on every run.
+
+    Each `check_time` is a step, so a long loop should call it about once a millisecond.
+    """
 
     def __getstate__(self) -> dict[str, object]:
         """The deadline and the listener belong to one call."""
         return vars(self) | {"deadline": math.inf, "progress": None}
 
     def seconds_left(self) -> float:
-        return 0.0 if STOPPED.is_set() else self.deadline - time.monotonic()
+        return 0.0 if STOPPED.is_set() or self.steps_left <= 0 else self.deadline - time.monotonic()
 
     def check_time(self) -> None:
+        self.steps_left -= 1
         if self.seconds_left() <= 0:
             raise time_limit_error()
 
