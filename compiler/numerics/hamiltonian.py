@@ -112,7 +112,7 @@ def singles(values: NDArray[Any]) -> Singles:
 def products(matrices: Singles, x: Singles) -> Singles:
     """Each density's matrix, or the one that all share, times its chains."""
     if len(matrices) == 1:
-        return (matrices[0] @ x.reshape(len(x), -1)).reshape(-1, *x.shape[1:])
+        return np.asarray(matrices[0] @ x.reshape(len(x), -1)).reshape(-1, *x.shape[1:])
     result = np.empty((matrices.shape[1], *x.shape[1:]), dtype=x.dtype)
     np.matmul(matrices, x.swapaxes(0, 1), out=result.swapaxes(0, 1))
     return result

@@ -83,11 +83,10 @@ class Beliefs:
     def draws(self, features: Floats, added: Floats | float) -> Draws:
         """With scores from 0 to 1 under each draw. `added` is in log odds."""
         values = features @ self.parameters[: features.shape[1]] + added
-        scores, thresholds = (
-            (each - self._extents[1]) / self.scale for each in (values, self._cuts)
-        )
-        turns, found = len(self.scale) // self.chains, (scores, self.weights, thresholds)
-        return Draws(*(each.T.reshape(turns, self.chains, len(each)) for each in found))
+        floor, turns = self._extents[1], len(self.scale) // self.chains
+        found = (values - floor) / self.scale, self.weights, (self._cuts - floor) / self.scale
+        scores, weights, cuts = (each.T.reshape(turns, self.chains, len(each)) for each in found)
+        return Draws(scores, weights, cuts)
 
     def _values(self, features: Floats, count: int = 0) -> Iterator[tuple[Floats, Ints]]:
         """In log odds, under so many of the draws or all; a few at a time, to stay in the cache."""

@@ -29,10 +29,10 @@ class Evidence:
     def of(space: Space, generators: Floats) -> "Evidence":
         """Over the link's parameters. Each case's owner is the group of its statements."""
         spec, size = without_rules(space.training.spec), space.basis.size
-        features, cuts = space.features @ generators[:size], np.cumsum(generators[size:], axis=0)
+        values, steps = space.features @ generators[:size], np.cumsum(generators[size:], axis=0)
         # From the mean point, as values from the first category would round by the list's order.
-        centre = features.sum(axis=0) / max(len(features), 1)
-        features, cuts = (singles(on_grid(each - centre)) for each in (features, cuts))
+        centre = values.sum(axis=0) / max(len(values), 1)
+        features, cuts = (singles(on_grid(each - centre)) for each in (values, steps))
         # A row without a threshold has the index -1, which finds the zeros.
         cuts = np.pad(cuts, ((0, 1), (0, 0)))
         spec, point, owner = _with_own_points(spec)
@@ -41,8 +41,8 @@ class Evidence:
         def cases(rows: Conditions, case: Ints) -> Cases:
             """Each row's value is by how much it fails."""
             rows, owners = replace(rows, signs=rows.signs.astype(np.int8)), owner[rows.points[:, 0]]
-            values = replace(rows, points=point[rows.points]).over(features)
-            return _cases(rows.signs[:, :1] * cuts[rows.threshold] - values, case, owners)
+            leads = replace(rows, points=point[rows.points]).over(features)
+            return _cases(rows.signs[:, :1] * cuts[rows.threshold] - leads, case, owners)
 
         ranked = features[point[chains.point]], chains.chain, owner[chains.point], chains.level
         return Evidence(cases(*choices), cases(*ranges), _cases(*ranked))

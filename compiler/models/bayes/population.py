@@ -58,7 +58,7 @@ class Population:
 
     @property
     def correlated(self) -> int:
-        return self.leading.shape[1]
+        return int(self.leading.shape[1])
 
     @cached_property
     def diagonal(self) -> Singles:

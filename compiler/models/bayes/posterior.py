@@ -54,7 +54,7 @@ class Posterior:
         _refuse_if_too_large(self.space.size, self.people, declaration)
         prior = Prior.of(self.space, [is_fixed(shapes[column]) for column in training.columns])
         self._ruled = ruled = RuledWeights.of(spec, self.space, prior)
-        link = prior.link(ruled and (ruled.origin, ruled.axes))
+        link = prior.link((ruled.origin, ruled.axes) if ruled else None)
         self.reader = Reader(self.space, prior.generators, link)
         self._evidence = Evidence.of(self.space, prior.generators)
 

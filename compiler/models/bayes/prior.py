@@ -142,7 +142,7 @@ def _monotone(spline: Spline, shares: Floats, increments: Floats) -> _Part:
     centre, covariance = increments, _SLOPE_SPREAD**2 * _correlations(shares)
     if spline.bend:
         # A hinge that the reference curve barely has must still be within reach.
-        own = np.maximum(on_grid(np.linalg.solve(spline.hinges, increments)), 0)
+        own = np.maximum(on_grid(np.asarray(np.linalg.solve(spline.hinges, increments))), 0)
         centre = (1 - _BENT) * own / own.sum() + _BENT * shares / shares.sum()
         covariance += np.eye(spline.size)
     across = contrasts(spline.size)

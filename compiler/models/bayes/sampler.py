@@ -102,9 +102,8 @@ class Sampler:
         gaps = start - self._for_each(population.mean)
 
         def people_at(move: Singles) -> Singles:
-            return (
-                start + self._for_each(move[:size]) + self._for_each(np.expm1(move[size:])) * gaps
-            )
+            shift, growth = map(self._for_each, (move[:size], np.expm1(move[size:])))
+            return np.asarray(start + shift + growth * gaps)
 
         def with_prior(move: Singles, fit: Sequence[Any]) -> Evaluation:
             (value, gradient), (prior, pull) = (

@@ -119,7 +119,7 @@ class Bounds:
 
     @property
     def are_personal(self) -> bool:
-        return self.inside.shape[1] > 1
+        return bool(self.inside.shape[1] > 1)
 
 
 def _region(rows: Floats, free: Floats, inside: Floats, origin: Floats, axes: Floats) -> Region:
