@@ -22,6 +22,7 @@ MODELS = {
     "uta": True,
     "uta(pieces = 2, objective = error)": True,
     "uta(pieces = 2, degree = 2, objective = gap)": True,
+    "bayes": True,
 }
 """Each with whether it is free of units."""
 IN_UNITS = {"witnesses", "weights", "ranges", "scaling", "marginals", "why_not", "admitted"}
@@ -50,7 +51,8 @@ class Case:
         return [
             f"query {name} {each}"
             for name, query in QUERY_KINDS.items()
-            if name in queries_of(kind)
+            # Each fold of `bayes` samples anew, which takes long and tests nothing further.
+            if name in queries_of(kind) and (name, kind) != ("accuracy", "bayes")
             for each in operands[query.operands]
         ] + ["query fit ranges", "expect a1 > a2", "expect a3 in k1", "expect a1 in top 3"]
 
@@ -99,6 +101,8 @@ def tidy(data, names):
         given, data = data, {renamed(key, names): tidy(item, names) for key, item in data.items()}
         for key in ("line", "file"):
             data.pop(key, None)
+        if "missed_by" in data:
+            data["missed_by"].sort()
         if "wins" in data:
             order = [renamed(each["name"], names) for each in given["alternatives"]]
             rows = zip(order, data["wins"], strict=True)
@@ -188,6 +192,8 @@ def test_other_queries_and_people_decide_nothing(drawn):
     case, answers, _ = drawn
     further = ("query compare (90, 3, -40), (2, 70, 1)", "query dominance", "expect a4 >= a6")
     others = (("p1", (60, 1, 1), (1, 1, -50)),) * bool(case.choices)
+    if MODEL_KINDS[case.model.partition("(")[0]].pooled:
+        others = ()  # it learns from them on purpose
     wider = replace(case, further_queries=further, choices=case.choices + others)
     assert_same(wider.answers(), answers)
 
