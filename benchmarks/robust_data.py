@@ -1,5 +1,7 @@
 """Random alternatives, a simulated person, and the spec that holds them."""
 
+from functools import partial
+
 import numpy as np
 
 
@@ -7,13 +9,17 @@ def alternatives(generator, count, criteria):
     return generator.random((count, criteria)).round(4)
 
 
-def true_values(generator, table, pieces):
-    """Values under a random additive function of that many even linear pieces."""
-    weights = generator.dirichlet(np.ones(table.shape[1]))
-    heights = generator.dirichlet(np.ones(pieces), table.shape[1]).cumsum(axis=1)
+def true_marginals(generator, criteria, pieces):
+    """Those of a random additive function of that many even linear pieces."""
+    weights = generator.dirichlet(np.ones(criteria))
+    heights = generator.dirichlet(np.ones(pieces), criteria).cumsum(axis=1) * weights[:, None]
     knots = np.linspace(0, 1, pieces + 1)
-    columns = zip(table.T, heights, strict=True)
-    return weights @ [np.interp(column, knots, [0, *own]) for column, own in columns]
+    return [partial(np.interp, xp=knots, fp=[0, *own]) for own in heights]
+
+
+def true_values(generator, table, pieces):
+    marginals = true_marginals(generator, table.shape[1], pieces)
+    return sum(marginal(column) for marginal, column in zip(marginals, table.T, strict=True))
 
 
 def spec_text(table, model, *lines):

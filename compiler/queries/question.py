@@ -1,94 +1,76 @@
 """`query question`: the comparison most worth asking next."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-import numpy as np
-
-from prefdsl.compiler.models.base import Model, compile_model
-from prefdsl.compiler.models.function_set import NO, YES, FunctionSet
-from prefdsl.compiler.models.repaired import RepairedSet
-from prefdsl.compiler.queries.open_pairs import open_pairs
-from prefdsl.compiler.queries.unknown_cells import unknown_cells
-from prefdsl.compiler.queries.winners import winners
-from prefdsl.compiler.statements.codes import distinct_rows, order_codes
-from prefdsl.ir.arrays import Ints
+from prefdsl.compiler.families.splines.knots import has_given_shape, takes_shape
+from prefdsl.compiler.models.base import Model
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.queries.asking.adviser import adviser_of, never_beaten
+from prefdsl.compiler.queries.asking.contest import Contest
+from prefdsl.compiler.queries.asking.open_pairs import Goal, open_pairs, sampled
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query, Shape
-from prefdsl.ir.statements import Form, Relation
 from prefdsl.results.order import Question
 
-_PIECES = 3
-"""Stands for the shapes that `predict` may come to choose."""
+if TYPE_CHECKING:
+    from prefdsl.compiler.models.bayes.model import BayesModel
+
+SURE = 0.9
+"""Under `bayes`, the leader's probability at which the questions about the winner end."""
 
 
 def answer(model: Model, query: Query) -> Question:
-    spec = model.spec.written or model.spec
-    names, every = spec.points.names, spec.points.within(model.spec.criteria)
-    # Alternatives are taken by content, and of those with equal values, the first by name.
-    by_name = np.array(sorted(range(len(names)), key=names.__getitem__), dtype=np.int64)
-    ids = _identities(every, model.spec.criteria, by_name)
-    by_name = by_name[~np.isin(by_name, [each.alternative for each in spec.exclusions])]
-    rows = by_name[np.unique(ids[by_name], return_index=True)[1]]
-
-    # A statement that was dropped leaves its pair open, but it has been answered.
-    statements = spec.statements
-    is_answer = (statements.form == Form.COMPARISON) & (statements.relation != Relation.WEAK)
-    is_answer &= ~np.array([bool(each.on) for each in statements.origins], bool)[statements.origin]
-    answered = set(map(frozenset, ids[statements.points[is_answer, :2]].tolist()))
-    answered |= {frozenset(int(ids[names.index(name)]) for name in pair) for pair in query.skipped}
-    points = every.take(rows, tuple(names[row] for row in rows))
-    adviser, is_certain = _adviser(model)
-    question = Question()
-    for left, right, goal in open_pairs(adviser, points):
-        if frozenset(ids[rows[[left, right]]].tolist()) not in answered:
-            question = Question(left=points.names[left], right=points.names[right], goal=goal)
+    contest = Contest.of(model)
+    if not len(contest.points):
+        return Question()
+    if has_posterior(model):
+        return _under_a_posterior(cast("BayesModel", model), contest, query)
+    adviser, is_certain = adviser_of(model)
+    closed, names, question = contest.closed(query.skipped), contest.points.names, Question()
+    for left, right, goal in open_pairs(adviser, contest.points, _guide(model, adviser, contest)):
+        if frozenset((left, right)) not in closed:
+            question = Question(left=names[left], right=names[right], goal=goal)
             break
     if question.goal == "best" or not is_certain:
         return question
-    best = by_name[np.isin(ids[by_name], ids[rows[_never_beaten(adviser, points)]])]
-    return replace(question, best=tuple(names[row] for row in np.sort(best)) or None)
+    best = contest.names(never_beaten(adviser, contest.points).tolist())
+    return replace(question, best=best or None)
 
 
-def _identities(points: Points, criteria: tuple[Criterion, ...], by_name: Ints) -> Ints:
-    """In the order of content. Points are the same if their values are equal, and known."""
-    keys = order_codes(points, criteria)
-    if points.upper is not None:
-        own = np.arange(len(points))
-        own[by_name] = np.arange(len(by_name))
-        tops = order_codes(points.upper, criteria)
-        keys = np.column_stack([keys, tops, own * points.is_unknown.any(axis=1)])
-    return distinct_rows(keys)[1]
+def has_posterior(model: Model) -> bool:
+    return bool(MODEL_KINDS[model.declaration.kind].probabilities)
 
 
-def _adviser(model: Model) -> tuple[FunctionSet, bool]:
-    """The functions that the person may yet turn out to have, and whether it has them all.
+def _guide(model: Model, adviser: FunctionSet, contest: Contest) -> Floats:
+    """The adviser's own samples are quick to start, but poor where every value is a knot."""
+    criteria, declaration = model.spec.criteria, adviser.declaration
+    shapes = zip(criteria, declaration.shapes or [Shape()] * len(criteria), strict=True)
+    is_shapeless = declaration.kind == "robust" and any(
+        takes_shape(criterion) and not has_given_shape(criterion, shape)
+        for criterion, shape in shapes
+    )
+    if not is_shapeless and len(scores := sampled(adviser, contest.points)) > 1:
+        return scores
+    from prefdsl.compiler.queries.asking.cases import Person  # slow to import
 
-    Maximum margin and a fit both guess, so neither may end the questions.
-    """
-    declaration = model.declaration
-    if MODEL_KINDS[declaration.kind].linear:
-        declaration = replace(declaration, kind="cone")
-    elif not isinstance(model, FunctionSet):
-        pieces = _PIECES if declaration.objective == "predict" else 1
-        shapes = tuple(
-            replace(shape, pieces=shape.pieces or pieces)
-            for shape in declaration.shapes or [Shape()] * len(model.spec.criteria)
-        )
-        declaration = replace(declaration, kind="robust", shapes=shapes)
-        declaration = declaration.with_options(conflicts="drop")
-    if declaration.kind != model.declaration.kind:
-        model = compile_model(model.spec, declaration, model.settings)
-    if isinstance(model, RepairedSet) and not model.has_all_parts:
-        return model.best_guess, False
-    return cast(FunctionSet, model), True
+    adviser.any_ranks(contest.points.take(slice(0)))  # Refuses a conflict.
+    with suppress(UncertainError):
+        return Person(model, contest).agreeing()
+    return sampled(adviser, contest.points)
 
 
-def _never_beaten(adviser: FunctionSet, points: Points) -> Ints:
-    if unknown_cells(adviser, points):
-        return np.flatnonzero(winners(adviser, points).necessary)
-    leaders = np.flatnonzero(adviser.any_ranks(points) == 1)
-    rivals = np.arange(len(points))
-    beaten = adviser.find_many(points, rivals, leaders[:, None], strict=True, until=YES)
-    return np.extract((beaten == NO).all(axis=1), leaders)
+def _under_a_posterior(model: "BayesModel", contest: Contest, query: Query) -> Question:
+    from prefdsl.compiler.queries.asking.posterior import Prospects  # slow to import
+
+    prospects, closed = Prospects(model, contest), contest.closed(query.skipped)
+    names, chance = contest.points.names, float(prospects.first.max())
+    question = Question(likeliest=contest.names([int(prospects.first.argmax())]), chance=chance)
+    pair = prospects.about_the_winner(closed) if chance < SURE else None
+    goal: Goal = "best" if pair else "order"
+    if pair := pair or prospects.about_the_order(closed):
+        return replace(question, left=names[pair[0]], right=names[pair[1]], goal=goal)
+    return question

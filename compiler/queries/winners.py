@@ -38,7 +38,7 @@ def winners(model: FunctionSet, points: Points) -> Winners:
     codes = order_codes(points, criteria)
     distinct, place = distinct_rows(codes)
     codes = codes[distinct]
-    front = _pareto_front(codes, criteria)
+    front = pareto_front(codes, criteria)
     is_front = np.isin(np.arange(len(distinct)), front)
     answers = np.full((3, len(distinct)), UNKNOWN, dtype=np.int8)
     rivals, unseen = front[:0], np.append(front, np.flatnonzero(~is_front))
@@ -106,7 +106,7 @@ def _judged(model: FunctionSet, points: Points, is_asked: Bools, is_rival: Bools
     return answers
 
 
-def _pareto_front(codes: Ints, criteria: tuple[Criterion, ...]) -> Ints:
+def pareto_front(codes: Ints, criteria: tuple[Criterion, ...]) -> Ints:
     """Of distinct points. In the order of their summed places, none is above an earlier one."""
     directions = [criteria[index].direction for index in canonical_order(criteria)]
     left = np.argsort(-codes @ directions, kind="stable")

@@ -29,13 +29,23 @@ _COUNTED_PAIRS = 5_000
 _NEIGHBOURS = 30
 
 
-def open_pairs(model: FunctionSet, points: Points) -> Iterator[tuple[int, int, Goal]]:
-    """A pair may come more than once."""
+def sampled(model: FunctionSet, points: Points) -> Floats:
+    """The model's own samples. An unknown cell counts as the mean of its ends."""
+    cells, everyone = unknown_cells(model, points), np.arange(len(points))
+    scores = model.sample(cells.ends if cells else points)
+    # Rounded, or noise would order the points that must tie.
+    return np.round(
+        (scores[:, everyone] + scores[:, cells.worst[everyone] if cells else everyone]) / 2, 10
+    )
+
+
+def open_pairs(
+    model: FunctionSet, points: Points, scores: Floats
+) -> Iterator[tuple[int, int, Goal]]:
+    """`scores` has a row for each sample. A pair may come more than once."""
     cells, everyone = unknown_cells(model, points), np.arange(len(points))
     ends, worst = (cells.ends, cells.worst[everyone]) if cells else (points, everyone)
-    scores, criteria = model.sample(ends), model.spec.criteria
-    # Rounded, or noise would order the points that must tie.
-    scores = np.round((scores[:, everyone] + scores[:, worst]) / 2, 10)
+    criteria = model.spec.criteria
     codes = order_codes(ends, criteria)
 
     def dominated_by(point: int) -> Bools:
@@ -48,7 +58,7 @@ def open_pairs(model: FunctionSet, points: Points) -> Iterator[tuple[int, int, G
         return isinstance(model.find(points, above(upper, lower, strict=True)), Found)
 
     stages: list[tuple[Iterator[list[int]], Goal]] = [
-        (_between_contenders(scores), "best"),
+        (between_contenders(scores, np.ones(len(scores))), "best"),
         (_against_the_leader(scores, dominated_by, can_top), "best"),
         (_settling_most(scores), "order"),
     ]
@@ -64,17 +74,17 @@ def open_pairs(model: FunctionSet, points: Points) -> Iterator[tuple[int, int, G
             yield int(upper[pair]), int(lower[pair]), "order"
 
 
-def _between_contenders(scores: Floats) -> Iterator[list[int]]:
+def between_contenders(scores: Floats, weights: Floats) -> Iterator[list[int]]:
     """An answer rules out the functions that say otherwise; the more firmly, the more it counts.
 
     Counting them alike would favour near twins, whose order says little about the others.
     """
-    wins = np.bincount(scores.argmax(axis=1))
+    wins = np.bincount(scores.argmax(axis=1), weights)
     contenders = _descending(wins)[: min(np.count_nonzero(wins), _CONTENDERS)]
     pairs = contenders[np.transpose(np.triu_indices(len(contenders), 1))]
     spreads = np.maximum(np.ptp(scores, axis=1, keepdims=True), 1e-300)
     leads = (scores[:, pairs[:, 0]] - scores[:, pairs[:, 1]]) / spreads
-    firmness = [np.linalg.norm(np.maximum(side * leads, 0), axis=0) for side in (1, -1)]
+    firmness = [np.sqrt(weights @ np.maximum(side * leads, 0) ** 2) for side in (1, -1)]
     yield from pairs[_descending(np.minimum(*firmness))].tolist()
 
 
@@ -95,12 +105,17 @@ def _against_the_leader(
             is_beaten |= dominated_by(rival)
 
 
-def _settling_most(scores: Floats) -> Iterator[list[int]]:
+def neighbours(scores: Floats, most: int) -> Ints:
+    """Pairs that are close in the order of the mean scores, thinned evenly."""
     order = _descending(scores.mean(axis=0))
     first, gap = np.indices((len(order), _NEIGHBOURS)).reshape(2, -1)
     pairs = np.column_stack([first, first + gap + 1])
     pairs = order[pairs[pairs[:, 1] < len(order)]]
-    pairs = pairs[:: len(pairs) // _COUNTED_PAIRS + 1]
+    return np.asarray(pairs[:: len(pairs) // most + 1])
+
+
+def _settling_most(scores: Floats) -> Iterator[list[int]]:
+    pairs = neighbours(scores, _COUNTED_PAIRS)
     answers = scores[:, pairs[:, 0]] > scores[:, pairs[:, 1]]
     is_split = answers.any(axis=0) & ~answers.all(axis=0)
     pairs, answers = pairs[is_split], answers[:, is_split]

@@ -1,0 +1,71 @@
+"""The functions that a person may yet turn out to have, and what they prove of the winner.
+
+Maximum margin and a fit both guess, so neither may end the questions.
+"""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from prefdsl.compiler.models.base import Model, compile_model
+from prefdsl.compiler.models.function_set import NO, YES, FunctionSet
+from prefdsl.compiler.models.repaired import RepairedSet
+from prefdsl.compiler.queries.unknown_cells import unknown_cells
+from prefdsl.compiler.queries.winners import pareto_front, winners
+from prefdsl.compiler.statements.codes import order_codes
+from prefdsl.ir.arrays import Ints
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.criteria import Points
+from prefdsl.ir.requests import ModelDeclaration, Shape
+
+_PIECES = 3
+"""Stands for the shapes that `predict` may come to choose."""
+
+
+def advising(model: Model) -> ModelDeclaration:
+    """A `cone` or a `robust`."""
+    declaration = model.declaration
+    if MODEL_KINDS[declaration.kind].linear:
+        return replace(declaration, kind="cone")
+    if declaration.kind == "uta":
+        pieces = _PIECES if declaration.objective == "predict" else 1
+        shapes = tuple(
+            replace(shape, pieces=shape.pieces or pieces)
+            for shape in declaration.shapes or [Shape()] * len(model.spec.criteria)
+        )
+        declaration = replace(declaration, shapes=shapes)
+    if isinstance(model, FunctionSet):
+        return declaration
+    return replace(declaration, kind="robust").with_options(conflicts="drop")
+
+
+def adviser_of(model: Model) -> tuple[FunctionSet, bool]:
+    """With whether it has all those functions, which takes every repair of the conflicts."""
+    if (declaration := advising(model)).kind != model.declaration.kind:
+        if "adviser" not in model.memo:
+            model.memo["adviser"] = compile_model(model.spec, declaration, model.settings)
+        model = model.memo["adviser"]
+    if isinstance(model, RepairedSet) and not model.has_all_parts:
+        return model.best_guess, False
+    return cast(FunctionSet, model), True
+
+
+def never_beaten(adviser: FunctionSet, points: Points) -> Ints:
+    if unknown_cells(adviser, points):
+        return np.flatnonzero(winners(adviser, points).necessary)
+    leaders = np.flatnonzero(adviser.any_ranks(points) == 1)
+    rivals = np.arange(len(points))
+    beaten = adviser.find_many(points, rivals, leaders[:, None], strict=True, until=YES)
+    return np.extract((beaten == NO).all(axis=1), leaders)
+
+
+def still_in(adviser: FunctionSet, points: Points) -> Ints:
+    """Those that can be on top. One that is Pareto dominated could only tie, and is left out."""
+    if unknown_cells(adviser, points):
+        found = winners(adviser, points)
+        return np.flatnonzero(found.possible | found.unknown)
+    criteria = adviser.spec.criteria
+    front = np.sort(pareto_front(order_codes(points, criteria), criteria))
+    on_top = adviser.find_many(points.take(front), np.arange(len(front)), len(front), strict=False)
+    return front[on_top != NO]
