@@ -99,7 +99,7 @@ MODEL_KINDS = {
         "prefdsl.compiler.models.bayes.model:BayesModel",
         "a distribution over additive functions, in which any statement may be a slip",
         SHAPE_OPTIONS,
-        ("accuracy", "chances"),
+        ("accuracy", "question", "chances"),
         single_function=True,
         pooled=True,
         probabilities="prefdsl.compiler.queries.probabilities:with_probabilities",
