@@ -94,10 +94,10 @@ def _in_brief(answer: Answer) -> dict[str, Cell] | None:
         case Question():
             return {"ask next": f"{answer.left} or {answer.right}" if answer.left else "nothing"}
         case Ranking() if places := [one for one in answer.ranking if isinstance(one, Place)]:
-            chance = places[0].first
+            first = places[0].first
             return {
                 "first": some([place.name for place in places if place.rank == 1]),
-                **({} if chance is None else {"chance": f"{chance_text(chance):>6}"}),
+                **({} if first is None else {"chance": f"{chance_text(first):>6}"}),
                 "then": some([place.name for place in places if place.rank > 1]),
             }
         case Standing() | Sensitivity():
