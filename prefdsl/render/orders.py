@@ -2,6 +2,7 @@
 
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Cell, Sentence, Table, some
+from prefdsl.render.chances import chance_text
 from prefdsl.render.columns import columns_of
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.render.posteriors import in_percent
@@ -108,8 +109,12 @@ def best_blocks(answer: Best) -> list[Block]:
 
 def question_blocks(answer: Question) -> list[Block]:
     best = [Sentence(f"The best, by the statements: {some(answer.best)}.")] if answer.best else []
+    if answer.likeliest and answer.chance:
+        likely = f"{some(answer.likeliest)}, with a probability of {chance_text(answer.chance)}"
+        best = [Sentence(f"Most likely the best: {likely}.")]
     if answer.left is None:
-        return [*best, Sentence("There is nothing left to ask: no comparison is open.")]
+        why = "would tell much" if answer.likeliest else "is open"
+        return [*best, Sentence(f"There is nothing left to ask: no comparison {why}.")]
     aim = "which is the best" if answer.goal == "best" else "the order"
     return [
         *best,
