@@ -156,9 +156,7 @@ class Directions(Branching):
 
     def _flips(self, moves: Floats, positive: Bools) -> tuple[Bools, Bools]:
         owners = np.zeros(len(moves), np.int64)
-        ways, effects, is_sure = nearby_signs(
-            moves, self._rough.T[None], owners, lambda _: self._effects.T
-        )
+        ways, effects, is_sure = nearby_signs(moves, self._rough.T[None], owners, [self._effects.T])
         flips = np.zeros_like(positive)
         flips[:, self._weights], flips[:, self._slacks] = ways != 0, effects < 0
         lowers_tight = (flips & ~positive)[:, self._slacks].any(axis=1)
@@ -166,9 +164,7 @@ class Directions(Branching):
 
     def _cells(self, multipliers: Floats) -> tuple[Ints, Bools]:
         owners = np.zeros(len(multipliers), np.int64)
-        used, theta, is_sure = nearby_signs(
-            multipliers, self._floats[None], owners, lambda _: self._rows
-        )
+        used, theta, is_sure = nearby_signs(multipliers, self._floats[None], owners, [self._rows])
         cells = np.zeros((len(used), len(self.cone.partners)), np.int8)
         cells[:, self._weights] = np.where(theta[:, self._coordinate] == self._side, ON, OFF)
         cells[:, self._slacks] = np.where(used, OFF, OPEN)

@@ -48,14 +48,14 @@ class Refits:
         assert nearest is not None
         self._near = nearest
         self.unscaled = Refit(nearest.point, (Fraction(1),) * self._width)
-        self._fits = {self.unscaled.squares: self.unscaled}
+        self._nearest = {self.unscaled.squares: nearest}
 
     def exact(self, squares: tuple[Fraction, ...]) -> Refit:
-        if squares not in self._fits:
+        if squares not in self._nearest:
             nearest = self._solver.exact(Vector.of(squares).numerators, self._near)
             assert nearest is not None
-            self._fits[squares] = Refit(nearest.point, squares)
-        return self._fits[squares]
+            self._nearest[squares] = nearest
+        return Refit(self._nearest[squares].point, squares)
 
     @cached_property
     def pool(self) -> tuple[Floats, Floats]:
@@ -86,9 +86,8 @@ class Refits:
 
     def milder(self, fit: Refit, conditions: Inequalities) -> Refit:
         """A fit that also meets the conditions, with fewer, smaller and rounder multipliers."""
-        if fit is self.unscaled:
+        if not (logs := _centred(_logs(fit.squares))).any():
             return fit
-        logs = _centred(_logs(fit.squares))
         room = conditions.room(fit.point.floats()[None])[0]
         if conditions.strict.all() and room < _CLEAR / 10:
             bolder = self._bolder(logs)
@@ -96,12 +95,19 @@ class Refits:
             logs, room = bolder[rooms.argmax()], rooms.max()
         # One multiplier from the pool is as mild as its neighbours there allow.
         is_plain = np.count_nonzero(logs) == 1 and np.abs(logs).max() < math.log(_ALONE[-2]) + 1e-9
-        for _ in range(0 if is_plain else 3):
-            trials = _simpler(logs)
-            fitting = conditions.room(self._rough(trials)) >= min(_CLEAR, room * 0.9) - 1e-12
-            if not fitting.any():
-                break
-            logs = trials[np.where(fitting, _harshness(trials), np.inf).argmin()]
+        near, least = self._nearest[fit.squares], min(_CLEAR, room * 0.9) - 1e-12
+
+        def mildest(trials: Floats) -> Floats:
+            fitting = conditions.room(self._rough(trials, near)) >= least
+            return trials[fitting][_harshness(trials[fitting]).argmin()] if fitting.any() else logs
+
+        if len(changed := np.flatnonzero(logs)) > 1:
+            # Columns go back to their own scale in the order of the harm that each does alone.
+            alone = np.eye(self._width)[changed]
+            rooms = conditions.room(self._rough(logs * (1 - alone), near))
+            logs = mildest(logs * (1 - alone[np.argsort(-rooms, kind="stable")[:-1]].cumsum(0)))
+        if logs.any() and not is_plain:
+            logs = mildest(_shrunk(logs))
         return (
             self._typed(logs, conditions)
             or self._typed(_centred(_logs(fit.squares)), conditions)
@@ -114,12 +120,12 @@ class Refits:
         reach = np.inf if self._within is None else math.log(self._within)
         return np.asarray(np.minimum(trials, trials.min(axis=1, keepdims=True) + reach))
 
-    def _rough(self, logs: Floats) -> Floats:
+    def _rough(self, logs: Floats, near: Nearest | None = None) -> Floats:
         squares = np.exp(2 * np.maximum(logs - logs.max(axis=1, keepdims=True), -300))
         points = []
         for batch in batches(len(logs), self._width**2):
             self._settings.check_time()
-            points.append(self._solver.rough(squares[batch], self._near))
+            points.append(self._solver.rough(squares[batch], near or self._near))
         return np.vstack(points)
 
     def _typed(self, logs: Floats, conditions: Inequalities) -> Refit | None:
@@ -150,13 +156,9 @@ def _harshness(logs: Floats) -> Floats:
     return np.asarray(np.ptp(logs, axis=1) * (1 + np.log(np.maximum(changed, 1))))
 
 
-def _simpler(logs: Floats) -> Floats:
-    """Milder scalings: shrunk, capped, or with columns left as they are."""
-    shares = np.linspace(0.1, 0.9, 9)[:, None]
-    largest, changed = np.abs(logs).max(), np.flatnonzero(logs)
-    alone = np.eye(len(logs))[changed]
-    strongest = np.abs(logs) >= np.abs(logs[changed, None])
-    capped = np.clip(logs, -shares * largest, shares * largest)
-    return np.vstack(
-        [logs * shares, capped, logs * (1 - alone), logs * alone, logs * strongest, logs]
-    )
+def _shrunk(logs: Floats) -> Floats:
+    """Milder scalings: all in proportion, or capped."""
+    shares = np.array([0.03, 0.06, *np.linspace(0.1, 0.9, 9)])[:, None]
+    caps = shares * np.abs(logs).max()
+    is_even = np.ptp(np.abs(logs[logs != 0])) < 1e-9
+    return logs * shares if is_even else np.vstack([logs * shares, np.clip(logs, -caps, caps)])

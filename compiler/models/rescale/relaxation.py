@@ -81,7 +81,7 @@ class Relaxation:
         floats = shared.alike(own.reshape(-1, own.shape[2])).balanced[0].reshape(own.shape)
         self.may_have_room[:, self.conditions] = floats.any(axis=2)
         self._floats = np.concatenate([np.tile(shared.balanced[0], (len(own), 1, 1)), floats], 1)
-        self._own = own
+        self._exact = [np.vstack([shared.rows, rows]) for rows in own]
         self._partners = np.append(cone.partners, self.conditions.start + np.arange(count))
         self._margins = np.full(self.starts.shape[1], _MARGIN)
         (
@@ -135,7 +135,7 @@ class Relaxation:
 
     def rounded(self, nodes: Nodes) -> Vector | None:
         """An exact point near the first node's, if that has the signs that its states ask for."""
-        states, rows = nodes.states[0], self._exact(int(nodes.questions[0]))
+        states, rows = nodes.states[0], self._exact[nodes.questions[0]]
         values = nodes.tableaus.values()[0] + self._margins * (states == ON)
         is_zero = ~(values > NOISE) | np.isinf(values) | (states == OFF)
         used = np.flatnonzero(~is_zero[: self._halves])
@@ -151,7 +151,7 @@ class Relaxation:
     def exactly(self, question: int, states: Ints) -> tuple[Objects, Bools] | None:
         """A point of a node, with the variables that are above 0 there; None if there is none."""
         axes = integers(np.eye(len(self._units), dtype=np.int64)[self._coordinate])
-        rows = np.vstack([axes * self._side[:, None], self._exact(question)])
+        rows = np.vstack([axes * self._side[:, None], self._exact[question]])
         is_kept = (states > OPEN) | (np.arange(len(rows)) >= self._halves)
         variables = np.append(np.flatnonzero(is_kept), np.flatnonzero(states == OFF))
         rows = np.vstack([rows[is_kept], -rows[states == OFF]])
@@ -170,13 +170,10 @@ class Relaxation:
     def _units(self) -> Floats:
         return self._shared.balanced[2]
 
-    def _exact(self, question: int) -> Objects:
-        return np.vstack([self._shared.rows, self._own[question]])
-
     def _signs(self, question: int, point: Objects) -> Ints:
         """Of each variable."""
         halves = np.maximum(Vector(point).signs()[self._coordinate] * self._side, 0)
-        return np.append(halves, Vector(self._exact(question) @ point).signs())
+        return np.append(halves, Vector(self._exact[question] @ point).signs())
 
     def _moved(self, parents: Nodes, states: Ints) -> tuple[Nodes, Ints]:
         states = np.where((states == OPEN) & (states[:, self._partners] > OPEN), OFF, states)

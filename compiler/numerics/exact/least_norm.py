@@ -28,6 +28,7 @@ class Nearest:
 class LeastNorm:
     def __init__(self, polyhedron: Polyhedron) -> None:
         sign_rows = np.diag(polyhedron.signs)[polyhedron.signs != 0]
+        self._height = len(polyhedron)
         self._whole = polyhedron + polyhedron.alike(integers(sign_rows))
 
     def exact(self, squares: Objects, near: Nearest | None = None) -> Nearest | None:
@@ -65,17 +66,28 @@ class LeastNorm:
         size = np.ones(width) if near is None else near.point.floats() / units
         squares *= (size**2 / squares).sum(axis=1, keepdims=True)
         metric = np.column_stack([squares, np.ones(count)])
-        table = np.vstack([np.column_stack([rows, bounds]), np.zeros(width + 1)])  # _EMPTY's row
-        slots = np.full((count, width + 1), _EMPTY)
+        height, signs = self._height, self._whole.signs
+        signed = np.flatnonzero(signs)
+        # A sign that holds only takes its coordinate out, so the other rows alone need slots.
+        table = np.vstack([np.column_stack([rows, bounds])[:height], np.zeros(width + 1)])
+        size = max(min(height, width + 1), 1)
+        slots = np.full((count, size + len(signed)), _EMPTY)
         if near is not None:
-            slots[:, : len(near.support)] = near.support
+            own, zeros = near.support[near.support < height], near.support[near.support >= height]
+            slots[:, : len(own)], slots[:, size + zeros - height] = own, zeros
         held, points = np.zeros(slots.shape), np.zeros((count, width))
-        live, diagonal = np.arange(count), np.arange(width + 1)
+        live, diagonal = np.arange(count), np.arange(size)
         for _ in range(10 * width + 20):
-            chosen, empty = table[slots[live]], slots[live] == _EMPTY
-            gram = (chosen * metric[live, None]) @ chosen.transpose(0, 2, 1)
-            gram[:, diagonal, diagonal] += empty + 1e-14 * gram[:, diagonal, diagonal] + 1e-300
-            target = np.linalg.solve(gram, chosen[:, :, -1:])[:, :, 0]
+            chosen, empty, scales = table[slots[live, :size]], slots[live] == _EMPTY, metric[live]
+            scales[:, signed] *= empty[:, size:]
+            gram = (chosen * scales[:, None]) @ chosen.mT
+            gram[:, diagonal, diagonal] *= 1 + 1e-14
+            gram[:, diagonal, diagonal] += empty[:, :size] + 1e-300
+            target = np.linalg.solve(gram, chosen[:, :, -1:]).mT
+            sums = (target @ chosen)[:, 0]
+            target = np.hstack([target[:, 0], -sums[:, signed] * signs[signed] * ~empty[:, size:]])
+            sums *= scales
+            points[live] = found = sums[:, :-1] / (1 - sums[:, -1:])
 
             before = held[live]
             room = np.where((target <= 0) & ~empty, before / (before - target + 1e-300), np.inf)
@@ -84,12 +96,12 @@ class LeastNorm:
             blocked = np.isfinite(room).any(axis=1)
             slots[live[blocked], room[blocked].argmin(axis=1)] = _EMPTY
 
-            sums = (target[:, None] @ chosen)[:, 0] * metric[live]
-            points[live] = sums[:, :-1] / (1 - sums[:, -1:])
-            slacks = points[live] @ rows.T - bounds
-            scale = np.abs(points[live]).max(axis=1)
-            grows = ~blocked & empty.any(axis=1) & (slacks.min(axis=1) < -1e-9 * scale)
-            slots[live[grows], empty[grows].argmax(axis=1)] = slacks[grows].argmin(axis=1)
+            slacks = found @ rows.T - bounds
+            worst = slacks.argmin(axis=1)
+            place = np.where(worst < height, empty.argmax(axis=1), size + worst - height)
+            grows = ~blocked & (slacks.min(axis=1) < -1e-9 * np.abs(found).max(axis=1))
+            grows &= ((worst >= height) | (place < size)) & empty[np.arange(len(live)), place]
+            slots[live[grows], place[grows]] = worst[grows]
             live = live[blocked | grows]
             if not len(live):
                 break

@@ -6,17 +6,16 @@ Every other sign that is clear of that distance is a sign of the exact solution.
 are dependent, as on degenerate data, their null space is found in integers.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
+from flint import fmpz_mat
 
 from prefdsl.compiler.numerics.exact.numbers import (
     UNDERFLOW,
-    entries,
     inverses_with_errors,
     matrix,
     rounding,
-    signs_of,
 )
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
@@ -29,11 +28,11 @@ _RIDGE = 1e-12
 
 @np.errstate(all="ignore")
 def nearby_signs(
-    vectors: Floats, matrices: Floats, owners: Ints, exact: Callable[[int], Objects]
+    vectors: Floats, matrices: Floats, owners: Ints, exact: Sequence[Objects]
 ) -> tuple[Ints, Ints, Bools]:
     """The signs of an exact x near each vector, those of x·M, and whether they are proved.
 
-    M is `exact(owner)`, and `matrices[owner]` is that with its rows and columns scaled and rounded.
+    M is `exact[owner]`, and `matrices[owner]` is that with its rows and columns scaled and rounded.
     """
     vectors = vectors / np.abs(vectors).max(axis=1, keepdims=True)
     own = np.sign(np.where(np.abs(vectors) > _NOISE, vectors, 0)).astype(np.int64)
@@ -54,16 +53,21 @@ def nearby_signs(
     is_sure = (is_blank | is_clear & (largest > UNDERFLOW)).all(axis=1) & is_used.any(axis=1)
     is_sure &= ((np.abs(x[:, 0]) > distance) | ~is_used).all(axis=1)
     signs = np.sign(np.where(is_zero, 0, np.nan_to_num(values))).astype(np.int64)
-    for index in np.flatnonzero(~is_sure & is_used.any(axis=1)).tolist():
-        used = own[index] != 0
-        rows = exact(int(owners[index]))[used]
-        basis, nullity = matrix(rows[:, is_zero[index]].T).nullspace()
-        solution = entries(basis)[:, 0] if nullity == 1 else None
-        if solution is not None and abs(agreed := signs_of(solution) @ own[index, used]) == len(
-            rows
-        ):
-            signs[index], is_sure[index] = signs_of(solution @ rows) * np.sign(agreed), True
+    for at in np.flatnonzero(~is_sure & is_used.any(axis=1)).tolist():
+        used = own[at].nonzero()[0]
+        found = _in_integers(exact[owners[at]][used], is_zero[at], own[at, used].tolist())
+        if found is not None:
+            signs[at], is_sure[at] = found, True
     return own, signs, is_sure
+
+
+def _in_integers(rows: Objects, is_zero: Bools, own: list[int]) -> list[int] | None:
+    """The signs of x·rows, if the products that are to be 0 fix an x with these signs."""
+    basis, nullity = matrix(rows[:, is_zero].T).nullspace()
+    x = [basis[row, 0] * basis[0, 0] * own[0] for row in range(len(own))]
+    if nullity != 1 or any(entry * sign <= 0 for entry, sign in zip(x, own, strict=True)):
+        return None
+    return [(value > 0) - (value < 0) for value in (fmpz_mat([x]) * matrix(rows)).entries()]
 
 
 def flagged_first(flags: Bools) -> tuple[Ints, Bools]:
