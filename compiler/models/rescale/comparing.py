@@ -8,6 +8,7 @@ import numpy as np
 from prefdsl.compiler.models.comparing import Lead
 from prefdsl.compiler.models.cone.shares import LinearShares
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
+from prefdsl.compiler.models.rescale.mild_fits import mild_fits
 from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, Outcome
 from prefdsl.compiler.models.rescale.refits import Refit
 from prefdsl.compiler.models.rescale.scaling import multipliers
@@ -15,7 +16,8 @@ from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.ir.criteria import Points
 from prefdsl.results.comparison import Witness
 
-_PAIRS_AT_ONCE = 50
+_PAIRS_AT_ONCE = 50, 4
+"""In each round. A time limit loses the batch that it cuts off."""
 _Question = tuple[Points, int, bool]
 """Can this side be ahead, or level unless strict?"""
 
@@ -26,32 +28,34 @@ class Comparisons:
     ) -> None:
         self._optimal, self._shares, self._difference = optimal, shares, difference
         self._known: dict[_Question, Lead | None] = {}
+        self._found: dict[_Question, tuple[int, Refit | Vector]] = {}
+        self._mild: dict[_Question, Refit] = {}
 
     def find(self, operands: Points, side: int, strict: bool) -> Lead | None:
         if (operands, side, strict) not in self._known:
             if side > 0 and not strict:
                 self._optimal.expect(1)  # a new comparison
             question = operands, side, strict
-            return self._lead(operands, self._optimal.find(self._conditions(question)))
+            return self._lead(question, self._optimal.find(self._conditions(question)))
         return self._known[operands, side, strict]
 
     def easy_batches(self, asked: list[Points]) -> Iterator[list[Points]]:
         """In rounds of growing effort. The hard ones wait until they are asked for."""
         optimal = self._optimal
         optimal.expect(len(asked))
-        for nodes in EFFORTS[:-1]:
+        for nodes, size in zip(EFFORTS, _PAIRS_AT_ONCE, strict=False):
             if asked and optimal.frontier.is_complete:
                 yield (decided := self._decided_by_vertices(asked))
                 asked = _without(asked, decided)
-            for some in [
-                asked[at : at + _PAIRS_AT_ONCE] for at in range(0, len(asked), _PAIRS_AT_ONCE)
-            ]:
+            for some in [asked[at : at + size] for at in range(0, len(asked), size)]:
                 optimal.settings.step("comparisons", len(self._known) // 2)
                 for strict in False, True:
                     self._search([q for each in some for q in self._open(each, strict)], nodes)
                 easy = [
                     each for each in some if not self._open(each, False) + self._open(each, True)
                 ]
+                both = ([(each, side, False) for side in (1, -1)] for each in easy)
+                self._soften([q for pair in both if all(map(self._known.get, pair)) for q in pair])
                 yield easy
                 asked = _without(asked, easy)
 
@@ -67,19 +71,20 @@ class Comparisons:
 
     def _search(self, questions: list[_Question], nodes: float) -> None:
         for at, found in self._optimal.find_each(list(map(self._conditions, questions)), nodes):
-            self._known[questions[at]] = self._lead(questions[at][0], found)
+            self._known[questions[at]] = self._lead(questions[at], found)
 
     def _conditions(self, question: _Question) -> Inequalities:
         operands, side, strict = question
         return Inequalities.on_sign(self._difference(operands).numerators * side, strict=strict)
 
-    def _lead(self, operands: Points, found: Outcome) -> Lead | None:
+    def _lead(self, question: _Question, found: Outcome) -> Lead | None:
         if isinstance(found, np.ndarray):
             return None
-        difference = self._difference(operands)
+        difference = self._difference(question[0])
         point = found.point if isinstance(found, Refit) else found
         sign = int(np.sign(difference.numerators @ point.numerators))
-        return Lead(sign, partial(self._witness, difference, sign, found))
+        self._found[question] = sign, found
+        return Lead(sign, partial(self._witness, question))
 
     def _decided_by_vertices(self, asked: list[Points]) -> list[Points]:
         """Those in which one side leads at every vertex of the whole frontier."""
@@ -92,21 +97,28 @@ class Comparisons:
             self._known[asked[index], -side, False] = None
         return [asked[index] for index in decided]
 
-    def _witness(self, difference: Vector, side: int, found: Refit | Vector) -> Witness:
-        row = difference.numerators
-        shown = Inequalities.on_sign(row * side, strict=True)
-        if side == 0:
-            shown = Inequalities(np.vstack([row, -row]), integers([0, 0]), np.zeros(2, dtype=bool))
-        fit = self._optimal.refits.milder(self._optimal.refit(found), shown)
-        named = self._shares.family.named
+    def _witness(self, question: _Question) -> Witness:
+        self._soften([question])
+        fit, named = self._mild[question], self._shares.family.named
         weights = named(fit.point.floats())
         return Witness(
-            float(difference @ fit.point),
+            float(self._difference(question[0]) @ fit.point),
             weights,
             named(multipliers(fit.squares)),
             None,
             *self._shares(weights),
         )
+
+    def _soften(self, questions: list[_Question]) -> None:
+        """Give the functions that were found for these their mild scalings, all at once."""
+        optimal, fits = self._optimal, {}
+        for question in filter(lambda each: each not in self._mild, questions):
+            (sign, found), row = self._found[question], self._difference(question[0]).numerators
+            shown = Inequalities.on_sign(row * sign, strict=True)
+            if sign == 0:
+                shown = Inequalities(np.vstack([row, -row]), integers([0, 0]), np.zeros(2, bool))
+            fits[question] = optimal.refit(found), shown
+        self._mild.update(zip(fits, mild_fits(optimal.refits, list(fits.values())), strict=True))
 
 
 def _without(asked: list[Points], done: list[Points]) -> list[Points]:

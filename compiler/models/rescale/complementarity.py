@@ -12,12 +12,11 @@ import numpy as np
 
 from prefdsl.compiler.models.rescale.disjunctions import (
     LEAST_PRICE,
-    Branching,
     Splits,
     homogenised,
 )
 from prefdsl.compiler.models.rescale.enclosure import KantorovichCuts
-from prefdsl.compiler.models.rescale.relaxation import OFF, OPEN, Cone
+from prefdsl.compiler.models.rescale.relaxation import OFF, OPEN
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.ir.arrays import Bools, Floats, Ints
@@ -25,7 +24,7 @@ from prefdsl.ir.arrays import Bools, Floats, Ints
 _LARGEST_POWER = 500
 
 
-class Pairs(Branching):
+class Pairs:
     def __init__(self, polyhedron: Polyhedron, unscaled: Vector, within: Fraction) -> None:
         (height, width), signs = polyhedron.rows.shape, polyhedron.signs
         plain = homogenised(polyhedron, unscaled)
@@ -53,9 +52,11 @@ class Pairs(Branching):
         held = variable[:width]
         held[signs == 0] = slacks[height:]
         self._pairs = np.array([np.append(slacks[:height], held), variable[width + 1 :]])
-        partners = np.arange(len(coordinate) + len(rows))
-        partners[self._pairs] = self._pairs[::-1]
-        self.cone = Cone(lifted, width, partners)
+        self.rows, self.width = lifted, width
+
+    def propagate(self, states: Ints) -> None:
+        own = states[:, self._pairs]
+        states[:, self._pairs] = np.where((own == OPEN) & (own[:, ::-1] > OPEN), OFF, own)
 
     def trials(self, positive: Bools, *, grows: bool) -> Bools:
         trials = np.zeros_like(positive)

@@ -13,14 +13,14 @@ If there is no d, its Farkas multipliers give a θ, and every point with the sig
 its rows tight is rescale-optimal: that is a cell.
 """
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from prefdsl.compiler.models.rescale.relaxation import NOISE, OFF, ON, OPEN, Cone
 from prefdsl.compiler.numerics.exact import games
-from prefdsl.compiler.numerics.exact.numbers import Vector
+from prefdsl.compiler.numerics.exact.numbers import Vector, machine_integers
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.compiler.numerics.exact.signs import flagged_first, nearby_signs
 from prefdsl.compiler.numerics.exact.simplex import FEASIBLE, Tableaus, batches
@@ -43,20 +43,15 @@ class Splits:
     has_cell: Bools
 
 
-class Branching(ABC):
+class Branching(Cone, Protocol):
     """Its tables have a column for each variable of the cone."""
 
-    cone: Cone
-
-    @abstractmethod
     def trials(self, positive: Bools, *, grows: bool) -> Bools:
         """The variables whose flips are worth probing."""
 
-    @abstractmethod
     def splits(self, positive: Bools, states: Ints, prices: Floats, *, grows: bool) -> Splits:
         """Without `grows`, no weight is flipped from 0, and a cell may only touch the point."""
 
-    @abstractmethod
     def exact_flips(self, positive: Bools) -> Bools | None:
         """For one point; None if it is in the set."""
 
@@ -69,21 +64,10 @@ def homogenised(polyhedron: Polyhedron, unscaled: Vector) -> Polyhedron:
     return Polyhedron(polyhedron.homogeneous, polyhedron.bounds * 0, signs, units)
 
 
-def twins(polyhedron: Polyhedron) -> Ints:
-    """For each variable, the other side of its free coordinate; or itself."""
-    coordinate, _ = polyhedron.halves
-    partners = np.arange(len(coordinate) + len(polyhedron))
-    one, other = np.nonzero(
-        (coordinate[:, None] == coordinate) & ~np.eye(len(coordinate), dtype=bool)
-    )
-    partners[one] = other
-    return partners
-
-
-class Directions(Branching):
+class Directions:
     def __init__(self, polyhedron: Polyhedron, unscaled: Vector) -> None:
-        rows, width = homogenised(polyhedron, unscaled), len(polyhedron.signs)
-        self.cone = Cone(rows, width, twins(rows))
+        self.rows = rows = homogenised(polyhedron, unscaled)
+        self.width = width = len(polyhedron.signs)
         coordinate, side = rows.halves
         self._weights = np.flatnonzero(coordinate < width)
         self._slacks = len(side) + np.arange(len(rows))
@@ -92,6 +76,21 @@ class Directions(Branching):
         self._effects = self._rows[:, self._coordinate] * self._side
         """Of each variable of the weights on each row."""
         self._rough = self._floats[:, self._coordinate] * self._side
+        columns = machine_integers(self._effects).T
+        self._helps = (columns > 0).T.astype(np.float32)
+        self._below, self._opposed = (
+            np.array([(column <= others).all(axis=1) for column in columns], np.float32)
+            for others in (columns, -columns)
+        )
+        """[j, k]: θ_j ≤ θ_k, and θ_j ≤ −θ_k, whatever the multipliers."""
+
+    def propagate(self, states: Ints) -> None:
+        own = states[:, self._weights]
+        is_on, is_off = own > OPEN, own == OFF
+        is_idle = (states[:, self._slacks] <= OPEN) @ self._helps == 0
+        is_barred = is_idle | (is_off @ self._below.T + is_on @ self._opposed > 0)
+        implied = np.where(is_barred, OFF, np.where(is_on @ self._below, ON, OPEN))
+        states[:, self._weights] = np.where(own == OPEN, implied, own)
 
     def trials(self, positive: Bools, *, grows: bool) -> Bools:
         trials = np.zeros_like(positive)
@@ -165,7 +164,7 @@ class Directions(Branching):
     def _cells(self, multipliers: Floats) -> tuple[Ints, Bools]:
         owners = np.zeros(len(multipliers), np.int64)
         used, theta, is_sure = nearby_signs(multipliers, self._floats[None], owners, [self._rows])
-        cells = np.zeros((len(used), len(self.cone.partners)), np.int8)
+        cells = np.zeros((len(used), self._slacks[-1] + 1), np.int8)
         cells[:, self._weights] = np.where(theta[:, self._coordinate] == self._side, ON, OFF)
         cells[:, self._slacks] = np.where(used, OFF, OPEN)
         return cells, is_sure

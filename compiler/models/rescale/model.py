@@ -101,7 +101,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
         )
 
     def sample(self, points: Points) -> Floats:
-        weights = self.optimal.refits.pool[1]
+        weights = self.optimal.refits.pool.points
         weights = weights[np.isfinite(weights).all(axis=1)]
         if not len(weights):
             weights = self.optimal.refits.unscaled.point.floats()[None]
@@ -165,21 +165,21 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return working
 
     def unweighted(self) -> Bools:
-        is_zero = np.asarray(self.solved.nearest.point.signs() == 0)
-        axes = integers(np.eye(len(is_zero), dtype=np.int64))
-        halves = [
-            (column, side)
-            for column in np.flatnonzero(is_zero).tolist()
-            for side in (1, -1)
-            if side * self.features.signs[column] >= 0
-        ]
-        asked = [Inequalities.on_sign(axes[column] * side, strict=True) for column, side in halves]
-        columns = np.array([column for column, _ in halves], np.int64)
+        """Only whole criteria are tried."""
+        owners, signs = self.features.criterion, self.features.signs
+
+        def is_idle(point: Vector) -> Bools:
+            return ~np.isin(owners, owners[point.signs() != 0])
+
+        is_zero = is_idle(self.solved.nearest.point)
+        way, columns = np.nonzero([is_zero & (signs >= 0), is_zero & (signs <= 0)])
+        rows = integers(np.eye(len(owners), dtype=np.int64)[columns] * (1 - 2 * way[:, None]))
+        asked = [Inequalities.on_sign(row, strict=True) for row in rows]
         is_open, is_refuted = np.ones(len(asked), dtype=bool), np.zeros(len(asked), dtype=bool)
         with suppress(PrefError):
             for at, found in self.optimal.find_each(asked, _BRIEFLY, is_open, limits=True):
                 if point := point_of(found):
-                    is_open &= point.signs()[columns] == 0
+                    is_open &= is_idle(point)[columns]
                 is_refuted[at] = not point
         is_zero[columns[~is_refuted]] = False
         return is_zero

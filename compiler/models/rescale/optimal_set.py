@@ -34,7 +34,7 @@ from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 MOST_SEARCHED_ROWS = 5_000
-_FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 8, 20, 4
+_FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 6, 20, 4
 _NODES_A_QUESTION = 20
 _MOST_CELL_FLAGS = 30_000_000
 EFFORTS = (40, 2000, math.inf)

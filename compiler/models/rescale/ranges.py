@@ -10,12 +10,13 @@ from prefdsl.compiler.models.cone.ratios import least_ratio_in_cone
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
+from prefdsl.compiler.numerics.lockstep import in_lockstep
 from prefdsl.ir.arrays import Floats, Objects
 
 PRECISION = 1e-4
 """Of a range under `within`, relative to the largest size that the weight is seen to take."""
-_Push = Generator[Fraction, Vector | None, float]
-"""It yields bounds on side·w_j, is sent a point beyond each or None, and returns the end."""
+_Push = Generator[Inequalities, Vector | None, float]
+"""It asks for points ever further out, and returns the greatest side·w_j."""
 
 
 def is_unique(optimal: OptimalSet) -> bool:
@@ -60,25 +61,18 @@ def least_ratio(optimal: OptimalSet, sides: Objects) -> Fraction:
 
 def by_search(optimal: OptimalSet) -> tuple[Floats, Floats]:
     """Push all the ends outward together, until the search proves that each goes no further."""
-    start = optimal.refits.unscaled.point
-    width, push = len(start.numerators), _bisected if optimal.within else _face_by_face
-    ends = [(j, side) for side in (-1, 1) for j in range(width)]
-    pushes = [push(optimal, j, side) for j, side in ends]
-    bounds, reached = dict(enumerate(map(next, pushes))), np.zeros(len(ends))
-    while left := list(bounds):
-        optimal.settings.step("weight ranges", len(ends) - len(left), len(ends))
-        asked = [_beyond(width, *ends[end], bounds[end]) for end in left]
+    width, push = len(optimal.system.polyhedron.signs), _bisected if optimal.within else _by_faces
+
+    def beyond(asked: list[Inequalities]) -> list[Vector | None]:
+        optimal.settings.step("weight ranges", 2 * width - len(asked), 2 * width)
         outcomes = dict(optimal.find_each(asked, limits=True))
-        for at, end in enumerate(left):
-            try:
-                bounds[end] = pushes[end].send(point_of(outcomes[at]))
-            except StopIteration as stop:
-                reached[end] = ends[end][1] * stop.value
-                del bounds[end]
-    return reached[:width] + 0.0, reached[width:]
+        return [point_of(outcomes[at]) for at in range(len(asked))]
+
+    ends = in_lockstep([push(optimal, j, side) for side in (-1, 1) for j in range(width)], beyond)
+    return 0.0 - np.array(ends[:width]), np.array(ends[width:]) + 0.0
 
 
-def _face_by_face(optimal: OptimalSet, j: int, side: int) -> _Push:
+def _by_faces(optimal: OptimalSet, j: int, side: int) -> _Push:
     """Exact: from each point that is found, go as far as its face does."""
     point: Vector | None = optimal.refits.unscaled.point
     while point:
@@ -87,7 +81,7 @@ def _face_by_face(optimal: OptimalSet, j: int, side: int) -> _Push:
             best = 1 / _least_on_face(optimal, point, np.array([t, side * weight]))
         elif best < 0:
             best = -_least_on_face(optimal, point, np.array([-side * weight, t]))
-        point = yield best
+        point = yield _beyond(len(weight) - 1, j, side, best)
     return float(best)
 
 
@@ -98,7 +92,7 @@ def _bisected(optimal: OptimalSet, j: int, side: int) -> _Push:
     best, step, ceiling = side * start[j], 0.0, math.inf
     while ceiling > best + (tolerance := PRECISION * max(size, abs(best))):
         step = max(min(step, (ceiling - best) / 2), tolerance)
-        if point := (yield Fraction(best + step)):
+        if point := (yield _beyond(len(start), j, side, Fraction(best + step))):
             best, step = side * point.floats()[j], 4 * step
         else:
             step, ceiling = 0.0, best + step

@@ -8,6 +8,7 @@ as "at least a margin". Floats solve, and a node is dropped only on a proved Far
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -27,15 +28,14 @@ _MARGIN, _ROOM = 2.0**-10, 2.0**-6
 _PROBED_CONDITIONS = 24
 
 
-@dataclass(frozen=True, eq=False)
-class Cone:
-    """The rows that all questions share. The coordinates are w, then t, then any others."""
-
-    polyhedron: Polyhedron
+class Cone(Protocol):
+    rows: Polyhedron
+    """Those that all questions share. The coordinates are w, then t, then any others."""
     width: int
     """Of w."""
-    partners: Ints
-    """For each variable, one that is 0 if it is above 0; or itself."""
+
+    def propagate(self, states: Ints) -> None:
+        """Decide the open variables that the others decide, in place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Nodes:
 
 class Relaxation:
     def __init__(self, cone: Cone, asked: Sequence[Inequalities]) -> None:
-        shared, count = cone.polyhedron, max(map(len, asked))
+        shared, count = cone.rows, max(map(len, asked))
         (self._coordinate, self._side), self._width = shared.halves, cone.width
         self._shared, self._halves = shared, len(self._side)
         self.conditions = slice(self._halves + len(shared), None)
@@ -82,7 +82,7 @@ class Relaxation:
         self.may_have_room[:, self.conditions] = floats.any(axis=2)
         self._floats = np.concatenate([np.tile(shared.balanced[0], (len(own), 1, 1)), floats], 1)
         self._exact = [np.vstack([shared.rows, rows]) for rows in own]
-        self._partners = np.append(cone.partners, self.conditions.start + np.arange(count))
+        self._propagate = cone.propagate
         self._margins = np.full(self.starts.shape[1], _MARGIN)
         (
             self._margins[self.conditions],
@@ -176,7 +176,7 @@ class Relaxation:
         return np.append(halves, Vector(self._exact[question] @ point).signs())
 
     def _moved(self, parents: Nodes, states: Ints) -> tuple[Nodes, Ints]:
-        states = np.where((states == OPEN) & (states[:, self._partners] > OPEN), OFF, states)
+        self._propagate(states)
         parents.tableaus.shift(self._margins * ((states == ON) & (parents.states != ON)))
         stuck = parents.tableaus.solve(NOISE, states == OFF)
         return Nodes(parents.tableaus, states, parents.questions), stuck

@@ -6,6 +6,7 @@ of questions are searched together, and each function that is found serves them 
 """
 
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from prefdsl.ir.arrays import Bools, Ints
 _QUESTIONS_AT_FIRST = 100
 _QUESTIONS_AT_ONCE = 48
 _CONDITIONS_AT_ONCE = 4_000
+_FEWEST_SAMPLED, _MOST_SAMPLED = 4, 5_000
+_FITS_A_QUESTION, _MOST_FITS = 4, 256
 
 
 class SearchRoute(Route):
@@ -86,6 +89,8 @@ class FrontierRoute(SearchRoute):
 
     def begin(self, questions: Questions, round_: int) -> None:
         super().begin(questions, round_)
+        if not round_ and not self._optimal.is_tabulated:
+            self._sample(questions)
         if self._is_read and not questions.strict and not self.known.is_top(questions.lower):
             self._settle_ties(questions)
 
@@ -94,6 +99,24 @@ class FrontierRoute(SearchRoute):
             return super().attempt(batch)
         self._read_frontier(0)
         return np.zeros(len(batch), dtype=bool), np.ones(len(batch), dtype=bool)
+
+    def _sample(self, questions: Questions) -> None:
+        """Fit exactly those of some rough fits that show most, as a greedy set cover."""
+        known, refits = self.known, self._optimal.refits
+        asked = questions.take(slice(None, None, len(questions) // _MOST_SAMPLED + 1))
+        asked = asked.take(~known.pool.show(asked.upper, asked.lower, strict=asked.strict))
+        if len(asked) < _FEWEST_SAMPLED:
+            return
+        trials = refits.spread(min(_FITS_A_QUESTION * len(asked), _MOST_FITS))
+        scores = np.nan_to_num(trials.points) @ self._scorer.floats.T
+        scores = np.column_stack([scores, scores.max(axis=1)])
+        compare = np.greater if asked.strict else np.greater_equal
+        shows = compare(scores[:, asked.upper], scores[:, asked.lower])
+        while (counts := shows.sum(axis=1)).any():
+            self._optimal.settings.check_time()
+            for fit in islice(refits.typed(trials, int(counts.argmax())), 1):
+                known.add_ranks(self._scorer.ranks(fit.point))
+            shows = shows[:, ~shows[counts.argmax()]]
 
     def _read_frontier(self, questions: int) -> None:
         optimal, orders, known = self._optimal, self._orders, self.known

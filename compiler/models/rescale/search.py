@@ -38,7 +38,7 @@ class Search:
     ) -> None:
         """With `limits`, a Limit will do for a point."""
         self._limits = limits
-        self._branching, self._programs = branching, Relaxation(branching.cone, asked)
+        self._branching, self._programs = branching, Relaxation(branching, asked)
         self._shared = slice(self._programs.conditions.start)
         self._stacks: list[list[tuple[Nodes | None, Ints]]] = [
             [(None, states)] for states in self._programs.starts

@@ -22,23 +22,27 @@ _EMPTY = -1
 class Nearest:
     point: Vector
     support: Ints
-    """The rows that hold it, where the signs count as rows after the polyhedron's own."""
+    """The rows that hold it, with gaps. The signs count as rows after the polyhedron's own."""
 
 
 class LeastNorm:
     def __init__(self, polyhedron: Polyhedron) -> None:
         sign_rows = np.diag(polyhedron.signs)[polyhedron.signs != 0]
-        self._height = len(polyhedron)
+        self._height, self._signed = len(polyhedron), np.flatnonzero(polyhedron.signs)
+        self._size = max(min(len(polyhedron), len(polyhedron.signs) + 1), 1)
         self._whole = polyhedron + polyhedron.alike(integers(sign_rows))
 
-    def exact(self, squares: Objects, near: Nearest | None = None) -> Nearest | None:
+    def exact(
+        self, squares: Objects, near: Nearest | None = None, proposed: Ints | None = None
+    ) -> Nearest | None:
         """The point for positive integer squares; None if the polyhedron is empty."""
-        proposed = self._propose(unit_rows(squares)[None], near)[1][0]
+        if proposed is None:
+            proposed = self.propose(unit_rows(squares)[None], near)[1][0]
         support = proposed[proposed != _EMPTY]
         held = integers([Fraction(0)] * len(support))
         while True:
             rows, bounds = self._whole.rows[support], self._whole.bounds[support]
-            target = solve((rows * squares) @ rows.T + np.outer(bounds, bounds), bounds)
+            target = self._multipliers(support, squares)
             if target is None:  # only a proposal can be dependent
                 support, held = support[:0], held[:0]
             elif (target.numerators <= 0).any():
@@ -49,16 +53,42 @@ class LeastNorm:
                 point = Vector(squares * (target.numerators @ rows), scale).reduced()
                 signs, slacks = self._whole.slacks(point)
                 if (signs >= 0).all():
-                    return Nearest(point, support)
+                    return Nearest(point, self._in_slots(support))
                 support = np.append(support, np.where(signs < 0, slacks, np.inf).argmin())
                 held = integers([*target.fractions(), Fraction(0)])
 
     def rough(self, squares: Floats, near: Nearest) -> Floats:
         """Unchecked points for many rows of squares."""
-        return self._propose(squares, near)[0]
+        return self.propose(squares, near)[0]
+
+    def _in_slots(self, support: Ints) -> Ints:
+        """The polyhedron's own rows come first, and then each sign has a slot to itself."""
+        slots, is_own = np.full(self._size + len(self._signed), _EMPTY), support < self._height
+        slots[: is_own.sum()] = support[is_own]
+        slots[self._size + support[~is_own] - self._height] = support[~is_own]
+        return slots
+
+    def _multipliers(self, support: Ints, squares: Objects) -> Vector | None:
+        """A sign that holds only takes its coordinate out, so the other rows alone are solved."""
+        is_own, scales = support < self._height, squares.copy()
+        rows, bounds = self._whole.rows[support[is_own]], self._whole.bounds[support[is_own]]
+        zeros = self._signed[support[~is_own] - self._height]
+        scales[zeros] = 0
+        if (own := solve((rows * scales) @ rows.T + np.outer(bounds, bounds), bounds)) is None:
+            return None
+        numerators = np.zeros(len(support), dtype=object)
+        numerators[is_own] = own.numerators
+        numerators[~is_own] = -(own.numerators @ rows[:, zeros]) * self._whole.signs[zeros]
+        return Vector(numerators, own.denominator)
 
     @np.errstate(all="ignore")
-    def _propose(self, squares: Floats, near: Nearest | None) -> tuple[Floats, Ints]:
+    def propose(
+        self, squares: Floats, near: Nearest | None, starts: Ints | None = None
+    ) -> tuple[Floats, Ints]:
+        """Unchecked points for many rows of squares, and the support of each.
+
+        They start from these supports, or else from that of `near`.
+        """
         rows, bounds, units = self._whole.balanced
         count, width = squares.shape
         squares = squares / units**2
@@ -66,15 +96,11 @@ class LeastNorm:
         size = np.ones(width) if near is None else near.point.floats() / units
         squares *= (size**2 / squares).sum(axis=1, keepdims=True)
         metric = np.column_stack([squares, np.ones(count)])
-        height, signs = self._height, self._whole.signs
-        signed = np.flatnonzero(signs)
-        # A sign that holds only takes its coordinate out, so the other rows alone need slots.
+        height, signs, signed = self._height, self._whole.signs, self._signed
         table = np.vstack([np.column_stack([rows, bounds])[:height], np.zeros(width + 1)])
-        size = max(min(height, width + 1), 1)
-        slots = np.full((count, size + len(signed)), _EMPTY)
-        if near is not None:
-            own, zeros = near.support[near.support < height], near.support[near.support >= height]
-            slots[:, : len(own)], slots[:, size + zeros - height] = own, zeros
+        if starts is None:
+            starts = near.support if near else self._in_slots(signed[:0])
+        size, slots = self._size, np.broadcast_to(starts, (count, starts.shape[-1])).copy()
         held, points = np.zeros(slots.shape), np.zeros((count, width))
         live, diagonal = np.arange(count), np.arange(size)
         for _ in range(10 * width + 20):
