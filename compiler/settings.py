@@ -31,6 +31,8 @@ class Tuning:
     """For verdicts."""
     first_rank_steps: int = 50
     """Nodes of branch and bound that each end of a range gets in the first round."""
+    nodes_before_cuts: int = 30
+    """A hitting set search turns to branch and cut after so many nodes in a row find nothing."""
     dense_columns: int = 60
     dense_rows: int = 12
     """Where every value is a knot, HiGHS proposes for programs with more of both than these."""
