@@ -1,5 +1,6 @@
 """A linear function's weights as shares: each criterion's gain over its range, of the total."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -23,5 +24,6 @@ class LinearShares:
         """The shares, and the total."""
         family = self.family
         gains = np.ptp(family.by_criterion(self._stops * [*map(weights.get, family.names)]), axis=0)
-        shares = zip(family.criteria, (gains / (gains.sum() or 1.0)).tolist(), strict=True)
-        return {each.name: share for each, share in shares}, float(gains.sum())
+        total = math.fsum(gains)  # whatever the order of the criteria
+        shares = zip(family.criteria, (gains / (total or 1.0)).tolist(), strict=True)
+        return {each.name: share for each, share in shares}, total
