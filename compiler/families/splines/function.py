@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from prefdsl.compiler.families.splines.i_splines import locate
 from prefdsl.compiler.families.splines.means import at_cells, ends_of
-from prefdsl.compiler.families.splines.spline import locate
 from prefdsl.compiler.families.splines.unfolding import unfolded
 from prefdsl.compiler.numerics.bernstein import powers_to_bernstein, turning_points
 from prefdsl.ir.arrays import Floats, Ints
