@@ -6,13 +6,13 @@ small core, and bounds the weight by packing cores. It asks for a new core only 
 fail to prune. There is no big-M and no tolerance. Sets are bit masks.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from prefdsl.compiler.numerics.masks import bits, row_masks, to_flags, to_mask
-from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,12 @@ class Held:
 
 Check = Callable[[Ints], Held | Ints]
 """Takes the conditions to keep. Returns `Held`, or a core among them."""
+
+Separate = Callable[[Floats, Bools], tuple[list[Ints], Bools]]
+"""Takes the share of each condition that is given up, and the conditions that must be kept.
+
+Returns cores whose shares sum to less than 1, and a guess at conditions that hold together.
+"""
 
 
 class HittingSet:
@@ -69,8 +75,19 @@ class HittingSet:
     def lighter_than(self, limit: int, give_up: int = 0) -> Iterator[int]:
         """Hitting sets, with repeats. They include every lightest one that holds `give_up`."""
         self._limit = limit
-        stack = [(give_up, 0, self.cores[:], len(self.cores))]
+        yield from self._branch_on_cores(give_up)
+
+    def _is_stalled(self, idle: int, gap: int) -> bool:
+        """Is it time for another method, after `idle` nodes in a row have found no set?"""
+        return False
+
+    def _branch_on_cores(self, give_up: int) -> Generator[int, None, bool]:
+        """False if it stalls."""
+        stack, idle, floor = [(give_up, 0, self.cores[:], len(self.cores))], 0, 0
         while stack:
+            if self._is_stalled(idle, self._limit - floor):
+                return False
+            idle += 1
             self._tick()
             given_up, kept, inherited, seen = stack.pop()
             cores = [core & ~kept for core in inherited + self.cores[seen:] if not core & given_up]
@@ -78,7 +95,9 @@ class HittingSet:
             packing = _Packing(self._weights, self.weight(given_up))
             if (found := self._pack(packing, given_up, kept, cores)) is None:
                 continue
+            floor = floor or packing.bound
             if self.weight(found) < self._limit:
+                idle = 0
                 yield found
             if not cores or packing.bound >= self._limit:
                 continue
@@ -91,13 +110,14 @@ class HittingSet:
                     branches.append((given_up | lost, kept, cores, len(self.cores)))
                 kept |= self._easier[member] if self._easier else 1 << member
             stack.extend(reversed(branches))
+        return True
 
     def _pack(self, packing: "_Packing", given_up: int, kept: int, cores: list[int]) -> int | None:
         """Pack cores, adding new ones to `cores`, until the rest holds. None if that prunes."""
         position = 0
         while packing.bound < self._limit:
             if position == len(cores):
-                if (lost := given_up | packing.spent) in self._broken or self._holds_without(lost):
+                if self._holds_without(lost := given_up | packing.spent):
                     return self._broken[lost]
                 cores.append(self.cores[-1] & ~kept)
             if not cores[position]:
@@ -107,6 +127,8 @@ class HittingSet:
         return None
 
     def _holds_without(self, given_up: int) -> bool:
+        if given_up in self._broken:
+            return True
         self._tick()
         outcome = self._check(np.flatnonzero(~to_flags(given_up, len(self._weights))))
         if isinstance(outcome, Held):

@@ -13,6 +13,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from prefdsl.compiler.numerics.cheap_cores import lower_bounds
 from prefdsl.compiler.numerics.exact.games import inflated, refutes
 from prefdsl.compiler.numerics.exact.simplex import Tableaus
 from prefdsl.compiler.numerics.row_generation import add_worst_of_each, evenly_spread
@@ -158,14 +159,12 @@ class WarmGame:
 
     def _switch(self, on: Ints) -> None:
         """A row with bound 0 always holds, as its shifted payoffs are positive."""
-        width, tableaus = self._own.cells.shape[1], self._tableaus
+        width = self._own.cells.shape[1]
         bounds = self._bounds.copy()
         bounds[width + len(self._chosen) :] = 0
         bounds[width + on] = 1
-        gain, self._bounds = self._bounds - bounds, bounds
-        cells = tableaus.cells[0]
-        cells[:, 0] -= cells[:, 1:] @ gain[tableaus.nonbasic[0]]
-        cells[:-1, 0] += gain[tableaus.basic[0]]
+        lower_bounds(self._tableaus, self._bounds - bounds)
+        self._bounds = bounds
 
 
 def _certified(

@@ -3,8 +3,10 @@
 A's best rank breaks the fewest of the conditions "A is at least B"; its worst rank breaks the
 fewest of "B is above A". Every function found on the way narrows the search for every point.
 A few ends take most of the time, so they wait: each round allows more steps than the last.
+Without a time limit, the later rounds share an allowance, past which ends are left as bounds.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +17,8 @@ import numpy as np
 
 from prefdsl.compiler.models.finding.rank_checks import End, Part, RankChecks
 from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.numerics.hitting_sets import Check, Held, HittingSet
+from prefdsl.compiler.models.hitting.search import BranchAndCut
+from prefdsl.compiler.numerics.hitting_sets import Check, Held
 from prefdsl.compiler.queries.pairs import among, verdicts
 from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.ir.arrays import Bools, Ints
@@ -25,6 +28,8 @@ from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import VerdictMatrix
 
 _GROWTH = 8
+_ALLOWANCE = 400_000
+"""Steps on the smallest programs. It is a count, so that every run gives the same bounds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,7 @@ class _RankSearch:
         """Every function breaks at least this many of an end's conditions."""
         self._pending: dict[End, dict[int, list[int]]] = {}
         """The parts that an earlier round left unfinished, with the cores that it found."""
+        self._steps_left = math.inf
 
     def run(self) -> RankRanges:
         # Points that always tie share their range.
@@ -86,8 +92,12 @@ class _RankSearch:
 
     def _settle_in_rounds(self, ends: list[End]) -> None:
         waiting, steps, done = ends, self._settings.tuning.first_rank_steps, 0
+        is_timed = math.isfinite(self._settings.deadline)
+        allowance = math.inf if is_timed else _ALLOWANCE / self._checks.step_cost
         while waiting:
             for end in waiting:
+                if self._steps_left <= 0:
+                    return
                 self._settings.step("ranks", done, len(ends))
                 try:
                     self._settle(end, steps)
@@ -98,6 +108,7 @@ class _RankSearch:
                     self._pending[end] = {}
                 done += not self._pending[end]
             waiting, steps = [end for end in waiting if self._pending[end]], steps * _GROWTH
+            self._steps_left = min(self._steps_left, allowance)
 
     def _settle(self, end: End, steps: int) -> None:
         earlier, pending, bounds = self._pending.get(end), {}, []
@@ -109,10 +120,12 @@ class _RankSearch:
             check, not_below = part.others()
             if not_below is None:
                 not_below = self._not_below[np.ix_(rivals, rivals)]
-            fewest = HittingSet(
+            fewest = BranchAndCut(
                 np.ones(len(not_below), dtype=np.int64),
                 partial(self._noting, end, part.lost, check),
+                part.separate,
                 partial(self._tick, count(steps, -1)),
+                self._settings,
                 not_below if end.upward else not_below.T,
                 earlier[number] if earlier else [],
             )
@@ -142,7 +155,8 @@ class _RankSearch:
 
     def _tick(self, steps_left: Iterator[int]) -> None:
         self._settings.check_time()
-        if not next(steps_left):
+        self._steps_left -= 1
+        if not next(steps_left) or self._steps_left < 0:
             raise _OutOfStepsError
 
 
@@ -164,4 +178,4 @@ class _UnknownCellsSearch(_RankSearch):
             conditions = end.conditions(self._at_worst[rivals])
         else:
             conditions = End(int(self._at_worst[end.point]), upward=False).conditions(rivals)
-        return [Part(0, lambda: (self._checks.checker(conditions), None))]
+        return [self._checks.whole(conditions)]

@@ -68,6 +68,9 @@ class HighsModel:
     def set_cost(self, cost: Floats) -> None:
         _require(self._highs.changeColsCost(len(cost), np.arange(len(cost)), cost))
 
+    def set_column_bounds(self, bounds: Bounds) -> None:
+        _require(self._highs.changeColsBounds(len(bounds[0]), np.arange(len(bounds[0])), *bounds))
+
     def set_row_bounds(self, rows: Ints, bounds: Bounds) -> None:
         _require(self._highs.changeRowsBounds(len(rows), rows, *bounds))
 
@@ -78,10 +81,13 @@ class HighsModel:
         """Each row of `columns` is a new column."""
         _require(self._highs.addCols(columns.height, cost, *bounds, *_entries(columns)))
 
+    def delete_rows(self, rows: Ints) -> None:
+        _require(self._highs.deleteRows(len(rows), rows))
+
     def truncate(self, height: int, width: int) -> None:
         """Delete all but the first rows and columns."""
         if len(rows := np.arange(height, self._highs.getNumRow())):
-            self._highs.deleteRows(len(rows), rows)
+            self.delete_rows(rows)
         if len(columns := np.arange(width, self._highs.getNumCol())):
             self._highs.deleteCols(len(columns), columns)
 

@@ -14,15 +14,21 @@ import numpy as np
 
 from prefdsl.compiler.models.conflicts.guess import slacks_of_a_good_fit
 from prefdsl.compiler.models.feasibility.system import Core, System
-from prefdsl.compiler.numerics.hitting_sets import Held, HittingSet
+from prefdsl.compiler.models.hitting.search import BranchAndCut
+from prefdsl.compiler.models.hitting.separation import Separator
+from prefdsl.compiler.numerics.hitting_sets import Held
 from prefdsl.compiler.numerics.masks import bits, to_flags, to_mask
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.statements import NONE
 
-_EFFORT = 60_000
+_EFFORT = 200_000
 """Without a time limit: the search's steps, counted so that a step on many rows counts more."""
-_CELLS_A_STEP = 2000
+_PLAIN_STEP, _CUTTING_STEP = 3, 25
+_CELLS_A_STEP, _ROWS_A_PASS = 2000, 250
+"""A pivot costs by the cells, and past a point the pivots grow with the rows."""
 _FEW_STATEMENTS = 64
+_WIDE_GAP = 3
+"""Cuts pay sooner than for ranks, as each plain check is an exact solve."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +55,13 @@ class RepairSearch:
     def __init__(self, system: System, weights: Ints) -> None:
         """`weights` counts the copies of each distinct statement."""
         self._system, self._count, self._settings = system, len(weights), system.settings
-        self._sets = HittingSet(weights, self._check, self._tick)
-        self._steps = 0
-        self._step_size = 1 + len(system.rows) * system.features.width / _CELLS_A_STEP
+        separate = Separator(system, system.rows.statement)
+        self._sets = BranchAndCut(
+            weights, self._check, separate, self._tick, self._settings, wide_gap=_WIDE_GAP
+        )
+        self._steps, self._effort, height = 0, 0.0, len(system.rows)
+        passes = max(height / _ROWS_A_PASS - 1, 1) if system.step_solver else 1
+        self._step_size = passes * height * system.features.width / _CELLS_A_STEP
         # The other half of a time limit is for the queries that wait on this.
         self._reserve = self._settings.seconds_left() / 2
 
@@ -94,8 +104,11 @@ class RepairSearch:
             stated = rows.statement != NONE
             slacks = slacks_of_a_good_fit(self._system)
             np.maximum.at(shortfalls, rows.statement[stated], -slacks[stated])
-            dropped[rows.statement[stated & (slacks <= 0) & rows.strict]] = True
+            # No function in floats meets a tie, so ties wait until a conflict holds them.
+            is_broken = np.where(rows.strict, slacks <= 0, slacks < 0) & ~self._system.ties
+            dropped[rows.statement[stated & is_broken]] = True
         while not isinstance(outcome := self._check(np.flatnonzero(~dropped)), Held):
+            self._report()
             dropped[outcome[shortfalls[outcome].argmax()]] = True
         return to_mask(np.flatnonzero(outcome.broken))
 
@@ -121,12 +134,16 @@ class RepairSearch:
     def _tick(self) -> None:
         self._steps += 1
         if math.isinf(self._reserve):
-            if self._steps * self._step_size > _EFFORT:
+            self._effort += self._step_size
+            self._effort += _CUTTING_STEP if self._sets.is_cutting else _PLAIN_STEP
+            if self._effort > _EFFORT:
                 raise _Spent
         elif self._settings.seconds_left() < self._reserve:
             raise _Spent
-        if not self._steps % 16:
-            self._settings.step("fewest statements to drop", self._steps)
+        self._report()
+
+    def _report(self) -> None:
+        self._settings.step("fewest statements to drop", self._steps)
 
 
 def _in_order(repairs: set[int]) -> tuple[Ints, ...]:

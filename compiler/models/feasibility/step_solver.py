@@ -73,7 +73,7 @@ class StepSolver:
             ray = found.multipliers[is_on]
             used = np.flatnonzero(ray > 1e-9 * ray.max(initial=0))
             if rows.strict[used].any():
-                return self._core(rows, used, ray[used], exactly)
+                return self.core(rows, used, ray[used], exactly)
         return None
 
     def _function(self, rows: Rows, steps: Floats, exactly: Exactly) -> Function | None:
@@ -95,7 +95,7 @@ class StepSolver:
             function = mended
         return None if features.is_left_out(function) else function
 
-    def _core(self, rows: Rows, used: Ints, ray: Floats, exactly: Exactly) -> Core | None:
+    def core(self, rows: Rows, used: Ints, ray: Floats, exactly: Exactly) -> Core | None:
         features, core = self.features, rows.take(used)
         if features.has_small_cells(core):
             multipliers = whole_multiple(ray / ray.max())

@@ -20,7 +20,7 @@ from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.rows import Rows, above, stacked
 from prefdsl.compiler.statements.thresholds import lowered_rows
-from prefdsl.ir.arrays import Bools, Ints, Objects
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 from prefdsl.ir.statements import NONE
@@ -74,6 +74,14 @@ class System:
             step_solver = StepSolver.of(features, rows, settings, like)
         return System(features, rows, settings, step_solver)
 
+    @property
+    def ties(self) -> Bools:
+        """The rows of the statements that are a weak row each way."""
+        rows = self.rows
+        plain = (rows.statement != NONE) & (rows.threshold == NONE)
+        counts = np.bincount(rows.statement[plain], minlength=rows.statement.max(initial=0) + 1)
+        return np.asarray(plain & (counts[rows.statement] == 2))
+
     def keeping(self, statements: Ints) -> "System":
         return self.taking((self.rows.statement == NONE) | np.isin(self.rows.statement, statements))
 
@@ -96,6 +104,14 @@ class System:
         outcome = self._solve_non_zero(rows, working)
         self.working = working[: len(self.rows)]
         return outcome if isinstance(outcome, Function) else Core.of(outcome, len(self.rows))
+
+    def core_near(self, multipliers: Floats) -> Core | None:
+        """A core among the rows that have rough Farkas multipliers, if there is one."""
+        used = np.flatnonzero(multipliers)
+        if self.step_solver:
+            return self.step_solver.core(self.rows, used, multipliers[used], self._solve_part)
+        outcome = self.taking(multipliers > 0).solve()
+        return Core.of(used[outcome.rows], len(self.rows)) if isinstance(outcome, Core) else None
 
     def can_be_positive(self, coefficients: Ints) -> bool:
         """Does some function give this sum of its exact weights a value above 0?"""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefdsl.compiler.models.finding.outcomes import Find, Refuted
-from prefdsl.compiler.numerics.hitting_sets import Check, Held
+from prefdsl.compiler.numerics.hitting_sets import Check, Held, Separate
 from prefdsl.compiler.statements.rows import Rows, above
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points
@@ -44,9 +44,13 @@ class Part:
     others: Callable[[], tuple[Check, Bools | None]]
     """A check of the conditions that only some break, and which of their rivals is never below
     which. None stands for all the rivals, with the verdicts of the whole set."""
+    separate: Separate | None = None
 
 
 class RankChecks:
+    step_cost = 4.0
+    """Roughly what a step of the search takes, as a multiple of one on a tiny game."""
+
     def __init__(self, find: Find, points: Points) -> None:
         self._find, self.points = find, points
         self.best, self.worst = np.full(len(points), len(points)), np.full(len(points), 1)
@@ -54,7 +58,13 @@ class RankChecks:
 
     def parts(self, end: End, rivals: Ints) -> list[Part]:
         """They hold all the admitted functions between them, and come in the same order always."""
-        return [Part(0, lambda: (self.checker(end.conditions(rivals)), None))]
+        return [self.whole(end.conditions(rivals))]
+
+    def whole(self, conditions: Rows) -> Part:
+        return Part(0, lambda: (self.checker(conditions), None), self.separator(conditions))
+
+    def separator(self, conditions: Rows) -> Separate | None:
+        return None
 
     def checker(self, conditions: Rows) -> Check:
         def check(kept: Ints) -> Held | Ints:

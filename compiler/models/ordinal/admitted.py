@@ -20,7 +20,7 @@ from prefdsl.compiler.statements.thresholds import lowered_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 
-_WIDEST_GAME = 150
+WIDEST_GAME = 150
 _SAMPLED_CELLS = 200_000
 _ALWAYS_SAMPLED = 127
 _FOR_A_START, _FOR_A_MEAN, FOR_A_SURVEY = (63, 8), (255, 40), (511, 40)
@@ -83,12 +83,11 @@ class AdmittedSet:
     def centre(self) -> Floats | None:
         return hit_and_run.centre(self.games)
 
-    @property
-    def suits_games(self) -> bool:
+    def suits_games(self, widest: int = WIDEST_GAME) -> bool:
         """A lost game leaves z = 0, which ties all the points, so that must not be admitted."""
         features = self.system.features
         excludes_zero = self.system.rows.strict.any() or not features.admits_zero
-        return bool(excludes_zero) and features.width <= _WIDEST_GAME and self.centre is not None
+        return bool(excludes_zero) and features.width <= widest and self.centre is not None
 
     def samples(self, count: int, steps: int) -> Floats:
         """Rows of z; fewer if they are wide, and none if the functions have no inside."""

@@ -20,7 +20,7 @@ class GamesRoute(Route):
         super().__init__(known)
         self._admitted, self._error = admitted, 4 * admitted.orthant.error
         self._features = admitted.orthant.points[admitted.nodes]
-        self.rounds, self.lookahead = int(admitted.suits_games), admitted.games.batch_size
+        self.rounds, self.lookahead = int(admitted.suits_games()), admitted.games.batch_size
         self._games = [admitted.games]
         if admitted.orthant.necessary < len(admitted.orthant.rows):
             # A spline's sufficient rows give witnesses, and its necessary ones give proofs.

@@ -15,7 +15,7 @@ from prefdsl.compiler.models.finding.knowledge import Knowledge
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
 from prefdsl.compiler.models.finding.route import Route
 from prefdsl.compiler.models.function_set import Found, FunctionSet, Refuted
-from prefdsl.compiler.models.ordinal.admitted import FOR_A_SURVEY, AdmittedSet
+from prefdsl.compiler.models.ordinal.admitted import FOR_A_SURVEY, WIDEST_GAME, AdmittedSet
 from prefdsl.compiler.numerics.minimal_cores import minimal
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.operands import lead
@@ -28,6 +28,8 @@ from prefdsl.results.conflicts import Conflicts
 
 _WORTH_GAMES = 12
 """Beside a route for steps, games pay for this many times `few_points`."""
+_WIDEST_WITH_HINGES = 400
+"""For ranks, wide games still cost less than to confirm each core of hinges in integers."""
 
 
 class OrdinalModel(FunctionSet):
@@ -83,17 +85,18 @@ class OrdinalModel(FunctionSet):
             # Hinges leave many pairs to prove, which games do quicker. Steps are better at ties.
             is_long = known.count > _WORTH_GAMES * self.settings.tuning.few_points
             has_hinges = isinstance(admitted.system.features, HingeFeatures)
-            if has_hinges and is_long and admitted.suits_games:
+            if has_hinges and is_long and admitted.suits_games():
                 return InTurn(GamesRoute(known, admitted), StepsRoute(known, admitted))
             return StepsRoute(known, admitted)
-        is_of_use = admitted.suits_games if known.has_thresholds else admitted.centre is not None
+        is_of_use = admitted.suits_games() if known.has_thresholds else admitted.centre is not None
         return GamesRoute(known, admitted) if is_of_use else None
 
     def rank_checks(self, points: Points) -> RankChecks | None:
         from prefdsl.compiler.models.ordinal.ranks import GameChecks, StepChecks
 
         admitted = self.admitted(points)
-        if admitted.suits_games:
+        has_hinges = isinstance(admitted.system.features, HingeFeatures)
+        if admitted.suits_games(_WIDEST_WITH_HINGES if has_hinges else WIDEST_GAME):
             return GameChecks(admitted, self.find)
         return StepChecks(admitted, self.find) if admitted.system.step_solver else None
 

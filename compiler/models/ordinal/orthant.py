@@ -14,7 +14,6 @@ from prefdsl.compiler.numerics.exact.elimination import Change, eliminate, indep
 from prefdsl.compiler.numerics.exact.numbers import EPSILON, integers, matrix, unit_rows
 from prefdsl.compiler.numerics.matrix_games import RoughRows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
-from prefdsl.ir.statements import NONE
 
 _INTERVALS = 12
 
@@ -38,7 +37,7 @@ def orthant_of(system: System) -> Orthant:
     def exact(chosen: Ints) -> Objects:
         return np.asarray(integers(features.exact_rows(rows.take(chosen))[0]) * rescale)
 
-    is_tie = _ties(system)
+    is_tie = system.ties
     equalities = exact(np.flatnonzero(is_tie))
     stated = np.flatnonzero(~is_tie)
     grid = Grid(features, _INTERVALS)
@@ -84,11 +83,3 @@ def orthant_of(system: System) -> Orthant:
     is_strict = np.append(~is_weak, np.zeros(len(further), dtype=bool))[kept]
     rough = RoughRows(moved[kept] / sizes[:, None], 8 * error / sizes, is_strict, support)
     return Orthant(change, change.rows(features.floats), error, rough, len(kept) - len(further))
-
-
-def _ties(system: System) -> Bools:
-    """The rows of the statements that are a weak row each way."""
-    rows = system.rows
-    plain = (rows.statement != NONE) & (rows.threshold == NONE)
-    counts = np.bincount(rows.statement[plain], minlength=rows.statement.max(initial=0) + 1)
-    return np.asarray(plain & (counts[rows.statement] == 2))

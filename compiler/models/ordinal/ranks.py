@@ -1,21 +1,33 @@
 """The checks for rank ranges, each a linear program warm-started from the basis of the last."""
 
+import math
+from functools import cache
+from itertools import compress
+
 import numpy as np
 
 from prefdsl.compiler.models.feasibility.system import Core, System
 from prefdsl.compiler.models.finding.outcomes import Find
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
+from prefdsl.compiler.models.hitting.separation import Separator
 from prefdsl.compiler.models.ordinal.admitted import AdmittedSet
-from prefdsl.compiler.numerics.hitting_sets import Check, Held
+from prefdsl.compiler.numerics.cheap_cores import CheapCores
+from prefdsl.compiler.numerics.exact.games import inflated, refutes
+from prefdsl.compiler.numerics.hitting_sets import Check, Held, Separate
 from prefdsl.compiler.numerics.matrix_games import WarmGame
 from prefdsl.compiler.statements.rows import Rows, stacked
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.statements import NONE
+
+_CORES_A_SOLVE = 4
+_CELLS_A_STEP = 2000
 
 
 class GameChecks(RankChecks):
     def __init__(self, admitted: AdmittedSet, find: Find) -> None:
         super().__init__(find, admitted.points)
         self.admitted = admitted
+        self.step_cost = 1 + math.sqrt(admitted.orthant.points.size / _CELLS_A_STEP)
         for function in admitted.first_samples:
             self._note(function)
 
@@ -33,6 +45,30 @@ class GameChecks(RankChecks):
 
         return check
 
+    def separator(self, conditions: Rows) -> Separate:
+        exactly = super().checker(conditions)
+
+        @cache
+        def prepared() -> tuple[CheapCores, Floats, Bools]:
+            games, own = self.admitted.games, self.admitted.rough_rows(conditions)
+            chosen = np.flatnonzero(games.working[: games.necessary])
+            ceilings = np.vstack([games.shared.ceilings(chosen), own.ceilings(np.arange(len(own)))])
+            owners = np.append(np.full(len(chosen), NONE), np.arange(len(own)))
+            strict = np.append(games.shared.strict[chosen], own.strict)
+            return CheapCores(inflated(ceilings), owners, owners != NONE), ceilings, strict
+
+        def separate(shares: Floats, kept: Bools) -> tuple[list[Ints], Bools]:
+            program, ceilings, strict = prepared()
+            multipliers, met = program.propose(shares, kept, _CORES_A_SOLVE)
+            is_sure = refutes(multipliers, ceilings, strict, but_for_zero=True)
+            cores = [np.flatnonzero(each[-len(shares) :]) for each in multipliers]
+            if cores and not is_sure.any():
+                outcome = exactly(cores[0])
+                return [] if isinstance(outcome, Held) else [outcome], met
+            return list(compress(cores, is_sure)), met
+
+        return separate
+
     def _note(self, function: Floats) -> None:
         losses, margin = -self.admitted.scores(function), 4 * self.admitted.orthant.error
         ordered = np.sort(losses)
@@ -48,10 +84,7 @@ class StepChecks(RankChecks):
         self.admitted = admitted
 
     def checker(self, conditions: Rows) -> Check:
-        admitted, stated = self.admitted, self.admitted.system.rows
-        whole = System.on_rows(
-            admitted.system.features, stacked(stated, conditions), admitted.settings
-        )
+        admitted, stated, whole = self.admitted, self.admitted.system.rows, self._with(conditions)
 
         def check(kept: Ints) -> Held | Ints:
             chosen = np.arange(len(whole.rows)) < len(stated)
@@ -63,3 +96,12 @@ class StepChecks(RankChecks):
             return self.held(admitted.ranks(outcome), conditions)
 
         return check
+
+    def separator(self, conditions: Rows) -> Separate:
+        owners = np.append(np.full(len(self.admitted.system.rows), NONE), range(len(conditions)))
+        prepared = cache(lambda: Separator(self._with(conditions), owners))
+        return lambda shares, kept: prepared()(shares, kept)
+
+    def _with(self, conditions: Rows) -> System:
+        system = self.admitted.system
+        return System.on_rows(system.features, stacked(system.rows, conditions), system.settings)

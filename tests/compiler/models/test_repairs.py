@@ -121,15 +121,16 @@ def test_repairs_too_many_to_list_leave_no_wrong_verdict():
 
 def test_a_drop_that_is_not_proved_smallest_settles_nothing(tmp_path):
     generator = np.random.default_rng(5)
-    table = generator.random((400, 4)).round(3)
-    noisy = table.sum(axis=1) + generator.normal(0, 0.6, 400)
+    table = generator.random((400, 12)).round(3)
+    noisy = table.sum(axis=1) + generator.normal(0, 2, 400)
     pairs = [sorted((i, i + 1), key=lambda row: -noisy[row]) for i in range(0, 400, 2)]
+    names = " ".join(f"c{j}" for j in range(12))
     rows = "\n".join(f"a{i} {' '.join(map(str, row))}" for i, row in enumerate(table))
     text = "\n".join(
         [
             *(f"prefer a{a} > a{b}" for a, b in pairs),
-            *(f"criterion c{j} increasing" for j in range(4)),
-            f"alternatives {{\nname c0 c1 c2 c3\n{rows}\n}}",
+            *(f"criterion c{j} increasing" for j in range(12)),
+            f"alternatives {{\nname {names}\n{rows}\n}}",
             "classes low < high\nassign a0 to high\nmodel m = cone(conflicts = drop)",
             "query conflicts\nquery sort\nquery compare a0, a1",
         ]
@@ -141,4 +142,4 @@ def test_a_drop_that_is_not_proved_smallest_settles_nothing(tmp_path):
     assert comparison["verdict"] == "unknown"
     kept = np.delete(pairs, [quote["line"] - 1 for quote in conflicts["drop"]], axis=0)
     losses = table[kept[:, 1]] - table[kept[:, 0]]
-    assert linprog(np.zeros(4), losses, -np.ones(len(losses))).status == 0
+    assert linprog(np.zeros(12), losses, -np.ones(len(losses))).status == 0
