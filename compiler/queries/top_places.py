@@ -10,7 +10,7 @@ import numpy as np
 
 from prefdsl.compiler.models.finding.rank_checks import RankChecks
 from prefdsl.compiler.models.function_set import NO, YES, FunctionSet
-from prefdsl.compiler.numerics.hitting_sets import HittingSet
+from prefdsl.compiler.models.hitting.search import BranchAndCut
 from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.statements.codes import order_codes, pareto
 from prefdsl.compiler.statements.rows import above
@@ -58,10 +58,11 @@ def _can_oust(model: FunctionSet, threat: Threat, top: int) -> bool:
     if len(rivals) < top or (top == 1 and threat.is_sure.any()):
         return len(rivals) >= top
     checks = model.rank_checks(ends) if model.settings.tuning.quick_routes else None
-    check = (checks or RankChecks(model.find, ends)).checker(
-        above(rivals, threat.point, strict=True)
-    )
+    checks = checks or RankChecks(model.find, ends)
+    conditions = above(rivals, threat.point, strict=True)
+    check, separate = checks.checker(conditions), checks.separator(conditions)
     criteria = model.spec.criteria
     implies = pareto(order_codes(ends, criteria), criteria, rivals, rivals[:, None])
-    search = HittingSet(np.ones(len(rivals), np.int64), check, model.settings.check_time, implies)
+    weights, settings = np.ones(len(rivals), np.int64), model.settings
+    search = BranchAndCut(weights, check, separate, settings.check_time, settings, implies)
     return next(search.lighter_than(len(rivals) - top + 1), None) is not None
