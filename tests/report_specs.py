@@ -1,8 +1,51 @@
-"""Generated specs for the report's tests."""
+"""Generated specs for the report's tests, and a reader of its page."""
+
+import re
+from html import unescape
+from html.parser import HTMLParser
 
 import numpy as np
 
+import prefdsl
+
 KINDS = ("uta", "margin", "cone", "rescale", "robust")
+CHOICES = """
+criterion x increasing
+criterion y increasing
+alternatives {
+  name x y
+  A    3 0
+  B    0 3
+  C    1 1
+}
+"""
+
+
+class Page(HTMLParser):
+    def __init__(self, text, **options):
+        super().__init__()
+        self.tags, self.attributes, self.plotted, self.captions, self.words = [], [], [], [], []
+        self.run, self.html = prefdsl.loads(text, tables=options.pop("tables", None)).report(
+            **options
+        )
+        self.feed(self.html)
+        self.text = " ".join(self.words)
+        top, _, rest = self.html.partition("<nav>")
+        self.headline = unescape(re.search("<h2>(.*?)</h2>", top)[1])
+        self.summary, self.below = (unescape(re.sub("<[^>]*>", " ", part)) for part in (top, rest))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        if data.strip():
+            {"text": self.plotted, "figcaption": self.captions}.get(
+                self.tags[-1], self.words
+            ).append(data)
+
+    def shows(self, words):
+        return any(words in caption for caption in self.captions)
 
 
 def cars(count, models, *, ranked=8, assigned=0, noise=0.0, names=(), seed=0):

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from prefdsl.api.faults import as_pref_error
 from prefdsl.compiler.models.base import Model, compile_model
 from prefdsl.compiler.queries import answering
 from prefdsl.compiler.settings import ANSWERING, Settings, time_limit_error
 from prefdsl.compiler.statements.operands import sides
 from prefdsl.ir.catalog import QUERY_KINDS
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, PrefError, UncertainError
+from prefdsl.ir.faults import as_pref_error
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer

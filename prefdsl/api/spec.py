@@ -154,22 +154,14 @@ class Spec:
     ) -> tuple[Run, str]:
         """Run the spec. Returns the run, and a self-contained HTML page of it with plots."""
         with needs_extra("plot", "the report"):
-            from prefdsl.report.page import report_html
-            from prefdsl.report.views import overview_queries
+            from prefdsl.api.reporting import report_of
         check_solver(solver)
         settings = Settings(solver, deadline_after(time_limit), progress)
-        # The page shows every model, so one that no query uses must report its errors too.
-        asked = {query.model for query in self.ir.queries}
-        fits = [Query("fit", one.name, one.span) for one in self.ir.models if one.name not in asked]
-        chosen = self._chosen_groups(groups)
-        spec = asking(self.ir, (*self.ir.queries, *fits))
-        extra = overview_queries(spec) if len(chosen) > GROUPS_IN_FULL else ()
-        whole, cut = replace(spec, queries=(*spec.queries, *extra)), len(spec.queries)
-        outcomes = outcomes_of(whole, chosen, self._ready, settings, executor, GROUPS_IN_FULL)
-        run = gather(spec, outcomes[:cut], self.warnings, settings)
-        overview = gather(replace(spec, queries=extra), outcomes[cut:], (), settings).asked
-        names = [self.groups[index] for index in chosen]
-        return run, report_html(run, partial(self._ready, settings=settings), names, overview)
+        spec, chosen = asking(self.ir, self.ir.queries), self._chosen_groups(groups)
+        outcomes = outcomes_of(spec, chosen, self._ready, settings, executor, GROUPS_IN_FULL)
+        run = gather(spec, outcomes, self.warnings, settings)
+        people = [self.groups[index] for index in chosen]
+        return report_of(run, partial(self._ready, settings=settings), people, settings)
 
     @checked()
     def query_at(self, line: int) -> Query:

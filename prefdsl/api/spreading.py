@@ -8,9 +8,9 @@ from itertools import count, islice
 from typing import TYPE_CHECKING
 
 from prefdsl.api.answering import Outcome, answer_batch, answer_group, failed, too_late
-from prefdsl.api.faults import as_pref_error
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.diagnostics import Diagnostic, PrefError, UncertainError
+from prefdsl.ir.faults import as_pref_error
 from prefdsl.ir.spec import Spec
 
 if TYPE_CHECKING:

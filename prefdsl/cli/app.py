@@ -7,9 +7,9 @@ import os
 import sys
 from pathlib import Path
 
-from prefdsl.api.faults import as_pref_error
 from prefdsl.cli.output import INTERRUPTED_STATUS, PIPE_CLOSED_STATUS, Output
 from prefdsl.ir.diagnostics import Diagnostic
+from prefdsl.ir.faults import as_pref_error
 
 
 def dispatch(arguments: list[str]) -> int:

@@ -10,7 +10,7 @@ from prefdsl.render.chances import chance_text
 from prefdsl.report import style
 from prefdsl.results.chances import Chances
 
-_MOST_RANKS = 20
+_MOST_RANKS = 12
 _SHADES = LinearSegmentedColormap.from_list("chance", ["white", style.BLUE])
 _LEAST_LABELLED = 0.005
 
@@ -24,9 +24,10 @@ def chances_figures(answer: Chances) -> dict[str, Figure]:
     numbers = [str(rank + 1) for rank in range(len(ranks[0]))]
     figures = {f"The chance of each rank{some}": _shaded_figure(names, numbers, ranks, "rank")}
     if classes := rows[0].classes:
-        labels = [style.label(name, max(6, 90 // len(classes))) for name in classes]
         shares = [list((each.classes or {}).values()) for each in rows]
-        figures[f"The chance of each class{some}"] = _shaded_figure(names, labels, shares, "class")
+        figures[f"The chance of each class{some}"] = _shaded_figure(
+            names, [*classes], shares, "class"
+        )
     return figures
 
 
@@ -42,8 +43,10 @@ def _shaded_figure(
     for row, column in np.argwhere(table >= _LEAST_LABELLED).tolist():
         colour = "white" if shades[row, column] > 0.7 else style.INK
         text = chance_text(table[row, column])
-        axes.text(column, row, text, ha="center", va="center", color=colour, in_layout=False)
-    axes.set_xticks(range(len(columns)), columns, parse_math=False)
+        axes.text(
+            column, row, text, ha="center", va="center", color=colour, size=8, in_layout=False
+        )
+    style.name_columns(axes, columns)
     axes.grid(False)
     axes.set_xlabel(meaning)
     return figure

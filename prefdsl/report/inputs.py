@@ -1,10 +1,15 @@
-"""The report's last section: what the spec gave."""
+"""The report's section on what the spec gave."""
+
+import numpy as np
 
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.spec import Spec
 from prefdsl.render.blocks import Cell, Table
 from prefdsl.render.quotes import quote_table, rule_quotes
 from prefdsl.report.markup import MOST_ROWS, Markup
+
+_MOST_OPEN = 60
+"""A longer table would fill the printed report."""
 
 
 def add_inputs(page: Markup, spec: Spec) -> None:
@@ -22,7 +27,7 @@ def add_inputs(page: Markup, spec: Spec) -> None:
             for row, name in enumerate(names[:MOST_ROWS])
         ]
         page.heading(3, "Alternatives", _first_of(len(names)))
-        page.blocks([Table(("name", *(each.name for each in spec.criteria)), rows)])
+        _add_table(page, Table(("name", *(each.name for each in spec.criteria)), rows))
     if rules := sorted(
         dict.fromkeys(rule_quotes(spec)), key=lambda quote: (quote.file, quote.line)
     ):
@@ -30,8 +35,15 @@ def add_inputs(page: Markup, spec: Spec) -> None:
         page.blocks([quote_table(rules[:MOST_ROWS])])
     if count := len(spec.statements):
         page.heading(3, "Statements", _first_of(count))
-        page.blocks([quote_table([spec.quote(index) for index in range(min(count, MOST_ROWS))])])
+        _add_table(page, quote_table(spec.quotes(np.arange(min(count, MOST_ROWS)))))
     page.raw("</section>")
+
+
+def _add_table(page: Markup, table: Table) -> None:
+    if len(table.rows) <= _MOST_OPEN:
+        page.blocks([table])
+    else:
+        page.folded([table], f"{len(table.rows):,} rows")
 
 
 def _extent(criterion: Criterion) -> str:

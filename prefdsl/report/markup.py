@@ -1,12 +1,11 @@
 """The parts of the page as HTML. All text is escaped here or in `render.html`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from matplotlib.figure import Figure
 
-from prefdsl.ir.wording import counted
-from prefdsl.render.blocks import Block, Table, some
+from prefdsl.render.blocks import Block, Table
 from prefdsl.render.html import blocks_html
 from prefdsl.report.svg import inline_svg
 
@@ -29,14 +28,17 @@ class Markup:
             svg = inline_svg(figure, key=str(len(self.parts)))
             self.raw(f"<figure><figcaption>{escape(title)}</figcaption>{svg}</figure>")
 
-    def blocks(self, blocks: Iterable[Block], *, fold: bool = False) -> None:
-        """With `fold`, tables open on a click: a plot shows the same. Long ones scroll."""
+    def blocks(self, blocks: Iterable[Block]) -> None:
+        """Long tables scroll."""
         for block in blocks:
             html = blocks_html([block], MOST_ROWS)
-            if html and isinstance(block, Table):
-                html = f'<div class="table">{html}</div>'
-                if fold:
-                    headers = some([each.strip() for each in block.headers], 5)
-                    summary = escape(f"Table: {headers or counted(len(block.rows), 'row')}")
-                    html = f"<details><summary>{summary}</summary>{html}</details>"
-            self.raw(html)
+            self.raw(
+                f'<div class="table">{html}</div>' if html and isinstance(block, Table) else html
+            )
+
+    def folded(self, blocks: Sequence[Block], title: str = "The figures") -> None:
+        """They open on a click, and are printed only then: a plot or a sentence sums them up."""
+        if blocks:
+            self.raw(f"<details><summary>{escape(title)}</summary>")
+            self.blocks(blocks)
+            self.raw("</details>")

@@ -1,7 +1,7 @@
 """Plots of what a set of functions leaves open: ranks, classes and pairs."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.colors import ListedColormap
@@ -18,7 +18,7 @@ _PAIR_COLOURS = {
     Verdict.BETTER: ("row is better", style.BLUE),
     Verdict.NOT_WORSE: ("row is no worse", style.LIGHT_BLUE),
     Verdict.EQUAL: ("equal", style.INK),
-    Verdict.NOT_BETTER: ("row is no better", "#f5d3ad"),
+    Verdict.NOT_BETTER: ("row is no better", style.LIGHT_ORANGE),
     Verdict.WORSE: ("row is worse", style.ORANGE),
     Verdict.OPEN: ("open", "#f3f4f6"),
     Verdict.UNKNOWN: ("unknown", style.RED),
@@ -37,7 +37,7 @@ def rank_ranges_figure(places: Sequence[PlaceRange]) -> Figure:
         f"{low}–{high}" if low < high else str(low) for low, high in zip(best, worst, strict=True)
     ]
     axes.bar_label(bars, texts, padding=3, color=style.GREY)
-    axes.set_xlim(0.5, worst.max() * 1.07 + 0.5)
+    axes.set_xlim(0.5, worst.max() * 1.12 + 0.5)
     axes.set_xticks(_rank_ticks(int(worst.max())))
     axes.set_xlabel("rank")
     return figure
@@ -78,8 +78,7 @@ def possible_classes_figure(rows: Sequence[PossibleClasses], classes: Sequence[s
         starts = [classes.index(name) - 0.48 for name in possible + unknown]
         fills = [colour] * len(possible) + [style.PALE] * len(unknown)
         axes.barh(row, 0.96, 0.76, starts, color=fills)
-    labels = [style.label(name, max(6, 90 // len(classes))) for name in classes]
-    axes.set_xticks(range(len(classes)), labels, parse_math=False)
+    style.name_columns(axes, classes)
     axes.set_xlim(-0.5, len(classes) - 0.5)
     axes.grid(False)
     doubt = "; grey: unknown" * any(unknown for _, unknown in kinds)
@@ -95,7 +94,7 @@ def pairs_figure(matrix: VerdictMatrix) -> Figure:
     )
     order = np.argsort(-wins, kind="stable")[:: 1 + len(matrix) // _MOST_PIXELS]
     shown = matrix[np.ix_(order, order)]
-    figure = style.new_figure(4.2, 6.0)
+    figure = style.new_figure(4.0, 6.0)
     axes = figure.subplots()
     colours = ListedColormap([_PAIR_COLOURS[verdict][1] for verdict in VERDICTS])
     end = len(matrix) + 0.5
@@ -106,17 +105,6 @@ def pairs_figure(matrix: VerdictMatrix) -> Figure:
     ]
     axes.legend(handles=patches, loc="upper left", bbox_to_anchor=(1.02, 1))
     axes.set_xlabel("alternatives, those that win most often first")
-    return figure
-
-
-@style.styled
-def tally_figure(counts: Mapping[str, int], meaning: str) -> Figure:
-    most = Counter(counts).most_common(style.MOST_NAMED)
-    figure, axes = style.named_rows([name for name, _ in most])
-    bars = axes.barh(range(len(most)), [count for _, count in most], 0.62, color=style.BLUE)
-    axes.bar_label(bars, padding=3)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_xlabel(meaning)
     return figure
 
 

@@ -1,44 +1,49 @@
 """Which plots show an answer. They are matplotlib figures, which a notebook displays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.single_function import SingleFunction
-from prefdsl.compiler.queries import answering
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.diagnostics import PrefError
-from prefdsl.ir.requests import Query
+from prefdsl.ir.catalog import MODEL_KINDS
+from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.ir.statements import Form
 from prefdsl.report import orders, scores, weights
 from prefdsl.report.chances import chances_figures
 from prefdsl.report.hasse_diagram import hasse_figure, readable_top
-from prefdsl.report.marginals import MOST_CURVES, marginals_figure
+from prefdsl.report.marginals import marginals_figures
+from prefdsl.report.sensitivity import sensitivity_figure
 from prefdsl.report.style import MOST_NAMED
-from prefdsl.report.views import views_of
+from prefdsl.report.views import findings_of
 from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Comparison, Expectation
-from prefdsl.results.explanation import Explanation, Leeway, Sensitivity
+from prefdsl.results.explanation import Explanation, Sensitivity
 from prefdsl.results.fit import AdditiveFit, Fit, GroupWeight
 from prefdsl.results.order import Dominance, PlaceRange, PossibleClasses, Ranking, Sorting
+from prefdsl.results.posterior import PosteriorFit
 
 Figures = dict[str, Figure]
 """By title."""
 
+_HASSE = "A line leads from the better to the worse"
 _MOST_STATEMENTS = 5000
 
 
 def model_figures(model: Model) -> Figures:
     """What the model learnt, and how it orders the alternatives."""
     figures: Figures = {}
-    fit = answering.answer(model, Query("fit", model.declaration.name, model.declaration.span))
-    for view in views_of(model, {"fit": fit}).values():
-        if isinstance(view, PrefError):
+    found = findings_of(model)
+    if found.failure:
+        raise found.failure
+    for view in found.views.values():
+        if isinstance(view, TimeLimitError):
             raise view
-        figures |= answer_figures(view, model)
+        figures |= answer_figures(view, model) if isinstance(view, Answer) else {}
     return figures
 
 
@@ -48,7 +53,7 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
         case Expectation(passed=False, comparison=Comparison() as evidence):
             return answer_figures(evidence, model)
         case Comparison() if answer.witnesses:
-            return {"Witnesses": weights.witnesses_figure(answer)}
+            return {"Scorings that show each outcome": weights.witnesses_figure(answer)}
         case Comparison() if answer.contributions:
             figure = weights.difference_figure(answer.left, answer.right, answer.contributions)
             return {"The difference by criterion": figure}
@@ -57,8 +62,7 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
             figure = weights.difference_figure(answer.name, rival, leads)
             return {"The difference by criterion": figure}
         case Sensitivity():
-            title = "Each weight, as a bar, and how far it can move, as a line"
-            return {title: _shares_figure([*answer.weights, *(answer.groups or ())])}
+            return {"Who is first as one weight moves": sensitivity_figure(answer)}
         case Fit():
             return _fit_figures(answer, model)
         case Ranking() if isinstance(model, SingleFunction):
@@ -87,10 +91,21 @@ def score_parts(ranking: Ranking, model: SingleFunction) -> tuple[list[str], Flo
     return [names[at] for at in counted], parts[:, counted]
 
 
-def _shares_figure(rows: Sequence[Leeway | GroupWeight]) -> Figure:
-    shares = {each.name: each.weight for each in rows if each.weight is not None}
-    ends = {each.name: (each.lowest, each.highest) for each in rows if each.lowest is not None}
-    return weights.weights_figure(Fit(weights=shares, ranges=dict(ends)), {})
+def _by_group(fit: Fit, *, with_criteria: bool) -> list[GroupWeight]:
+    """Each group, followed by its members; and then the criteria that are in none."""
+    ranges, groups = fit.ranges or {}, {group.name: group for group in fit.groups or ()}
+    weights = (fit.weights or dict.fromkeys(ranges)) if with_criteria else {}
+    rows = {n: GroupWeight(n, (), weight, *ranges.get(n, ())) for n, weight in weights.items()}
+    rows |= groups
+    inner = {name for group in groups.values() for name in group.members}
+
+    def tree(names: Iterable[str]) -> Iterator[GroupWeight]:
+        for row in (rows[name] for name in names if name in rows):
+            yield row
+            yield from tree(row.members)
+
+    found = tree(name for name in dict.fromkeys([*groups, *rows]) if name not in inner)
+    return [row for row in found if (row.weight, row.lowest) != (None, None)]
 
 
 def _spans(model: Model) -> dict[str, float]:
@@ -99,16 +114,23 @@ def _spans(model: Model) -> dict[str, float]:
 
 def _fit_figures(fit: Fit, model: Model) -> Figures:
     figures = {}
-    if fit.weights or fit.ranges:
-        title = "Weights" if fit.weights else "The range of each weight"
-        title += ", as bars, and their ranges, as lines" * bool(fit.weights and fit.ranges)
+    is_linear = MODEL_KINDS[model.declaration.kind].linear
+    is_in_shares = not is_linear or bool(fit.shares and (fit.unique or not fit.ranges))
+    if is_linear and is_in_shares:
+        fit = replace(fit, weights=fit.shares, ranges=None)
+    doubt = "their ranges"
+    if isinstance(fit, PosteriorFit):
+        doubt = f"their {fit.level:.0%} intervals"
+    title = "Weights" if fit.weights else "The range of each weight"
+    title += f", as bars, and {doubt}, as lines" * bool(fit.weights and fit.ranges)
+    if not is_in_shares and (fit.weights or fit.ranges):
         figures[title] = weights.weights_figure(fit, _spans(model))
-    if groups := [one for one in fit.groups or () if (one.weight, one.lowest) != (None, None)]:
-        figures["Each group's share of the total weight"] = _shares_figure(groups)
+        title = "Each group's share of the total weight"
+    if rows := _by_group(fit, with_criteria=is_in_shares):
+        figures[title] = weights.shares_figure(rows)
     if isinstance(fit, AdditiveFit) and isinstance(model, SingleFunction):
         spec = model.spec
-        some = f", for the {MOST_CURVES} heaviest criteria" * (len(spec.criteria) > MOST_CURVES)
-        figures[f"What each value is worth{some}"] = marginals_figure(fit, spec)
+        figures |= marginals_figures(fit, spec)
         pairs = np.flatnonzero(spec.statements.form == Form.COMPARISON)
         violated = set(fit.violated)
         if violated and 0 < len(pairs) <= _MOST_STATEMENTS:
@@ -126,14 +148,16 @@ def _split_figures(ranking: Ranking, model: SingleFunction) -> Figures:
     criteria, parts = score_parts(ranking, model)
     has_examples = (spec.statements.form == Form.ASSIGNMENT).any()
     thresholds = model.thresholds() if has_examples and not ranking.on else {}
-    if _spans(model):
+    if is_linear := MODEL_KINDS[model.declaration.kind].linear:
         # A linear score has no natural zero, and a large constant part would hide the rest.
         floor = parts.min(axis=0)
         parts = parts - floor
         thresholds = {name: least - floor.sum() for name, least in thresholds.items()}
         title += ", counted from each criterion's worst value"
     names = [place.name for place in ranking.ranking[:MOST_NAMED]]
-    top = scores.split_figure(names, parts[:MOST_NAMED], criteria, thresholds)
+    top = scores.split_figure(
+        names, parts[:MOST_NAMED], criteria, thresholds, totals=not (is_linear or thresholds)
+    )
     if count <= MOST_NAMED:
         return {title: top}
     whole = scores.whole_split_figure(parts, criteria)
@@ -166,6 +190,6 @@ def _pair_figures(dominance: Dominance) -> Figures:
     rows, diagram = readable_top(matrix)
     figure = hasse_figure(diagram, [names[row] for row in rows])
     if len(rows) == len(names):
-        return {"Hasse diagram": figure}
-    title = f"The top of the Hasse diagram: {len(rows)} of {len(names):,} alternatives"
+        return {_HASSE: figure}
+    title = f"{_HASSE}: the top {len(rows)} of {len(names):,} alternatives"
     return {title: figure, "Every pair": orders.pairs_figure(matrix)}

@@ -12,12 +12,15 @@ from prefdsl.ir.statements import Form
 from prefdsl.report import style
 from prefdsl.report.weights import spread
 
-_MOST_DOTS = 1500
-
 
 @style.styled
 def split_figure(
-    names: Sequence[str], parts: Floats, criteria: Sequence[str], thresholds: Mapping[str, float]
+    names: Sequence[str],
+    parts: Floats,
+    criteria: Sequence[str],
+    thresholds: Mapping[str, float],
+    *,
+    totals: bool,
 ) -> Figure:
     """A bar for each row of `parts`, in their order: gains to the right and losses to the left."""
     parts, criteria = _at_most_ten(parts, criteria)
@@ -38,6 +41,9 @@ def split_figure(
         )
     else:
         style.legend(figure, bars, criteria)
+        if totals:
+            axes.bar_label(bars[-1], [f"{total:.3f}" for total in parts.sum(axis=1)], padding=3)
+            axes.set_xlim(0, 1.12 * parts.sum(axis=1).max(initial=0.01))
     _draw_thresholds(axes, thresholds)
     axes.set_xlabel("score")
     return figure
@@ -88,7 +94,7 @@ def thresholds_figure(
 
 @style.styled
 def statements_figure(preferred: Floats, other: Floats, is_violated: Bools) -> Figure:
-    figure = style.new_figure(3.4, 5.0)
+    figure = style.new_figure(3.0, 4.4)
     axes = figure.subplots()
     middle = float(other.mean())
     axes.axline((middle, middle), slope=1, color=style.GREY, linewidth=0.8)
@@ -101,7 +107,7 @@ def _draw_dots(axes: Axes, x: Floats, y: Floats, is_wrong: Bools, wrong: str) ->
     size = 5 if len(x) < 100 else 3
     for chosen, marker, colour in ((~is_wrong, "o", style.BLUE), (is_wrong, "X", style.RED)):
         dots = axes.plot(x[chosen], y[chosen], marker, color=colour, alpha=0.7, mew=0)[0]
-        dots.set(markersize=size + 1.5 * (marker == "X"), rasterized=len(x) > _MOST_DOTS)
+        dots.set(markersize=size + 1.5 * (marker == "X"), rasterized=len(x) > style.MOST_DOTS)
     if is_wrong.any() and isinstance(axes.figure, Figure):
         axes.figure.legend([dots], [wrong], loc="outside upper right")
 

@@ -1,4 +1,4 @@
-"""Plots of weights: one model's, a witness's, and those of many groups."""
+"""Plots of weights: one model's, and a witness's."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,14 +11,37 @@ from prefdsl.render.blocks import number
 from prefdsl.render.comparisons import lead_by_criterion
 from prefdsl.report import style
 from prefdsl.results.comparison import Comparison, Witness
-from prefdsl.results.fit import Fit
+from prefdsl.results.fit import Fit, GroupWeight
 
 _LINEAR_AXIS = "weight × the criterion's range"
+_NO_RANGE = 0.001
+
+
+@style.styled
+def shares_figure(rows: Sequence[GroupWeight]) -> Figure:
+    """Bars for shares of the total, and lines for their ranges. Rows with members are in bold."""
+    figure, axes = style.named_rows([each.name for each in rows])
+    weight, low, high = np.array([(r.weight, r.lowest, r.highest) for r in rows], dtype=float).T
+    colours = [style.MIDDLE_BLUE if each.members else style.LIGHT_BLUE for each in rows]
+    places, ends = np.arange(len(rows)), np.nan_to_num(np.fmax(weight, high))
+    axes.barh(places, np.nan_to_num(weight), 0.66, color=colours)
+    is_open = high - low > _NO_RANGE
+    axes.hlines(places[is_open], low[is_open], high[is_open], color=style.INK, linewidth=1.2)
+    for end in low, high:
+        axes.plot(end[is_open], places[is_open], "|", color=style.INK, clip_on=False)
+    for row, (each, name) in enumerate(zip(rows, axes.get_yticklabels(), strict=True)):
+        text = "" if each.weight is None else f"{each.weight:.0%}"
+        text += f" ({low[row]:.0%}–{high[row]:.0%})" * bool(is_open[row])
+        axes.annotate(text, (ends[row], row), (5, 0), textcoords="offset points", va="center")
+        name.set_fontweight("bold" if each.members else "normal")
+    style.in_percent(axes, (ends.max() or 1.0) * (1.4 if is_open.any() else 1.12))
+    axes.set_xlabel("share of the total weight")
+    return figure
 
 
 @style.styled
 def weights_figure(fit: Fit, spans: Mapping[str, float]) -> Figure:
-    """Bars for weights, lines for their ranges, and an arrow where a range has no end."""
+    """Of a linear model: bars for weights, lines for ranges, and an arrow for a missing end."""
     weights, ranges = fit.weights or {}, fit.ranges or {}
     names = list(weights or ranges)
     figure, axes = style.named_rows(names)
@@ -28,7 +51,7 @@ def weights_figure(fit: Fit, spans: Mapping[str, float]) -> Figure:
             range(len(names)), values, 0.62, color=style.LIGHT_BLUE if ranges else style.BLUE
         )
         if not ranges:
-            texts = [number(round(value, 9), 3) if spans else f"{value:.1%}" for value in values]
+            texts = [number(round(value, 9), 3) for value in values]
             axes.bar_label(bars, texts, padding=3)
             axes.margins(x=0.1)
     if ranges:
@@ -53,21 +76,22 @@ def witnesses_figure(comparison: Comparison) -> Figure:
     witnesses = comparison.witnesses or ()
     shown = [_shown(witness) for witness in witnesses]
     names = list(shown[0][1])
-    figure = style.new_figure(0.95 + style.ROW_HEIGHT * len(names))
+    figure = style.new_figure(0.85 + style.rows_height(names))
     panels = figure.subplots(1, len(witnesses), sharex=True, sharey=True, squeeze=False)[0]
     for axes, witness, (meaning, values) in zip(panels, witnesses, shown, strict=True):
         style.name_rows(axes, names)
         winner = comparison.left if witness.difference > 0 else comparison.right
         colour = style.BLUE if witness.difference > 0 else style.ORANGE
-        axes.set_title(f"{style.label(winner)} wins" if witness.difference else "They tie")
+        axes.set_title(f"{style.label(winner, 18)} wins" if witness.difference else "They tie")
         lengths = [values[name] for name in names]
         bars = axes.barh(
             range(len(names)), lengths, 0.62, color=colour if witness.difference else style.GREY
         )
         mark = "×" * bool(witness.scaling)
-        axes.bar_label(bars, [mark + number(round(each, 6), 3) for each in lengths], padding=3)
+        axes.bar_label(bars, [mark + number(round(each, 6), 2) for each in lengths], padding=3)
         axes.axvline(0, color=style.GREY, linewidth=0.8)
-        axes.margins(x=0.2)
+        axes.margins(x=0.35)
+        axes.locator_params(axis="x", nbins=4)
         axes.set_xlabel(meaning)
     return figure
 
@@ -80,34 +104,9 @@ def difference_figure(left: str, right: str, parts: Mapping[str, float]) -> Figu
     reach = 1.1 * max(map(abs, parts.values())) or 1.0
     axes.set_xlim(-reach, reach)
     axes.axvline(0, color=style.GREY, linewidth=0.8)
-    axes.set_title(f"← speaks for {style.label(right)}", color=style.ORANGE)
-    axes.set_title(f"speaks for {style.label(left)} →", color=style.BLUE, loc="right")
+    axes.set_title(f"← speaks for {style.label(right, 14)}", color=style.ORANGE)
+    axes.set_title(f"speaks for {style.label(left, 14)} →", color=style.BLUE, loc="right")
     axes.set_xlabel("difference in score")
-    return figure
-
-
-@style.styled
-def group_weights_figure(
-    weighed: Sequence[tuple[Mapping[str, float], Mapping[str, float]]],
-) -> Figure:
-    """A dot for each group, given as its weights and its ranges' widths; a bar at the median."""
-    names = list(weighed[0][0])
-    shares = np.array([list(_shares(*each).values()) for each in weighed])
-    figure, axes = style.named_rows(names, 0.15 * len(names))
-    rows = np.arange(len(names))
-    lanes = rows + spread(len(shares))[:, None]
-    axes.plot(
-        shares.ravel(),
-        lanes.ravel(),
-        "o",
-        color=style.BLUE,
-        alpha=0.5,
-        ms=4 if len(shares) > 50 else 6,
-        mew=0,
-    )
-    axes.vlines(np.median(shares, axis=0), rows - 0.4, rows + 0.4, color=style.ORANGE, zorder=3)
-    axes.axvline(0, color=style.GREY, linewidth=0.8)
-    axes.set_xlabel("share of the total weight: a dot for each group, a bar at the median")
     return figure
 
 
@@ -124,9 +123,3 @@ def _shown(witness: Witness) -> tuple[str, Mapping[str, float]]:
     if parts := lead_by_criterion(witness):
         return "difference in score", parts
     return "share of the total weight", witness.shares or witness.weights
-
-
-def _shares(weights: Mapping[str, float], spans: Mapping[str, float]) -> dict[str, float]:
-    swings = {name: weight * spans.get(name, 1.0) for name, weight in weights.items()}
-    total = sum(map(abs, swings.values())) or 1.0
-    return {name: swing / total for name, swing in swings.items()}

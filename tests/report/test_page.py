@@ -1,49 +1,15 @@
 import re
 from collections import Counter
-from html.parser import HTMLParser
 
 import matplotlib
+import numpy as np
 import pytest
-from report_specs import KINDS, cars
+from report_specs import CHOICES, KINDS, Page, cars
 
-import prefdsl
 from prefdsl.compiler.models.base import Model
+from prefdsl.report.polls import MOST_POLLED
 
 NAMES = ["<b>&", "$x^$ \\frac", "東京", "</svg><script>", "_under"]
-CHOICES = """
-criterion x increasing
-criterion y increasing
-alternatives {
-  name x y
-  A    3 0
-  B    0 3
-  C    1 1
-}
-"""
-
-
-class Page(HTMLParser):
-    def __init__(self, text, **options):
-        super().__init__()
-        self.tags, self.attributes, self.plotted, self.captions, self.words = [], [], [], [], []
-        self.run, self.html = prefdsl.loads(text, tables=options.pop("tables", None)).report(
-            **options
-        )
-        self.feed(self.html)
-        self.text = " ".join(self.words)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes += attributes
-
-    def handle_data(self, data):
-        if data.strip():
-            {"text": self.plotted, "figcaption": self.captions}.get(
-                self.tags[-1], self.words
-            ).append(data)
-
-    def shows(self, words):
-        return any(words in caption for caption in self.captions)
 
 
 @pytest.fixture(scope="module")
@@ -55,14 +21,9 @@ def test_each_model_has_its_views_without_a_query(every_kind):
     first_words = Counter(
         " ".join(caption.split()[:2]).rstrip(",") for caption in every_kind.captions
     )
-    assert first_words["What each"] == 1
+    assert first_words["What each"] == 1 and first_words["The chance"] == 4
     assert first_words["Each score"] == first_words["Scores and"] == 2
-    assert (
-        first_words["Best and"]
-        == first_words["Possible classes"]
-        == first_words["Hasse diagram"]
-        == 3
-    )
+    assert first_words["Best and"] == first_words["Possible classes"] == first_words["A line"] == 3
     assert "Not shown" not in every_kind.text
 
 
@@ -91,13 +52,13 @@ def test_same_bytes_whatever_the_users_plot_settings():
 
 def test_many_alternatives_get_few_names_in_plots_and_all_in_tables():
     page = Page(cars(150, ["uta(pieces = 2)", "cone"], ranked=10))
-    assert page.shows("All 150") and page.shows("top of the Hasse") and page.shows("bounds")
+    assert page.shows("All 150") and page.shows("worse: the top") and page.shows("bounds")
     assert len({text for text in page.plotted if text.startswith("car")}) < 60
     assert Counter(page.words)["car 149"] >= 3
 
 
 def test_violated_statements_and_witnesses():
-    assert Page(CHOICES + "prefer A > C\nmodel m = cone\nquery compare A, B").shows("Witnesses")
+    assert Page(CHOICES + "prefer A > C\nmodel m = cone\nquery compare A, B").shows("each outcome")
     page = Page(CHOICES + "prefer A > B > C\nprefer C > A\nmodel m = uta")
     assert "violated" in page.plotted and "The fit violates" in page.text
 
@@ -119,8 +80,8 @@ def test_groups(people):
     rows = {"who": [f"p{n}" for n in range(people)], "won": ["A", "B", "A", "A", "B"][:people]}
     text = CHOICES + 'prefer won > lost from "t.csv" per who\nmodel m = margin\nquery compare A, B'
     page = Page(text, tables={"t.csv": rows | {"lost": ["C"] * people}})
-    assert ("Group p1" in page.text) == (people == 2)
-    assert page.shows("Who can be on top") == (people == 5)
+    assert ("For p1" in page.text) == (people == 2)
+    assert page.shows(f"First choices of {people} people") and page.shows("How the weights differ")
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -136,21 +97,50 @@ def test_a_free_criterion_has_a_weight_but_no_range():
     assert Page(text).shows("Weights")
 
 
-@pytest.mark.parametrize("people", [2, 5])
-def test_each_group_is_compiled_once(people, monkeypatch):
+def test_unasked_work_is_for_a_sample_of_many_people(monkeypatch):
     made, make = [], Model.__init__
     monkeypatch.setattr(Model, "__init__", lambda *given: (made.append(1), make(*given))[1])
-    rows = {"who": list(range(people)), "won": ["A"] * people, "lost": ["C"] * people}
-    text = CHOICES + 'prefer won > lost from "t" per who\nmodel m = cone\nquery compare A, B'
-    assert [one.query for one in Page(text, tables={"t": rows}).run.asked] == ["compare"] * people
-    assert len(made) == people
+    people = 3 * MOST_POLLED
+    rows = {"who": [*range(people)], "won": ["A", "A", "B"] * MOST_POLLED, "lost": ["C"] * people}
+    page = Page(
+        CHOICES + 'prefer won > lost from "t" per who\nmodel m = margin', tables={"t": rows}
+    )
+    assert len(made) <= 2 * MOST_POLLED
+    share = re.fullmatch(rf"A is first for (\d+)% of {MOST_POLLED} sampled people", page.headline)
+    assert 65 <= int(share[1]) <= 68
+
+
+def test_a_search_that_is_cut_short_says_so_and_stops_at_the_same_place():
+    random = np.random.default_rng(0)
+    text = "".join(f"criterion c{at} increasing\n" for at in range(10))
+    text += "alternatives {\nname " + " ".join(f"c{at}" for at in range(10)) + "\n"
+    text += "".join(f"a{n} {' '.join(map(str, random.integers(0, 99, 10)))}\n" for n in range(40))
+    page, again = (Page(text + "}\nmodel m = cone") for _ in range(2))
+    assert "`query rank` runs it to its end" in page.text and page.shows("pale bars are bounds")
+    assert page.html == again.html and page.run.exit_status == 0
+
+
+def test_long_level_names_stay_whole():
+    levels = ["by post, in office hours only", "by telephone, on working days", "on site, always"]
+    quoted = [f'"{level}"' for level in levels]
+    page = Page(
+        f"criterion help increasing levels {' < '.join(quoted)}\ncriterion x increasing\n"
+        f"prefer ({quoted[2]}, 1) > ({quoted[0]}, 2)\nmodel m = uta"
+    )
+    assert all(level in " ".join(page.plotted) for level in levels)
+
+
+def test_method_and_solver_words_close_the_page():
+    body, _, closing = Page(cars(6, ["uta"], ranked=3)).below.partition("Notes on the method")
+    for words in "objective predict", "Kendall", "pieces of degree", "additive function":
+        assert words in closing and words not in body
 
 
 def test_sizes_choose_the_views():
     page = Page(cars(201, ["robust"], ranked=3) + "\nmodel cubic = robust(degree = 3)")
-    assert sum("Hasse" in caption for caption in page.captions) == 1
+    assert sum("A line leads" in caption for caption in page.captions) == 1
     assert page.text.count("only on request") == 1
-    wide = "".join(f"criterion c{index} increasing\n" for index in range(21))
-    ones, zeros = (f"({', '.join(digit * 21)})" for digit in "10")
+    wide = "".join(f"criterion c{index} increasing\n" for index in range(41))
+    ones, zeros = (f"({', '.join(digit * 41)})" for digit in "10")
     page = Page(f"{wide}prefer {ones} > {zeros}\nmodel m = rescale\nexpect {ones} > {zeros}")
-    assert "Passed" in page.text and not page.captions
+    assert "Passed" in page.text and "only on request: `query fit`" in page.text

@@ -9,7 +9,7 @@ from prefdsl.ir.requests import Verdict
 from prefdsl.report.hasse_diagram import readable_top
 from prefdsl.report.hasse_layout import lay_out
 from prefdsl.report.plots import model_figures
-from prefdsl.report.views import MOST_PAIRED, MOST_SEARCHED, views_of
+from prefdsl.report.views import MOST_PAIRED, MOST_SEARCHED, findings_of
 from prefdsl.results.order import CODE
 
 
@@ -29,7 +29,7 @@ def test_curves_and_bars_add_up_to_the_scores():
 
 def test_rank_bounds_hold_the_exact_ranges():
     model = prefdsl.loads(cars(MOST_SEARCHED + 1, ["cone"], ranked=25)).model()
-    bounds = {place.name: place for place in views_of(model.compiled(), {})["rank"].ranking}
+    bounds = {place.name: place for place in findings_of(model.compiled()).views["rank"].ranking}
     for exact in model.rank().ranking:
         bound = bounds[exact.name]
         assert bound.best_rank <= exact.best_rank <= exact.worst_rank <= bound.worst_rank
@@ -55,4 +55,26 @@ def test_top_of_a_hasse_diagram_is_whole_and_nothing_overlaps(criteria):
 
 def test_the_best_is_shown_where_the_pairs_are_too_many():
     model = prefdsl.loads(cars(MOST_PAIRED + 1, ["cone"], ranked=5)).model()
-    assert list(views_of(model.compiled(), {})) == ["fit", "best"]
+    assert [kind for kind, view in findings_of(model.compiled()).views.items() if view] == [
+        "fit",
+        "best",
+    ]
+
+
+def test_the_sensitivity_plot_draws_each_stretch_and_who_takes_over():
+    model = prefdsl.loads(cars(8, ["uta"], ranked=2)).model()
+    answer = model.sensitivity()
+    (axes,) = model.plot(answer)[0].axes
+    drawn = [(bar.get_x(), bar.get_x() + bar.get_width()) for bar in axes.containers[1]]
+    assert np.allclose(drawn, [(each.lowest, each.highest) for each in answer.weights])
+    successors = [name for each in answer.weights for name in (*each.below, *each.above)]
+    assert successors and [text.get_text().strip(" ◂▸") for text in axes.texts] == successors
+
+
+def test_weights_stand_under_their_groups_with_their_ranges():
+    rules = "group ride = noise, comfort\nweight ride in 20%..30%\n"
+    model = prefdsl.loads(cars(4, ["robust"], ranked=2) + rules).model()
+    (axes,) = model.plot(model.fit())[0].axes
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    assert names == ["ride", "noise", "comfort", "price", "reach"]
+    assert axes.texts[0].get_text().endswith("(20%–30%)")
