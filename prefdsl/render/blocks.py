@@ -81,3 +81,8 @@ def percent(share: float | None) -> str:
 def some(names: Sequence[str], most: int = 8) -> str:
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def as_sentence(text: str) -> str:
+    """The first word may be a user's name, so its case is left alone."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."

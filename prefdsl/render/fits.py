@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.wording import counted
-from prefdsl.render.blocks import Block, Cell, Sentence, Table, number, percent
+from prefdsl.render.blocks import Block, Cell, Sentence, Table, as_sentence, number, percent
 from prefdsl.render.columns import weight_columns
 from prefdsl.render.comparisons import threshold_blocks
 from prefdsl.render.posteriors import consistency_text, population_blocks
@@ -70,11 +70,6 @@ def conflicts_blocks(answer: Conflicts) -> list[Block]:
     if answer.drop_has_rivals:
         lead += "; other sets of that size would do too"
     return blocks + quoted(f"{lead}:", answer.drop, "plain" if answer.settled else "doubt")
-
-
-def as_sentence(text: str) -> str:
-    """The first word may be a user's name, so its case is left alone."""
-    return text if text.endswith((".", "?", "!")) else f"{text}."
 
 
 def _marginal_blocks(answer: AdditiveFit, criteria: Sequence[Criterion]) -> list[Block]:

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from prefdsl.ir.wording import counted
-from prefdsl.render.blocks import Block, Sentence, some
-from prefdsl.render.fits import as_sentence
+from prefdsl.render.blocks import Block, Sentence, as_sentence, some
 from prefdsl.results.notes import MethodNote
 from prefdsl.results.run import Result
 
@@ -61,4 +60,4 @@ def _bearer(model: str, groups: Mapping[str | None, None]) -> str:
     names = [group for group in groups if group is not None]
     if len(names) > _GROUPS_NAMED:
         return f"model {model}, in {counted(len(names), 'group')}"
-    return f"model {model}" + f", in group{'s' * (len(names) > 1)} {some(names)}" * bool(names)
+    return f"model {model}" + f", group{'s' * (len(names) > 1)} {some(names)}" * bool(names)

@@ -1,53 +1,43 @@
 """The one presentation of each result, which every medium shows."""
 
-from collections.abc import Callable
-from typing import Any
+from pkgutil import resolve_name
 
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted
-from prefdsl.render import comparisons, explanations, fits, orders, people, weights
 from prefdsl.render.blocks import Block, Sentence
-from prefdsl.render.chances import chances_blocks
 from prefdsl.render.exclusions import exclusion_blocks
-from prefdsl.render.generic import generic_blocks
 from prefdsl.render.notes import note_blocks
 from prefdsl.render.outside import outside_blocks
 from prefdsl.render.posteriors import chance_blocks
 from prefdsl.render.quotes import quoted
 from prefdsl.results.base import Answer
-from prefdsl.results.chances import Chances
-from prefdsl.results.comparison import Admission, Comparison, Expectation
-from prefdsl.results.conflicts import Conflicts
-from prefdsl.results.consensus import Consensus
-from prefdsl.results.explanation import Explanation, Improvement, Sensitivity, Tradeoff
-from prefdsl.results.fit import Accuracy, AdditiveFit, Fit
-from prefdsl.results.order import Best, Dominance, Question, Ranking, Sorting
-from prefdsl.results.posterior import PosteriorFit
-from prefdsl.results.scores import ExplainedScores, Scores
+from prefdsl.results.comparison import Expectation
+from prefdsl.results.fit import Fit
 
-_PRESENTERS: dict[type[Answer], Callable[[Any], list[Block]]] = {
-    Comparison: comparisons.comparison_blocks,
-    Expectation: comparisons.expectation_blocks,
-    Admission: comparisons.admission_blocks,
-    Dominance: orders.dominance_blocks,
-    Ranking: orders.ranking_blocks,
-    Sorting: orders.sorting_blocks,
-    Scores: orders.sorting_blocks,
-    ExplainedScores: explanations.explained_scores_blocks,
-    Explanation: explanations.explanation_blocks,
-    Improvement: explanations.improvement_blocks,
-    Sensitivity: weights.sensitivity_blocks,
-    Tradeoff: weights.tradeoff_blocks,
-    Chances: chances_blocks,
-    Best: orders.best_blocks,
-    Question: orders.question_blocks,
-    Fit: fits.fit_blocks,
-    AdditiveFit: fits.fit_blocks,
-    PosteriorFit: fits.fit_blocks,
-    Accuracy: people.accuracy_blocks,
-    Consensus: people.consensus_blocks,
-    Conflicts: fits.conflicts_blocks,
+_PRESENTERS = {
+    "Comparison": "comparisons:comparison_blocks",
+    "Expectation": "comparisons:expectation_blocks",
+    "Admission": "comparisons:admission_blocks",
+    "Dominance": "orders:dominance_blocks",
+    "Ranking": "orders:ranking_blocks",
+    "Sorting": "orders:sorting_blocks",
+    "Scores": "orders:sorting_blocks",
+    "ExplainedScores": "explanations:explained_scores_blocks",
+    "Explanation": "explanations:explanation_blocks",
+    "Improvement": "explanations:improvement_blocks",
+    "Sensitivity": "weights:sensitivity_blocks",
+    "Tradeoff": "weights:tradeoff_blocks",
+    "Chances": "chances:chances_blocks",
+    "Best": "orders:best_blocks",
+    "Question": "orders:question_blocks",
+    "Fit": "fits:fit_blocks",
+    "AdditiveFit": "fits:fit_blocks",
+    "PosteriorFit": "fits:fit_blocks",
+    "Accuracy": "people:accuracy_blocks",
+    "Consensus": "people:consensus_blocks",
+    "Conflicts": "fits:conflicts_blocks",
 }
+"""By the name of the class, so that a run loads only those that it needs."""
 
 
 def present(answer: Answer) -> list[Block]:
@@ -57,10 +47,11 @@ def present(answer: Answer) -> list[Block]:
 
 def answer_blocks(answer: Answer, spec: Spec | None = None, model: str = "") -> list[Block]:
     """With the spec, levels and units go by their names, and linear weights can be compared."""
+    kind, given = type(answer).__name__, list[object]()
     if isinstance(answer, Fit) and spec:
-        return fits.fit_blocks(answer, spec.criteria, spec.weight_spans(model))
-    own = _PRESENTERS.get(type(answer), generic_blocks)(answer)
-    return [*on_blocks(answer), *own, *chance_blocks(answer)]
+        kind, given = "Fit", [spec.criteria, spec.weight_spans(model)]
+    presenter = resolve_name(f"{__package__}.{_PRESENTERS.get(kind, 'generic:generic_blocks')}")
+    return [*on_blocks(answer), *presenter(answer, *given), *chance_blocks(answer)]
 
 
 def on_blocks(answer: Answer) -> list[Block]:

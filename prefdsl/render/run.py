@@ -10,7 +10,6 @@ from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Block, Heading, Sentence, Tone
 from prefdsl.render.diagnostics import place
 from prefdsl.render.exclusions import exclusion_blocks, exclusion_reminder
-from prefdsl.render.groups import group_blocks
 from prefdsl.render.notes import closing_blocks, closing_notes
 from prefdsl.render.present import answer_blocks, caveat_blocks, present
 from prefdsl.results.base import Answer
@@ -49,6 +48,8 @@ def run_blocks(run: Run) -> Iterator[Block]:
         results = list(line)
         first = results[0]
         if not in_full and first.group is not None:
+            from prefdsl.render.groups import group_blocks  # slow to import
+
             yield Heading(first.query, _aside(first, models[first.model], with_group=False))
             answered = next((result for result in results if result.answer), first)
             yield from group_blocks(results)

@@ -2,8 +2,7 @@
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.diagnostics import PrefError
-from prefdsl.render.blocks import Block, Sentence
-from prefdsl.render.fits import as_sentence
+from prefdsl.render.blocks import Block, Sentence, as_sentence
 from prefdsl.render.run import line_of, no_answer
 from prefdsl.report.answers import add_answer
 from prefdsl.report.markup import Markup

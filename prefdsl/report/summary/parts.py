@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.wording import listed
-from prefdsl.render.blocks import Sentence, Table, Tone
+from prefdsl.render.blocks import Sentence, Table, Tone, as_sentence
 from prefdsl.render.explanations import improvement_blocks
-from prefdsl.render.fits import as_sentence
 from prefdsl.report.views import Findings
 from prefdsl.results.explanation import Improvement
 from prefdsl.results.fit import Fit
