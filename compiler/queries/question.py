@@ -25,8 +25,6 @@ SURE = 0.9
 
 def answer(model: Model, query: Query) -> Question:
     contest = Contest.of(model)
-    if not len(contest.points):
-        return Question()
     if has_posterior(model):
         return _under_a_posterior(cast("BayesModel", model), contest, query)
     adviser, is_certain = adviser_of(model)
@@ -59,7 +57,7 @@ def _guide(model: Model, adviser: FunctionSet, contest: Contest) -> Floats:
 
     adviser.any_ranks(contest.points.take(slice(0)))  # Refuses a conflict.
     with suppress(UncertainError):
-        return Person(model, contest).agreeing()
+        return Person.of(model).agreeing
     return sampled(adviser, contest.points)
 
 

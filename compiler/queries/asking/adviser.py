@@ -10,14 +10,16 @@ import numpy as np
 
 from prefdsl.compiler.models.base import Model, compile_model
 from prefdsl.compiler.models.function_set import NO, YES, FunctionSet
+from prefdsl.compiler.models.ordinal.model import OrdinalModel
 from prefdsl.compiler.models.repaired import RepairedSet
 from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.queries.winners import pareto_front, winners
 from prefdsl.compiler.statements.codes import order_codes
-from prefdsl.ir.arrays import Ints
+from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import ModelDeclaration, Shape
+from prefdsl.ir.spec import Spec
 
 _PIECES = 3
 """Stands for the shapes that `predict` may come to choose."""
@@ -40,15 +42,39 @@ def advising(model: Model) -> ModelDeclaration:
     return replace(declaration, kind="robust").with_options(conflicts="drop")
 
 
-def adviser_of(model: Model) -> tuple[FunctionSet, bool]:
-    """With whether it has all those functions, which takes every repair of the conflicts."""
+def whole_adviser(model: Model) -> OrdinalModel | RepairedSet:
     if (declaration := advising(model)).kind != model.declaration.kind:
         if "adviser" not in model.memo:
             model.memo["adviser"] = compile_model(model.spec, declaration, model.settings)
         model = model.memo["adviser"]
-    if isinstance(model, RepairedSet) and not model.has_all_parts:
-        return model.best_guess, False
-    return cast(FunctionSet, model), True
+    return cast(OrdinalModel | RepairedSet, model)
+
+
+def adviser_of(model: Model) -> tuple[FunctionSet, bool]:
+    """With whether it has all those functions, which takes every repair of the conflicts."""
+    adviser = whole_adviser(model)
+    if isinstance(adviser, RepairedSet) and not adviser.has_all_parts:
+        return adviser.best_guess, False
+    return adviser, True
+
+
+def strict_model(model: Model, spec: Spec) -> OrdinalModel:
+    """The adviser's kind on another spec, with no statement set aside."""
+    declaration = advising(model).with_options(conflicts="refuse")
+    return cast(OrdinalModel, compile_model(spec, declaration, model.settings))
+
+
+def allows_mistakes(model: Model) -> bool:
+    return bool(advising(model).conflicts == "drop")
+
+
+def first_repair(adviser: OrdinalModel | RepairedSet) -> Bools:
+    """The statements that it drops, among those of the spec as it was written."""
+    consistency, spec = adviser.consistency, adviser.spec
+    dropped = np.flatnonzero(consistency.content.copies(consistency.repairs.found[0]))
+    if spec.statements.written is not None:
+        dropped = spec.statements.written[dropped]
+    return np.isin(np.arange(len((spec.written or spec).statements)), dropped)
 
 
 def never_beaten(adviser: FunctionSet, points: Points) -> Ints:

@@ -5,20 +5,19 @@ This is the state of Ulam's searching game with one lie. The draws come from the
 factor. The chains get a fixed budget, so the draws guide the questions and prove nothing.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.stated.additive import Conditioned
 from prefdsl.compiler.models.stated.table import Table
+from prefdsl.compiler.queries.asking.adviser import first_repair, strict_model, whole_adviser
 from prefdsl.compiler.queries.asking.contest import Contest, Pair
-from prefdsl.compiler.queries.asking.contradictions import (
-    allows_mistakes,
-    first_repair,
-    strict_model,
-)
 from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
@@ -58,11 +57,9 @@ class Cases:
 class Person:
     """What is known of one under a set model. Sampling may raise UncertainError."""
 
-    def __init__(self, model: Model, contest: Contest) -> None:
-        self._model, self._contest, said = model, contest, contest.spec.statements
-        is_kept = np.ones(len(said), dtype=bool)
-        if allows_mistakes(model):
-            is_kept = ~first_repair(model, contest.spec)
+    def __init__(self, model: Model) -> None:
+        self._model, self._contest = model, (contest := Contest.of(model))
+        said, is_kept = contest.spec.statements, ~first_repair(whole_adviser(model))
         self._spec, numbers = contest.spec.keeping(is_kept), np.cumsum(is_kept) - 1
         self.answers = [
             Answer(int(numbers[each]), pair, said.relation[each] == Relation.TIE)
@@ -71,44 +68,49 @@ class Person:
         ]
         """The statements that may be slips."""
 
+    @staticmethod
+    def of(model: Model) -> "Person":
+        """The same for the same model, so that its draws are made once."""
+        if "person" not in model.memo:
+            model.memo["person"] = Person(model)
+        return cast(Person, model.memo["person"])
+
+    @property
     def agreeing(self) -> Floats:
         """The contest's scores under draws that meet every statement."""
-        table, points = self._table([])
-        return self._draws(table, points, np.zeros((1, len(table.rows)), dtype=bool), _DRAWS)
+        return self._plain[2][:, : len(self._contest.points)]
 
     def cases(self, extra: Points | None = None, *, ties: bool = False) -> Cases:
         """Each tie takes a run of its own, so they are held to unless `ties`."""
-        count, answers = len(self._contest.points), self.answers
-        made_up = [each.pair.sides for each in answers if each.pair.is_made_up]
-        table, points = self._table([*made_up, *([extra] if extra else [])])
-        ends = self._columns()
-        rows = np.array([table.rows_of(np.array([each.statement])) for each in answers], bool)
-        rows = rows.reshape(len(answers), len(table.rows))
-        is_tie = np.array([each.is_tie for each in answers], dtype=bool)
-
-        def leads(scores: Floats) -> Floats:
-            return scores[:, ends[:, 0]] - scores[:, ends[:, 1]]
-
-        firm = self._draws(table, points, np.zeros((1, len(table.rows)), dtype=bool), _DRAWS)
+        table, points, firm = self._drawn([extra]) if extra else self._plain
         parts = [(firm, np.full(len(firm), 1 / len(firm)), np.full(len(firm), NONE))]
-
-        def add(scores: Floats, slips: Ints) -> None:
-            """The draws with no slip tell how much room the others have beside `firm`."""
-            odds = _SLIP_ODDS / max(np.count_nonzero(slips == NONE), 1)
+        for scores, slips in self._with_slips(table, points, ties=ties):
+            # The draws without a slip tell how much room the others have beside `firm`.
             is_slip = slips != NONE
+            odds = _SLIP_ODDS / max(np.count_nonzero(~is_slip), 1)
             parts.append((scores[is_slip], np.full(is_slip.sum(), odds), slips[is_slip]))
+        scores, weights, slips = map(np.concatenate, zip(*parts, strict=True))
+        others = scores[:, len(points) - len(extra or ()) :]
+        return Cases(scores[:, : len(self._contest.points)], others, weights / weights.sum(), slips)
 
+    def _with_slips(
+        self, table: Table, points: Points, *, ties: bool
+    ) -> Iterator[tuple[Floats, Ints]]:
+        """Runs in which an answer may be broken, each with the answer that its draws break."""
+        if not self.answers:
+            return
+        # An answer that was given twice has no row of its own, as one slip cannot break it.
+        rows = np.array([table.rows_of(np.array([each.statement])) for each in self.answers])
+        is_tie, (upper, lower) = np.array([each.is_tie for each in self.answers]), self._columns().T
         if (is_soft := rows.any(axis=1) & ~is_tie).any():
             scores = self._draws(table, points, rows[is_soft], _MIXED_DRAWS)
-            is_broken = (leads(scores) < -TIE) & is_soft
-            add(scores, np.where(is_broken.any(axis=1), is_broken.argmax(axis=1), NONE))
+            is_broken = (scores[:, lower] > scores[:, upper] + TIE) & is_soft
+            yield scores, np.where(is_broken.any(axis=1), is_broken.argmax(axis=1), NONE)
         for tie in np.flatnonzero(rows.any(axis=1) & is_tie & ties).tolist():
             scores = self._draws(table, points, rows[[tie]], _DRAWS)
-            band = _TIE_BAND * np.ptp(scores[:, :count], axis=1)
-            add(scores, np.where(np.abs(leads(scores)[:, tie]) > band, tie, NONE))
-        scores, weights, slips = map(np.concatenate, zip(*parts, strict=True))
-        others = scores[:, count + 2 * len(made_up) :]
-        return Cases(scores[:, :count], others, weights / weights.sum(), slips)
+            band = _TIE_BAND * np.ptp(scores[:, : len(self._contest.points)], axis=1)
+            is_apart = np.abs(scores[:, upper[tie]] - scores[:, lower[tie]]) > band
+            yield scores, np.where(is_apart, tie, NONE)
 
     def _columns(self) -> Ints:
         """Of each answer's two sides among the scores."""
@@ -116,16 +118,23 @@ class Person:
         for pair in (each.pair for each in self.answers):
             columns.append([places[name] for name in pair.sides.names] or [free, free + 1])
             free += 2 * pair.is_made_up
-        return np.array(columns, dtype=np.int64).reshape(-1, 2)
+        return np.array(columns)
 
-    def _table(self, made_up: list[Points]) -> tuple[Table, Points]:
-        """With the points to score: the contest's, and then the made-up ones."""
+    @cached_property
+    def _plain(self) -> tuple[Table, Points, Floats]:
+        return self._drawn([])
+
+    def _drawn(self, extra: list[Points]) -> tuple[Table, Points, Floats]:
+        """Draws without a slip, of the contest's points, the answers' made-up ones, and more."""
+        made_up = [each.pair.sides for each in self.answers if each.pair.is_made_up] + extra
         spec = _with_alternatives(self._spec, made_up)
         model = strict_model(self._model, spec)
         is_linear = model.declaration.kind == "cone"
         table = Table.of(model.spec, None if is_linear else model.declaration.shapes)
         names = self._contest.points.names + spec.points.names[len(self._spec.points.names) :]
-        return table, joined([self._contest.points, *made_up], len(spec.criteria), names)
+        points = joined([self._contest.points, *made_up], len(spec.criteria), names)
+        no_repair = np.zeros((1, len(table.rows)), dtype=bool)
+        return table, points, self._draws(table, points, no_repair, _DRAWS)
 
     def _draws(self, table: Table, points: Points, repairs: Bools, wanted: int) -> Floats:
         found: list[Floats] = []

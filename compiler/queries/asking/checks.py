@@ -43,7 +43,7 @@ def next_check(
     model: Model, contest: Contest, best: Ints, avoided: Collection[frozenset[object]]
 ) -> Check:
     """`avoided` has the keys of pairs that must not be put."""
-    person = Person(model, contest)
+    person = Person.of(model)
     cases = person.cases(ties=True)
     risks = _risks(cases, best)
     if risks.sum() < _ACCEPTED_RISK:

@@ -24,6 +24,10 @@ class Pair:
 
     sides: Points
 
+    @staticmethod
+    def of(points: Points, names: tuple[str, ...]) -> "Pair":
+        return Pair(points.take([points.names.index(name) for name in names], names))
+
     @property
     def is_made_up(self) -> bool:
         return not self.sides.names
@@ -85,8 +89,7 @@ class Contest:
 
     def pair(self, left: int, right: int) -> Pair:
         """With each `?` as it was written."""
-        names = self.points.names[left], self.points.names[right]
-        return Pair(self.spec.points.take(list(map(self.spec.points.names.index, names)), names))
+        return Pair.of(self.spec.points, (self.points.names[left], self.points.names[right]))
 
     @cached_property
     def typed(self) -> dict[int, Pair]:

@@ -20,7 +20,7 @@ from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.criteria import Points
 
 _DRAWS = 2048
-_LEAST_BITS = 0.002
+_LEAST_BITS = 0.005
 """A question that tells less is not worth a person's time."""
 _MOST_PAIRS = 1000
 

@@ -18,7 +18,6 @@ from prefdsl.compiler.queries.question import SURE, has_posterior
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query
-from prefdsl.ir.statements import NONE
 from prefdsl.results.order import Question
 
 if TYPE_CHECKING:
@@ -62,8 +61,6 @@ class Turn:
 
 def next_turn(model: Model, plan: Plan) -> Turn:
     contest = Contest.of(model)
-    if not len(contest.points):
-        return Turn("best", None, ())
     if has_posterior(model):
         return _under_a_posterior(cast("BayesModel", model), contest, plan)
     candidates = still_in(adviser_of(model)[0], contest.points)
@@ -110,11 +107,12 @@ def _allowing_for_a_slip(model: Model, contest: Contest, plan: Plan, turn: Turn)
     """A slip that shows early wastes few answers. None once the draws agree on the winner."""
     from prefdsl.compiler.queries.asking.cases import Person  # slow to import
 
-    trades = Trades.of(contest, model.spec.criteria) if plan.made_up else None
-    cases = Person(model, contest).cases(trades.stops if trades else None)
-    firm = cases.scores[cases.slips == NONE]
+    person = Person.of(model)
+    firm = person.agreeing
     if len(np.unique(firm.argmax(axis=1))) == 1:
         return None
+    trades = Trades.of(contest, model.spec.criteria) if plan.made_up else None
+    cases = person.cases(trades.stops if trades else None)
     if trades:
         draws = cases.scores, cases.extra, cases.weights
         if pair := _trade(

@@ -6,7 +6,6 @@ from prefdsl.compiler.queries.asking.contest import Pair
 from prefdsl.compiler.queries.asking.turns import Turn
 from prefdsl.frontend.names import write_name
 from prefdsl.ir.criteria import Criterion, Points
-from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import counted, listed
 from prefdsl.render.blocks import Block, Heading, Sentence, Table, some
 from prefdsl.render.chances import chance_text
@@ -39,11 +38,6 @@ def side_by_side(pair: Pair, criteria: Sequence[Criterion]) -> Table:
     ]
     names = pair.sides.names or ("this", "that")
     return Table(("", f"1: {names[0]}", f"2: {names[1]}"), rows)
-
-
-def scales(spec: Spec) -> set[tuple[object, ...]]:
-    """What the values of a made-up pair mean."""
-    return {(c.name, c.nature, c.show_range(), c.levels, c.unit) for c in spec.criteria}
 
 
 def label(criterion: Criterion) -> str:
@@ -92,27 +86,29 @@ def _best(turn: Turn) -> Sentence:
 
 def ending(turn: Turn, sure: float, *, has_skipped: bool) -> list[Block]:
     """When there is no further question."""
-    if not turn.candidates:
-        return [Sentence("There is nothing to ask: `require` leaves no alternative.", "doubt")]
     other = "no other comparison than those you skipped" if has_skipped else "no comparison"
     if turn.chance is None:
         rest = [] if turn.best else standing(turn)
         return [Sentence(f"There is nothing left to ask: {other} is open."), *rest]
-    likely = f"{listed(turn.best)}, with a probability of {chance_text(turn.chance)}"
     if turn.chance >= sure:
-        why = f"That reaches the {100 * sure:g}% at which the questions stop; --sure sets another."
-        return [Sentence(f"Most likely the best: {likely}.", "good"), Sentence(why, "aside")]
+        why = f"The questions stop at {100 * sure:g}%. With --sure you can ask for more."
+        return [Sentence(f"Most likely the best: {_likeliest(turn)}.", "good"), Sentence(why)]
     why = f"That is short of {100 * sure:g}%, but {other} would tell much more."
-    return [Sentence(f"In the lead: {likely}.", "doubt"), Sentence(why), *standing(turn)]
+    return [*standing(turn), Sentence(why)]
 
 
 def standing(turn: Turn) -> list[Block]:
     """Where a sitting that ends at this turn leaves the decision."""
+    running = Sentence(f"Still in the running: {some(turn.candidates, _NAMES_SHOWN)}.")
+    if turn.chance is not None:
+        return [running, Sentence(f"In the lead: {_likeliest(turn)}.", "doubt")]
     if turn.aim == "check" and len(turn.candidates) == 1:
         return [Sentence("The checks are not over. Run `ask` again to finish them.", "doubt")]
-    if turn.best and turn.chance is None:
-        return [_best(turn)]
-    return [Sentence(f"Still in the running: {some(turn.candidates, _NAMES_SHOWN)}.")]
+    return [_best(turn) if turn.best else running]
+
+
+def _likeliest(turn: Turn) -> str:
+    return f"{listed(turn.best)}, with a probability of {chance_text(turn.chance or 0)}"
 
 
 def _progress(turn: Turn) -> str:

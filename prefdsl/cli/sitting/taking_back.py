@@ -7,7 +7,7 @@ import numpy as np
 
 from prefdsl.cli.sitting import screens
 from prefdsl.cli.sitting.answer_file import AnswerFile
-from prefdsl.cli.sitting.terminal import UNDO, Terminal
+from prefdsl.cli.sitting.terminal import QUIT, UNDO, Terminal
 from prefdsl.compiler.queries.asking.contest import Contest, Pair
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, Label
@@ -56,8 +56,8 @@ class Contradiction:
             rows = [(row,) for row in file.text_at(chosen.line).split("\n")]
             intro = Sentence(f"Line {chosen.line} was not written in this sitting. It says:")
             terminal.show([intro, Table((), rows)])
-            if terminal.agrees("Turn all of it into a comment:"):
-                return chosen
+            if (agrees := terminal.agrees("Turn all of it into a comment")) is not False:
+                return chosen if agrees else QUIT
         return reply
 
     def _blocks(self, own: dict[int, str], can_keep: bool) -> Iterator[Block]:
@@ -111,11 +111,12 @@ def _brief(suspect: Suspect) -> str:
 
 
 def _suspect(label: Label, contest: Contest) -> Suspect | None:
-    spec, said = contest.spec, contest.spec.statements
-    origins = [at for at, each in enumerate(said.origins) if each.span == label.span]
-    if label.span.file == spec.file:
-        for each in np.flatnonzero(np.isin(said.origin, origins) & (said.table_line == 0)).tolist():
-            if spec.quote(each).in_full == label.message:
-                is_tie = said.relation[each] == Relation.TIE
-                return Suspect(label.span.line, label.message, contest.typed.get(each), is_tie)
+    spec, said, line = contest.spec, contest.spec.statements, label.span.line
+    spans = enumerate(origin.span for origin in said.origins)
+    origins = [at for at, each in spans if (each.file, each.line) == (spec.file, line)]
+    is_there = np.isin(said.origin, origins) & (said.table_line == 0)
+    for each in np.flatnonzero(is_there & (label.span.file == spec.file)).tolist():
+        if label.message in ((quote := spec.quote(each)).text, quote.in_full):
+            is_tie = said.relation[each] == Relation.TIE
+            return Suspect(line, label.message, contest.typed.get(each), is_tie)
     return None

@@ -4,9 +4,10 @@ import sys
 from collections.abc import Collection, Iterable
 
 from prefdsl.cli.output import Output
-from prefdsl.render.blocks import Block
+from prefdsl.render.blocks import Block, Sentence, Tone
 
 SKIP, UNDO, QUIT = "s", "u", "q"
+_AGREEMENTS = {"y": True, "yes": True, "n": False, "no": False}
 
 
 class Terminal:
@@ -16,6 +17,9 @@ class Terminal:
     def show(self, blocks: Iterable[Block]) -> None:
         print()
         self.output.show(blocks)
+
+    def say(self, text: str, tone: Tone = "plain") -> None:
+        self.show([Sentence(text, tone)])
 
     def line(self, prompt: str) -> str:
         """The end of the input means quit."""
@@ -31,5 +35,6 @@ class Terminal:
             pass
         return reply
 
-    def agrees(self, question: str) -> bool:
-        return self.choice(f"{question} y or n? ", ("y", "n", "yes", "no")).startswith("y")
+    def agrees(self, question: str) -> bool | None:
+        """None to quit."""
+        return _AGREEMENTS.get(self.choice(f"{question}, y or n? ", _AGREEMENTS))
