@@ -102,7 +102,7 @@ RULES = {"question": chosen, "random": at_random}
 
 def main():
     parser = options(__doc__)
-    parser.set_defaults(runs=40)
+    parser.set_defaults(runs=30)
     parser.add_argument("--alternatives", type=int, default=100)
     parser.add_argument("--criteria", type=int, default=5)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=["cone"])

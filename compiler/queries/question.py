@@ -7,20 +7,16 @@ from typing import TYPE_CHECKING, cast
 from prefdsl.compiler.families.splines.knots import has_given_shape, takes_shape
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.queries.asking.adviser import adviser_of, never_beaten
+from prefdsl.compiler.queries.asking.adviser import SURE, adviser_of, has_posterior, never_beaten
 from prefdsl.compiler.queries.asking.contest import Contest
 from prefdsl.compiler.queries.asking.open_pairs import Goal, open_pairs, sampled
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query, Shape
 from prefdsl.results.order import Question
 
 if TYPE_CHECKING:
     from prefdsl.compiler.models.bayes.model import BayesModel
-
-SURE = 0.9
-"""Under `bayes`, the leader's probability at which the questions about the winner end."""
 
 
 def answer(model: Model, query: Query) -> Question:
@@ -37,10 +33,6 @@ def answer(model: Model, query: Query) -> Question:
         return question
     best = contest.names(never_beaten(adviser, contest.points).tolist())
     return replace(question, best=best or None)
-
-
-def has_posterior(model: Model) -> bool:
-    return bool(MODEL_KINDS[model.declaration.kind].probabilities)
 
 
 def _guide(model: Model, adviser: FunctionSet, contest: Contest) -> Floats:

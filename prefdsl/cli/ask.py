@@ -7,7 +7,7 @@ import typer
 from prefdsl.cli import options
 from prefdsl.cli.sitting.sitting import Sitting, Wishes
 from prefdsl.cli.sitting.terminal import Terminal
-from prefdsl.compiler.queries.question import SURE
+from prefdsl.compiler.queries.asking.adviser import SURE
 from prefdsl.ir.diagnostics import Diagnostic, InputError
 
 _Count = Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N answers.")]

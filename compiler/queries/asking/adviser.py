@@ -21,8 +21,14 @@ from prefdsl.ir.criteria import Points
 from prefdsl.ir.requests import ModelDeclaration, Shape
 from prefdsl.ir.spec import Spec
 
+SURE = 0.9
+"""Under `bayes`, the leader's probability at which the questions about the winner end."""
 _PIECES = 3
 """Stands for the shapes that `predict` may come to choose."""
+
+
+def has_posterior(model: Model) -> bool:
+    return bool(MODEL_KINDS[model.declaration.kind].probabilities)
 
 
 def advising(model: Model) -> ModelDeclaration:

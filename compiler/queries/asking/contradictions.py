@@ -9,9 +9,13 @@ import numpy as np
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.queries.answering import refuse_hidden_cycles
-from prefdsl.compiler.queries.asking.adviser import first_repair, strict_model, whole_adviser
+from prefdsl.compiler.queries.asking.adviser import (
+    first_repair,
+    has_posterior,
+    strict_model,
+    whole_adviser,
+)
 from prefdsl.compiler.queries.asking.contest import Contest
-from prefdsl.compiler.queries.question import has_posterior
 
 
 def refuse_any(model: Model) -> None:

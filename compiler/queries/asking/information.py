@@ -37,4 +37,5 @@ def leading_pairs(scores: Floats, weights: Floats, closed: Collection[frozenset[
 
 
 def open_among(pairs: Ints, closed: Collection[frozenset[int]]) -> Ints:
-    return pairs[np.array([frozenset(each) not in closed for each in pairs.tolist()], dtype=bool)]
+    is_open = [frozenset(each) not in closed for each in pairs.tolist()]
+    return np.compress(is_open, pairs, axis=0)

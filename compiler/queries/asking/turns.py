@@ -9,12 +9,11 @@ import numpy as np
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.queries.answering import answer
-from prefdsl.compiler.queries.asking.adviser import adviser_of, still_in
+from prefdsl.compiler.queries.asking.adviser import SURE, adviser_of, has_posterior, still_in
 from prefdsl.compiler.queries.asking.contest import Contest, Pair
 from prefdsl.compiler.queries.asking.information import information, leading_pairs, logistic
 from prefdsl.compiler.queries.asking.made_up import Trades
 from prefdsl.compiler.queries.asking.open_pairs import between_contenders
-from prefdsl.compiler.queries.question import SURE, has_posterior
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import UncertainError
 from prefdsl.ir.requests import Query

@@ -15,11 +15,10 @@ from prefdsl.cli.sitting.swings import ask_the_order
 from prefdsl.cli.sitting.taking_back import KEEP, Contradiction, Suspect
 from prefdsl.cli.sitting.terminal import QUIT, SKIP, UNDO, Terminal
 from prefdsl.compiler.models.base import Model
-from prefdsl.compiler.queries.asking.adviser import allows_mistakes
+from prefdsl.compiler.queries.asking.adviser import SURE, allows_mistakes, has_posterior
 from prefdsl.compiler.queries.asking.contest import Contest
 from prefdsl.compiler.queries.asking.contradictions import refuse_any, refuse_new
 from prefdsl.compiler.queries.asking.turns import Plan, Turn, next_turn
-from prefdsl.compiler.queries.question import SURE, has_posterior
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, InputError
 from prefdsl.ir.spec import Spec as CheckedSpec
 from prefdsl.ir.wording import counted
@@ -147,6 +146,8 @@ class Sitting:
         if (pair := turn.pair) is None:
             has_skipped = bool(self._plan.skipped)
             self._terminal.show(screens.ending(turn, self._plan.sure, has_skipped=has_skipped))
+            if turn.chance is not None and not len(spec.statements) and not spec.rules:
+                self._terminal.say("With no answer to go by, that is what the model presumes.")
             return False
         self._terminal.show(screens.question(turn, pair, spec.criteria, self._file.answers + 1))
         reply = self._terminal.choice(_PROMPT, (*_VERDICTS, SKIP, UNDO))
