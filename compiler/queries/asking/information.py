@@ -25,6 +25,11 @@ def entropy(chances: Floats) -> Floats:
     return np.asarray(-chances * np.log2(chances) - (1 - chances) * np.log2(1 - chances))
 
 
+def faultless(leads: Floats) -> Floats:
+    """The probability that the left side is chosen, as `logistic` is under `bayes`."""
+    return np.asarray(np.heaviside(leads, 0.5))
+
+
 def logistic(leads: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(np.minimum(-leads, _SURE))))
 

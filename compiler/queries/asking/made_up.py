@@ -44,17 +44,12 @@ class Trades:
     def of(contest: Contest, criteria: tuple[Criterion, ...]) -> "Trades":
         worst, stops, columns, gains = worst_values(criteria), [], [], []
         for column in canonical_order(criteria):
-            values, direction = _values(contest.points, column), criteria[column].direction
-            chosen = np.unique(np.linspace(0, len(values) - 1, _STOPS).round().astype(int))
-            if criteria[column].places:
-                values = values[np.argsort(np.take(criteria[column].places, values.astype(int)))]
-            own = enumerate(values[chosen[: len(values)]].tolist(), len(stops))
-            for (to, high), (start, low) in permutations(own, 2):
-                if (high - low) * direction >= 0:
+            values = _stops(contest.points, column, criteria[column])
+            for (to, high), (start, low) in permutations(enumerate(values, len(stops)), 2):
+                if (high - low) * criteria[column].direction >= 0:
                     gains.append((to, start))
-            for value in values[chosen[: len(values)]]:
-                stops.append(np.where(np.arange(len(criteria)) == column, value, worst))
-                columns.append(column)
+            stops += [np.where(np.arange(len(criteria)) == column, each, worst) for each in values]
+            columns += [column] * len(values)
         steps, owners = np.array(gains, np.int64).reshape(-1, 2), np.array(columns, np.int64)
         first, second = np.triu_indices(len(steps), 1)
         apart = np.flatnonzero(owners[steps[first, 0]] != owners[steps[second, 0]])
@@ -116,6 +111,15 @@ def made_easier(pair: Pair, contest: Contest, criteria: tuple[Criterion, ...]) -
             values[0, column] = steps[np.abs(steps - own).argmin()]
             found.append(Pair(_on_their_sides(values, criteria)))
     return [each for each in found if each.differing]
+
+
+def _stops(points: Points, column: int, criterion: Criterion) -> list[float]:
+    """Some values, spread evenly by rank. Categories go in their canonical order."""
+    values = _values(points, column).tolist()
+    if criterion.places:
+        values.sort(key=lambda value: criterion.places[int(value)])
+    places = np.linspace(0, len(values) - 1, min(_STOPS, len(values)))
+    return [values[round(place)] for place in places.tolist()]
 
 
 def _values(points: Points, column: int) -> Floats:

@@ -11,7 +11,12 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.queries.answering import answer
 from prefdsl.compiler.queries.asking.adviser import SURE, adviser_of, has_posterior, still_in
 from prefdsl.compiler.queries.asking.contest import Contest, Pair
-from prefdsl.compiler.queries.asking.information import information, leading_pairs, logistic
+from prefdsl.compiler.queries.asking.information import (
+    faultless,
+    information,
+    leading_pairs,
+    logistic,
+)
 from prefdsl.compiler.queries.asking.made_up import Trades
 from prefdsl.compiler.queries.asking.open_pairs import between_contenders
 from prefdsl.ir.arrays import Floats
@@ -41,7 +46,7 @@ class Plan:
     remembered: Collection[frozenset[object]] = ()
     """Pairs whose answers were taken back. Put again, they would test nothing."""
     checked: tuple[str, ...] = ()
-    """The winner that has passed its checks."""
+    """The winner that has been named, and needs no more checks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +84,7 @@ def next_turn(model: Model, plan: Plan) -> Turn:
     if not question.best:
         return turn
     turn = replace(turn, candidates=question.best, best=question.best)
-    return (
-        replace(turn, is_checked=True)
-        if turn.best == plan.checked
-        else _checked(model, contest, plan, turn)
-    )
+    return turn if turn.best == plan.checked else _checked(model, contest, plan, turn)
 
 
 def _checked(model: Model, contest: Contest, plan: Plan, turn: Turn) -> Turn:
@@ -114,9 +115,7 @@ def _allowing_for_a_slip(model: Model, contest: Contest, plan: Plan, turn: Turn)
     cases = person.cases(trades.stops if trades else None)
     if trades:
         draws = cases.scores, cases.extra, cases.weights
-        if pair := _trade(
-            model, contest, plan, trades, draws, lambda leads: np.heaviside(leads, 0.5)
-        ):
+        if pair := _trade(model, contest, plan, trades, draws, faultless):
             return replace(turn, pair=pair)
     closed = contest.closed([*plan.skipped, *plan.remembered])
     for left, right in between_contenders(cases.scores, cases.weights):
@@ -129,9 +128,8 @@ def _allowing_for_a_slip(model: Model, contest: Contest, plan: Plan, turn: Turn)
 
 def _either_way(pair: Pair, contest: Contest) -> Pair:
     """The likelier reply must not always be the same key."""
-    return (
-        pair.swapped() if np.random.default_rng(len(contest.spec.statements)).integers(2) else pair
-    )
+    coin = np.random.default_rng(len(contest.spec.statements)).integers(2)
+    return pair.swapped() if coin else pair
 
 
 def _under_a_posterior(model: "BayesModel", contest: Contest, plan: Plan) -> Turn:

@@ -13,7 +13,7 @@ from prefdsl.render.chances import chance_text
 _NAMES_SHOWN = 6
 _UNKNOWN = "not known"
 _HOW_SURE = {
-    True: Sentence("Your answers have been checked, so one slip is unlikely to have changed that."),
+    True: Sentence("A single slip among them is unlikely to have changed that."),
     False: Sentence("Not every answer could be checked, so one slip may have changed it.", "doubt"),
     None: Sentence("It rests on the file as it stands, which has no typed comparison to check."),
 }
@@ -23,7 +23,7 @@ def question(turn: Turn, pair: Pair, criteria: Sequence[Criterion], number: int)
     aside = f"question {number}; {_progress(turn)}"
     blocks: list[Block] = [Heading("Which is better?", aside)]
     if turn.is_repeat:
-        blocks.append(Sentence("Once more, as no other pair can test this answer. Look afresh."))
+        blocks.append(Sentence("Once more, as no other pair tests this answer well. Look afresh."))
     elif pair.is_made_up:
         rest = ", and alike in all else" * (len(pair.differing) < len(criteria))
         blocks.append(Sentence(f"These two are made up{rest}.", "aside"))
