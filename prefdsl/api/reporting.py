@@ -29,4 +29,4 @@ def report_of(
     ]
     fits = gather(replace(spec, queries=tuple(queries)), outcomes, run.diagnostics, settings)
     run = Run(spec, (*run.asked, *fits.asked), fits.diagnostics)
-    return run, report_html(study, run, model_named)
+    return run, report_html(study, run)

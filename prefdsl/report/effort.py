@@ -25,6 +25,14 @@ STEPS = 1200
 _Made = TypeVar("_Made")
 
 
+def attempt(work: Callable[[], _Made]) -> _Made | PrefError:
+    """Nobody asked for this, so it may not fail the report."""
+    try:
+        return work()
+    except Exception as exception:
+        return as_pref_error(exception)
+
+
 @dataclass
 class Allowance:
     """An answer that it cuts short comes back with its unknown parts marked."""
@@ -36,8 +44,15 @@ class Allowance:
         return self.steps <= 0
 
     def ask(
-        self, model: Model, kind: str, operands: Points | None = None, *, is_part: bool = False
+        self,
+        model: Model | PrefError,
+        kind: str,
+        operands: Points | None = None,
+        *,
+        is_part: bool = False,
     ) -> View:
+        if isinstance(model, PrefError):
+            return model
         declared = model.declaration
         query = Query(kind, declared.name, declared.span, operands, is_part=is_part)
         return self.spend(model.settings, lambda: answering.answer(model, query))
@@ -48,10 +63,8 @@ class Allowance:
             return None
         named, settings.solver, settings.steps_left = settings.solver, Settings.solver, self.steps
         try:
-            return work()
-        except Exception as exception:  # Nobody asked for this, so it may not fail the report.
-            error = as_pref_error(exception)
-            return None if isinstance(error, TimeLimitError) and settings.steps_left <= 0 else error
+            made = attempt(work)
         finally:
             self.steps = settings.steps_left
             settings.solver, settings.steps_left = named, Settings.steps_left
+        return None if isinstance(made, TimeLimitError) and self.is_spent else made

@@ -4,6 +4,7 @@ from html import escape
 from importlib.resources import files
 from pathlib import PurePath
 
+from prefdsl.compiler.models.base import Model
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.wording import counted, listed
@@ -16,7 +17,7 @@ from prefdsl.report.inputs import add_inputs
 from prefdsl.report.markup import Markup
 from prefdsl.report.methods import add_methods
 from prefdsl.report.sections import add_model, add_result
-from prefdsl.report.study import ModelNamed, Study
+from prefdsl.report.study import Study
 from prefdsl.report.summary.parts import Summary
 from prefdsl.report.summary.whole import summary_of
 from prefdsl.report.views import gives_chances
@@ -26,7 +27,7 @@ from prefdsl.results.run import Result, Run
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
-def report_html(study: Study, run: Run, model_named: ModelNamed) -> str:
+def report_html(study: Study, run: Run) -> str:
     """The page loads nothing and runs no script. The same run gives the same text."""
     spec = study.spec
     job = "Survey" if study.polls else "Sorting" if study.sorts else "Decision"
@@ -46,7 +47,7 @@ def report_html(study: Study, run: Run, model_named: ModelNamed) -> str:
         page.raw(f'<section id="model-{index}">')
         page.heading(2, _plain_name(declaration), f"model “{declaration.name}”")
         page.blocks(exclusion_blocks(None if index else excluded_from(spec)))
-        _add_parts(page, study, declaration.name, model_named)
+        _add_parts(page, study, declaration.name)
         page.raw("</section>")
     if study.added:
         page.raw('<section id="added">')
@@ -107,7 +108,7 @@ def _add_summary(page: Markup, summary: Summary) -> None:
     page.raw("</dl></section>")
 
 
-def _add_parts(page: Markup, study: Study, name: str, model_named: ModelNamed) -> None:
+def _add_parts(page: Markup, study: Study, name: str) -> None:
     """What speaks for all the people, and then for each one that is shown in full."""
     poll, people = study.polls.get(name), study.people
     across = [one for one in study.asked if people and one.model == name and one.group is None]
@@ -115,8 +116,13 @@ def _add_parts(page: Markup, study: Study, name: str, model_named: ModelNamed) -
         add_poll(page, poll)
         if poll.consensus and all(one.answer is not poll.consensus for one in across):
             across.append(Result("consensus", name, 0, poll.consensus))
+    compiled = (study.model(name, person) for person in people or (None,))
+    anyone = next((model for model in compiled if isinstance(model, Model)), None)
+    if anyone is None:
+        page.blocks([Sentence("This model has an error, which the last section gives.", "bad")])
+        return
     for result in across:
-        add_result(page, result, model_named(name, people[0]), set())
+        add_result(page, result, anyone, set())
     if poll:
         add_questions(page, poll, in_full=len(people) <= GROUPS_IN_FULL)
     for (model, group), found in study.findings.items():

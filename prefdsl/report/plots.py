@@ -1,6 +1,7 @@
 """Which plots show an answer. They are matplotlib figures, which a notebook displays."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.diagnostics import TimeLimitError
+from prefdsl.ir.diagnostics import InputError, TimeLimitError
 from prefdsl.ir.statements import Form
 from prefdsl.report import orders, scores, weights
 from prefdsl.report.chances import chances_figures
@@ -18,7 +19,7 @@ from prefdsl.report.hasse_diagram import hasse_figure, readable_top
 from prefdsl.report.marginals import marginals_figures
 from prefdsl.report.sensitivity import sensitivity_figure
 from prefdsl.report.style import MOST_NAMED
-from prefdsl.report.views import findings_of
+from prefdsl.report.views import findings_of, has_examples
 from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Comparison, Expectation
@@ -146,8 +147,9 @@ def _split_figures(ranking: Ranking, model: SingleFunction) -> Figures:
     if not (count := len(ranking.ranking)):
         return {}
     criteria, parts = score_parts(ranking, model)
-    has_examples = (spec.statements.form == Form.ASSIGNMENT).any()
-    thresholds = model.thresholds() if has_examples and not ranking.on else {}
+    thresholds: dict[str, float] = {}
+    with suppress(InputError):  # Some class may have no example.
+        thresholds = model.thresholds() if has_examples(spec) and not ranking.on else {}
     if is_linear := MODEL_KINDS[model.declaration.kind].linear:
         # A linear score has no natural zero, and a large constant part would hide the rest.
         floor = parts.min(axis=0)

@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
@@ -121,7 +122,7 @@ class Poll:
         return dict(zip((each.name for each in criteria), shares, strict=True))
 
 
-def take_poll(poll: Poll, model_of: Callable[[str], Model], *, sorts: bool) -> Poll:
+def take_poll(poll: Poll, model_of: Callable[[str], Model | PrefError], *, sorts: bool) -> Poll:
     _take_what_is_asked(poll)
     spec, views = poll.spec, wanted_views(poll.spec, poll.declaration)
     choice = "sort" if sorts else "best"
@@ -159,7 +160,7 @@ def _take_what_is_asked(poll: Poll) -> None:
         poll.answers.setdefault(kind, {})[result.group] = answer
 
 
-def _consensus(poll: Poll, model_of: Callable[[str], Model]) -> Consensus | None:
+def _consensus(poll: Poll, model_of: Callable[[str], Model | PrefError]) -> Consensus | None:
     allowance, declared = Allowance(_STEPS_FOR_ALL["best"]), poll.declaration
     parts: dict[str, Stance | None] = dict.fromkeys(poll.people)
     for person in poll.bests():
@@ -167,7 +168,7 @@ def _consensus(poll: Poll, model_of: Callable[[str], Model]) -> Consensus | None
         if not isinstance(part, Stance):
             return None
         parts[person] = part
-    settings = model_of(poll.people[0]).settings
+    settings = cast(Model, model_of(next(iter(poll.bests())))).settings
     query = Query("consensus", declared.name, declared.span)
     found = allowance.spend(settings, lambda: combine(poll.spec, query, parts, settings))
     return found if isinstance(found, Consensus) else None

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from typing import cast
 
 from prefdsl.compiler.models.base import Model, compile_model
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.diagnostics import PrefError
+from prefdsl.ir.diagnostics import InputError, PrefError
 from prefdsl.ir.requests import Shape
 from prefdsl.ir.spec import Spec
 from prefdsl.render.run import GROUPS_IN_FULL
+from prefdsl.report.effort import attempt
 from prefdsl.report.leaders import add_nearest_miss, add_race, favourites, places
 from prefdsl.report.polls import Poll, take_poll
 from prefdsl.report.views import Findings, findings_of, gives_chances, has_examples
@@ -31,6 +33,8 @@ class Study:
     spec: Spec
     people: Sequence[str]
     asked: Sequence[Result]
+    model: Callable[[str, str | None], Model | PrefError]
+    """By its name and group, or what kept it from being compiled."""
     findings: dict[tuple[str, str | None], Findings] = field(default_factory=dict)
     """By model and group, of those that are shown in full."""
     polls: dict[str, Poll] = field(default_factory=dict)
@@ -58,28 +62,30 @@ class Study:
         if poll := self.polls.get(model):
             known: dict[str, Answer | PrefError] = {**poll.errors, **poll.answers.get("fit", {})}
             return {person: known[person] for person in self.people if person in known}
-        return {
-            group: fit
-            for (name, group), found in self.findings.items()
-            if name == model and (fit := found.failure or found.get("fit", Fit))
-        }
+        group = self.people[0] if self.people else None
+        found = self.findings.get((model, group))
+        fit = (found.failure or found.views.get("fit")) if found else self.model(model, group)
+        is_known = isinstance(fit, Fit | InputError) or (found and found.failure)
+        return {group: cast(Answer | PrefError, fit)} if is_known else {}
 
 
 def study_of(run: Run, model_named: ModelNamed, people: Sequence[str]) -> Study:
-    spec, model_named = run.spec, cache(model_named)
-    study = Study(spec, people, run.asked)
+    compiled = cache(lambda name, group: attempt(partial(model_named, name, group)))
+    spec, study = run.spec, Study(run.spec, people, run.asked, compiled)
     for declaration in spec.models:
         name = declaration.name
         asked = [result for result in run.asked if result.model == name]
-        if len(people) > 1 and MODEL_KINDS[declaration.kind].pooled:
-            study.findings[name, None] = findings_of(model_named(name, None), only=("chances",))
+        is_pooled = len(people) > 1 and MODEL_KINDS[declaration.kind].pooled
+        if is_pooled and isinstance(model := compiled(name, None), Model):
+            study.findings[name, None] = findings_of(model, only=("chances",))
         in_full: Sequence[str | None] = people if len(people) <= GROUPS_IN_FULL else ()
         for group in in_full if people else (None,):
             own = [result for result in asked if result.group == group]
-            study.findings[name, group] = findings_of(model_named(name, group), own)
+            if isinstance(model := compiled(name, group), Model):
+                study.findings[name, group] = findings_of(model, own)
         if len(people) > 1:
             poll = Poll(spec, declaration, people, asked)
-            study.polls[name] = take_poll(poll, partial(model_named, name), sorts=study.sorts)
+            study.polls[name] = take_poll(poll, partial(compiled, name), sorts=study.sorts)
     if len(people) <= 1:
         _add_reasons(study)
         study.added = _doubt(study)
@@ -113,6 +119,8 @@ def _doubt(study: Study) -> Findings | None:
     if not MODEL_KINDS[declared.kind].linear:
         shapes = declared.shapes or (Shape(),) * len(spec.criteria)
         family = replace(family, kind="robust", shapes=shapes)
-    model = compile_model(own, family, found.model.settings)
+    model = attempt(partial(compile_model, own, family, found.model.settings))
+    if isinstance(model, PrefError):
+        return None
     added = findings_of(model, only=("fit", "chances", "sort" if study.sorts else "best"))
     return None if added.failure else replace(added, is_added=True)

@@ -22,6 +22,11 @@ AHEAD = CHOICES.replace("C    1 1", "C    4 4")
         (CHOICES + "prefer A > B > A\nmodel m = robust(conflicts = drop)", "Provisional: .*"),
         (CHOICES + "require x > 2\nmodel m = cone", "A is the only candidate"),
         (CHOICES + "model m = uta", "No answer"),
+        (CHOICES + "weight x > y\nweight y > x\nmodel m = cone", "No answer"),
+        (
+            CHOICES + "classes a < b < c\nassign C to a..b\nprefer A > B\nmodel m = margin",
+            ".*not settled",
+        ),
         (CHOICES, "No answer: the spec needs .*"),
         ("criterion x increasing\nprefer (2) > (1)\nmodel m = uta", r"Most weight .* x \(100%\)"),
     ],

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from prefdsl.ir.diagnostics import TimeLimitError
+from prefdsl.ir.diagnostics import PrefError, TimeLimitError
 from prefdsl.ir.wording import counted
 from prefdsl.render.blocks import Tone
 from prefdsl.render.run import shown_diagnostics
@@ -78,8 +78,11 @@ def _add_model(summary: Summary, found: Findings, whose: str) -> None:
     if dropped := next((answer.dropped for answer in answers if answer.dropped), None):
         words = f"The statements conflict. Set aside{whose}: {quotes_text(dropped)}"
         summary.add(CAUTION, words, "bad")
-    if not found.failure and any(isinstance(one, TimeLimitError) for one in found.views.values()):
-        summary.add(CAUTION, "Time ran out before all the answers were worked out", "doubt")
+    for kind, view in () if found.failure else found.views.items():
+        if isinstance(view, TimeLimitError):
+            summary.add(CAUTION, "Time ran out before all the answers were worked out", "doubt")
+        elif isinstance(view, PrefError) and kind in ("best", "rank", "sort"):
+            summary.add(CAUTION, f"Not worked out{whose}: {view.diagnostics[0].message}", "doubt")
     if (fit := found.get("fit", AdditiveFit)) and fit.violated:
         summary.add(CAUTION, violations_text(fit).removesuffix(".") + whose, "doubt")
 

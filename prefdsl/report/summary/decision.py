@@ -15,14 +15,15 @@ from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
 from prefdsl.results.order import Best
 
-_SURE = "How sure"
+_SURE, _DISAGREE = "How sure", "Models disagree"
 
 
 def decision_summary(study: Study) -> Summary:
     every, names = study.every, study.spec.candidates.names
     if len(names) == 1:
         return Summary(f"{names[0]} is the only candidate")
-    summary = Summary(*headline(every))
+    summary, declared = Summary(*headline(every)), [*filter(contenders, study.findings.values())]
+    _add_disagreement(summary, declared)
     for found in every:
         chances, best = chances_of(found), found.get("best", Best)
         if chances and not (found.is_set and best and best.necessary):
@@ -35,7 +36,10 @@ def decision_summary(study: Study) -> Summary:
     if study.speaker:
         add_reasons(summary, study.speaker, under(study.speaker, every))
         _add_likelier_rival(summary, study.speaker, every)
-    _add_agreement(summary, [found for found in every if not found.is_added and contenders(found)])
+    shared, sure = shared_contenders(declared) or [], [*filter(favourites, declared)]
+    if len(shared) == 1 and len(sure) > 1:
+        models = listed([f"“{found.name}”" for found in sure])
+        summary.add(_SURE, f"The models {models} agree on {shared[0]}")
     _add_bars(summary, study)
     return summary
 
@@ -79,9 +83,7 @@ def _best_text(found: Findings, best: Best, count: int) -> str:
 
 def _without_chances(every: Sequence[Findings]) -> str:
     if any(map(places, every)):
-        return (
-            "This rests on one fitted scoring. No chances were worked out: a “bayes” model has them"
-        )
+        return "This rests on fitted scores alone. A “bayes” model would give chances"
     return "No chances were worked out" * any(not found.failure for found in every)
 
 
@@ -100,17 +102,13 @@ def _add_likelier_rival(summary: Summary, speaker: Findings, every: Sequence[Fin
         )
 
 
-def _add_agreement(summary: Summary, declared: Sequence[Findings]) -> None:
-    shared = shared_contenders(declared)
-    if shared == []:
+def _add_disagreement(summary: Summary, declared: Sequence[Findings]) -> None:
+    if shared_contenders(declared) == []:
         for found in declared:
             verb = "puts {} first" if places(found) else "favours {}"
             words = verb if favourites(found) else "leaves only {}"
             text = words.format(named(contenders(found), "or"))
-            summary.add("Models disagree", f"Model “{found.name}” {text}", "doubt")
-    elif shared and len(shared) == 1 and len(sure := [*filter(favourites, declared)]) > 1:
-        names = listed([f"“{found.name}”" for found in sure])
-        summary.add(_SURE, f"The models {names} agree on {shared[0]}")
+            summary.add(_DISAGREE, f"Model “{found.name}” {text}", "doubt")
 
 
 def _add_bars(summary: Summary, study: Study) -> None:
@@ -118,6 +116,7 @@ def _add_bars(summary: Summary, study: Study) -> None:
         if chances := chances_of(found):
             top = [each for each in chances.likeliest_first[:MOST_NAMED] if each.first]
             summary.caption = "The chance of being the best"
+            summary.caption += under(found, study.every) * (_DISAGREE in summary.rows)
             summary.bars = [(each.name, each.first, chance_text(each.first)) for each in top]
             return
     ranked = places(study.speaker)[:MOST_NAMED] if study.speaker else []

@@ -36,7 +36,7 @@ def sorting_summary(study: Study) -> Summary:
     placed = _classes(speaker, names)
     members = {own: [n for n in names if placed[n] == (own,)] for own in reversed(spec.classes)}
     undecided = [name for name in names if len(placed[name]) != 1]
-    counts = [f"{len(own):,} {label}" for label, own in members.items() if own]
+    counts = [f"{len(own):,} “{label}”" for label, own in members.items() if own]
     counts += [f"{len(undecided):,} open"] * bool(undecided)
     what = counted(len(names), "new case" if new else "case")
     summary = Summary(f"{what}: {listed(counts)}", "doubt" if undecided else "plain")

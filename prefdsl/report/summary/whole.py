@@ -43,7 +43,7 @@ def _answer(study: Study) -> Summary:
 
 def _weights_summary(study: Study) -> Summary:
     """With no alternatives there are only the weights, and the spec's own questions."""
-    summary = Summary("The statements allow many weights")
+    summary = Summary("What the statements imply")
     for found in reversed(study.every):
         fit, whose = found.get("fit", Fit), under(found, study.every)
         shares = fit and (fit.unique or not found.is_set) and (fit.shares or fit.weights)
