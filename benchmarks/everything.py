@@ -3,7 +3,7 @@
 The spec is a simulated tender with rules; ten times the size is ten times the alternatives, or
 people. "Python" is one call from the file to JSON data, with the imports done. "CLI" is a process,
 start-up included. Each answer is checked, and the two must agree. A query that is not settled at
-the time limit says so, and is not run again as a process. Needs Linux or macOS.
+the time limit says so. One that takes long is not run again as a process. Needs Linux or macOS.
 """
 
 import json
@@ -42,6 +42,8 @@ VARIANTS = ("rescale(within = 3)", "robust(pieces = 4)")
 REFUSED = {("rescale", "chances")}
 """It needs `within`."""
 TINY, PATIENCE = 10, 60
+RERUN_SHARE = 0.25
+"""Past this share of the limit, start-up is the small part of a command."""
 WRONG = "WRONG"
 
 
@@ -93,6 +95,8 @@ def time_query(tender, kind, query, limit):
         check = getattr(Checks(tender, kind), query)
         if status > 1 or not all(map(check, found["results"])):
             return WRONG, ""
+        if seconds > limit * RERUN_SHARE:
+            return seconds, ""
         done = launch([*PREFDSL, "run", "spec.pref", "--json"])
         agrees = done.status == status and json.loads(done.printed) == json.loads(json.dumps(found))
         return seconds, done.seconds if agrees else WRONG
@@ -176,7 +180,7 @@ def main():
     parser.add_argument("--criteria", type=int, default=12, help="8 or more")
     parser.add_argument("--levels", type=int, default=2, help="criteria declared as `levels`")
     parser.add_argument("--statements", type=int, default=12)
-    parser.add_argument("--limit", type=float, default=3, help="seconds for one query")
+    parser.add_argument("--limit", type=float, default=2, help="seconds for one query")
     parser.add_argument("--peers", action="store_true", help="then run the peers' scripts")
     arguments = parser.parse_args()
     wanted, chosen = re.compile(arguments.only).search, seeds(arguments)

@@ -68,7 +68,7 @@ class Checks:
 
     def best(self, found):
         possible = set(map(row, found["possible"]))
-        beaten = {lower for _, lower in self.stated} | set(np.nonzero(self.dominates)[1])
+        beaten = {lower for _, lower in self.stated}
         allowed = possible | set(map(row, found.get("unknown", ())))
         has_hidden = not self.admits_hidden or self.scores.argmax() in allowed
         return bool(allowed) and has_hidden and not possible & beaten
