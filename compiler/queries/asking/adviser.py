@@ -100,4 +100,4 @@ def still_in(adviser: FunctionSet, points: Points) -> Ints:
     criteria = adviser.spec.criteria
     front = np.sort(pareto_front(order_codes(points, criteria), criteria))
     on_top = adviser.find_many(points.take(front), np.arange(len(front)), len(front), strict=False)
-    return front[on_top != NO]
+    return np.extract(on_top != NO, front)

@@ -87,7 +87,7 @@ class Person:
         for scores, slips in self._with_slips(table, points, ties=ties):
             # The draws without a slip tell how much room the others have beside `firm`.
             is_slip = slips != NONE
-            odds = _SLIP_ODDS / max(np.count_nonzero(~is_slip), 1)
+            odds = _SLIP_ODDS / max(int(np.count_nonzero(~is_slip)), 1)
             parts.append((scores[is_slip], np.full(is_slip.sum(), odds), slips[is_slip]))
         scores, weights, slips = map(np.concatenate, zip(*parts, strict=True))
         others = scores[:, len(points) - len(extra or ()) :]

@@ -50,8 +50,7 @@ def next_check(
         return Check(None, is_passed=True)
 
     options = list(_real(contest, cases, risks, contest.closed(avoided)))
-    is_slip = cases.slips != NONE
-    doubts = np.bincount(cases.slips[is_slip], risks[is_slip], len(person.answers))
+    doubts = risks @ (cases.slips[:, None] == np.arange(len(person.answers)))
     if max((worth for worth, _ in options), default=0) < _MADE_UP * doubts.max():
         options += _variants(model, contest, person, best, doubts)
     options += [

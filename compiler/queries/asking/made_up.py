@@ -42,7 +42,8 @@ class Trades:
 
     @staticmethod
     def of(contest: Contest, criteria: tuple[Criterion, ...]) -> "Trades":
-        worst, stops, columns, gains = worst_values(criteria), [], [], []
+        worst, columns, gains = worst_values(criteria), [], []
+        stops: list[Floats] = []
         for column in canonical_order(criteria):
             values = _stops(contest.points, column, criteria[column])
             for (to, high), (start, low) in permutations(enumerate(values, len(stops)), 2):

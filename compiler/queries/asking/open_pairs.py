@@ -49,7 +49,7 @@ def open_pairs(
     codes = order_codes(ends, criteria)
 
     def dominated_by(point: int) -> Bools:
-        return pareto(codes, criteria, worst[[point]], everyone) | (everyone == point)
+        return np.asarray(pareto(codes, criteria, worst[[point]], everyone) | (everyone == point))
 
     @cache
     def can_top(upper: int, lower: int) -> bool:

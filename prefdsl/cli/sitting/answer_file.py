@@ -71,9 +71,11 @@ class AnswerFile:
 
     def own_lines(self) -> dict[int, str]:
         """This sitting's statements, by the lines on which they now start."""
+        if not self.own:
+            return {}
         left, found = {_code(statement): statement for statement in self.own}, {}
         counts = Counter(map(_code, self.own))
-        for line, (_, text) in reversed(_statements(read_text(self.path)).items() if left else {}):
+        for line, (_, text) in reversed(_statements(read_text(self.path)).items()):
             if counts[code := _code(text)] > 0:
                 counts[code] -= 1
                 found[line] = left[code]
