@@ -37,7 +37,7 @@ MOST_SEARCHED_ROWS = 5_000
 _FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 6, 20, 4
 _NODES_A_QUESTION = 20
 _MOST_CELL_FLAGS = 30_000_000
-EFFORTS = (40, 2000, math.inf)
+EFFORTS = (40, 800, math.inf)
 """Nodes for each round over many questions, so that a time limit cuts off only the hard ones."""
 
 
@@ -162,20 +162,24 @@ class OptimalSet:
                     hard.append(index)
                 else:
                     yield index, outcome
-        if not hard:
-            return
+        if hard:
+            yield from self._searched(asked, np.array(hard), nodes, is_open, limits)
+
+    def _searched(
+        self, asked: Sequence[Inequalities], hard: Ints, nodes: float, is_open: Bools, limits: bool
+    ) -> Iterator[tuple[int, Outcome]]:
+        """A long search takes turns with the walk along the frontier."""
         search = Search(self._branching, [asked[index] for index in hard], limits=limits)
         while search.keep(is_open[hard] & (search.spent < nodes)):
-            self.settings.step("search", spent := int(search.spent.sum()))
+            before = search.spent.copy()
+            self.settings.step("search", int(before.sum()))
             for question, outcome in search.step():
-                yield hard[question], outcome
+                yield int(hard[question]), outcome
                 search.keep(is_open[hard])
             if not self.frontier.is_complete:
-                self.expect((int(search.spent.sum()) - spent) / _NODES_A_QUESTION)
+                self.expect((search.spent - before).sum() / _NODES_A_QUESTION)
                 if self.is_tabulated:
-                    is_left = is_open & np.isin(
-                        np.arange(len(asked)), np.compress(search.is_open, hard)
-                    )
+                    is_left = is_open & np.isin(np.arange(len(asked)), hard[search.is_open])
                     yield from self.find_each(asked, nodes, is_left)
                     return
 

@@ -58,7 +58,7 @@ class Nodes:
 
     def positive(self) -> Bools:
         """The variables that are above 0 at each node's point."""
-        return np.asarray((self.tableaus.values() > NOISE) | (self.states > OPEN))
+        return np.where(self.states == OPEN, self.tableaus.values() > NOISE, self.states > OPEN)
 
 
 class Relaxation:
@@ -96,10 +96,11 @@ class Relaxation:
         """Of one tableau."""
         return self._floats.shape[1] * self._halves
 
-    def roots(self, questions: Ints) -> Nodes:
+    def root(self, question: int) -> Nodes:
         """Unsolved, with every variable open."""
         # Unequal costs keep degenerate data from tying in the ratio test.
         cost = 1 + np.sin(np.arange(self._halves)) / 64
+        questions = np.array([question])
         rows = self._floats[questions][:, :, self._coordinate] * self._side
         return Nodes(Tableaus.of(rows, 0, cost), self.starts[questions] * 0, questions)
 
@@ -113,12 +114,13 @@ class Relaxation:
         nodes, stuck = self._moved(parents, states)
         return nodes, stuck == FEASIBLE
 
+    @np.errstate(all="ignore")
     def probe(self, nodes: Nodes, positive: Bools, trials: Bools) -> Floats:
         """Flip each trial variable by itself. If it cannot be flipped, its state says so from now.
 
-        Gives each flip a price: a far point leaves little to search, and costs little.
+        Gives how near each flip is: the size of the node's point over that of the probe's.
         """
-        prices = np.zeros(trials.shape)
+        nearness = np.zeros(trials.shape)
         node, variable = np.nonzero(trials)
         smaller, sizes = self._without_idle_rows(nodes), nodes.tableaus.cells[:, -1, 0]
         is_closed = np.zeros(len(node), dtype=bool)
@@ -127,11 +129,11 @@ class Relaxation:
             states = parents.states.copy()
             states[np.arange(len(states)), at[1]] = np.where(positive[at], OFF, ON)
             probes, is_feasible, is_closed[batch] = self.solve(parents, states)
-            shrinking = np.fmin(sizes[at[0]] / probes.tableaus.cells[:, -1, 0], 1)
-            prices[at] = np.where(is_feasible, np.fmax(shrinking, 0) ** 3, 0)
+            shares = sizes[at[0]] / probes.tableaus.cells[:, -1, 0]
+            nearness[at] = np.where(is_feasible & (shares > 0), np.minimum(shares, 1), 0)
         at = node[is_closed], variable[is_closed]
         nodes.states[at] = np.where(positive[at], IMPLIED, OFF)
-        return prices
+        return nearness
 
     def rounded(self, nodes: Nodes) -> Vector | None:
         """An exact point near the first node's, if that has the signs that its states ask for."""

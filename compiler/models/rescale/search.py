@@ -4,12 +4,15 @@ It is exact, and uses no big-M. A node's point of least size lies in a cell of t
 disjunction gives variables to branch on. Probing each of them first keeps the branches few.
 
 The nodes of many questions are taken together, as a step's cost lies mostly in its NumPy calls.
-Each tree is searched depth first, at a pace that depends on that tree alone. A node that floats
-leave in doubt is redone in integers.
+Each tree goes at a pace that depends on that tree alone: best first, which finds points sooner,
+and later depth first, which needs little memory. A node that floats leave in doubt is redone in
+integers.
 """
 
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +23,19 @@ from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _CELLS_A_STEP = 150_000
-_FIRST_PACE, _NODES_A_PACE = 2, 6
+_FIRST_PACE, _NODES_A_PACE = 3, 5
 """A step takes so many nodes of a tree, and one more for each so many that it has had."""
+_PRICE_POWER = 3
+"""A flip that only far points make leaves little to search, so it is cheap to branch on."""
+_BEST_FIRST_CELLS = 10_000_000
+"""Of the nodes that a tree has had."""
+
+
+class _Waiting(NamedTuple):
+    states: Ints
+    parent: Nodes | None = None
+    """Its tableau is the start. Without one, the root's is."""
+    promise: float = 0.0
 
 
 class Limit(Vector):
@@ -40,10 +54,7 @@ class Search:
         self._limits = limits
         self._branching, self._programs = branching, Relaxation(branching, asked)
         self._shared = slice(self._programs.conditions.start)
-        self._stacks: list[list[tuple[Nodes | None, Ints]]] = [
-            [(None, states)] for states in self._programs.starts
-        ]
-        """For each question, the nodes to come: a parent, and the states to move it on to."""
+        self._stacks = [[_Waiting(states)] for states in self._programs.starts]
         self._turns = deque(range(len(asked)))
         self._counts = list(map(len, asked))
         self.spent = np.zeros(len(asked), np.int64)
@@ -77,35 +88,43 @@ class Search:
 
     def _next(self) -> tuple[Nodes, Ints]:
         """The top of each tree's stack, in turn, until the step is full."""
-        most, taken = _CELLS_A_STEP // self._programs.cells + 1, []
+        programs, parents, states = self._programs, list[Nodes](), []
+        most = _CELLS_A_STEP // programs.cells + 1
         for _ in range(len(self._turns)):
-            if len(taken) < most and self.is_open[question := self._turns.popleft()]:
+            if len(parents) < most and self.is_open[question := self._turns.popleft()]:
                 self._turns.append(question)
-                stack, pace = self._stacks[question], self.spent[question] // _NODES_A_PACE
-                count = min(_FIRST_PACE + pace, most, len(stack))
-                taken += [(question, *entry) for entry in stack[-count:]]
-                del stack[-count:]
-                self.spent[question] += count
-        roots = self._programs.roots
-        parents = [roots(np.array([at])) if parent is None else parent for at, parent, _ in taken]
-        return Nodes.joined(parents), np.array([states for *_, states in taken])
+                stack, spent = self._stacks[question], int(self.spent[question])
+                if spent * programs.cells < _BEST_FIRST_CELLS:
+                    stack.sort(key=lambda each: each.promise)
+                for _ in range(min(_FIRST_PACE + spent // _NODES_A_PACE, most, len(stack))):
+                    waiting = stack.pop()
+                    parents.append(waiting.parent or programs.root(question))
+                    states.append(waiting.states)
+                    self.spent[question] += 1
+        return Nodes.joined(parents), np.array(states)
 
     def _expand(self, nodes: Nodes, *, grows: bool) -> Generator[Ending, None, Nodes]:
         """Branch, or find a point in a cell. Returns the nodes where neither came off."""
         branching, programs, shared = self._branching, self._programs, self._shared
         positive = nodes.positive()[:, shared]
         trials = branching.trials(positive, grows=grows) & (nodes.states[:, shared] == OPEN)
-        prices = programs.probe(nodes, positive, trials)
+        nearness = programs.probe(nodes, positive, trials)
         if grows:
-            prices[positive] = 1
+            nearness[positive] = 1
+        prices = nearness**_PRICE_POWER
         splits = branching.splits(positive, nodes.states[:, shared], prices, grows=grows)
         if len(some := np.flatnonzero(splits.has_cell)):
             yield from self._look_in_cells(nodes.take(some), splits.cells[some])
         is_open = self.is_open[nodes.questions]
         for at in np.flatnonzero(splits.has_flips & is_open).tolist():
             node = nodes.take(np.array([at]))
-            children = _children(node.states[0], positive[at], splits.flips[at], prices[at])
-            self._stacks[node.questions[0]] += [(node, states) for states in children]
+            flipped, children = _children(
+                node.states[0], positive[at], splits.flips[at], prices[at]
+            )
+            promises = nearness[at, flipped] / np.fmax(node.tableaus.cells[0, -1, 0], 1)
+            self._stacks[node.questions[0]] += map(
+                _Waiting, children, repeat(node), promises.tolist()
+            )
         return nodes.take(is_open & ~splits.has_flips)
 
     def _look_in_cells(self, nodes: Nodes, cells: Ints) -> Iterator[Ending]:
@@ -131,12 +150,12 @@ class Search:
         point, positive = found[0], found[1][self._shared]
         if (flips := self._branching.exact_flips(positive)) is None:
             return self._programs.weights(point)
-        children = _children(states, positive, flips, np.zeros(len(flips)))
-        self._stacks[question] += [(None, child) for child in children]
+        _, children = _children(states, positive, flips, np.zeros(len(flips)))
+        self._stacks[question] += map(_Waiting, children)
         return None
 
 
-def _children(states: Ints, positive: Bools, flips: Bools, prices: Floats) -> Ints:
+def _children(states: Ints, positive: Bools, flips: Bools, prices: Floats) -> tuple[Ints, Ints]:
     """Each denies the flips before it. The dearest hides the most to search, so it comes last."""
     variables = np.flatnonzero(flips & (states[: len(flips)] == OPEN))
     variables = variables[np.argsort(prices[variables], kind="stable")]
@@ -145,4 +164,4 @@ def _children(states: Ints, positive: Bools, flips: Bools, prices: Floats) -> In
     children[:, variables] = kept * (
         np.tri(count, k=-1, dtype=np.int8) - np.eye(count, dtype=np.int8)
     )
-    return children
+    return variables, children

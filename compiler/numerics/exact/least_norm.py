@@ -16,6 +16,8 @@ from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.ir.arrays import Floats, Ints, Objects
 
 _EMPTY = -1
+_BROKEN = 1e-6
+"""A proposal that breaks a row by this share of its size is no guide, and is made NaN."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +133,8 @@ class LeastNorm:
             live = live[blocked | grows]
             if not len(live):
                 break
+        slacks = points @ rows.T - bounds
+        points[slacks.min(axis=1, initial=0) < -_BROKEN * np.abs(points).max(axis=1)] = np.nan
         return points * units, slots
 
 
