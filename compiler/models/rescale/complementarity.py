@@ -22,6 +22,8 @@ from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
 _LARGEST_POWER = 500
+_DISCOUNT = 5
+"""Larger units make λ and μ cheap, so that a point's size is mostly that of its weights."""
 
 
 class Pairs:
@@ -89,5 +91,5 @@ def _units(plain: Polyhedron, unscaled: Vector) -> Floats:
     multipliers = norm - np.maximum((bits + own).max(axis=1), -_LARGEST_POWER)
     forces = np.maximum((bits + multipliers[:, None]).max(axis=0), own)[:-1]
     forces = np.where(plain.signs[:-1], forces, own[:-1])
-    others = np.clip(np.append(multipliers, forces), -_LARGEST_POWER, _LARGEST_POWER)
+    others = np.clip(np.append(multipliers, forces) + _DISCOUNT, -_LARGEST_POWER, _LARGEST_POWER)
     return np.asarray(np.exp2(np.append(own, others)))

@@ -41,7 +41,7 @@ _RANGED_WEIGHTS, _RANGED_BASES = 12, 10**8
 """With no more weights, or no more simplex bases, the search for ranges is short."""
 _QUESTIONS_IN_A_RANK = 20
 _QUESTIONS_IN_A_RATIO = 100
-_BRIEFLY = 40
+_BRIEFLY = 100
 """Nodes of search for a note, which no answer should wait for."""
 _MOST_SCORES = 10_000_000
 """Vertices times points, for ranks face by face."""

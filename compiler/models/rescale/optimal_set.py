@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 
@@ -37,6 +38,7 @@ MOST_SEARCHED_ROWS = 5_000
 _FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 6, 20, 4
 _NODES_A_QUESTION = 20
 _MOST_CELL_FLAGS = 30_000_000
+_NODES_A_CLIMB, _STEPS_A_CLIMB = 24, 12
 EFFORTS = (40, 800, math.inf)
 """Nodes for each round over many questions, so that a time limit cuts off only the hard ones."""
 
@@ -168,14 +170,20 @@ class OptimalSet:
     def _searched(
         self, asked: Sequence[Inequalities], hard: Ints, nodes: float, is_open: Bools, limits: bool
     ) -> Iterator[tuple[int, Outcome]]:
-        """A long search takes turns with the walk along the frontier."""
+        """A long search takes turns with the walk, and with a climb that may find a point first."""
         search = Search(self._branching, [asked[index] for index in hard], limits=limits)
+        climbs = [self.refits.climb(asked[index]) for index in hard]
         while search.keep(is_open[hard] & (search.spent < nodes)):
             before = search.spent.copy()
             self.settings.step("search", int(before.sum()))
             for question, outcome in search.step():
                 yield int(hard[question]), outcome
                 search.keep(is_open[hard])
+            is_due = search.spent // _NODES_A_CLIMB > before // _NODES_A_CLIMB
+            for question in np.flatnonzero(is_due & search.is_open).tolist():
+                if fit := next(filter(None, islice(climbs[question], _STEPS_A_CLIMB)), None):
+                    search.is_open[question] = False
+                    yield int(hard[question]), fit
             if not self.frontier.is_complete:
                 self.expect((search.spent - before).sum() / _NODES_A_QUESTION)
                 if self.is_tabulated:

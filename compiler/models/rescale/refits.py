@@ -1,7 +1,8 @@
 """Heuristic search over rescalings, each fitted by least-norm programming and confirmed exactly.
 
 A fixed pool of mild rescalings gives most witnesses, and a spread of bold ones settles most pairs
-of a table. `squares` are squared multipliers, and `logs` the logarithms of multipliers.
+of a table. Under `within`, coordinate ascent finds more.
+`squares` are squared multipliers, and `logs` the logarithms of multipliers.
 """
 
 import math
@@ -24,6 +25,7 @@ ALONE = (1.5, 2, 3, 5, 10, 100)
 _TOGETHER = (1.5, 2, 3, 5, 10, 100, 10_000)
 _BOLDEST = 7
 """As a power of two."""
+_CLIMBS = 3
 CLEAR = 0.01
 """A difference that a reader can see, as a share of its terms."""
 
@@ -102,6 +104,22 @@ class Refits:
         room = conditions.room(self.pool.points)
         clear = np.flatnonzero(room >= max(min(CLEAR, room.max() / 2), -1e-12))
         return self.meeting(self.pool, clear[0], conditions) if len(clear) else None
+
+    def climb(self, conditions: Inequalities) -> Iterator[Refit | None]:
+        """Under `within`, move one multiplier at a time to a bound. A step gives None, or a fit."""
+        if self.within is None:
+            return
+        axes, widest = np.eye(self._width, dtype=bool), math.log(self.within)
+        for at in np.argsort(-conditions.room(self.pool.points))[:_CLIMBS].tolist():
+            trials, best = self.pool, -np.inf
+            while True:
+                logs = trials.logs[at] - trials.logs[at].min()
+                moved = np.vstack([np.where(axes, bound, logs) for bound in (0, widest)])
+                trials = self.rough(moved, trials.supports[[at] * len(moved)])
+                if (rooms := conditions.room(trials.points)).max() <= best + 1e-9:
+                    break
+                at, best = int(rooms.argmax()), rooms.max()
+                yield self.meeting(trials, at, conditions) if best > 0 else None
 
     def typed(self, trials: Trials, at: int) -> Iterator[Refit]:
         """The exact fits for one trial's multipliers, with ever more digits."""
