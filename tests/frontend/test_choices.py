@@ -106,3 +106,21 @@ def test_refusals(load, table, clauses, code, line, words):
 def test_a_task_of_one_option_is_pointed_out(load):
     spec = load(LONG, "chosen chosen task task per who where test = 0")
     assert [(one.code, one.span.line) for one in spec.warnings] == [("single-option", 4)]
+
+
+def modes(**columns):
+    table = {"time_car": [10], "time_bus": [20], "cost_car": [5], "cost_bus": [3], "ch": ["car"]}
+    text = 'criterion time decreasing\ncriterion cost decreasing\nchoices from "t" chosen ch'
+    return prefdsl.loads(text, tables={"t": table | columns})
+
+
+def test_an_option_that_lacks_a_column_is_not_dropped_in_silence():
+    assert any("time_walk" in each.message for each in modes(time_walk=[60]).warnings)
+    assert not any("time_zone" in each.message for each in modes(time_zone=["CET"]).warnings)
+
+
+@pytest.mark.parametrize("title", ["av_tram", "TRAM_AV", "tram.available"])
+def test_availability_stands_before_or_after_the_option(title):
+    for mark in 0, 1:
+        spec = modes(time_tram=[0], cost_tram=[0], **{title: [mark]})
+        assert len(spec.ir.statements) == 1 + mark

@@ -122,3 +122,9 @@ def test_errors_point_into_the_table(start, table, line):
         start(table)
     spans = {(each.span.file, each.span.line) for each in raised.value.diagnostics}
     assert spans == {("my table.csv", line)}
+
+
+def test_weights_under_a_label_in_another_language(start):
+    text, spec = start("Anbieter,x,y,z\nGewicht,3,5,2\nA,4,3,5\nB,2,5,4\nC,5,2,3\n")
+    assert spec.points.names == ("A", "B", "C")
+    assert "weight y = 50%" in text

@@ -256,3 +256,21 @@ def test_score_takes_the_clauses_as_options(tmp_path):
     assert "Dąb" in cli("score", spec, other, "--missing", "unknown", "--encoding", "cp1250").out
     with pytest.raises(prefdsl.InputError, match="only a file"):
         prefdsl.load(spec).model().evaluate(VALUES, skip_rows="2")
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_doubted"),
+    [
+        ("Gewicht,3,5,2\nA,4,3,5\nB,2,5,4\nC,5,2,3\n", True),
+        ("A,4,3,5\nB,2,5,4\nC,5,2,3\nPondération,3,5,2\n", True),
+        ("Points,3,5,2\nA,4000,3,50\nB,2500,5,40\nC,5100,2,30\n", True),
+        ("D,3,5,2\nA,4,3,5\nB,2,5,4\nC,5,2,3\n", False),
+        ("Cheap,3,5,20\nA,4000,3,50\nB,2500,5,40\nC,5100,2,30\n", False),
+    ],
+)
+def test_weights_in_points_get_a_warning_and_no_refusal(tmp_path, rows, is_doubted):
+    (tmp_path / "t.csv").write_text(f"name,x,y,z\n{rows}", encoding="utf-8")
+    criteria = "".join(f"criterion {name} increasing\n" for name in "xyz")
+    spec = prefdsl.loads(f'{criteria}alternatives from "t.csv"', file=tmp_path / "s.pref")
+    assert len(spec.alternatives) == 4
+    assert any("skip rows" in each.hint for each in spec.warnings) == is_doubted

@@ -20,8 +20,10 @@ from prefdsl.frontend.tables.choice_layout import (
     suffix_after,
     wide_options,
 )
+from prefdsl.frontend.tables.levels import indices, ordered_finder
+from prefdsl.frontend.tables.numbers import is_amount
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
-from prefdsl.frontend.tables.values import indices, ordered_finder, points_in
+from prefdsl.frontend.tables.values import points_in
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label
@@ -167,7 +169,7 @@ def _option_columns(
         if len(present) > 1 or any(ordered_finder([suffix])(text) == 0 for text in chosen):
             hint = "every option needs a column for each criterion; add one, of zeros if need be"
             raise line.error(path, "missing-column", message, hint)
-        if any(len(suffix) == len(other) for other in found if None not in found[other]):
+        if any(map(is_amount, table.texts(present[0]))):
             hint = f"add it if {shown(suffix)} is an option, or else rename {title}"
             scope.log.warn("missing-column", message, line.at(path), hint)
     if len(options) < 2:

@@ -8,8 +8,8 @@ from prefdsl.frontend.checks.scope import Listing, Scope
 from prefdsl.frontend.checks.statement_list import StatementList
 from prefdsl.frontend.names import read_name, shown, suggest
 from prefdsl.frontend.syntax import AssignByNode, Line, PreferByNode
-from prefdsl.frontend.tables.ranks import ranks_in
-from prefdsl.frontend.tables.values import SAYS_NOTHING, indices, level_indices, ordered_finder
+from prefdsl.frontend.tables.levels import indices, level_indices, ordered_finder
+from prefdsl.frontend.tables.ranks import ranks_in, rows_ranked
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.colours import grid_places, hashed, refined
 from prefdsl.ir.criteria import Points, with_observed_ranges
@@ -105,7 +105,7 @@ def _ranks(scope: Scope, listing: Listing, column: int) -> tuple[Ints, Floats, I
         if criterion.levels and table.find(criterion.name) == column:
             levels = level_indices(table, column, criterion).astype(np.float64)
             return listing.start + np.arange(len(table)), levels, table.lines
-    rows = [i for i, text in enumerate(table.texts(column)) if text.lower() not in SAYS_NOTHING]
+    rows = rows_ranked(table, column)
     ranked = table if len(rows) == len(table) else table.take(rows)
     criteria = [found for c in scope.criteria if (found := table.find(c.name)) is not None]
     return (

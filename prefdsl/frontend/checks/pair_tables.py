@@ -11,8 +11,9 @@ from prefdsl.frontend.checks.statement_list import StatementList
 from prefdsl.frontend.names import read_name, shown, suggest
 from prefdsl.frontend.syntax import Line, PreferNode, Source, operands_of
 from prefdsl.frontend.tables.choice_layout import labels_in
+from prefdsl.frontend.tables.levels import indices
 from prefdsl.frontend.tables.table import Table, title_key
-from prefdsl.frontend.tables.values import indices, points_in
+from prefdsl.frontend.tables.values import points_in
 from prefdsl.ir.arrays import Ints
 from prefdsl.ir.statements import NONE, Origin
 

@@ -54,14 +54,17 @@ def starter_spec(
         diagnostics = check_text(text, _DRAFT).diagnostics
     except InputError as error:
         diagnostics = error.diagnostics
-    header = Span(file, table.locate(table.header_line, 0).line)
-    errors = [_moved(each, header) for each in diagnostics if each.severity == "error"]
+    errors = [_moved(each, _header(table)) for each in diagnostics if each.severity == "error"]
     if errors:
         raise InputError(*errors)
     for warning in diagnostics:
         if warning.span and warning.span.file != _DRAFT:
             warn(warning)
     return text
+
+
+def _header(table: Table) -> Span:
+    return Span(table.file, table.locate(table.header_line, 0).line)
 
 
 def _moved(error: Diagnostic, header: Span) -> Diagnostic:
@@ -147,8 +150,7 @@ def _criterion_lines(
         if faults := [each.fault for each in proposals if each.fault]:
             raise InputError(*faults)
         message = "no column of the table can be a criterion"
-        span = Span(table.file, table.locate(table.header_line, 0).line)
-        raise InputError(Diagnostic("no-criteria", message, span, _WHAT_A_TABLE_NEEDS))
+        raise InputError(Diagnostic("no-criteria", message, _header(table), _WHAT_A_TABLE_NEEDS))
     for each in proposals:
         if each.is_used and len(each.columns) == 1:
             table.find(each.title)  # It refuses a title that two columns have.

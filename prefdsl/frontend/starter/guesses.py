@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from prefdsl.frontend.names import fold
 from prefdsl.frontend.starter.leanings import NO_LEANING, Leaning
+from prefdsl.frontend.tables.row_search import WEIGHTS, WEIGHTS_ABROAD
 
 _LESS_IS_BETTER = """price cost costs fee fees rent fare time duration delay delays distance risk
 weight mass consumption emissions noise error errors defect defects waiting wait late lateness
@@ -44,6 +45,7 @@ CHOSEN = r"(is )?(chosen|choice|selected|picked|response)( (alt|option|mode))?"
 TASK = r"(choice )?(task|set|question|ques|scenario)( id)?"
 OPTION = r"alt(ernative)?|option|concept|profile"
 WINNER = r"chosen|winner|better|preferred|best"
+WEIGHT = f"{WEIGHTS.pattern}|{WEIGHTS_ABROAD.pattern}"
 CRITERION = r"(evaluation )?(criteri(on|a)|attributes?|factors?|indicators?|metrics?|features?)"
 
 

@@ -106,7 +106,7 @@ def _seems_transposed(header: Texts, body: Sequence[Texts]) -> bool:
     if names is None:
         return False
     titles = [cells[0] for cells in columns if cells is not names]
-    is_weight = [guesses.is_titled(title, r"weight(s|ing)?|importance") for title in titles]
+    is_weight = [guesses.is_titled(title, guesses.WEIGHT) for title in titles]
     others = [title for title, weight in zip(titles, is_weight, strict=True) if not weight]
     across, down = _sound_like_criteria(others), _sound_like_criteria(names[1:])
     evidence = guesses.is_titled(names[0], guesses.CRITERION) * (1 + any(is_weight))

@@ -10,10 +10,10 @@ from prefdsl.frontend.numerals import value_key
 from prefdsl.frontend.starter.criteria import distinct, order_text
 from prefdsl.frontend.starter.guesses import CLASS, RANK, in_known_order, sign_from_name
 from prefdsl.frontend.starter.roles import holds_amounts, titled
+from prefdsl.frontend.tables.intervals import SAYS_NOTHING
 from prefdsl.frontend.tables.numbers import rough_numbers
-from prefdsl.frontend.tables.ranks import ranks_in
+from prefdsl.frontend.tables.ranks import ranks_in, rows_ranked
 from prefdsl.frontend.tables.table import Table
-from prefdsl.frontend.tables.values import SAYS_NOTHING
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.diagnostics import InputError
 
@@ -35,9 +35,7 @@ def outcomes_in(table: Table, unusable: Collection[int]) -> Outcomes:
     ranks = [column for column in titled(table, RANK) if column not in unusable]
     faults = dict.fromkeys(ranks[1:], "it is a second ranking")
     for column in ranks[:1]:
-        rows = [
-            row for row, text in enumerate(table.texts(column)) if text.lower() not in SAYS_NOTHING
-        ]
+        rows = rows_ranked(table, column)
         try:
             places = ranks_in(table.take(rows), column)
         except InputError as error:

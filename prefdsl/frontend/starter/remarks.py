@@ -19,7 +19,7 @@ from prefdsl.frontend.tables.table import Table
 
 _UNITS, _THRESHOLDS = "holds units", "holds thresholds"
 _LABELS = {
-    odd.WEIGHTS: r"(\w+ )?(weights?|weighting|weightage|importance)( \w+)?|w[ij]?",
+    odd.WEIGHTS: rf"(\w+ )?({guesses.WEIGHT}|weightage)( \w+)?|w[ij]?",
     odd.DIRECTIONS: r"(criteri\w+ )?(types?|benefi\w+|direction|goal|objective|impact"
     r"|sense|min max|max min)",
     odd.SCALES: r"scale|range",

@@ -6,10 +6,10 @@ import numpy as np
 
 from prefdsl.frontend.names import shown
 from prefdsl.frontend.starter import guesses
+from prefdsl.frontend.tables.intervals import SAYS_NOTHING
 from prefdsl.frontend.tables.numbers import is_amount, rough_numbers
 from prefdsl.frontend.tables.row_names import can_name
 from prefdsl.frontend.tables.table import Table
-from prefdsl.frontend.tables.values import SAYS_NOTHING
 
 _SAMPLE = 100
 _IDENTIFIES, _BESIDE = "it identifies the rows", "it stands beside the table"

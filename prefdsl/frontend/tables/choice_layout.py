@@ -77,8 +77,9 @@ def offered_rows(table: Table, suffix: str, columns: Sequence[int]) -> Bools:
         is_offered |= np.array([text.lower() not in GAPS for text in texts], dtype=bool)[place]
         if is_offered.all():
             break
-    for option, found in wide_options(table.header, _AVAILABILITY).items():
-        for mark in found if fold(option) == fold(suffix) else ():
-            if mark is not None and mark not in columns:
-                is_offered &= marks_in(table, mark)
+    orders = (pair for word in _AVAILABILITY for pair in ((word, suffix), (suffix, word)))
+    is_mark = re.compile("|".join(_BETWEEN.join(map(re.escape, map(fold, o))) for o in orders))
+    for mark, title in enumerate(table.header):
+        if mark not in columns and is_mark.fullmatch(fold(title)):
+            is_offered &= marks_in(table, mark)
     return is_offered

@@ -16,11 +16,12 @@ from prefdsl.frontend.tables.conditions import (
     may_spell,
     spelling_the_value,
 )
-from prefdsl.frontend.tables.intervals import number_ends
+from prefdsl.frontend.tables.intervals import SAYS_NOTHING, number_ends
+from prefdsl.frontend.tables.levels import ordered_finder
 from prefdsl.frontend.tables.notation import unit_of
 from prefdsl.frontend.tables.numbers import NumberColumns
 from prefdsl.frontend.tables.table import Table
-from prefdsl.frontend.tables.values import SAYS_NOTHING, column_ends, ordered_finder
+from prefdsl.frontend.tables.values import column_ends
 from prefdsl.ir.arrays import Bools, Floats
 from prefdsl.ir.criteria import Criterion, Direction
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from prefdsl.frontend.names import fold, shown
 from prefdsl.frontend.numerals import ValueKey, value_key
+from prefdsl.frontend.tables.intervals import SAYS_NOTHING
 from prefdsl.frontend.tables.notation import read_number
 from prefdsl.frontend.tables.table import UNCALCULATED, Table
-from prefdsl.frontend.tables.values import SAYS_NOTHING
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import either

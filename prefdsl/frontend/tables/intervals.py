@@ -15,6 +15,8 @@ NOT_GIVEN = "\0?"
 """Stands for a criterion that a profile leaves out. Unlike `?`, any criterion takes it."""
 GAPS = frozenset(("", "-", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null"))
 """How people and programs leave out a value, in lower case."""
+SAYS_NOTHING = GAPS | {"?"}
+"""How they leave out a rank or a class."""
 
 _BETWEEN_ENDS = re.compile(r"(?<!\.)\.\.(?!\.)|(?<=[^-–—−\s])\s{0,3}[-–—−]")
 _LONGEST_INTERVAL = 250

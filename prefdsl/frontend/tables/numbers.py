@@ -54,9 +54,7 @@ class NumberColumns:
 
     def read_cells(self, cells: Cells, criterion: Criterion | None) -> Numbers:
         unit = criterion.unit if criterion else ""
-        readings = {
-            text: read_number(_TRUTH.get(text.lower(), text), unit) for text in set(cells.texts)
-        }
+        readings = {text: _reading(text, unit) for text in set(cells.texts)}
         readings |= {text: Reading(text) for text in self._stored(cells) if readings.get(text)}
         known = [reading for reading in readings.values() if reading]
         marks = {mark: self._mark(mark, known) for mark in {r.ambiguous for r in known} - {""}}
@@ -130,12 +128,16 @@ class NumberColumns:
         return [cells for cells in columns if not isinstance(cells, np.ndarray)]
 
 
+def _reading(text: str, unit: str) -> Reading | None:
+    return read_number(_TRUTH.get(text.lower(), text), unit)
+
+
 def is_amount(text: str) -> bool:
     """Whether it is a number or an interval, in whatever unit."""
     if text.isascii() and text.replace(".", "", 1).isdigit():
         return True
     unit = unit_of(text)
-    return bool(read_number(_TRUTH.get(text.lower(), text), unit) or number_ends(text, unit)[1:])
+    return bool(_reading(text, unit) or number_ends(text, unit)[1:])
 
 
 def rough_numbers(table: Table, column: int) -> Floats:
@@ -146,9 +148,7 @@ def rough_numbers(table: Table, column: int) -> Floats:
     if (values := numerals.plain_numbers(cells)) is not None:
         return values
     texts = table.texts(column)
-    readings = {
-        text: read_number(_TRUTH.get(text.lower(), text), unit_of(text)) for text in {*texts}
-    }
+    readings = {text: _reading(text, unit_of(text)) for text in {*texts}}
     found = {
         text: float(reading.under(reading.ambiguous and (table.decimal_mark or ".")))
         for text, reading in readings.items()

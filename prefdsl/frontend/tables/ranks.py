@@ -8,12 +8,16 @@ from itertools import pairwise
 import numpy as np
 
 from prefdsl.frontend.names import shown
-from prefdsl.frontend.tables.intervals import number_ends
+from prefdsl.frontend.tables.intervals import SAYS_NOTHING, number_ends
 from prefdsl.frontend.tables.numbers import NumberColumns
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.arrays import Floats
 
 _MARKED = re.compile(r"(?:[=#]|T-?)? ?([0-9]+)(?:st|nd|rd|th)? ?(?:=|(\+))?", re.IGNORECASE)
+
+
+def rows_ranked(table: Table, column: int) -> list[int]:
+    return [row for row, text in enumerate(table.texts(column)) if text.lower() not in SAYS_NOTHING]
 
 
 def ranks_in(table: Table, column: int, beside: Sequence[int] = ()) -> Floats:

@@ -18,7 +18,12 @@ from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Points
 
 _TOTALS = re.compile(r"(grand )?totals?|sum|average|avg|mean")
-_WEIGHTS = re.compile(r"\b(weight(s|ing)?|importance)\b")
+WEIGHTS = re.compile(r"\b(weight(s|ing)?|importance)\b")
+WEIGHTS_ABROAD = re.compile(
+    r"gewicht(ung)?|weging|poids|pond[eé]ra[ct]i[oó]n|pes(os?|i)|wag[ai]|v[aá]h[ay]|v[ie]kt|vægt"
+    r"|bobot|вес|权重|重み|가중치"
+)
+"""Nothing but its label tells a row of weights from 1 to 5 among scores from 1 to 5."""
 _ROWS_AT_EACH_END = 6
 _BODY_ROWS = 500
 _TELLING_ROWS = 3
@@ -103,13 +108,15 @@ def among_numbers(
     found = []
     for row, label in labels.items():
         verdict = None
-        if _WEIGHTS.fullmatch(label):
+        if WEIGHTS.fullmatch(label):
             if is_judged or 0 < values[row].sum() <= 1.005 or tests.are_shares(values[row]):
                 verdict = odd.WEIGHTS, True
         elif _TOTALS.fullmatch(label):
             verdict = (odd.SUMMARY, True) if tests.sums_up(row, values) else None
         elif is_judged and values.shape[1] and (is_plain[row] or row in shares):
             verdict = _verdict(row, label, values, is_body)
+        if is_judged and not verdict and WEIGHTS_ABROAD.fullmatch(label):
+            verdict = odd.CALLED_WEIGHTS, False
         if verdict and _is_named_once(table, row, columns):
             found.append(OddRows(row, row, *verdict))
     if is_judged:
@@ -140,7 +147,12 @@ def _verdict(row: int, label: str, values: Floats, is_body: Bools) -> tuple[str,
         others = values[inner][is_body[inner]]
         if tests.is_statistic(values[row], others):
             return odd.SUMMARY, True
-        return (odd.FLAGS, False) if tests.are_flags(values[row], others) else None
+        if tests.are_flags(values[row], others):
+            return odd.FLAGS, False
+        is_outermost = row in (0, len(values) - 1)
+        return (
+            (odd.POINTS, False) if is_outermost and tests.are_points(values[row], others) else None
+        )
     is_known = ~np.isnan(values[row])
     own, body = values[row, is_known], values[np.flatnonzero(is_body)[:_BODY_ROWS]][:, is_known]
     if len(body) < 2 or tests.are_shares(body).any():
@@ -148,7 +160,7 @@ def _verdict(row: int, label: str, values: Floats, is_body: Bools) -> tuple[str,
     is_sure = len(body) >= _TELLING_ROWS
     if tests.are_signs(own):
         return (odd.DIRECTIONS, is_sure) if tests.holds_directions(own, body) else None
-    if _WEIGHTS.search(label):
+    if WEIGHTS.search(label):
         return odd.WEIGHTS, True
     if tests.is_off_scale(own, body):
         return odd.WEIGHTS, is_sure

@@ -40,6 +40,13 @@ def are_flags(row: Floats, body: Floats) -> bool:
     return bool(body.min() > 0 and (body.min(axis=0)[row == 1] > _HIGHEST_SCORE).any())
 
 
+def are_points(row: Floats, body: Floats) -> bool:
+    """From 1 to 10 everywhere, and below a tenth of the rest in some columns, if not in all."""
+    if len(body) < 3 or not ((row >= 1) & (row <= _HIGHEST_SCORE)).all():
+        return False
+    return bool(1 < (10 * row < body.min(axis=0)).sum() < len(row))
+
+
 def is_off_scale(shares: Floats, body: Floats) -> bool:
     """Whether numbers that add up to 1, or to 100, cannot be an entry that does so by chance."""
     lows, highs = body.min(axis=0), body.max(axis=0)

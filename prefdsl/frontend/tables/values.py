@@ -1,32 +1,25 @@
-"""From columns of a table to points, and to indices into lists of names."""
+"""From columns of a table to points."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from prefdsl.frontend.names import Names, shown, suggest
-from prefdsl.frontend.numerals import value_key
+from prefdsl.frontend.names import shown
 from prefdsl.frontend.tables import row_search
 from prefdsl.frontend.tables.intervals import (
-    GAPS,
-    gap_hint,
-    is_open,
     refuse_unfit,
-    splits,
     with_ends_apart,
 )
+from prefdsl.frontend.tables.levels import ends_finder, level_ends
+from prefdsl.frontend.tables.levels import ordered_finder as ordered_finder
 from prefdsl.frontend.tables.numbers import NumberColumns, Numbers, is_amount
 from prefdsl.frontend.tables.odd_rows import report
 from prefdsl.frontend.tables.percentages import refuse_stored_fractions
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Cells, Table
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Floats
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label
-from prefdsl.ir.statements import NONE
-
-SAYS_NOTHING = GAPS | {"?"}
-"""How people and programs leave out a rank or a class."""
 
 
 def points_in(
@@ -81,7 +74,7 @@ def _as_typed(
 
 
 def _value_test(criterion: Criterion) -> Callable[[str], bool]:
-    find = _ends_finder(criterion.levels)
+    find = ends_finder(criterion.levels)
     return (lambda text: find(text) is not None) if criterion.levels else is_amount
 
 
@@ -90,7 +83,7 @@ def column_ends(
 ) -> tuple[Numbers, Numbers]:
     """The low and the high end of each cell. They are one object if every cell is known."""
     if criterion.levels:
-        low, high = _level_ends(table, column, criterion)
+        low, high = level_ends(table, column, criterion)
     elif plain := numbers.read_plain(column):
         low = high = plain
     else:
@@ -118,33 +111,6 @@ def _number_ends(cells: Cells, criterion: Criterion, numbers: NumberColumns) -> 
     return found
 
 
-def _level_ends(table: Table, column: int, criterion: Criterion) -> list[Numbers]:
-    find = _ends_finder(criterion.levels)
-
-    def find_or_open(text: str) -> int | None:
-        found = find(text)
-        return NONE if found is None and is_open(text, table) else found
-
-    packed = _level_codes(table, column, criterion, find_or_open)
-    ends = np.divmod(packed, len(criterion.levels))
-    low, high = np.where(packed == NONE, [[-np.inf], [np.inf]], ends)
-    return [(low, {}), (high, {})]
-
-
-def _ends_finder(levels: Sequence[str]) -> Callable[[str], int | None]:
-    """Finds both ends, packed into one number. A level's own name comes first."""
-    find, count = ordered_finder(levels), len(levels)
-
-    def find_ends(text: str) -> int | None:
-        if (level := find(text)) is not None:
-            return level * count + level
-        pairs = [(find(low), find(high)) for low, high in splits(text)]
-        packed = [low * count + high for low, high in pairs if low is not None and high is not None]
-        return packed[0] if len(packed) == 1 else None
-
-    return find_ends
-
-
 def _points(columns: Sequence[Numbers], rows: int) -> Points:
     values = np.zeros((rows, len(columns)))
     for index, (column, _) in enumerate(columns):
@@ -156,69 +122,6 @@ def _points(columns: Sequence[Numbers], rows: int) -> Points:
     for index, (_, texts) in enumerate(columns):
         exact[list(texts), index] = list(texts.values())
     return Points(values, spelled=exact)
-
-
-def ordered_finder(names: Sequence[str]) -> Callable[[str], int | None]:
-    """Finds a level or a class. These are often numbers, which a spreadsheet may save as 2.0."""
-    by_name = Names(names)
-    by_value = {value_key(name).loose: index for index, name in enumerate(names)}
-
-    def find(text: str) -> int | None:
-        index = by_name.find(text)
-        is_clear = len(by_value) == len(names)
-        return by_value.get(value_key(text).loose) if index is None and is_clear else index
-
-    return find
-
-
-def level_indices(table: Table, column: int, criterion: Criterion) -> Ints:
-    return _level_codes(table, column, criterion, ordered_finder(criterion.levels))
-
-
-def _level_codes(
-    table: Table, column: int, criterion: Criterion, find: Callable[[str], int | None]
-) -> Ints:
-    wording = "unknown-level", f"a level of {shown(criterion.name)}", "levels"
-    hint = gap_hint(table, criterion)
-    return indices(table, column, find, criterion.levels, wording, hint_for_gaps=hint)
-
-
-def indices(
-    table: Table,
-    column: int,
-    find: Callable[[str], int | None],
-    names: Sequence[str],
-    wording: tuple[str, str, str],
-    *,
-    optional: bool = False,
-    hint_for_gaps: str = "",
-) -> Ints:
-    """Each cell's place among the names. The wording is a code, "a thing" and "things"."""
-    code, singular, plural = wording
-    texts = table.texts(column)
-    found: dict[str, int] = {}
-    errors: list[Diagnostic] = []
-    for text in dict.fromkeys(texts):
-        index = find(text)
-        if index is not None or (optional and text.lower() in SAYS_NOTHING):
-            found[text] = NONE if index is None else index
-        elif len(errors) < MOST_CELL_ERRORS:
-            span = table.span(texts.index(text), column)
-            hint = hint_for_gaps if text.lower() in GAPS else ""
-            if text:
-                message, hint = (
-                    f"{shown(text)} is not {singular}",
-                    hint or suggest(text, names, plural),
-                )
-                errors.append(Diagnostic(code, message, span, hint))
-            else:
-                message = f"{shown(table.header[column])} has no value here"
-                errors.append(
-                    Diagnostic("empty-cell", message, span, hint or f"fill in {singular}")
-                )
-    if errors:
-        raise InputError(*errors)
-    return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
 
 
 def _outside_range(
