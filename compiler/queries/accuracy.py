@@ -44,7 +44,7 @@ def answer(model: SingleFunction, query: Query) -> Accuracy | Marks:
     else:
         held = replace(spec.holdout, criteria=spec.criteria)
         marks = marks_of(model, lowered(held, kindest=False))
-    return marks if query.is_part else _summed_up(marks, spec, query, len(spec.groups) or None)
+    return marks if query.is_part else _summed_up(marks, spec, query, people=bool(spec.groups))
 
 
 def combine(
@@ -55,13 +55,15 @@ def combine(
     own = (part.of_person(person) for person, part in enumerate(found))
     marks = Marks.joined(own, max(part.folds for part in found))
     left_out = tuple(name for name, part in parts.items() if not part)
-    return replace(_summed_up(marks, spec, query, len(found)), left_out=left_out or None)
+    return replace(_summed_up(marks, spec, query, people=True), left_out=left_out or None)
 
 
-def _summed_up(marks: Marks, spec: Spec, query: Query, people: int | None) -> Accuracy:
+def _summed_up(marks: Marks, spec: Spec, query: Query, *, people: bool) -> Accuracy:
     how = MethodNote(_BY_TASKS if marks.tasks or people else _BY_POINTS)
     notes = (how,) if marks.folds else None
-    return replace(accuracy_of(marks, spec, query.span), people=people, notes=notes)
+    records = (*marks.pairs, *marks.examples, *marks.tasks)
+    scored = people and len({person for each in records for person in each.person.tolist()})
+    return replace(accuracy_of(marks, spec, query.span), people=scored or None, notes=notes)
 
 
 def _cross_validated(model: SingleFunction) -> Marks:

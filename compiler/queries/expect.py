@@ -22,6 +22,9 @@ def answer(model: SingleFunction | FunctionSet, query: Query) -> Expectation:
     if query.expected_top is not None:
         return _of_place(model, query, blank, query.expected_top)
     if query.expected_classes is not None:
+        spec = model.spec
+        if query.operands.names[0] in (spec.points.names[e.alternative] for e in spec.exclusions):
+            return replace(blank, passed=False, is_excluded=True)
         return _of_class(model, query.operands, blank, *query.expected_classes)
     assert query.expected_verdict is not None
     comparison = compare.comparison(model, query.operands)

@@ -1,12 +1,17 @@
 """Why a verdict holds: Pareto dominance, some statements, or else only maximum margin."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from prefdsl.compiler.models.base import compile_model
 from prefdsl.compiler.models.comparing import Claim
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.statements.codes import order_codes, pareto
+from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.spec import Quote
+from prefdsl.ir.statements import Form
 from prefdsl.results.comparison import Reason
 
 
@@ -15,6 +20,7 @@ def reasons(model: FunctionSet, claims: list[Claim]) -> list[Reason]:
     # Pareto dominance rules out a lead, but it takes statements to rule out a tie.
     needy = [c for c in claims if not (is_pareto[c] and all(strict for _, strict in c.ruled_out))]
     implying = _implying(model, needy)
+    implying |= _by_rules_alone(model, implying)
     return [
         Reason("pareto", implying.get(claim) or None)
         if is_pareto[claim]
@@ -35,6 +41,30 @@ def _implying(model: FunctionSet, claims: list[Claim]) -> dict[Claim, tuple[Quot
                 each = dict.fromkeys(quote for own in by_part for quote in own[claim])
                 found[claim] = tuple(sorted(each, key=lambda quote: (quote.file, quote.line)))
     return found
+
+
+def _by_rules_alone(
+    model: FunctionSet, implying: dict[Claim, tuple[Quote, ...]]
+) -> dict[Claim, tuple[Quote, ...]]:
+    """A rule is the firmer ground: the verdict then stands if a statement is withdrawn."""
+    spec, declaration = model.spec, model.declaration
+    if not (spec.written and spec.written.rules):
+        return {}
+    lines = {(rule.span.file, rule.span.line) for rule in spec.written.rules}
+    claims = [
+        claim
+        for claim, quotes in implying.items()
+        if any((quote.file, quote.line) not in lines for quote in quotes)
+    ]
+    if not claims:
+        return {}
+    if "rules alone" not in model.memo:
+        kind = "cone" if MODEL_KINDS[declaration.kind].linear else declaration.kind
+        family = replace(declaration, kind=kind).with_options(conflicts="refuse")
+        rules = spec.keeping(spec.statements.form == Form.RULE)
+        model.memo["rules alone"] = compile_model(rules, family, model.settings)
+    alone: FunctionSet = model.memo["rules alone"]
+    return alone.implying(claims)
 
 
 def _is_pareto(claim: Claim, criteria: tuple[Criterion, ...]) -> bool:

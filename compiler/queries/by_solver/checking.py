@@ -42,12 +42,13 @@ _FACTS: dict[str, Callable[..., Iterator[Facts]]] = {
     "improve": weight_facts.of_standing,
     "sensitivity": weight_facts.of_sensitivity,
 }
+CHECKED_KINDS = (*_FACTS, "conflicts")
 
 
 def checked(model: Model, query: Query, answer: Answer) -> Answer:
     """The answer as it is, if the named solver finds the same. Else raises UncertainError."""
     name = model.settings.solver
-    if query.kind not in (*_FACTS, "conflicts"):
+    if query.kind not in CHECKED_KINDS:
         return answer
     if not (answer.settled and MODEL_KINDS[model.declaration.kind].programs):
         return _noted(answer, f"{name} did not check this answer.")

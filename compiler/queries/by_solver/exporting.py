@@ -5,6 +5,7 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.models.programs.kinds import FitPrograms, SetPrograms, programs_of
 from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.models.repaired import RepairedSet
+from prefdsl.compiler.queries.by_solver.checking import CHECKED_KINDS
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.queries.candidates import as_seen, candidates
 from prefdsl.compiler.queries.standing import contest_of
@@ -25,7 +26,9 @@ def program_of(model: Model, query: Query | None) -> Program:
     if query and not _compiles(model.declaration.kind, query):
         word = "`expect` of a class or a place" if query.kind == "expect" else f"`{query.kind}`"
         message = f"{word} under model `{name}` has no single program to write"
-        raise InputError(Diagnostic("no-single-program", message, query.span, _remedy(model)))
+        raise InputError(
+            Diagnostic("no-single-program", message, query.span, _remedy(model, query))
+        )
     if query and query.kind == "conflicts":
         return Regression(programs.family, model.spec).smallest_drop(programs.title)
     if isinstance(model, RepairedSet):
@@ -62,7 +65,7 @@ def _compiles(model_kind: str, query: Query) -> bool:
     return is_verdict or query.kind == "conflicts"
 
 
-def _remedy(model: Model) -> str:
+def _remedy(model: Model, asked: Query) -> str:
     spec, kinds = model.spec, {each.name: each.kind for each in model.spec.models}
     lines = [
         str(query.span.line) + ("" if query.span.file == spec.file else f" of {query.span.file}")
@@ -73,6 +76,5 @@ def _remedy(model: Model) -> str:
     if lines:
         more = [f"{len(lines) - _LINES_SHOWN:,} more"] * (len(lines) > _LINES_SHOWN)
         able = f"the lines that compile are {listed([*lines[:_LINES_SHOWN], *more])}"
-    return (
-        f"{able}; without --query the model itself is written, and `run --solver` solves this line"
-    )
+    solved = ", and `run --solver` solves this line" * (asked.kind in CHECKED_KINDS)
+    return f"{able}; without --query the model itself is written{solved}"

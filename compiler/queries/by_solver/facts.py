@@ -68,6 +68,8 @@ def of_comparison(route: Route, query: Query, answer: Comparison) -> Iterator[Fa
 
 def of_expectation(route: Route, query: Query, answer: Expectation) -> Iterator[Facts]:
     assert query.operands is not None
+    if answer.is_excluded:
+        return
     if answer.comparison:
         found, *others = of_comparison(route, query, answer.comparison)
         low, high = np.asarray(found.bounds).tolist()
