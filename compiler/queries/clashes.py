@@ -96,6 +96,7 @@ def _together(spec: Spec, people: Sequence[int]) -> Spec:
 def people_by_content(spec: Spec, people: Sequence[int]) -> list[int]:
     """So that no name decides which examples are shown."""
     statements = spec.statements
-    sizes = np.append(grid_places(spec.points.values).sum(axis=1), 0)[statements.points]
+    places = grid_places(spec.points.within(spec.criteria).values)
+    sizes = np.append(places.sum(axis=1), 0)[statements.points]
     keys = np.bincount(statements.group + 1, sizes @ [1, 2, 4, 8], len(spec.groups) + 1)[1:]
     return sorted(people, key=keys.__getitem__)
