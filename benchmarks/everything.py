@@ -15,8 +15,10 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -55,13 +57,23 @@ class Process:
     printed: str
 
 
+@cache
+def launcher():
+    """A child's peak memory starts at its parent's, so the parent is forked while it is small."""
+    return ProcessPoolExecutor(1)
+
+
 def launch(command):
+    return launcher().submit(run_in, Path.cwd(), command).result()
+
+
+def run_in(folder, command):
     with tempfile.TemporaryFile("w+") as printed, tempfile.TemporaryFile() as replies:
         replies.write(b"1\n" * 3)
         replies.seek(0)
         start = time.perf_counter()
         process = subprocess.Popen(
-            command, stdin=replies, stdout=printed, stderr=subprocess.DEVNULL
+            command, cwd=folder, stdin=replies, stdout=printed, stderr=subprocess.DEVNULL
         )
         timer = threading.Timer(PATIENCE, process.kill)
         timer.start()
@@ -102,11 +114,16 @@ def time_query(tender, kind, query, limit):
         return seconds, done.seconds if agrees else WRONG
 
 
+def prepare(command, tender):
+    if "groups.pref" in command.line:
+        write_groups(Path(), tender.seed, tender.count)
+    if command.line.startswith("score"):
+        spec().model().save("m.json")
+
+
 def time_command(tender, command):
     with folder_with(tender, command.kind, command.query):
-        write_groups(Path(), tender.seed, tender.count)
-        if command.line.startswith("score"):
-            spec().model().save("m.json")
+        prepare(command, tender)
         words = command.line.split()
         done = launch([sys.executable, "-c", LSP] if words == ["lsp"] else [*PREFDSL, *words])
         # A difference found is a result.
@@ -157,6 +174,10 @@ def time_commands(wanted, sizes):
         print("\n## Commands, in seconds and megabytes\n")
         print_header("command", "model", "Python", "CLI", "MB", "ten times: Python", "CLI", "MB")
     for command in commands:
+        if command.call:
+            with folder_with(tiny := replace(sizes[0][0], count=TINY), command.kind, command.query):
+                prepare(command, tiny)
+                command.call()
         cells = [cell for tenders in sizes for cell in mean_cells(time_command, tenders, command)]
         print_row(f"`{command.line}`", f"`{command.kind.partition('(')[0]}`", *cells)
         yield from cells
@@ -183,6 +204,7 @@ def main():
     parser.add_argument("--limit", type=float, default=2, help="seconds for one query")
     parser.add_argument("--peers", action="store_true", help="then run the peers' scripts")
     arguments = parser.parse_args()
+    launch([sys.executable, "-c", ""])
     wanted, chosen = re.compile(arguments.only).search, seeds(arguments)
     shape = arguments.criteria, arguments.statements, arguments.levels
     sizes = [[Tender(seed, n * arguments.size, *shape) for seed in chosen] for n in (1, 10)]

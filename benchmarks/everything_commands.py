@@ -64,7 +64,7 @@ def survey():
 
 
 COMMANDS = [
-    Command("check spec.pref", "(?i)ok|no problems", spec),
+    Command("check spec.pref", "is fine", spec),
     Command("run spec.pref", "dominance", lambda: str(spec().run()), "cone", "dominance"),
     Command("run spec.pref --csv o.csv", "a{last}", lambda: spec().run().to_csv(), output="o.csv"),
     Command("run groups.pref --json", '"group": ?"{last}"', survey),
@@ -78,7 +78,7 @@ COMMANDS = [
         )
         for kind in ("uta", "robust")
     ),
-    Command("ask spec.pref --count 3", r"(?s)(prefer.*){{3}}", kind="cone"),
+    Command("ask spec.pref --count 3", r"answers? saved", kind="cone"),
     Command(
         "save spec.pref -o m.json", "c7", lambda: spec().model().save("m.json"), output="m.json"
     ),

@@ -108,7 +108,10 @@ class _RankSearch:
                     self._pending[end] = {}
                 done += not self._pending[end]
             waiting, steps = [end for end in waiting if self._pending[end]], steps * _GROWTH
-            self._steps_left = min(self._steps_left, allowance)
+            if self._steps_left > allowance:
+                # The second round must reach every end, as it does most for the bounds.
+                self._steps_left = allowance
+                steps = min(steps, int(allowance) // (len(waiting) + 1) + 1)
 
     def _settle(self, end: End, steps: int) -> None:
         earlier, pending, bounds = self._pending.get(end), {}, []

@@ -48,7 +48,7 @@ class Part:
 
 
 class RankChecks:
-    step_cost = 4.0
+    step_cost = 16.0
     """Roughly what a step of the search takes, as a multiple of one on a tiny game."""
 
     def __init__(self, find: Find, points: Points) -> None:

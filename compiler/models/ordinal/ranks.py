@@ -79,6 +79,8 @@ class GameChecks(RankChecks):
 class StepChecks(RankChecks):
     """Where every value is a knot: one program holds all the conditions, and switches them."""
 
+    step_cost = 8.0
+
     def __init__(self, admitted: AdmittedSet, find: Find) -> None:
         super().__init__(find, admitted.points)
         self.admitted = admitted
