@@ -19,8 +19,6 @@ _MOST_LINKS = 90
 _MOST_LAYERS = 20
 _MOST_COLUMNS = 6
 _MOST_ABREAST = 10
-_CHARACTER = 0.078
-"""The width of an average one."""
 _PADDING = 0.3
 
 
@@ -48,7 +46,7 @@ def hasse_figure(diagram: Hasse, names: Sequence[str]) -> Figure:
     layout = lay_out(diagram.layers, diagram.links)
     depth = max(diagram.layers) + 1
     texts = [" ~ ".join(names[row] for row in rows) for rows in diagram.nodes]
-    wanted = _PADDING + _CHARACTER * min(max(map(len, texts)), 24)
+    wanted = _PADDING + style.CHARACTER * min(max(map(len, texts)), 24)
     is_sideways = wanted * layout.breadth > style.WIDTH and depth <= _MOST_COLUMNS
     if is_sideways:
         room = min(wanted, style.WIDTH / depth - 0.4)
@@ -69,7 +67,7 @@ def hasse_figure(diagram: Hasse, names: Sequence[str]) -> Figure:
         half = size[0] / across / 2
         axes.set(xlim=(-half, half), ylim=(depth - 0.5 + 0.3 / along, -0.5))
     turn = slice(None, None, 1 if is_sideways else -1)
-    letters = int((room - _PADDING) / _CHARACTER + 0.5)
+    letters = int((room - _PADDING) / style.CHARACTER + 0.5)
     labels = [_node_label([names[row] for row in rows], max(letters, 6)) for rows in diagram.nodes]
     # Links leave a node at its edge, and pass straight by the nodes of the layers between.
     reach = (room - 0.1 if is_sideways else 0.22) / 2 / along

@@ -34,6 +34,10 @@ def add_methods(page: Markup, study: Study, run: Run) -> None:
         ]
     )
     results = list(study.asked)
+    for name, poll in study.polls.items():
+        results += [
+            Result("fit", name, 0, fit, who) for who, fit in poll.answers.get("fit", {}).items()
+        ]
     blocks: list[Block] = []
     for declared in study.spec.models:
         kind = declared.kind

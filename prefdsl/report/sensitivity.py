@@ -6,8 +6,6 @@ from prefdsl.render.weights import named_leeways
 from prefdsl.report import style
 from prefdsl.results.explanation import Sensitivity
 
-_ROOM = 0.22
-"""Beside the scale, for the name of whoever takes over."""
 _LONGEST_NAME = 13
 
 
@@ -34,10 +32,20 @@ def sensitivity_figure(answer: Sensitivity) -> Figure:
                 text = f"{name} ◂ " if side == "right" else f" ▸ {name}"
                 axes.text(end, row, text, ha=side, va="center", in_layout=False)
     style.in_percent(axes, 1)
-    left = min([0.0, *(low - _ROOM for _, each, low, _ in rows if each.below)])
-    axes.set_xlim(left, max([1.0, *(high + _ROOM for _, each, _, high in rows if each.above)]))
+    room = _room(answer)
+    left = min([0.0, *(low - room for _, each, low, _ in rows if each.below)])
+    axes.set_xlim(left, max([1.0, *(high + room for _, each, _, high in rows if each.above)]))
     axes.set_xlabel("share of the total weight")
     if rows:
         holds = f"{style.label(', '.join(answer.winners), _LONGEST_NAME)} first"
         style.legend(figure, [*now, kept, lost], ["weight now", holds, "another first"])
     return figure
+
+
+def _room(answer: Sensitivity) -> float:
+    """Beside the scale, as a share of it, for the name of whoever takes over."""
+    leeways = named_leeways(answer)
+    takers = [", ".join(names) for _, each in leeways for names in (each.below, each.above)]
+    text = style.CHARACTER * (2 + min(max(map(len, takers)), _LONGEST_NAME))
+    lines = [line for name, _ in leeways for line in style.wrapped(name).splitlines()]
+    return text / (style.WIDTH - style.CHARACTER * max(map(len, lines), default=0) - 2 * text)

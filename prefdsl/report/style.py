@@ -22,6 +22,8 @@ PALETTE = (
 WIDTH = 5.8
 """In inches, as all sizes are. A wider plot could not be read on a phone."""
 ROW_HEIGHT = 0.22
+CHARACTER = 0.078
+"""The width of an average one."""
 MOST_DOTS = 1500
 """More are drawn as one image."""
 MOST_NAMED = 30

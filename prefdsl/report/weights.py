@@ -19,10 +19,11 @@ _NO_RANGE = 0.001
 
 @style.styled
 def shares_figure(rows: Sequence[GroupWeight]) -> Figure:
-    """Bars for shares of the total, and lines for their ranges. Rows with members are in bold."""
+    """Bars for shares of the total, and lines for their ranges. Groups are bold, members pale."""
     figure, axes = style.named_rows([each.name for each in rows])
     weight, low, high = np.array([(r.weight, r.lowest, r.highest) for r in rows], dtype=float).T
-    colours = [style.MIDDLE_BLUE if each.members else style.LIGHT_BLUE for each in rows]
+    inner = {name for each in rows for name in each.members}
+    colours = [style.LIGHT_BLUE if each.name in inner else style.MIDDLE_BLUE for each in rows]
     places, ends = np.arange(len(rows)), np.nan_to_num(np.fmax(weight, high))
     axes.barh(places, np.nan_to_num(weight), 0.66, color=colours)
     is_open = high - low > _NO_RANGE
@@ -104,8 +105,8 @@ def difference_figure(left: str, right: str, parts: Mapping[str, float]) -> Figu
     reach = 1.1 * max(map(abs, parts.values())) or 1.0
     axes.set_xlim(-reach, reach)
     axes.axvline(0, color=style.GREY, linewidth=0.8)
-    axes.set_title(f"← speaks for {style.label(right, 14)}", color=style.ORANGE)
-    axes.set_title(f"speaks for {style.label(left, 14)} →", color=style.BLUE, loc="right")
+    axes.set_title(style.wrapped(f"← for {right}", 18), color=style.ORANGE)
+    axes.set_title(style.wrapped(f"for {left} →", 18), color=style.BLUE, loc="right")
     axes.set_xlabel("difference in score")
     return figure
 

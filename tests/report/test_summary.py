@@ -24,8 +24,9 @@ AHEAD = CHOICES.replace("C    1 1", "C    4 4")
         (CHOICES + "model m = uta", "No answer"),
         (CHOICES + "weight x > y\nweight y > x\nmodel m = cone", "No answer"),
         (
-            CHOICES + "classes a < b < c\nassign C to a..b\nprefer A > B\nmodel m = margin",
-            ".*not settled",
+            CHOICES
+            + "classes a < b < c\nassign C to a..b\nprefer A > B\nmodel m = margin\nquery rank",
+            "No answer",
         ),
         (CHOICES, "No answer: the spec needs .*"),
         ("criterion x increasing\nprefer (2) > (1)\nmodel m = uta", r"Most weight .* x \(100%\)"),
@@ -56,7 +57,7 @@ def test_models_that_disagree_name_no_winner():
 def test_what_the_runner_up_needs_is_enough_and_is_shown_below():
     text = CHOICES.replace("increasing", "increasing linear in 0..9") + "weight x = 60%\n"
     page = Page(text + "model m = uta")
-    needed = re.search(r"B would draw level if x were ([\d.]+)", page.summary)[1]
+    needed = re.search(r"B would draw level if its x were ([\d.]+)", page.summary)[1]
     assert float(needed) == pytest.approx(1, abs=1e-3)  # 0.6 x + 0.4 * 3 = 0.6 * 3
     assert "enough to tie with A" in page.below and page.shows("as one weight moves")
     assert "A is ahead of B on x (3 against 0)" in page.summary
@@ -98,3 +99,8 @@ def test_a_person_without_an_answer_is_not_counted():
     page = Page(CHOICES + said + "model m = cone")
     assert page.headline == "Provisional: A is first for all 2 people"
     assert "This leaves out cy" in page.summary and page.run.exit_status == 2
+
+
+def test_a_lead_within_the_noise_of_the_statements_is_close():
+    page = Page(cars(80, ["uta"], ranked=60, noise=0.15))
+    assert page.headline.endswith("the race is close") and "real reversals" in page.summary

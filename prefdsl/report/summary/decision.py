@@ -15,6 +15,7 @@ from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
 from prefdsl.results.order import Best
 
+_MOST_IN_WORDS = 3
 _SURE, _DISAGREE = "How sure", "Models disagree"
 
 
@@ -56,9 +57,8 @@ def _scorings(found: Findings) -> str:
 
 
 def _chances_text(found: Findings, chances: Chances) -> str:
-    first, *others = chances.likeliest_first[:MOST_NAMED]
-    leaders = favourites(found)
-    shown = [one for one in others if one.first >= OFTEN or one.name in leaders]
+    first, *others = chances.likeliest_first[:_MOST_IN_WORDS]
+    shown = [one for one in others if one.first >= OFTEN]
     words = f"{first.name} is first in {chance_text(first.first)} of the {_scorings(found)}"
     rest = listed([f"{each.name} in {chance_text(each.first)}" for each in shown])
     return f"{words}; {rest}" if rest else words

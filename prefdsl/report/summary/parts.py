@@ -80,13 +80,15 @@ def changes_text(found: Findings) -> str:
     changes[MOST_REASONS:] = (
         [f"through one of {more} other criteria"] if more > 1 else changes[MOST_REASONS:]
     )
-    words = f"{answer.name} would {goal} if {', or '.join(changes)}"
+    words = f"{answer.name} would {goal} if its {', or '.join(changes)}"
     return "; ".join([words, *limits])
 
 
 def grouped(value: str, criterion: Criterion) -> str:
-    """With commas in a leading number of five digits or more, so that no year gets one."""
+    """A level in quotes. A number gets commas from five digits on, so that no year does."""
     digits = value.partition(" ")[0].partition(".")[0]
-    if criterion.levels or ".." in value or len(digits) < 5 or not digits.isdecimal():
+    if criterion.levels:
+        return f"“{value}”"
+    if ".." in value or len(digits) < 5 or not digits.isdecimal():
         return value
     return f"{int(digits):,}{value.removeprefix(digits)}"

@@ -1,11 +1,13 @@
 """The headline of a choice among alternatives. It is as firm as the weakest of the evidence."""
 
 from collections.abc import Sequence
+from statistics import median
 
 from prefdsl.render.blocks import Tone
 from prefdsl.report.leaders import chances_of, favourites, noise, places, race_of
 from prefdsl.report.summary.parts import MOST_NAMED, named
 from prefdsl.report.views import Findings
+from prefdsl.results.fit import AdditiveFit
 from prefdsl.results.order import Best
 
 CLEAR = 0.9
@@ -87,8 +89,11 @@ def _lead(leader: str, every: Sequence[Findings]) -> Headline:
 
 
 def _is_close_in_score(found: Findings) -> bool:
+    """A lead also counts for little if the fit misses statements by more."""
     race = race_of(found)
     if not (race and race.contributions):
         return False
     parts = race.contributions.values()
-    return abs(sum(parts)) < CLOSE_IN_SCORE * sum(map(abs, parts))
+    fit = found.get("fit", AdditiveFit)
+    usual_miss = median(fit.missed_by) if fit and fit.missed_by else 0
+    return abs(sum(parts)) < max(usual_miss, CLOSE_IN_SCORE * sum(map(abs, parts)))
