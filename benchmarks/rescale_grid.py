@@ -6,6 +6,9 @@ the maximum-margin fit, and reuses every function that it finds. It only tells `
 proves no pair that is stated or follows by transitivity, and under `best` only lists the possible
 winners. Its searches for functions stop at a budget, and count for no more. Its proofs stop there
 too, and their mean time is scaled to those that are left. A ratio marked ">" rests on either.
+
+SCIP's presolve calls some feasible models infeasible. So an answer that differs from ours is solved
+again without presolve, off the clock, and only a second difference fails the run.
 """
 
 import itertools
@@ -105,43 +108,43 @@ def needed_proofs(problem, asked):
     return [(a, rivals) for a, rivals in noes if (a, *rivals) not in implied]
 
 
+def solved(problem, question, seconds, *, presolve=True):
+    """SCIP's answer, or None at its time limit; and the alternatives' scores if it is yes."""
+    features, (a, rivals) = problem.features, question
+    rows = [(features[upper] - features[lower]).tolist() for upper, lower in problem.stated]
+    leads = (features[list(rivals)] - features[a]).tolist()
+    model = counterexample_model(rows, [1] * features.shape[1], *leads)
+    model.setParams({"limits/time": seconds, "presolving/maxrounds": -1 if presolve else 0})
+    model.optimize()
+    answer = {"optimal": True, "infeasible": False}.get(model.getStatus())
+    return answer, [features @ list(map(model.getVal, model.data))] if answer else []
+
+
 def theirs(problem, asked, budget):
-    """SCIP's seconds, whether they are complete, and the answers in which it differs from ours."""
-    features, random = problem.features, np.random.default_rng(0)
-    rows = [(features[a] - features[b]).tolist() for a, b in problem.stated]
+    """SCIP's seconds, whether they are complete, and the questions on which it differs from us."""
     fit = prefdsl.loads(problem.text("margin", "fit")).model("m").fit().weights
-    scores, differ = [features @ list(fit.values())], 0
+    random, scores, differ = np.random.default_rng(0), [problem.features @ [*fit.values()]], []
 
     def is_shown(a, rivals):
-        others = [rival for rival in rivals if rival != a]
-        return scores[0][a] >= scores[0][others].max() - CLEAR or any(
-            each[a] > each[others].max() + CLEAR for each in scores
-        )
+        """SCIP's own functions are too rough to show a tie."""
+        leads = [each[a] - each[[b for b in rivals if b != a]].max() for each in scores]
+        return leads[0] >= -CLEAR or max(leads) > CLEAR
 
     def solve_all(some):
         """The seconds, the questions begun, and whether all were answered."""
-        nonlocal differ
-        start, begun = time.perf_counter(), 0
-        for a, rivals in (some[at] for at in random.permutation(len(some))):
-            if asked[a, rivals] is not False and is_shown(a, rivals):
-                continue
-            if (left := start + budget - time.perf_counter()) <= 0:
-                return time.perf_counter() - start, begun, False
-            leads = (features[list(rivals)] - features[a]).tolist()
-            model, begun = counterexample_model(rows, [1] * features.shape[1], *leads), begun + 1
-            model.setParam("limits/time", left)
-            model.optimize()
-            if (answer := {"optimal": True, "infeasible": False}.get(model.getStatus())) is None:
-                return time.perf_counter() - start, begun, False
-            differ += asked[a, rivals] is (not answer)
-            if answer:
-                scores.append(features @ [model.getVal(weight) for weight in model.data])
-        return time.perf_counter() - start, begun, True
+        start, begun, answer = time.perf_counter(), 0, False
+        for question in (some[at] for at in random.permutation(len(some))):
+            if answer is not None and (asked[question] is False or not is_shown(*question)):
+                answer, found = solved(
+                    problem, question, max(start + budget - time.perf_counter(), 0)
+                )
+                begun += 1
+                scores.extend(found)
+                differ.extend([question] * ({answer, asked[question]} == {True, False}))
+        return time.perf_counter() - start, begun, answer is not None
 
     proofs = needed_proofs(problem, asked)
-    finding, _, is_found = solve_all(
-        [each for each, answer in asked.items() if answer is not False]
-    )
+    finding, _, is_found = solve_all([each for each in asked if asked[each] is not False])
     proving, begun, is_proved = solve_all(proofs)
     return finding + proving * len(proofs) / max(begun, 1), is_found and is_proved, differ
 
@@ -156,6 +159,7 @@ def main():
     parser.add_argument("--shape", nargs=2, type=int, action="append", help="weights, statements")
     arguments = parser.parse_args()
     runs, ratios, differ = seeds(arguments), {query: [] for query in arguments.queries}, 0
+    slips = 0
     for query, shape in itertools.product(QUERIES, SHAPES[:5:4]):
         ours(Problem(0, COLUMNS[1], *shape).text("rescale", query), None)  # the imports
     print_header(
@@ -168,7 +172,10 @@ def main():
         for query, own in ratios.items():
             mine, results = timed(ours, problem.text("rescale", query), arguments.limit)
             asked = questions(problem, query, results)
-            seconds, is_whole, count = theirs(problem, asked, arguments.budget)
+            seconds, is_whole, doubted = theirs(problem, asked, arguments.budget)
+            again = [solved(problem, each, arguments.limit, presolve=False)[0] for each in doubted]
+            count = sum(one is (not asked[each]) for each, one in zip(doubted, again, strict=True))
+            slips += len(doubted) - count
             notes = [f"{mine:.2g}", f"{seconds:.2g}", f"{'>' * (not is_whole)}{seconds / mine:.1f}"]
             notes += ["some unknown"] * (None in asked.values()) + [f"{count} differ"] * bool(count)
             cells.append(", ".join(notes))
@@ -177,6 +184,7 @@ def main():
         print_row(columns, problem.features.shape[1], len(problem.stated), *cells)
     for name, own in {**ratios, "all": [*itertools.chain(*ratios.values())]}.items():
         print(f"{name}: geometric mean {geometric_mean(own):.1f}, least {min(own):.2g}")
+    print(f"answers of SCIP that it did not repeat without presolve: {slips}")
     sys.exit(f"SCIP differs on {differ} answers" if differ else 0)
 
 

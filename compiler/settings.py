@@ -39,7 +39,7 @@ class Tuning:
     frontier_vertices: int = 300_000
     """The most that `rescale` enumerates."""
     vertices_a_question: int = 10
-    """Enumerating so many costs about as much as deciding one pair without the frontier."""
+    """Enumerating so many costs about as much as searching for one pair, where they are few."""
     faces_a_point: int = 5_000
     """The most that `rescale` tries, to find ranks face by face."""
     linear_rows_at_once: int = 400

@@ -15,11 +15,10 @@ from prefdsl.compiler.models.rescale.disjunctions import (
     Splits,
     homogenised,
 )
-from prefdsl.compiler.models.rescale.enclosure import KantorovichCuts
-from prefdsl.compiler.models.rescale.relaxation import OFF, OPEN
+from prefdsl.compiler.models.rescale.nodes import OFF, OPEN
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
-from prefdsl.ir.arrays import Bools, Floats, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 _LARGEST_POWER = 500
 _DISCOUNT = 5
@@ -43,7 +42,7 @@ class Pairs:
                 (weights + forces)[signs == 0],
                 sides * (high * weights - low * theta) + parts,
                 sides * low * (theta - weights) + np.where(is_free, parts, low * forces),
-                KantorovichCuts(unscaled, within).first_cut @ axes[: width + 1],
+                _enclosure(unscaled, within) @ axes[: width + 1],
             ]
         )
         all_signs = np.append(plain.signs, np.ones(height + width, np.int64))
@@ -71,7 +70,8 @@ class Pairs:
         flips, cells = np.zeros_like(positive), states * 0
         flips[each, self._pairs.T[np.where(is_broken, costs, np.inf).argmin(axis=1)]] = True
         cells[each, np.where(positive[:, self._pairs[1]], *self._pairs)] = OFF
-        return Splits(flips, is_broken.any(axis=1), cells, ~is_broken.any(axis=1))
+        has_flips = np.asarray(is_broken.any(axis=1))
+        return Splits(flips, has_flips, cells, ~has_flips)
 
     def exact_flips(self, positive: Bools) -> Bools | None:
         (is_broken,) = self._broken(positive[None])
@@ -81,6 +81,15 @@ class Pairs:
 
     def _broken(self, positive: Bools) -> Bools:
         return np.asarray(positive[:, self._pairs].all(axis=1))
+
+
+def _enclosure(unscaled: Vector, within: Fraction) -> Objects:
+    """Kantorovich's inequality, 4K·v·w ≤ (K + 1)²·‖v‖² for the unscaled fit v, as a row on (w, t).
+
+    It follows from Σ c_j·w_j·(w_j − v_j) ≤ 0, where w is least in the norm with 1 ≤ c ≤ K².
+    """
+    slopes = (-4 * within * weight for weight in unscaled.fractions())
+    return Vector.of([*slopes, (within + 1) ** 2 * (unscaled @ unscaled)]).numerators
 
 
 def _units(plain: Polyhedron, unscaled: Vector) -> Floats:

@@ -18,7 +18,7 @@ from typing import Protocol
 
 import numpy as np
 
-from prefdsl.compiler.models.rescale.relaxation import NOISE, OFF, ON, OPEN, Cone
+from prefdsl.compiler.models.rescale.nodes import NOISE, OFF, ON, OPEN, Cone
 from prefdsl.compiler.numerics.exact import games
 from prefdsl.compiler.numerics.exact.numbers import Vector, machine_integers
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
@@ -104,9 +104,9 @@ class Directions:
         moves, multipliers = np.zeros(ways.shape), np.zeros((len(ways), len(self._slacks)))
         is_stuck = np.zeros(len(ways), dtype=bool)
         height = (states[:, self._slacks] <= OPEN).sum(axis=1).max(initial=0)
-        for some in batches(len(ways), height * ways.shape[1]):
-            found = self._cheapest(ways[some], positive[some], states[some], prices[some])
-            moves[some], multipliers[some], is_stuck[some] = found
+        for part in batches(len(ways), height * ways.shape[1]):
+            found = self._cheapest(ways[part], positive[part], states[part], prices[part])
+            moves[part], multipliers[part], is_stuck[part] = found
         splits = Splits(positive & False, is_stuck & False, states * 0, is_stuck & False)
         if (some := np.flatnonzero(~is_stuck)).size:
             splits.flips[some], splits.has_flips[some] = self._flips(moves[some], positive[some])
@@ -164,7 +164,7 @@ class Directions:
     def _cells(self, multipliers: Floats) -> tuple[Ints, Bools]:
         owners = np.zeros(len(multipliers), np.int64)
         used, theta, is_sure = nearby_signs(multipliers, self._floats[None], owners, [self._rows])
-        cells = np.zeros((len(used), self._slacks[-1] + 1), np.int8)
+        cells = np.zeros((len(used), self._slacks[-1] + 1), np.int64)
         cells[:, self._weights] = np.where(theta[:, self._coordinate] == self._side, ON, OFF)
         cells[:, self._slacks] = np.where(used, OFF, OPEN)
         return cells, is_sure

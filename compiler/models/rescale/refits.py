@@ -98,7 +98,7 @@ class Refits:
         """Bold rescalings, which tell of many pairs."""
         base, most = (self.within, 1) if self.within else (2, _BOLDEST)
         powers = np.random.default_rng(0).integers(0, most + 1, (count, self._width))
-        return self.rough(powers * math.log(base))
+        return self.rough(powers.astype(np.float64) * math.log(base))
 
     def from_pool(self, conditions: Inequalities) -> Refit | None:
         room = conditions.room(self.pool.points)

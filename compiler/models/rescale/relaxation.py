@@ -1,18 +1,15 @@
 """The linear programs at the nodes of the search, many at a time, by warm-started dual simplex.
 
-Weights are written w / t with t > 0, so a node is a cone: the statements, one question's
-conditions, and a state for each variable. The variables are those of the tableau: each side of a
-coordinate that its direction allows, and then each row's slack. In a cone, "above 0" can be asked
-as "at least a margin". Floats solve, and a node is dropped only on a proved Farkas certificate.
+A node is a cone, so "above 0" can be asked as "at least a margin". Floats solve. A node is dropped
+only on a Farkas certificate whose signs are proved, and a point is taken only in integers.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
+from prefdsl.compiler.models.rescale.nodes import IMPLIED, NOISE, OFF, ON, OPEN, Cone, Nodes
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.compiler.numerics.exact.rounding import on_planes
@@ -20,45 +17,9 @@ from prefdsl.compiler.numerics.exact.signs import flagged_first, nearby_signs
 from prefdsl.compiler.numerics.exact.simplex import FEASIBLE, Tableaus, batches
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
-OFF, OPEN, ON, IMPLIED = -1, 0, 1, 2
-"""A variable is 0, is undecided, is made to be above 0, or is proved to be."""
-NOISE = 1e-9
 _MARGIN, _ROOM = 2.0**-10, 2.0**-6
 """Of a variable that is on, and of a strict condition, beside t ≥ 1."""
 _PROBED_CONDITIONS = 24
-
-
-class Cone(Protocol):
-    rows: Polyhedron
-    """Those that all questions share. The coordinates are w, then t, then any others."""
-    width: int
-    """Of w."""
-
-    def propagate(self, states: Ints) -> None:
-        """Decide the open variables that the others decide, in place."""
-
-
-@dataclass(frozen=True, eq=False)
-class Nodes:
-    tableaus: Tableaus
-    states: Ints
-    questions: Ints
-
-    def __len__(self) -> int:
-        return len(self.questions)
-
-    def take(self, chosen: Ints | Bools) -> "Nodes":
-        return Nodes(self.tableaus.take(chosen), self.states[chosen], self.questions[chosen])
-
-    @staticmethod
-    def joined(parts: Sequence["Nodes"]) -> "Nodes":
-        arrays = ((*vars(part.tableaus).values(), part.states, part.questions) for part in parts)
-        cells, basic, nonbasic, states, questions = map(np.concatenate, zip(*arrays, strict=True))
-        return Nodes(Tableaus(cells, basic, nonbasic), states, questions)
-
-    def positive(self) -> Bools:
-        """The variables that are above 0 at each node's point."""
-        return np.where(self.states == OPEN, self.tableaus.values() > NOISE, self.states > OPEN)
 
 
 class Relaxation:
@@ -67,34 +28,31 @@ class Relaxation:
         (self._coordinate, self._side), self._width = shared.halves, cone.width
         self._shared, self._halves = shared, len(self._side)
         self.conditions = slice(self._halves + len(shared), None)
-        """The slacks of the conditions, of which some may be blank."""
-        own = np.zeros((len(asked), count, len(shared.signs)), dtype=object)
-        self.starts = np.zeros((len(asked), self.conditions.start + count), np.int8)
+        """The slacks of the conditions. Blank ones give all the questions as many."""
+        self._propagate, self._margins = (
+            cone.propagate,
+            np.full(self.conditions.start + count, _MARGIN),
+        )
+        t = np.flatnonzero(self._coordinate == cone.width)
+        self._margins[self.conditions], self._margins[t] = _ROOM, 1
+        self.starts = np.full((len(asked), len(self._margins)), OPEN)
         """The states at each question's root."""
-        self.may_have_room = np.zeros(self.starts.shape, dtype=bool)
-        for question, each in enumerate(asked):
-            own[question, : len(each), : cone.width + 1] = np.column_stack(
-                [each.rows, -each.bounds]
-            )
-            self.starts[question, self.conditions][: len(each)] = each.strict
-        self.starts[:, cone.width == np.pad(self._coordinate, (0, len(shared) + count))] = ON
+        own = np.zeros((len(asked), count, len(shared.signs)), dtype=object)
+        for rows, states, each in zip(own, self.starts, asked, strict=True):
+            rows[: len(each), : cone.width + 1] = np.column_stack([each.rows, -each.bounds])
+            states[t], states[self.conditions][: len(each)] = ON, np.where(each.strict, ON, OPEN)
         floats = shared.alike(own.reshape(-1, own.shape[2])).balanced[0].reshape(own.shape)
-        self.may_have_room[:, self.conditions] = floats.any(axis=2)
         self._floats = np.concatenate([np.tile(shared.balanced[0], (len(own), 1, 1)), floats], 1)
         self._exact = [np.vstack([shared.rows, rows]) for rows in own]
-        self._propagate = cone.propagate
-        self._margins = np.full(self.starts.shape[1], _MARGIN)
-        (
-            self._margins[self.conditions],
-            self._margins[: self._halves][self._coordinate == cone.width],
-        ) = _ROOM, 1
+        self.may_have_room = np.pad(floats.any(axis=2), [(0, 0), (self.conditions.start, 0)])
+        """The slacks of the conditions that are not blank."""
         self.in_core = np.zeros((len(asked), count), dtype=bool)
         """For each question, the conditions that some refutation has used."""
 
     @property
     def cells(self) -> int:
         """Of one tableau."""
-        return self._floats.shape[1] * self._halves
+        return int(self._floats.shape[1] * self._halves)
 
     def root(self, question: int) -> Nodes:
         """Unsolved, with every variable open."""
@@ -146,7 +104,7 @@ class Relaxation:
         point = np.zeros(rows.shape[1], dtype=object)
         point[coordinate] = on_planes(planes, values[used], 1 / self._units[coordinate]) * side
         signs = self._signs(int(nodes.questions[0]), point)
-        is_right = (signs >= (states > OPEN)) & ((signs == 0) | (states != OFF))
+        is_right = (signs >= (states == ON)) & ((signs == 0) | (states != OFF))
         is_allowed = (point * self._shared.signs >= 0).all()
         return self.weights(point) if is_right.all() and is_allowed else None
 

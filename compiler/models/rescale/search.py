@@ -18,7 +18,8 @@ import numpy as np
 
 from prefdsl.compiler.models.rescale.disjunctions import Branching
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
-from prefdsl.compiler.models.rescale.relaxation import OFF, ON, OPEN, Nodes, Relaxation
+from prefdsl.compiler.models.rescale.nodes import OFF, ON, OPEN, Nodes
+from prefdsl.compiler.models.rescale.relaxation import Relaxation
 from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.ir.arrays import Bools, Floats, Ints
 
@@ -161,7 +162,5 @@ def _children(states: Ints, positive: Bools, flips: Bools, prices: Floats) -> tu
     variables = variables[np.argsort(prices[variables], kind="stable")]
     count, children = len(variables), np.tile(states, (len(variables), 1))
     kept = np.where(positive[variables], ON, OFF)
-    children[:, variables] = kept * (
-        np.tri(count, k=-1, dtype=np.int8) - np.eye(count, dtype=np.int8)
-    )
+    children[:, variables] = kept * (np.tri(count, k=-1) - np.eye(count))
     return variables, children

@@ -95,8 +95,8 @@ class LeastNorm:
         count, width = squares.shape
         squares = squares / units**2
         # The method is most accurate when the answer's norm is about 1.
-        size = np.ones(width) if near is None else near.point.floats() / units
-        squares *= (size**2 / squares).sum(axis=1, keepdims=True)
+        typical = np.ones(width) if near is None else near.point.floats() / units
+        squares *= (typical**2 / squares).sum(axis=1, keepdims=True)
         metric = np.column_stack([squares, np.ones(count)])
         height, signs, signed = self._height, self._whole.signs, self._signed
         table = np.vstack([np.column_stack([rows, bounds])[:height], np.zeros(width + 1)])

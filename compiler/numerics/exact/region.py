@@ -20,8 +20,6 @@ class Probes:
     """The region surely has no point that meets the row. The other rows are only likely met."""
     reasons: Bools
     """For each refuted row, the rows of the region that rule it out."""
-    sizes: Floats
-    """For each other row, about the least Σ|x_j|, in balanced units, that meets it."""
 
 
 class Region:
@@ -34,24 +32,13 @@ class Region:
         rows, bounds = self._split(more)
         return Region(self.polyhedron + more, self._tableau.with_rows(rows[None], bounds))
 
-    def without(self, idle: Bools) -> "Region":
-        """Less some rows that are tight nowhere in it, which changes nothing but the work."""
-        tableau, width = self._tableau, self._tableau.nonbasic.shape[1]
-        stays = np.concatenate([np.ones(width, bool), ~idle])
-        if not stays[tableau.nonbasic].all():
-            return Region(self.polyhedron.take(~idle))
-        label, rows = np.cumsum(stays) - 1, stays[tableau.basic[0]]
-        cells = tableau.cells[:, np.append(rows, True)]
-        smaller = Tableaus(cells, label[tableau.basic[:, rows]], label[tableau.nonbasic])
-        return Region(self.polyhedron.take(~idle), smaller)
-
     def find(self) -> Feasible | Infeasible:
         return self.polyhedron.claim(self._tableau.take(0), self._stuck) or self.polyhedron.find()
 
     def probe(self, trials: Polyhedron) -> Probes:
         """Try each row of `trials` by itself."""
         count, height = len(trials), len(self.polyhedron)
-        probes = Probes(np.zeros(count, bool), np.zeros((count, height), bool), np.zeros(count))
+        probes = Probes(np.zeros(count, bool), np.zeros((count, height), bool))
         rows, bounds = self._split(trials)
         for batch in batches(count, self._tableau.cells.size):
             places = np.arange(count)[batch]
@@ -59,7 +46,6 @@ class Region:
                 rows[batch, None], bounds[batch, None]
             )
             stuck = tableaus.solve()
-            probes.sizes[batch] = tableaus.cells[:, -1, 0]
             failed = np.flatnonzero(stuck != FEASIBLE)
             if not len(failed):
                 continue
