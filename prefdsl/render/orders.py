@@ -73,7 +73,7 @@ def ranking_blocks(answer: Ranking) -> list[Block]:
     blocks: list[Block] = [Table.of(in_percent(columns_of(answer), answer), bar="score")]
     if any(isinstance(place, PlaceRange) and place.unknown for place in answer.ranking):
         words = "Where `unknown` says yes, the two ranks are only bounds on the true range."
-        words += " A long --time-limit lets the search go on."
+        words += " With a long --time-limit, `query rank` searches further."
         blocks.append(Sentence(words, "doubt"))
     if answer.has_unknown_cells:
         words = (

@@ -1,10 +1,7 @@
 """Which plots show an answer. They are matplotlib figures, which a notebook displays."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from prefdsl.compiler.models.base import Model
@@ -12,11 +9,10 @@ from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.diagnostics import InputError, TimeLimitError
-from prefdsl.ir.statements import Form
 from prefdsl.report import orders, scores, weights
 from prefdsl.report.chances import chances_figures
+from prefdsl.report.fits import fit_figures
 from prefdsl.report.hasse_diagram import hasse_figure, readable_top
-from prefdsl.report.marginals import marginals_figures
 from prefdsl.report.sensitivity import sensitivity_figure
 from prefdsl.report.style import MOST_NAMED
 from prefdsl.report.views import findings_of, has_examples
@@ -24,15 +20,13 @@ from prefdsl.results.base import Answer
 from prefdsl.results.chances import Chances
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.explanation import Explanation, Sensitivity
-from prefdsl.results.fit import AdditiveFit, Fit, GroupWeight
+from prefdsl.results.fit import Fit
 from prefdsl.results.order import Dominance, PlaceRange, PossibleClasses, Ranking, Sorting
-from prefdsl.results.posterior import PosteriorFit
 
 Figures = dict[str, Figure]
 """By title."""
 
 _HASSE = "A line leads from the better to the worse"
-_MOST_STATEMENTS = 5000
 
 
 def model_figures(model: Model) -> Figures:
@@ -65,7 +59,7 @@ def answer_figures(answer: Answer, model: Model) -> Figures:
         case Sensitivity():
             return {"Who is first as one weight moves": sensitivity_figure(answer)}
         case Fit():
-            return _fit_figures(answer, model)
+            return fit_figures(answer, model)
         case Ranking() if isinstance(model, SingleFunction):
             return _split_figures(answer, model)
         case Ranking():
@@ -90,56 +84,6 @@ def score_parts(ranking: Ranking, model: SingleFunction) -> tuple[list[str], Flo
     row = {name: at for at, name in enumerate(points.names)}
     parts = model.contributions(points)[[row[place.name] for place in ranking.ranking]]
     return [names[at] for at in counted], parts[:, counted]
-
-
-def _by_group(fit: Fit, *, with_criteria: bool) -> list[GroupWeight]:
-    """Each group, followed by its members; and then the criteria that are in none."""
-    ranges, groups = fit.ranges or {}, {group.name: group for group in fit.groups or ()}
-    weights = (fit.weights or dict.fromkeys(ranges)) if with_criteria else {}
-    rows = {n: GroupWeight(n, (), weight, *ranges.get(n, ())) for n, weight in weights.items()}
-    rows |= groups
-    inner = {name for group in groups.values() for name in group.members}
-
-    def tree(names: Iterable[str]) -> Iterator[GroupWeight]:
-        for row in (rows[name] for name in names if name in rows):
-            yield row
-            yield from tree(row.members)
-
-    found = tree(name for name in dict.fromkeys([*groups, *rows]) if name not in inner)
-    return [row for row in found if (row.weight, row.lowest) != (None, None)]
-
-
-def _spans(model: Model) -> dict[str, float]:
-    return model.spec.weight_spans(model.declaration.name)
-
-
-def _fit_figures(fit: Fit, model: Model) -> Figures:
-    figures = {}
-    is_linear = MODEL_KINDS[model.declaration.kind].linear
-    is_in_shares = not is_linear or bool(fit.shares and (fit.unique or not fit.ranges))
-    if is_linear and is_in_shares:
-        fit = replace(fit, weights=fit.shares, ranges=None)
-    doubt = "their ranges"
-    if isinstance(fit, PosteriorFit):
-        doubt = f"their {fit.level:.0%} intervals"
-    title = "Weights" if fit.weights else "The range of each weight"
-    title += f", as bars, and {doubt}, as lines" * bool(fit.weights and fit.ranges)
-    if not is_in_shares and (fit.weights or fit.ranges):
-        figures[title] = weights.weights_figure(fit, _spans(model))
-        title = "Each group's share of the total weight"
-    if rows := _by_group(fit, with_criteria=is_in_shares):
-        figures[title] = weights.shares_figure(rows)
-    if isinstance(fit, AdditiveFit) and isinstance(model, SingleFunction):
-        spec = model.spec
-        figures |= marginals_figures(fit, spec)
-        pairs = np.flatnonzero(spec.statements.form == Form.COMPARISON)
-        violated = set(fit.violated)
-        if violated and 0 < len(pairs) <= _MOST_STATEMENTS:
-            preferred, other = model.scores(spec.points)[spec.statements.points[pairs, :2].T]
-            is_violated = np.array([spec.quote(pair) in violated for pair in pairs.tolist()])
-            title = "The stated comparisons under the fit"
-            figures[title] = scores.statements_figure(preferred, other, is_violated)
-    return figures
 
 
 def _split_figures(ranking: Ranking, model: SingleFunction) -> Figures:

@@ -47,7 +47,7 @@ def add_model(page: Markup, found: Findings, *, sorts: bool) -> None:
         elif view is not None:
             add_answer(page, view, found.model, told)
             if not view.settled and kind in found.cut_short:
-                words = f"The report stopped this search early; `query {kind}` runs it to its end."
+                words = f"The report stopped this search early; `query {kind}` searches further."
                 page.blocks([Sentence(words, "aside")])
     if found.failure:
         page.heading(3, _TITLES["fit"])

@@ -99,13 +99,15 @@ def test_a_free_criterion_has_a_weight_but_no_range():
 
 def test_unasked_work_is_for_a_sample_of_many_people(monkeypatch):
     made, make = [], Model.__init__
-    monkeypatch.setattr(Model, "__init__", lambda *given: (made.append(1), make(*given))[1])
+    monkeypatch.setattr(
+        Model, "__init__", lambda *given: (made.append(given[1].person), make(*given))[1]
+    )
     people = 3 * MOST_POLLED
     rows = {"who": [*range(people)], "won": ["A", "A", "B"] * MOST_POLLED, "lost": ["C"] * people}
     page = Page(
         CHOICES + 'prefer won > lost from "t" per who\nmodel m = margin', tables={"t": rows}
     )
-    assert len(made) <= 2 * MOST_POLLED
+    assert len(set(made)) <= MOST_POLLED + 1  # The page compiles the first person's model too.
     share = re.fullmatch(rf"A is first for (\d+)% of {MOST_POLLED} sampled people", page.headline)
     assert 65 <= int(share[1]) <= 68
 
@@ -116,7 +118,7 @@ def test_a_search_that_is_cut_short_says_so_and_stops_at_the_same_place():
     text += "alternatives {\nname " + " ".join(f"c{at}" for at in range(10)) + "\n"
     text += "".join(f"a{n} {' '.join(map(str, random.integers(0, 99, 10)))}\n" for n in range(40))
     page, again = (Page(text + "}\nmodel m = cone") for _ in range(2))
-    assert "`query rank` runs it to its end" in page.text and page.shows("pale bars are bounds")
+    assert "`query rank` searches further" in page.text and page.shows("pale bars are bounds")
     assert page.html == again.html and page.run.exit_status == 0
 
 
