@@ -22,7 +22,8 @@ def chances_figures(answer: Chances) -> dict[str, Figure]:
     some = f", for the leading {len(rows)} of {count:,}" * (len(rows) < count)
     ranks = [each.ranks[:_MOST_RANKS] for each in rows]
     numbers = [str(rank + 1) for rank in range(len(ranks[0]))]
-    figures = {f"The chance of each rank{some}": _shaded_figure(names, numbers, ranks, "rank")}
+    title = f"The chance of each rank{f' up to {_MOST_RANKS}' * (count > _MOST_RANKS)}{some}"
+    figures = {title: _shaded_figure(names, numbers, ranks, "rank")}
     if classes := rows[0].classes:
         shares = [list((each.classes or {}).values()) for each in rows]
         figures[f"The chance of each class{some}"] = _shaded_figure(

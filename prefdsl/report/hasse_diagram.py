@@ -17,7 +17,7 @@ from prefdsl.results.order import CODE, VerdictMatrix
 _MOST_NODES = 40
 _MOST_LINKS = 90
 _MOST_LAYERS = 20
-_MOST_COLUMNS = 6
+_MOST_COLUMNS = 4
 _MOST_ABREAST = 10
 _PADDING = 0.3
 
