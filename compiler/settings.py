@@ -38,7 +38,7 @@ class Tuning:
     """Where every value is a knot, HiGHS proposes for programs with more of both than these."""
     frontier_vertices: int = 300_000
     """The most that `rescale` enumerates."""
-    vertices_a_question: int = 10
+    vertices_a_question: int = 40
     """Enumerating so many costs about as much as searching for one pair, where they are few."""
     faces_a_point: int = 5_000
     """The most that `rescale` tries, to find ranks face by face."""

@@ -17,6 +17,7 @@ from prefdsl.compiler.numerics.exact.simplex import batches
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 _CELLS_A_STEP = 600_000
+_VERTICES_AN_EXACT_TEST = 4
 
 
 class Frontier:
@@ -50,6 +51,11 @@ class Frontier:
     def in_sight(self) -> int:
         """The vertices that are known of, but not yet walked."""
         return len(self._seen) - len(self)
+
+    @property
+    def least_cost(self) -> int:
+        """Of the whole walk, in vertices. Degenerate data makes it dearer."""
+        return len(self._seen) + _VERTICES_AN_EXACT_TEST * self._pivoting.exact_tests
 
     @property
     def points(self) -> Floats:

@@ -36,11 +36,11 @@ from prefdsl.results.comparison import Admission
 from prefdsl.results.fit import Fit
 
 MOST_WEIGHTS = 100
-_QUESTIONS_IN_A_FIT = 500
+_QUESTIONS_IN_A_FIT, _QUESTIONS_IN_RANGES = 500, 150
 _RANGED_WEIGHTS, _RANGED_BASES = 12, 10**8
 """With no more weights, or no more simplex bases, the search for ranges is short."""
-_QUESTIONS_IN_A_RANK = 20
-_QUESTIONS_IN_A_RATIO = 100
+_QUESTIONS_IN_A_RANK = 10
+_QUESTIONS_IN_A_RATIO = 50
 _BRIEFLY = 100
 """Nodes of search for a note, which no answer should wait for."""
 _MOST_SCORES = 10_000_000
@@ -88,7 +88,7 @@ class RescaleModel(MaximumMargin, FunctionSet):
         return SearchRoute(known, optimal, scorer)
 
     def rank_checks(self, points: Points) -> RankChecks | None:
-        self.optimal.expect(_QUESTIONS_IN_A_RANK * len(points))
+        self.optimal.expect(_QUESTIONS_IN_A_RANK * len(points), by_odds=False)
         frontier = self.optimal.frontier
         is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
         if not is_small or self.declaration.within is not None:
@@ -109,30 +109,31 @@ class RescaleModel(MaximumMargin, FunctionSet):
 
     def fit(self, *, ranges: bool) -> Fit:
         optimal, named = self.optimal, self.features.named
+        optimal.expect(_QUESTIONS_IN_A_FIT)
         if weight_ranges.is_unique(optimal):
             weights = named(self.solved.nearest.point.floats())
             bounds = {name: (weight, weight) for name, weight in weights.items()}
             return Fit(unique=True, weights=weights, ranges=dict(bounds))
-        optimal.expect(_QUESTIONS_IN_A_FIT)
-        frontier, width, height = (
-            optimal.frontier,
-            len(self.features.names),
-            self.solved.constraints.count,
-        )
-        # Earlier queries may have walked further, and must not change this answer.
-        is_small = frontier.is_complete and len(frontier) <= optimal.vertices_for(
-            _QUESTIONS_IN_A_FIT
-        )
-        is_small |= width <= _RANGED_WEIGHTS or math.comb(width + height, width) <= _RANGED_BASES
-        if not is_small and not ranges:
+        if not ranges and not self._has_quick_ranges():
             note = (
                 "The weights' ranges take a long search at this size: ask with `query fit ranges`."
             )
             return Fit(unique=False, notes=(note,))
-        is_listed = frontier.is_complete and optimal.within is None
+        if optimal.within is None:
+            optimal.expect(_QUESTIONS_IN_RANGES, by_odds=False)
+        is_listed = optimal.frontier.is_complete and optimal.within is None
         low, high = (weight_ranges.from_frontier if is_listed else weight_ranges.by_search)(optimal)
         ends = zip(named(low).values(), named(high).values(), strict=True)
         return Fit(unique=False, ranges=dict(zip(named(low), ends, strict=True)))
+
+    def _has_quick_ranges(self) -> bool:
+        """Earlier queries may have walked further, and must not change this answer."""
+        optimal, width = self.optimal, len(self.features.names)
+        bases = math.comb(width + self.solved.constraints.count, width)
+        if width <= _RANGED_WEIGHTS or bases <= _RANGED_BASES:
+            return True
+        most = optimal.vertices_for(_QUESTIONS_IN_A_FIT)
+        return optimal.frontier.is_complete and optimal.frontier.least_cost <= most
 
     def least_ratio(self, ratio: Ratio) -> float:
         optimal = self.optimal

@@ -35,8 +35,8 @@ from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
 MOST_SEARCHED_ROWS = 5_000
-_FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 6, 20, 4
-_NODES_A_QUESTION = 20
+_FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 7, 20, 4
+_NODES_A_QUESTION, _QUESTIONS_A_STEP = 60, 0.2
 _MOST_CELL_FLAGS = 30_000_000
 _NODES_A_CLIMB, _STEPS_A_CLIMB = 24, 12
 EFFORTS = (40, 800, math.inf)
@@ -62,25 +62,31 @@ class OptimalSet:
         self._budget = 0.0
         self._is_checked = self.system.is_whole
 
-    def vertices_for(self, questions: float) -> float:
-        """What so many questions are worth. A frontier is small with few weights or many rows."""
-        height, width = self._solved.constraints.count, len(self.system.polyhedron.signs)
-        shape = min(max(_FEW_WEIGHTS / width, height / (_ROWS_A_WEIGHT * width)), 1)
-        odds = shape**4 * min(_MANY_WEIGHTS / width, 1) ** 3
-        return questions * self.settings.tuning.vertices_a_question * odds
+    def vertices_for(self, questions: float, *, by_odds: bool = True) -> float:
+        """What so many questions are worth, by the odds that the frontier is small.
 
-    def expect(self, questions: float) -> None:
-        """Walk the frontier, if it may be worth that to so many further questions."""
-        self._budget += self.vertices_for(questions)
+        It is so with few weights or many rows. With many weights, each vertex is dear as well.
+        """
+        height, width = self._solved.constraints.count, len(self.system.polyhedron.signs)
+        odds = (
+            min(max(_FEW_WEIGHTS / width, height / (_ROWS_A_WEIGHT * width)), 1) if by_odds else 1
+        )
+        share = (odds * min(_MANY_WEIGHTS / width, 1)) ** 3
+        return float(questions * self.settings.tuning.vertices_a_question * share)
+
+    def expect(self, questions: float, *, by_odds: bool = True) -> None:
+        """Walk the frontier for so many further questions.
+
+        Only a whole frontier proves anything, so stop once more is in sight than they are worth.
+        """
+        self._budget += self.vertices_for(questions, by_odds=by_odds)
         if not self._is_checked:
             self._find_rows_that_matter()
-        self._walk_if_in_reach()
-
-    def _walk_if_in_reach(self) -> None:
-        """Only a whole frontier proves anything, so stop once more is in sight than the budget."""
-        frontier, most = self.frontier, min(self._budget, self.settings.tuning.frontier_vertices)
-        while not frontier.is_complete and len(frontier) + frontier.in_sight <= most:
-            self._walk(len(frontier) + max(frontier.in_sight, 1))
+        frontier, most = self.frontier, self.settings.tuning.frontier_vertices
+        while not frontier.is_complete and frontier.least_cost <= self._budget:
+            if (goal := len(frontier) + max(frontier.in_sight, 1)) > most:
+                break
+            self._walk(goal)
 
     def _walk(self, budget: int) -> None:
         budget = min(budget, self.settings.tuning.frontier_vertices)
@@ -185,7 +191,7 @@ class OptimalSet:
                     search.is_open[question] = False
                     yield int(hard[question]), fit
             if not self.frontier.is_complete:
-                self.expect((search.spent - before).sum() / _NODES_A_QUESTION)
+                self.expect((search.spent - before).sum() / _NODES_A_QUESTION + _QUESTIONS_A_STEP)
                 if self.is_tabulated:
                     is_left = is_open & np.isin(np.arange(len(asked)), hard[search.is_open])
                     yield from self.find_each(asked, nodes, is_left)

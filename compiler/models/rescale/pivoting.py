@@ -27,6 +27,7 @@ class Pivoting:
     def __init__(self, polyhedron: Polyhedron) -> None:
         self.polyhedron = polyhedron
         self.planes = planes = Planes(polyhedron)
+        self.exact_tests = 0
         # By Hadamard's bound, no perturbation outweighs a difference between unperturbed slacks.
         bits = int(np.abs(planes.exact_normals).max()).bit_length() + planes.width.bit_length()
         shift = (planes.width + 1) * bits + _PERTURBATION_BITS + 2
@@ -137,6 +138,7 @@ class Pivoting:
         return entering, lengths, rivals, falls > 2 * fall_error[:, None]
 
     def _exact_ratio_test(self, corners: Bases, edges: Edges, edge: int, rivals: Bools) -> int:
+        self.exact_tests += 1
         planes, signs = corners.planes[edges.corner[edge]], corners.signs[edges.corner[edge]]
         point = self.planes.solved(planes, self._perturbed[planes])
         leaving = integers(edges.side[edge] * (np.arange(self.planes.width) == edges.slot[edge]))
