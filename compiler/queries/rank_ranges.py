@@ -17,7 +17,7 @@ import numpy as np
 
 from prefdsl.compiler.models.finding.rank_checks import End, Part, RankChecks
 from prefdsl.compiler.models.function_set import FunctionSet
-from prefdsl.compiler.models.hitting.search import BranchAndCut
+from prefdsl.compiler.models.hitting.search import BranchAndCut, Paused
 from prefdsl.compiler.numerics.hitting_sets import Check, Held
 from prefdsl.compiler.queries.pairs import among, verdicts
 from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
@@ -65,8 +65,8 @@ class _RankSearch:
         """Ranks that are known to be reached or passed."""
         self._proved: dict[End, int] = {}
         """Every function breaks at least this many of an end's conditions."""
-        self._pending: dict[End, dict[int, list[int]]] = {}
-        """The parts that an earlier round left unfinished, with the cores that it found."""
+        self._pending: dict[End, dict[int, Paused]] = {}
+        """The parts that an earlier round left unfinished."""
         self._steps_left = math.inf
 
     def run(self) -> RankRanges:
@@ -130,12 +130,12 @@ class _RankSearch:
                 partial(self._tick, count(steps, -1)),
                 self._settings,
                 not_below if end.upward else not_below.T,
-                earlier[number] if earlier else [],
+                earlier[number] if earlier else None,
             )
             try:
                 fewest.improve(self._broken(end) - part.lost)
             except _OutOfStepsError:
-                pending[number] = fewest.cores
+                pending[number] = fewest.paused()
                 bounds.append(part.lost + fewest.bound())
         self._pending[end] = pending
         self._proved[end] = max(self._proved[end], min([self._broken(end), *bounds]))

@@ -124,6 +124,9 @@ class HighsModel:
         found = self._highs.getSolution()
         return np.array(found.col_value) if found.value_valid else None
 
+    def row_values(self) -> Floats:
+        return np.array(self._highs.getSolution().row_value)
+
     def duals(self) -> Floats:
         return np.array(self._highs.getSolution().row_dual)
 

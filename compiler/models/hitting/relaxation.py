@@ -43,9 +43,8 @@ class Relaxation:
     def __init__(self, weights: Ints, cores: list[int], settings: Settings) -> None:
         """The list of `cores` may grow between solves."""
         self._weights, self._cores = weights, cores
-        self._members, self._owners = np.zeros((2, 0), dtype=np.int64)
-        """The cores' members end to end, and the core of each."""
-        self._read = 0
+        self._members, self._starts = np.zeros((2, 0), dtype=np.int64)
+        """The cores' members end to end, and where each core begins."""
         self._rows = np.arange(0)
         """The cores in the program."""
         self._shares, self._model = np.zeros(len(weights)), HighsModel(settings, _OPTIONS)
@@ -54,11 +53,13 @@ class Relaxation:
 
     def sums(self, shares: Floats) -> Floats:
         """For each core."""
-        if new := self._cores[self._read :]:
-            owners, members = np.nonzero(flag_rows(new, len(self._weights)))
-            self._owners = np.append(self._owners, self._read + owners)
-            self._members, self._read = np.append(self._members, members), len(self._cores)
-        return np.bincount(self._owners, shares.take(self._members), self._read)
+        if new := self._cores[len(self._starts) :]:
+            # Each ends with a member of no share, so that none is empty.
+            flags = np.pad(flag_rows(new, len(shares)), ((0, 0), (0, 1)), constant_values=True)
+            sizes = flags.sum(axis=1)
+            self._starts = np.append(self._starts, len(self._members) + np.cumsum(sizes) - sizes)
+            self._members = np.append(self._members, np.nonzero(flags)[1])
+        return np.add.reduceat(np.append(shares, 0).take(self._members), self._starts)
 
     def solve(self, given_up: Bools, kept: Bools, limit: int) -> Relaxed:
         """With more of the cores than the last time. It stops once it rules out the limit."""
@@ -74,7 +75,7 @@ class Relaxation:
             multipliers = np.zeros(len(self._rows))
         binds = multipliers > 0
         multipliers = np.minimum(multipliers[binds], self._weights.max())
-        row, members = np.nonzero(self._flags(self._rows[binds]))
+        row, members = np.divmod(np.flatnonzero(self._flags(self._rows[binds])), len(kept))
         loads = np.bincount(members, multipliers[row], len(kept))
         prices = self._weights - loads
         value = multipliers.sum() + prices[given_up | (is_free & (prices < 0))].sum()
@@ -90,7 +91,7 @@ class Relaxation:
         sums = self.sums(guess)
         sums[self._rows] = 1
         short = np.flatnonzero(sums < 1 - TOLERANCE)
-        slack = np.flatnonzero(self.sums(self._shares)[self._rows] > 1.01)
+        slack = np.flatnonzero(self._model.row_values() > 1.01)
         if len(slack) > _ROWS_AT_ONCE:
             self._model.delete_rows(slack)
             self._rows = np.delete(self._rows, slack)

@@ -7,7 +7,7 @@ hundreds of times fewer.
 """
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,6 +34,15 @@ class _Node:
     given_up: Bools
     kept: Bools
     bound: int
+    deep: float
+
+
+@dataclass(frozen=True, eq=False)
+class Paused:
+    """What a search for a lighter set needs to go on where it was stopped."""
+
+    cores: list[int]
+    nodes: list[_Node]
 
 
 class BranchAndCut(HittingSet):
@@ -45,35 +54,40 @@ class BranchAndCut(HittingSet):
         tick: Callable[[], None],
         settings: Settings,
         implies: Bools | None = None,
-        cores: Sequence[int] = (),
+        earlier: Paused | None = None,
         wide_gap: int = _WIDE_GAP,
     ) -> None:
         """Without `separate` it only branches on cores.
 
         Cuts are put off for longer while the bounds are nearer than `wide_gap`.
         """
-        super().__init__(weights, check, tick, implies, cores)
+        super().__init__(weights, check, tick, implies, earlier.cores if earlier else ())
         self._costs, self._separate, self._implies = weights, separate, implies
         self._settings, self._wide_gap = settings, wide_gap
         self._patience = settings.tuning.nodes_before_cuts if separate else math.inf
         self._open: list[_Node] = []
+        self._resumed = earlier.nodes if earlier else []
 
     @property
     def is_cutting(self) -> bool:
         return bool(self._open)
 
+    def paused(self) -> Paused:
+        return Paused(self.cores, self._open)
+
     def bound(self) -> int:
         return max(super().bound(), min((node.bound for node in self._open), default=0))
 
     def lighter_than(self, limit: int, give_up: int = 0) -> Iterator[int]:
-        self._limit, self._open = limit, []
-        if (yield from self._branch_on_cores(give_up)):
-            return
-        self._patience, given_up = 0, to_flags(give_up, len(self._costs))
-        self._open, deep = [_Node(given_up, np.zeros_like(given_up), 0)], _DEEP_AT_ROOT
+        self._limit, self._open, self._resumed = limit, self._resumed, []
+        if not self._open:
+            if (yield from self._branch_on_cores(give_up)):
+                return
+            self._patience, given_up = 0, to_flags(give_up, len(self._costs))
+            self._open = [_Node(given_up, np.zeros_like(given_up), 0, _DEEP_AT_ROOT)]
         while self._open:
-            relaxed = yield from self._cut(node := self._open[-1], deep)
-            self._open[-1:], deep = self._branches(node, relaxed) if relaxed else [], _DEEP_CUT
+            relaxed = yield from self._cut(node := self._open[-1])
+            self._open[-1:] = self._branches(node, relaxed) if relaxed else []
 
     def _is_stalled(self, idle: int, gap: int) -> bool:
         return idle * (gap / self._wide_gap) ** 2 >= self._patience
@@ -84,7 +98,7 @@ class BranchAndCut(HittingSet):
 
         return Relaxation(self._costs, self.cores, self._settings)
 
-    def _cut(self, node: _Node, deep: float) -> Generator[int, None, "Relaxed | None"]:
+    def _cut(self, node: _Node) -> Generator[int, None, "Relaxed | None"]:
         """Add cores until they no longer pay. None if that prunes the node."""
         assert self._separate
         is_last = False
@@ -106,7 +120,7 @@ class BranchAndCut(HittingSet):
                 yield from self._try(met)
             if not cores and (yield from self._try(shares < _WHOLE)):
                 return relaxed
-            is_last = all(shares[core].sum() > deep for core in cores)
+            is_last = all(shares[core].sum() > node.deep for core in cores)
         return None
 
     def _try(self, kept: Bools) -> Generator[int, None, bool]:
@@ -126,7 +140,7 @@ class BranchAndCut(HittingSet):
 
     def _branches(self, node: _Node, relaxed: "Relaxed") -> list[_Node]:
         """Keep, or else give up, a member with a large share that is in many binding cores."""
-        shares = relaxed.shares
+        shares, node.deep = relaxed.shares, _DEEP_CUT
         if not (candidates := ~node.given_up & (shares > _WHOLE)).any():
             return []
         if not (candidates := candidates & ~node.kept).any():
