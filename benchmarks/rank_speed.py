@@ -15,6 +15,8 @@ import prefdsl
 
 CRITERIA = 5
 LEAST_LEAD = 1e-5
+HOUR = 3600
+"""A time limit lifts the allowance of steps."""
 WORK = [
     ("cone", 50, 20),
     ("cone", 500, 200),
@@ -66,7 +68,7 @@ def by_milp(points, stated, sample, limit):
 
 def ours(table, model, stated):
     lines = [f"prefer a{upper} > a{lower}" for upper, lower in stated]
-    ranking = prefdsl.loads(spec_text(table, model, *lines)).model().rank().ranking
+    ranking = prefdsl.loads(spec_text(table, model, *lines)).model(time_limit=HOUR).rank().ranking
     return {place.name: (place.best_rank - 1, len(table) - place.worst_rank) for place in ranking}
 
 

@@ -28,8 +28,10 @@ from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import VerdictMatrix
 
 _GROWTH = 8
-_ALLOWANCE = 400_000
+_ALLOWANCE = 250_000
 """Steps on the smallest programs. It is a count, so that every run gives the same bounds."""
+_PLAIN_STEP = 0.25
+"""What a step without cuts counts for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,11 +125,12 @@ class _RankSearch:
             check, not_below = part.others()
             if not_below is None:
                 not_below = self._not_below[np.ix_(rivals, rivals)]
+            taken = count()
             fewest = BranchAndCut(
                 np.ones(len(not_below), dtype=np.int64),
                 partial(self._noting, end, part.lost, check),
                 part.separate,
-                partial(self._tick, count(steps, -1)),
+                partial(self._tick, taken, min(steps, self._steps_left)),
                 self._settings,
                 not_below if end.upward else not_below.T,
                 earlier[number] if earlier else None,
@@ -137,6 +140,7 @@ class _RankSearch:
             except _OutOfStepsError:
                 pending[number] = fewest.paused()
                 bounds.append(part.lost + fewest.bound())
+            self._steps_left -= next(taken) * (1 if fewest.is_cutting else _PLAIN_STEP)
         self._pending[end] = pending
         self._proved[end] = max(self._proved[end], min([self._broken(end), *bounds]))
 
@@ -156,10 +160,9 @@ class _RankSearch:
                 self._worst[end.point] += saved
         return outcome
 
-    def _tick(self, steps_left: Iterator[int]) -> None:
+    def _tick(self, taken: Iterator[int], most: float) -> None:
         self._settings.check_time()
-        self._steps_left -= 1
-        if not next(steps_left) or self._steps_left < 0:
+        if next(taken) >= most:
             raise _OutOfStepsError
 
 

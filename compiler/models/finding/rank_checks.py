@@ -49,7 +49,7 @@ class Part:
 
 class RankChecks:
     step_cost = 16.0
-    """Roughly what a step of the search takes, as a multiple of one on a tiny game."""
+    """Roughly what a step of the search takes, as a multiple of one with a tiny game."""
 
     def __init__(self, find: Find, points: Points) -> None:
         self._find, self.points = find, points

@@ -65,12 +65,10 @@ class BranchAndCut(HittingSet):
         self._costs, self._separate, self._implies = weights, separate, implies
         self._settings, self._wide_gap = settings, wide_gap
         self._patience = settings.tuning.nodes_before_cuts if separate else math.inf
+        self.is_cutting = False
+        """Once it has turned to cuts it stays with them."""
         self._open: list[_Node] = []
         self._resumed = earlier.nodes if earlier else []
-
-    @property
-    def is_cutting(self) -> bool:
-        return bool(self._open)
 
     def paused(self) -> Paused:
         return Paused(self.cores, self._open)
@@ -81,10 +79,11 @@ class BranchAndCut(HittingSet):
     def lighter_than(self, limit: int, give_up: int = 0) -> Iterator[int]:
         self._limit, self._open, self._resumed = limit, self._resumed, []
         if not self._open:
-            if (yield from self._branch_on_cores(give_up)):
+            if not self.is_cutting and (yield from self._branch_on_cores(give_up)):
                 return
-            self._patience, given_up = 0, to_flags(give_up, len(self._costs))
+            given_up = to_flags(give_up, len(self._costs))
             self._open = [_Node(given_up, np.zeros_like(given_up), 0, _DEEP_AT_ROOT)]
+        self.is_cutting = True
         while self._open:
             relaxed = yield from self._cut(node := self._open[-1])
             self._open[-1:] = self._branches(node, relaxed) if relaxed else []
