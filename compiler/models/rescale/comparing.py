@@ -1,5 +1,6 @@
 """Comparisons under `rescale`: a rescale-optimal function for a side, with a mild scaling."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -29,15 +30,15 @@ class Comparisons:
         self._optimal, self._shares, self._difference = optimal, shares, difference
         self._known: dict[_Question, Lead | None] = {}
         self._found: dict[_Question, tuple[int, Refit | Vector]] = {}
+        """The side that each function puts ahead, and the function."""
         self._mild: dict[_Question, Refit] = {}
 
     def find(self, operands: Points, side: int, strict: bool) -> Lead | None:
-        if (operands, side, strict) not in self._known:
+        if (question := (operands, side, strict)) not in self._known:
             if side > 0 and not strict:
                 self._optimal.expect(1)  # a new comparison
-            question = operands, side, strict
-            return self._lead(question, self._optimal.find(self._conditions(question)))
-        return self._known[operands, side, strict]
+            self._search([question], math.inf)
+        return self._known[question]
 
     def easy_batches(self, asked: list[Points]) -> Iterator[list[Points]]:
         """In rounds of growing effort. The hard ones wait until they are asked for."""

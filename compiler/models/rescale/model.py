@@ -37,8 +37,8 @@ from prefdsl.results.fit import Fit
 
 MOST_WEIGHTS = 100
 _QUESTIONS_IN_A_FIT, _QUESTIONS_IN_RANGES = 500, 150
-_RANGED_WEIGHTS, _RANGED_BASES = 12, 10**8
-"""With no more weights, or no more simplex bases, the search for ranges is short."""
+_RANGED_SIZES = (12, math.inf), (16, 16), (20, 9), (40, 5), (MOST_WEIGHTS, 3)
+"""With no more weights and constraints than one of these, ranges take seconds at most."""
 _QUESTIONS_IN_A_RANK = 10
 _QUESTIONS_IN_A_RATIO = 50
 _BRIEFLY = 100
@@ -129,8 +129,8 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def _has_quick_ranges(self) -> bool:
         """Earlier queries may have walked further, and must not change this answer."""
         optimal, width = self.optimal, len(self.features.names)
-        bases = math.comb(width + self.solved.constraints.count, width)
-        if width <= _RANGED_WEIGHTS or bases <= _RANGED_BASES:
+        height = self.solved.constraints.count
+        if any(width <= weights and height <= rows for weights, rows in _RANGED_SIZES):
             return True
         most = optimal.vertices_for(_QUESTIONS_IN_A_FIT)
         return optimal.frontier.is_complete and optimal.frontier.least_cost <= most

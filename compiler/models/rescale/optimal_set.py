@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -19,9 +19,9 @@ from prefdsl.compiler.models.linear.ranks import Scorer
 from prefdsl.compiler.models.rescale.cells import Cells
 from prefdsl.compiler.models.rescale.complementarity import Pairs
 from prefdsl.compiler.models.rescale.disjunctions import Branching, Directions
+from prefdsl.compiler.models.rescale.enumeration import Enumeration
 from prefdsl.compiler.models.rescale.face_search import FaceSearch
 from prefdsl.compiler.models.rescale.faces import Faces
-from prefdsl.compiler.models.rescale.frontier import Frontier
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.refits import Refit, Refits
 from prefdsl.compiler.models.rescale.scaling import mildest_scaling
@@ -32,11 +32,9 @@ from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.diagnostics import Diagnostic, UncertainError
 
-MOST_SEARCHED_ROWS = 5_000
-_FEW_WEIGHTS, _MANY_WEIGHTS, _ROWS_A_WEIGHT = 7, 20, 4
 _NODES_A_QUESTION, _QUESTIONS_A_STEP = 60, 0.2
+"""What the search has cost so far counts toward the walk along the frontier."""
 _MOST_CELL_FLAGS = 30_000_000
 _NODES_A_CLIMB, _STEPS_A_CLIMB = 24, 12
 EFFORTS = (40, 800, math.inf)
@@ -54,61 +52,10 @@ class _Tools:
     refits: Refits
 
 
-class OptimalSet:
+class OptimalSet(Enumeration):
     def __init__(self, solved: Solved, within: Fraction | None, settings: Settings) -> None:
-        self._solved, self.within, self.settings = solved, within, settings
-        self.system = solved.system
-        self.frontier = Frontier(self.system.polyhedron)
-        self._budget = 0.0
-        self._is_checked = self.system.is_whole
-
-    def vertices_for(self, questions: float, *, by_odds: bool = True) -> float:
-        """What so many questions are worth, by the odds that the frontier is small.
-
-        It is so with few weights or many rows. With many weights, each vertex is dear as well.
-        """
-        height, width = self._solved.constraints.count, len(self.system.polyhedron.signs)
-        odds = (
-            min(max(_FEW_WEIGHTS / width, height / (_ROWS_A_WEIGHT * width)), 1) if by_odds else 1
-        )
-        share = (odds * min(_MANY_WEIGHTS / width, 1)) ** 3
-        return float(questions * self.settings.tuning.vertices_a_question * share)
-
-    def expect(self, questions: float, *, by_odds: bool = True) -> None:
-        """Walk the frontier for so many further questions.
-
-        Only a whole frontier proves anything, so stop once more is in sight than they are worth.
-        """
-        self._budget += self.vertices_for(questions, by_odds=by_odds)
-        if not self._is_checked:
-            self._find_rows_that_matter()
-        frontier, most = self.frontier, self.settings.tuning.frontier_vertices
-        while not frontier.is_complete and frontier.least_cost <= self._budget:
-            if (goal := len(frontier) + max(frontier.in_sight, 1)) > most:
-                break
-            self._walk(goal)
-
-    def _walk(self, budget: int) -> None:
-        budget = min(budget, self.settings.tuning.frontier_vertices)
-        self.frontier.walk(budget, lambda done: self.settings.step("frontier", done))
-
-    def _find_rows_that_matter(self) -> None:
-        """A frontier of some constraints that breaks none of the others is the frontier of all."""
-        constraints = self._solved.constraints
-        most = self.settings.tuning.frontier_vertices
-        few = constraints.count <= MOST_SEARCHED_ROWS
-        while not self.system.is_whole:
-            self._walk(2 * len(self.frontier) + 100)
-            wider = constraints.widened(self.system, self.frontier.points, self.frontier.errors)
-            if wider is None and self.frontier.is_complete:
-                break
-            if wider is None and len(self.frontier) > (min(self._budget, most) if few else most):
-                if not few:
-                    raise UncertainError(_too_large(most, constraints.count))
-                wider = constraints.whole()
-            if wider is not None:
-                self.system, self.frontier = wider, Frontier(wider.polyhedron)
-        self._is_checked = True
+        super().__init__(solved, settings)
+        self.within = within
 
     @cached_property
     def _tools(self) -> _Tools:
@@ -130,14 +77,6 @@ class OptimalSet:
         if self.within is None:
             return Directions(polyhedron, unscaled)
         return Pairs(polyhedron, unscaled, self.within)
-
-    def vertex_ranks(self, scorer: Scorer, chosen: slice = slice(None)) -> Iterator[Ints]:
-        """The points' exact ranks at vertices that have been enumerated."""
-        frontier = self.frontier
-        points, errors = frontier.points, frontier.errors
-        for index in range(len(frontier))[chosen]:
-            self.settings.step("vertices", index, len(frontier))
-            yield scorer.ranks_near(points[index], errors[index], partial(frontier.vertex, index))
 
     def find_on(self, scorer: Scorer, conditions: Rows) -> Found | Refuted:
         """As `find`, for conditions on the values of some points."""
@@ -224,7 +163,7 @@ class OptimalSet:
 
     @property
     def is_tabulated(self) -> bool:
-        """Can every question be answered from the faces, with no branch and cut?"""
+        """Can every question be answered from the faces, with no disjunctive search?"""
         return self.frontier.is_complete and (self.within in (None, 1) or self._cells is not None)
 
     @cached_property
@@ -248,12 +187,3 @@ def point_of(outcome: Outcome) -> Vector | None:
     if isinstance(outcome, Refit):
         return outcome.point
     return outcome if isinstance(outcome, Vector) else None
-
-
-def _too_large(vertices: int, rows: int) -> Diagnostic:
-    return Diagnostic(
-        "rescale-too-large",
-        f"the frontier has over {vertices:,} vertices, and {rows:,} constraints are too many"
-        f" to decide pair by pair; the limit is {MOST_SEARCHED_ROWS:,}",
-        hint="use fewer criteria, or `cone` or `margin`",
-    )

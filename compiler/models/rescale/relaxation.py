@@ -15,6 +15,7 @@ from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.compiler.numerics.exact.rounding import on_planes
 from prefdsl.compiler.numerics.exact.signs import flagged_first, nearby_signs
 from prefdsl.compiler.numerics.exact.simplex import FEASIBLE, Tableaus, batches
+from prefdsl.compiler.settings import check_time
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 _MARGIN, _ROOM = 2.0**-10, 2.0**-6
@@ -83,6 +84,7 @@ class Relaxation:
         smaller, sizes = self._without_idle_rows(nodes), nodes.tableaus.cells[:, -1, 0]
         is_closed = np.zeros(len(node), dtype=bool)
         for batch in batches(len(node), smaller.tableaus.cells[:1].size):
+            check_time()
             at, parents = (node[batch], variable[batch]), smaller.take(node[batch])
             states = parents.states.copy()
             states[np.arange(len(states)), at[1]] = np.where(positive[at], OFF, ON)

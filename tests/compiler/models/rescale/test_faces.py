@@ -22,6 +22,7 @@ def test_the_largest_faces_are_those_of_the_brute_force(start):
         instance, _ = degenerate_instance(seed)
         model = prefdsl.loads(instance.text("model m = rescale")).model("m").compiled()
         optimal, columns = model.optimal, [each.position for each in model.spec.criteria]
+        optimal.expect(10**6)
         vertices = [
             tuple(np.array(optimal.frontier.vertex(index).fractions())[columns])
             for index in range(len(optimal.frontier))
