@@ -7,6 +7,7 @@ import numpy as np
 
 from prefdsl.compiler.families.features import Family
 from prefdsl.compiler.models.conflicts.explanation import Explanation, conflict_error
+from prefdsl.compiler.models.conflicts.inversions import disjoint_inversions
 from prefdsl.compiler.models.conflicts.repairs import Repairs, RepairSearch
 from prefdsl.compiler.models.feasibility.system import Core, System
 from prefdsl.compiler.settings import Settings
@@ -54,7 +55,8 @@ class Consistency:
         owners = np.where(system.rows.statement < count, system.rows.statement, NONE)
         rows = replace(system.rows, statement=owners)
         system = System(system.features, rows, self._settings, system.step_solver)
-        return RepairSearch(system, np.bincount(self.content.place)[:count]).run()
+        copies = np.bincount(self.content.place)[:count]
+        return RepairSearch(system, copies, disjoint_inversions(self.content)).run()
 
     def without(self, statements: Ints) -> Spec:
         """The spec less every copy of some distinct statements."""

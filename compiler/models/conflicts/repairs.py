@@ -12,13 +12,16 @@ from operator import or_
 
 import numpy as np
 
+from prefdsl.compiler.families.features import Function
 from prefdsl.compiler.models.conflicts.guess import slacks_of_a_good_fit
 from prefdsl.compiler.models.feasibility.system import Core, System
 from prefdsl.compiler.models.hitting.search import BranchAndCut
 from prefdsl.compiler.models.hitting.separation import Separator
 from prefdsl.compiler.numerics.hitting_sets import Held
 from prefdsl.compiler.numerics.masks import bits, to_flags, to_mask
+from prefdsl.compiler.numerics.row_generation import Violations, evenly_spread, generate_rows
 from prefdsl.ir.arrays import Bools, Ints
+from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.ir.statements import NONE
 
 _EFFORT = 200_000
@@ -52,16 +55,20 @@ class _Spent(Exception):
 
 
 class RepairSearch:
-    def __init__(self, system: System, weights: Ints) -> None:
-        """`weights` counts the copies of each distinct statement."""
+    def __init__(self, system: System, weights: Ints, conflicts: list[Ints]) -> None:
+        """`weights` counts the copies of each distinct statement. Some `conflicts` are known."""
         self._system, self._count, self._settings = system, len(weights), system.settings
         separate = Separator(system, system.rows.statement)
         self._sets = BranchAndCut(
             weights, self._check, separate, self._tick, self._settings, wide_gap=_WIDE_GAP
         )
-        self._steps, self._effort, height = 0, 0.0, len(system.rows)
+        self._sets.cores.extend(map(to_mask, conflicts))
+        self._effort, height = 0.0, len(system.rows)
         passes = max(height / _ROWS_A_PASS - 1, 1) if system.step_solver else 1
         self._step_size = passes * height * system.features.width / _CELLS_A_STEP
+        # HiGHS would take every row, and is very slow on thousands of them.
+        most = self._settings.tuning.step_rows_at_once if system.step_solver else height
+        self._working = evenly_spread(height, most + 1)
         # The other half of a time limit is for the queries that wait on this.
         self._reserve = self._settings.seconds_left() / 2
 
@@ -71,12 +78,12 @@ class RepairSearch:
         try:
             self._restore_needless()
             sets.improve(sets.weight(sets.best))
-        except _Spent:
+        except (_Spent, TimeLimitError):
             if (least := max(sets.bound(), 1)) < sets.weight(sets.best):
                 return Repairs(_in_order({sets.best}), least, False, False, False)
         least, found = sets.weight(sets.best), {sets.best}
         are_all = is_covered = False
-        with suppress(_Spent):
+        with suppress(_Spent, TimeLimitError):
             for repair in sets.lighter_than(least + 1):
                 found.add(repair)
                 if len(found) > self._settings.tuning.repairs_listed:
@@ -108,7 +115,6 @@ class RepairSearch:
             is_broken = np.where(rows.strict, slacks <= 0, slacks < 0) & ~self._system.ties
             dropped[rows.statement[stated & is_broken]] = True
         while not isinstance(outcome := self._check(np.flatnonzero(~dropped)), Held):
-            self._report()
             dropped[outcome[shortfalls[outcome].argmax()]] = True
         return to_mask(np.flatnonzero(outcome.broken))
 
@@ -122,28 +128,42 @@ class RepairSearch:
                     sets.best = to_mask(np.flatnonzero(outcome.broken))
 
     def _check(self, kept: Ints) -> Held | Ints:
-        fewer = self._system.keeping(kept)
-        outcome = fewer.solve()
-        if isinstance(outcome, Core):
-            return fewer.statements(outcome)
-        rows = self._system.rows
+        system, rows = self._system, self._system.rows
+        is_kept = (rows.statement == NONE) | np.isin(rows.statement, kept)
+
+        def solve(working: Ints) -> Function | Ints:
+            self._report()
+            fewer = system.taking(is_kept & np.isin(np.arange(len(rows)), working))
+            outcome = fewer.solve()
+            return fewer.statements(outcome) if isinstance(outcome, Core) else outcome
+
+        def violations(outcome: Function | Ints) -> Violations | None:
+            if not isinstance(outcome, Function):
+                return None
+            signs, slacks = system.features.slacks(rows, outcome)
+            return slacks, is_kept & (signs < rows.strict)
+
+        if not isinstance(outcome := generate_rows(self._working, solve, violations), Function):
+            return outcome
         broken: Bools = np.zeros(self._count, dtype=bool)
-        broken[rows.statement[self._system.features.broken(rows, outcome)]] = True
+        broken[rows.statement[system.features.broken(rows, outcome)]] = True
         return Held(broken)
 
     def _tick(self) -> None:
-        self._steps += 1
-        if math.isinf(self._reserve):
-            self._effort += self._step_size
-            self._effort += _CUTTING_STEP if self._sets.is_cutting else _PLAIN_STEP
-            if self._effort > _EFFORT:
-                raise _Spent
-        elif self._settings.seconds_left() < self._reserve:
+        self._effort += self._step_size + (_CUTTING_STEP if self._sets.is_cutting else _PLAIN_STEP)
+        if self._spent() >= 1:
             raise _Spent
         self._report()
 
+    def _spent(self) -> float:
+        """The share of the allowance."""
+        if math.isinf(self._reserve):
+            return self._effort / _EFFORT
+        return 2 - self._settings.seconds_left() / self._reserve if self._reserve > 0 else 1
+
     def _report(self) -> None:
-        self._settings.step("fewest statements to drop", self._steps)
+        percent = min(int(100 * self._spent()), 100)
+        self._settings.step("fewest statements to drop, % of the search allowed", percent, 100)
 
 
 def _in_order(repairs: set[int]) -> tuple[Ints, ...]:

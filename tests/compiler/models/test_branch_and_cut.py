@@ -8,6 +8,7 @@ import pytest
 
 import prefdsl
 from prefdsl.compiler.backends.solvers.highs_model import HighsModel
+from prefdsl.compiler.models.conflicts import repairs
 from prefdsl.compiler.models.hitting.search import BranchAndCut
 from prefdsl.compiler.numerics.hitting_sets import Held
 from prefdsl.compiler.numerics.masks import to_mask
@@ -15,7 +16,8 @@ from prefdsl.compiler.queries import rank_ranges
 from prefdsl.compiler.settings import Settings, Tuning
 
 SEEDS = range(int(os.environ.get("CUT_SEEDS", "2")))
-AT_ONCE, NEVER = Tuning(nodes_before_cuts=0), Tuning(nodes_before_cuts=10**12)
+AT_ONCE = Tuning(nodes_before_cuts=0, step_rows_at_once=16)
+NEVER = Tuning(nodes_before_cuts=10**12)
 MODELS = [
     ("cone", "", []),
     ("cone", "", ["weight c0 = 2 * c1"]),
@@ -90,6 +92,17 @@ def test_cuts_change_no_repair(seed, model, shape, rules):
     cut, plain = (tender(seed, 40, model, shape, lines, t).conflicts() for t in (AT_ONCE, NEVER))
     assert cut == plain
     assert cut.drop_is_smallest
+
+
+def test_inverted_examples_bound_the_drop_before_any_search(monkeypatch):
+    """Five times over, a better example has the lower class. No two pairs are comparable."""
+    lines = ["criterion x increasing", "criterion y increasing", "classes low < high"]
+    lines += ["alternatives {", "name x y"]
+    lines += [f"a{at}{up} {9 * at + up} {-9 * at}" for at in range(5) for up in (0, 1)] + ["}"]
+    lines += [f"assign a{at}{up} to {('high', 'low')[up]}" for at in range(5) for up in (0, 1)]
+    monkeypatch.setattr(repairs, "_EFFORT", 1)
+    found = prefdsl.loads("\n".join([*lines, "model m = robust"])).model().conflicts()
+    assert (len(found.drop), found.drop_is_smallest) == (5, True)
 
 
 def test_rank_ends_with_bounds_when_its_allowance_is_spent(monkeypatch):
