@@ -4,7 +4,7 @@ A table holds every place where its marginal turns, so between those it is monot
 finds the cell in which each monotone run crosses a height, and the Illinois method the place in it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Protocol
 
@@ -12,8 +12,9 @@ import numpy as np
 
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction, outline
 from prefdsl.compiler.statements.lowering import at_best_or_worst
-from prefdsl.ir.arrays import Floats, Ints
+from prefdsl.ir.arrays import Bools, Floats, Ints
 from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.rules import Bound
 
 _CELLS = 256
 _ROUNDS = 40
@@ -68,10 +69,11 @@ class Marginals:
         line = np.interp(places, places[[0, -1]], heights[[0, -1]])
         return bool(np.abs(heights - line).max() <= self.tie)
 
-    def values_adding(self, points: Points, needed: Floats) -> Floats:
+    def values_adding(self, points: Points, needed: Floats, bounds: Sequence[Bound] = ()) -> Floats:
         """For each point and criterion, the nearest value that adds so many points; else NaN.
 
-        It lies in the range, or between the range and a value outside it.
+        It lies in the range, or between the range and a value outside it. Where several values
+        add as much, the `bounds` choose among them.
         """
         now = at_best_or_worst(points, self.criteria, -1).values
         heights = self.function.contributions(points) + needed[:, None]
@@ -81,8 +83,10 @@ class Marginals:
         ]
         cells = np.full((4, *now.shape), np.nan)
         for at, table in enumerate(zip(places, self._tabulated(places), strict=True)):
-            find = self._level if self.criteria[at].levels else self._cell
-            cells[:, :, at] = find(self.criteria[at], *table, now[:, at], heights[:, at])
+            each = self.criteria[at]
+            own = [b for b in bounds if b.criterion == at and (each.levels or not each.direction)]
+            find = self._level if each.levels else self._cell
+            cells[:, :, at] = find(each, *table, now[:, at], heights[:, at], own)
         found = self._refined(cells, heights, now)
         for at, each in enumerate(self.criteria):
             if each.low < each.high:
@@ -97,18 +101,31 @@ class Marginals:
         return [column[: len(own)] for column, own in zip(heights.T, places, strict=True)]
 
     def _level(
-        self, criterion: Criterion, places: Floats, table: Floats, now: Floats, heights: Floats
+        self,
+        criterion: Criterion,
+        places: Floats,
+        table: Floats,
+        now: Floats,
+        heights: Floats,
+        bounds: Sequence[Bound],
     ) -> Floats:
         """A cell of no width. Of categories, the nearest is the one that is worth least."""
         found, distance = np.full(len(now), np.nan), np.full(len(now), np.inf)
-        for level in np.argsort(table, kind="stable").tolist():
+        order = np.argsort(table, kind="stable")
+        for level in order[allowed(places[order], bounds)].tolist():
             steps = np.abs(level - now) * criterion.is_ordered
             is_nearer = (table[level] >= heights - self.tie) & (steps < distance)
             found[is_nearer], distance[is_nearer] = places[level], steps[is_nearer]
         return np.array([found, found, heights, heights])
 
     def _cell(
-        self, criterion: Criterion, places: Floats, table: Floats, now: Floats, heights: Floats
+        self,
+        criterion: Criterion,
+        places: Floats,
+        table: Floats,
+        now: Floats,
+        heights: Floats,
+        bounds: Sequence[Bound],
     ) -> Floats:
         """The places on either side of the nearest crossing, and the marginal there."""
         cells, distance = np.full((4, len(now)), np.nan), np.full(len(now), np.inf)
@@ -123,7 +140,7 @@ class Marginals:
             place = _interpolated(own, wanted)
             steps = np.abs(place - now[rows])
             is_within = (least[rows] - slack <= place) & (place <= most[rows] + slack)
-            is_nearer = is_within & (steps < distance[rows] - slack)
+            is_nearer = is_within & allowed(place, bounds) & (steps < distance[rows] - slack)
             rows = rows[is_nearer]
             cells[:, rows], distance[rows] = own[:, is_nearer], steps[is_nearer]
         return cells
@@ -151,6 +168,13 @@ class Marginals:
                 cells[3 - end][stays] = (cells[3 - end][stays] + heights[stays]) / 2
             found[rows], last = np.where(sides != 0, _interpolated(cells, heights), tried), sides
         return found
+
+
+def allowed(values: Floats, bounds: Sequence[Bound]) -> Bools:
+    is_allowed = np.ones(len(values), dtype=bool)
+    for bound in bounds:
+        is_allowed &= bound.allows(values)
+    return is_allowed
 
 
 def _interpolated(cells: Floats, heights: Floats) -> Floats:

@@ -1,10 +1,21 @@
 """Policy: rules on weights and trade-offs, and the alternatives that a `require` knocks out."""
 
+import operator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from prefdsl.ir.arrays import Bools, Floats
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.statements import NONE, Relation
+
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +44,24 @@ class Rule:
     because: str | None = None
     group: int = NONE
     """Index into `Spec.groups`, for one person's rule."""
+    straightens: tuple[int, ...] = ()
+    """The criteria of a trade-off that are not declared `linear`, and are so for its sake."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """A condition of a `require` on a criterion, which a proposed value must meet."""
+
+    criterion: int
+    sign: str
+    value: float
+    """As it is typed, or the index of a level."""
+    span: Span
+    text: str
+
+    def allows(self, values: Floats) -> Bools:
+        allowed: Bools = COMPARISONS[self.sign](values, self.value)
+        return allowed
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, ModelKind
-from prefdsl.ir.criteria import Criterion, CriterionSet, Points, with_observed_ranges
+from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Points, with_observed_ranges
 from prefdsl.ir.requests import ModelDeclaration, Query
-from prefdsl.ir.rules import Exclusion, Rule
+from prefdsl.ir.rules import Bound, Exclusion, Rule
 from prefdsl.ir.statements import NONE, Relation, Statements
 
 _SYMBOLS = tuple(relation.symbol for relation in Relation)
@@ -57,6 +57,8 @@ class Spec:
     """At most one for each alternative, in table order."""
     requirements: tuple[Quote, ...] = ()
     """The `require` lines, whether they knock anything out or not."""
+    bounds: tuple[Bound, ...] = ()
+    """Those of their conditions that are on a criterion."""
     person: str | None = None
     """The one of `groups` that this spec was narrowed to."""
     written: "Spec | None" = None
@@ -98,16 +100,26 @@ class Spec:
         shared, own = self._statements_by_group[0], self._statements_by_group[group + 1]
         statements = self.statements.take(np.sort(np.concatenate([shared, own])))
         points, renumbered = self.points.used_by(statements.points)
+        criteria, rules = self.policy_of({group})
         return replace(
             self,
-            criteria=with_observed_ranges(self.criteria, points),
+            criteria=with_observed_ranges(criteria, points),
             points=points,
             statements=replace(statements, points=renumbered),
             groups=(),
-            rules=tuple(rule for rule in self.rules if rule.group in (NONE, group)),
+            rules=rules,
             person=self.groups[group],
             holdout=self.holdout and self.holdout.of_group(group),
         )
+
+    def policy_of(self, groups: set[int]) -> tuple[tuple[Criterion, ...], tuple[Rule, ...]]:
+        """The criteria and rules of some people. Another's trade-off makes nothing linear."""
+        rules = tuple(rule for rule in self.rules if rule.group == NONE or rule.group in groups)
+        anyones, own = ({at for r in some for at in r.straightens} for some in (self.rules, rules))
+        criteria = list(self.criteria)
+        for at in anyones - own:
+            criteria[at] = replace(criteria[at], curvature=Curvature.ANY)
+        return tuple(criteria), rules
 
     def is_across(self, query: Query) -> bool:
         """Whether it gets one answer for all the people, and not one for each."""

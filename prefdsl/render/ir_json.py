@@ -18,7 +18,7 @@ from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 
 _FORMAT = 1
-_APART = ("rules", "statements", "holdout", "written")
+_APART = ("rules", "bounds", "statements", "holdout", "written")
 
 
 def spec_json(spec: Spec) -> str:
@@ -43,7 +43,7 @@ def spec_json(spec: Spec) -> str:
 
 def _rule(spec: Spec, rule: Rule) -> dict[str, Any]:
     entry: dict[str, Any] = _plain(rule) | {"relation": rule.relation.symbol}
-    del entry["group"]
+    del entry["group"], entry["straightens"]
     return entry if rule.group == NONE else entry | {"group": spec.groups[rule.group]}
 
 
