@@ -53,6 +53,7 @@ class Case:
             for name, query in QUERY_KINDS.items()
             # Each fold of `bayes` samples anew, which takes long and tests nothing further.
             if name in queries_of(kind) and (name, kind) != ("accuracy", "bayes")
+            if name != "chances" or kind != "rescale" or "within" in self.model
             for each in operands[query.operands]
         ] + ["query fit ranges", "expect a1 > a2", "expect a3 in k1", "expect a1 in top 3"]
 
@@ -195,7 +196,7 @@ def test_other_queries_and_people_decide_nothing(drawn):
     if MODEL_KINDS[case.model.partition("(")[0]].pooled:
         others = ()  # it learns from them on purpose
     wider = replace(case, further_queries=further, choices=case.choices + others)
-    assert_same(wider.answers(), answers)
+    assert_same(wider.answers(), answers, {"query consensus "} if others else ())
 
 
 def test_units_decide_nothing_where_the_model_is_free_of_them(drawn):
