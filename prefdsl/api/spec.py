@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, cast
 from prefdsl.api.answering import deadline_after
 from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, Reader
-from prefdsl.api.model import Model
 from prefdsl.api.running import asking, gather, outcomes_of
 from prefdsl.compiler.backends.solvers.catalog import check_solver
 from prefdsl.compiler.models import base as compiler
@@ -24,12 +23,14 @@ from prefdsl.ir.requests import Query
 from prefdsl.render.blocks import some
 from prefdsl.render.run import GROUPS_IN_FULL
 from prefdsl.results.base import Answer
-from prefdsl.results.consensus import Consensus
 from prefdsl.results.fit import Accuracy
 from prefdsl.results.run import Run
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from prefdsl.api.model import Model
+    from prefdsl.results.consensus import Consensus
 
 
 @checked()
@@ -98,7 +99,7 @@ class Spec:
         solver: str = "auto",
         time_limit: float | None = None,
         progress: Progress | None = None,
-    ) -> Model:
+    ) -> "Model":
         """One of the spec's models; the name may be left out if there is only one.
 
         Under `per`, `group` says whose model it is; without it, `bayes` speaks for a new person.
@@ -110,6 +111,8 @@ class Spec:
         whose = None
         if group is not None or (self.groups and not is_pool):
             whose = self.groups[self._group_index(group)]
+        from prefdsl.api.model import Model  # A run needs none of its many results.
+
         return Model(self._compile(name, whose, solver), time_limit, progress, self.files)
 
     @checked()
@@ -122,10 +125,10 @@ class Spec:
         executor: "Executor | None" = None,
         groups: Collection[str | int] = (),
         progress: Progress | None = None,
-    ) -> Consensus:
+    ) -> "Consensus":
         """What all the people agree on under a model, and whose statements clash."""
         settings = Settings(solver, deadline_after(time_limit), progress)
-        return cast(Consensus, self._across("consensus", name, settings, executor, groups))
+        return cast("Consensus", self._across("consensus", name, settings, executor, groups))
 
     @checked()
     def accuracy(

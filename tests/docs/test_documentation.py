@@ -98,5 +98,12 @@ def test_the_readme_shows_what_its_first_example_prints(folder):
 
 
 def unprinted(texts, printed):
-    quoted = {" ".join(line.split()) for text in texts for line in text.splitlines()}
-    return quoted - {" ".join(line.split()) for line in printed.splitlines()}
+    """Chances are sampled, so on another machine they may round to a neighbouring figure."""
+
+    def is_shown_as(quoted, line):
+        ours, theirs = (re.split(r"(\d+)%", " ".join(each.split())) for each in (quoted, line))
+        pairs = zip(ours[1::2], theirs[1::2], strict=False)
+        return ours[::2] == theirs[::2] and all(abs(int(a) - int(b)) <= 2 for a, b in pairs)
+
+    quoted, lines = (line for text in texts for line in text.splitlines()), printed.splitlines()
+    return {each.strip() for each in quoted if not any(is_shown_as(each, line) for line in lines)}

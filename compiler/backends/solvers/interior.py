@@ -5,7 +5,6 @@ and the elastic variables, but cubic in the other variables.
 """
 
 from dataclasses import dataclass
-from importlib import metadata
 
 from prefdsl.compiler.backends.interior.method import FINEST, minimise
 from prefdsl.compiler.backends.interior.newton import Iterate
@@ -29,6 +28,8 @@ class _Restartable(Solution):
 
 
 def version(_name: str) -> str:
+    from importlib import metadata  # slow to import
+
     return metadata.version("prefdsl")
 
 
