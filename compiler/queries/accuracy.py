@@ -11,9 +11,12 @@ from prefdsl.compiler.models.uta.folds import Fold, folds_of
 from prefdsl.compiler.models.uta.model import UtaModel
 from prefdsl.compiler.models.uta.training import TrainingSet, training_set
 from prefdsl.compiler.queries.validation.marks import (
+    Examples,
     Marks,
+    Pairs,
     Predictor,
     Probabilistic,
+    Tasks,
     marks_of,
     row_marks,
 )
@@ -61,9 +64,9 @@ def combine(
 def _summed_up(marks: Marks, spec: Spec, query: Query, *, people: bool) -> Accuracy:
     how = MethodNote(_BY_TASKS if marks.tasks or people else _BY_POINTS)
     notes = (how,) if marks.folds else None
-    records = (*marks.pairs, *marks.examples, *marks.tasks)
-    scored = people and len({person for each in records for person in each.person.tolist()})
-    return replace(accuracy_of(marks, spec, query.span), people=scored or None, notes=notes)
+    records: list[Pairs | Examples | Tasks] = [*marks.pairs, *marks.examples, *marks.tasks]
+    scored = {person for each in records for person in each.person.tolist()} if people else ()
+    return replace(accuracy_of(marks, spec, query.span), people=len(scored) or None, notes=notes)
 
 
 def _cross_validated(model: SingleFunction) -> Marks:

@@ -53,8 +53,12 @@ def _clashes(
         settings.check_time()
         if not (quotes := _conflict(_together(spec, some), family, settings)):
             return None
-        named = {quote.by for quote in quotes if quote.by is not None}
-        return Clash(tuple(sorted(named, key=spec.group_numbers.__getitem__)), quotes)
+        named = _authors(spec, quotes)
+        # Statements may clash only with the straight lines that another's trade-off demands.
+        demands = _demands_for_lines(spec, set(some) - set(named))
+        if demands and not _conflict(_together(spec, named), family, settings):
+            quotes += demands
+        return Clash(tuple(spec.groups[person] for person in _authors(spec, quotes)), quotes)
 
     alone = {person: clash_of(person) for person in people[:_PEOPLE_IN_FULL]}
     sound = [person for person, clash in alone.items() if clash is None]
@@ -69,6 +73,16 @@ def _clashes(
         if larger := clash_of(*rest[:count]):
             is_found = True
             yield larger
+
+
+def _authors(spec: Spec, quotes: Sequence[Quote]) -> list[int]:
+    return sorted({spec.group_numbers[quote.by] for quote in quotes if quote.by is not None})
+
+
+def _demands_for_lines(spec: Spec, people: set[int]) -> tuple[Quote, ...]:
+    rules = enumerate(spec.rules, start=len(spec.statements))
+    own = (spec.quote(at) for at, rule in rules if rule.group in people and rule.straightens)
+    return tuple(dict.fromkeys(own))
 
 
 def _conflict(spec: Spec, family: ModelDeclaration, settings: Settings) -> tuple[Quote, ...]:
@@ -87,10 +101,9 @@ def _conflict(spec: Spec, family: ModelDeclaration, settings: Settings) -> tuple
 
 
 def _together(spec: Spec, people: Sequence[int]) -> Spec:
-    groups = {NONE, *people}
-    own = spec.keeping(np.isin(spec.statements.group, list(groups))).without_spare_points()
-    rules = tuple(rule for rule in spec.rules if rule.group in groups)
-    return replace(own, rules=rules, holdout=None)
+    own = spec.keeping(np.isin(spec.statements.group, [NONE, *people])).without_spare_points()
+    criteria, rules = spec.policy_of(set(people))
+    return replace(own, criteria=criteria, rules=rules, holdout=None)
 
 
 def people_by_content(spec: Spec, people: Sequence[int]) -> list[int]:

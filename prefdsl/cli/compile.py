@@ -33,6 +33,8 @@ def compile_(
         raise typer.TyperException(f"the query on line {query} uses `{asked.model}`, not `{model}`")
     name = asked.model if asked else model
     if format_ != "ir":
+        if asked and group is None and spec.ir.is_across(asked):
+            group = spec.groups[0]  # so that the refusal is about the query, which takes no group
         text = spec.model(name, group=group).export(format_, query=asked)
     elif name is None and group is None:
         text = spec_json(spec.ir)

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from prefdsl.frontend.checks.require import exclusions_in
+from prefdsl.frontend.checks.require import Requirements, requirements_in
 from prefdsl.frontend.checks.scope import Listing
 from prefdsl.frontend.files import Files
 from prefdsl.frontend.names import Names, shown, suggest
@@ -33,19 +33,42 @@ _NAMES: WeakKeyDictionary[Points, Names] = WeakKeyDictionary()
 """Kept between calls, so that a look-up does not cost a pass over the alternatives."""
 
 
+class Entries(NamedTuple):
+    points: Points
+    """All the rows, each with a name."""
+    required: Requirements
+
+
 def points_of_table(
     table: object,
     criteria: Sequence[Criterion],
+    requirements: Sequence[Quote] = (),
+    exclusions: list[tuple[str, Exclusion]] | None = None,
+    **clauses: Any,
+) -> Points:
+    points, (failed, _) = entries_of(table, criteria, requirements, **clauses)
+    if exclusions is not None:
+        exclusions += [(points.names[each.alternative], each) for each in failed]
+    kept = np.delete(np.arange(len(points)), [each.alternative for each in failed])
+    return (
+        points.take(kept, tuple(points.names[row] for row in kept.tolist())) if failed else points
+    )
+
+
+def entries_of(
+    table: object,
+    criteria: Sequence[Criterion],
+    requirements: Sequence[Quote] = (),
+    *,
     sources: dict[str, str] | None = None,
     named_by: str | None = None,
     layout: Layout = UNSTATED,
     warn: Warn = ignore,
-    requirements: Sequence[Quote] = (),
-    exclusions: list[tuple[str, Exclusion]] | None = None,
-) -> Points:
-    """A path, an array, a mapping of columns or a data frame. Every row gets a name.
+    untested: list[str] | None = None,
+) -> Entries:
+    """Of a path, an array, a mapping of columns or a data frame.
 
-    Rows that fail a requirement are left out, and put into `exclusions` with their names.
+    `untested` collects the conditions on columns that the table lacks, which else are errors.
     """
     wanted = [criterion.name for criterion in criteria]
     is_file = isinstance(table, str | os.PathLike)
@@ -67,14 +90,9 @@ def points_of_table(
         points_in(opened, criteria, columns, are_alternatives=True), names=tuple(names)
     )
     if not requirements:
-        return points
-    failed, doubts = exclusions_in(Listing(opened, column, 0), names, requirements, criteria)
-    for doubt in doubts:
-        warn(doubt)
-    if exclusions is not None:
-        exclusions += [(names[each.alternative], each) for each in failed]
-    kept = np.delete(np.arange(len(names)), [each.alternative for each in failed])
-    return points.take(kept, tuple(names[row] for row in kept.tolist()))
+        return Entries(points, Requirements())
+    listing = Listing(opened, column, 0)
+    return Entries(points, requirements_in(listing, names, requirements, criteria, untested))
 
 
 def operands(spec: Spec, *references: object) -> Points:

@@ -138,3 +138,11 @@ def test_clauses_follow_braces_too():
     assert prefdsl.loads(f"{text}where x > 1").alternatives == ("B",)
     with pytest.raises(prefdsl.InputError, match="no meaning here"):
         prefdsl.loads(f"{text}sheet one")
+
+
+def test_a_stray_word_among_marks_is_pointed_out_and_changes_no_other_row():
+    table = {"name": list("ABCD"), "x": [1, 2, 3, 4], "ok": ["yes", "TRUE", "N", "yes, until May"]}
+    text = 'criterion x increasing\nalternatives from "t"\nrequire ok = yes'
+    spec = prefdsl.loads(text, tables={"t": table})
+    assert spec.ir.candidates.names == ("A", "B")
+    assert [each.code for each in spec.warnings if "May" in each.message] == ["undecided-condition"]

@@ -14,7 +14,7 @@ import pytest
 import prefdsl
 from prefdsl.frontend.files import decode
 from prefdsl.frontend.loader import check_text
-from prefdsl.frontend.points import points_of_table
+from prefdsl.frontend.points import entries_of
 from prefdsl.ir.diagnostics import InputError
 
 CRITERIA = "criterion price decreasing\ncriterion fuel_use decreasing\n"
@@ -218,7 +218,7 @@ def test_a_calculated_formula_is_read_by_its_result(cell, statements):
 
 def test_series_without_labels_go_by_order():
     rows = [pd.Series(row) for row in VALUES]
-    assert points_of_table(rows, check(CLEAN).spec.criteria).values.tolist() == VALUES
+    assert entries_of(rows, check(CLEAN).spec.criteria).points.values.tolist() == VALUES
 
 
 def test_a_level_or_a_class_called_average_is_no_summary():
@@ -333,7 +333,7 @@ def test_frames(frame):
 def test_arrays_are_read_in_order_and_left_alone():
     criteria = check(CLEAN).spec.criteria
     array = np.array([[0.1, 2], [3, 4]], dtype=np.float32)
-    points = points_of_table(array, criteria)
+    points = entries_of(array, criteria).points
     assert (points.names, points.values.tolist()) == (("1", "2"), [[0.1, 2], [3, 4]])
     assert array.flags.writeable and not np.shares_memory(array, points.values)
     for wrong in [
@@ -347,7 +347,7 @@ def test_arrays_are_read_in_order_and_left_alone():
         {"price": [1], "fuel_use": []},
     ]:
         with pytest.raises(InputError):
-            points_of_table(wrong, criteria)
+            entries_of(wrong, criteria)
 
 
 @pytest.mark.parametrize(
@@ -396,9 +396,9 @@ def test_a_workbooks_stored_fraction_is_not_taken_for_percent(declared, cell, co
 
 def test_a_masked_cell_is_empty():
     criteria = check(CLEAN).spec.criteria
-    assert points_of_table(np.ma.array([[1.0, 2.0]]), criteria).values.tolist() == [[1, 2]]
+    assert entries_of(np.ma.array([[1.0, 2.0]]), criteria).points.values.tolist() == [[1, 2]]
     with pytest.raises(InputError, match="`fuel_use` has no value"):
-        points_of_table(np.ma.array([[1.0, 2.0]], mask=[[0, 1]]), criteria)
+        entries_of(np.ma.array([[1.0, 2.0]], mask=[[0, 1]]), criteria)
 
 
 def test_a_frame_under_a_misspelt_name_is_not_passed_over_in_silence():

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from prefdsl.frontend.loader import check_text
-from prefdsl.frontend.points import operands, points_of_table
+from prefdsl.frontend.points import entries_of, operands
 
 
 def check(cells, declared="increasing", clause=""):
@@ -102,7 +102,7 @@ def test_inline_tables_frames_and_python_profiles():
     expected = [(-inf, inf), (1, 3), (5, 5)]
     assert ends(spec.points) == expected
     assert (spec.criteria[0].low, spec.criteria[0].high) == (1, 5)
-    assert ends(points_of_table(pd.DataFrame({"x": ["?", "1-3", 5]}), spec.criteria)) == expected
+    assert ends(entries_of(pd.DataFrame({"x": ["?", "1-3", 5]}), spec.criteria).points) == expected
     assert ends(operands(spec, ["?"], {"x": "1..3"}, np.array([5]))) == expected
 
 

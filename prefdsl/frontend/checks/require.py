@@ -1,8 +1,9 @@
 """`require`: knock-outs, on any column of the alternatives."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,24 +12,32 @@ from prefdsl.frontend.checks.remarks import remarks_of
 from prefdsl.frontend.checks.row_filters import conditions_in, warn_of_misspelling
 from prefdsl.frontend.checks.scope import Listing, Scope
 from prefdsl.frontend.files import Files
-from prefdsl.frontend.names import Names, shown, suggest
+from prefdsl.frontend.names import Names, read_name, shown, suggest
 from prefdsl.frontend.parser import parse
 from prefdsl.frontend.syntax import Line, RequireNode
 from prefdsl.frontend.tables.comparisons import Judged, judged
-from prefdsl.frontend.tables.conditions import Condition
-from prefdsl.frontend.tables.intervals import GAPS
+from prefdsl.frontend.tables.conditions import Condition, truth
+from prefdsl.frontend.tables.intervals import GAPS, SAYS_NOTHING
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS
 from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label, Span
-from prefdsl.ir.rules import Exclusion
+from prefdsl.ir.rules import Bound, Exclusion
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
 
 
-def check_requirements(scope: Scope, lines: Sequence[Line[RequireNode]]) -> tuple[Exclusion, ...]:
+class Requirements(NamedTuple):
+    exclusions: tuple[Exclusion, ...] = ()
+    bounds: tuple[Bound, ...] = ()
+
+
+def check_requirements(
+    scope: Scope, lines: Sequence[Line[RequireNode]], *, may_leave_none: bool = False
+) -> Requirements:
     """Only an alternative that surely fails is knocked out. One that may fail is pointed out."""
     first_failed = np.full(len(scope.alternatives), NONE)
     exclusions: list[Exclusion] = []
+    bounds: list[Bound] = []
     tested: list[tuple[Condition, Judged]] = []
 
     def check(line: Line[RequireNode]) -> None:
@@ -41,38 +50,58 @@ def check_requirements(scope: Scope, lines: Sequence[Line[RequireNode]]) -> tupl
             failing = np.flatnonzero(found.fails & (first_failed == NONE))
             first_failed[failing] = len(tested) - 1
             exclusions.extend(Exclusion(row, line.span, text, because) for row in failing.tolist())
+            if found.bound:
+                criterion, value = found.bound
+                bounds.append(Bound(criterion, condition.sign, value, line.span, text))
 
     scope.log.each(check, lines)
     for condition, found in tested:
         undecided = np.flatnonzero(~found.passes & (first_failed == NONE))
         scope.log.add(*(_doubt(scope, condition, row) for row in undecided[:MOST_CELL_ERRORS]))
     if exclusions and len(exclusions) == len(first_failed):
-        scope.log.add(_nothing_left(scope, [tested[at] for at in np.unique(first_failed)]))
-    return tuple(sorted(exclusions, key=lambda exclusion: exclusion.alternative))
+        error = _nothing_left(scope, [tested[at] for at in np.unique(first_failed)])
+        scope.log.add(replace(error, severity="warning") if may_leave_none else error)
+    exclusions.sort(key=lambda exclusion: exclusion.alternative)
+    return Requirements(tuple(exclusions), tuple(bounds))
 
 
-def exclusions_in(
+def requirements_in(
     listing: Listing,
     names: Sequence[str],
-    requirements: Sequence[Quote],
+    quotes: Sequence[Quote],
     criteria: Sequence[Criterion],
-) -> tuple[tuple[Exclusion, ...], tuple[Diagnostic, ...]]:
-    """What the quoted `require` lines of a spec knock out of another table, with the warnings."""
-    scope = Scope(Files(), {})
+    untested: list[str] | None = None,
+) -> Requirements:
+    """The quoted `require` lines of a spec, on another table, which gets any warnings.
+
+    A condition on a column that it lacks is an error, unless `untested` is there to collect it.
+    """
+    scope, table = Scope(Files(), {}), listing.table
     scope.criteria, scope.listings, scope.alternatives = tuple(criteria), [listing], Names(names)
-    lines: list[Line[Any]] = []
-    for quote in requirements:
-        parsed = parse("\n" * (quote.line - 1) + quote.text, quote.file)
-        if [type(line.node) for line in parsed.lines] != [RequireNode]:
-            message, span = f"{shown(quote.text)} is no requirement", Span(quote.file, quote.line)
-            raise InputError(Diagnostic("syntax", message, span, "save the model again"))
-        parsed.lines[0].file = quote.file
-        lines += parsed.lines
-    because = {line.span: quote.because for line, quote in zip(lines, requirements, strict=True)}
-    found = tuple(replace(e, because=because[e.span]) for e in check_requirements(scope, lines))
+    lines = list(map(_parsed, quotes))
+    if untested is not None:
+        for line in lines:
+            for condition in list(line.node.conditions):
+                if table.find(read_name(condition.column)) is None:
+                    line.node.conditions.remove(condition)
+                    untested.append(" ".join(condition))
+    found = check_requirements(scope, lines, may_leave_none=True)
     if scope.log.failed:
         raise InputError(*scope.log.in_order([]))
-    return found, scope.log.in_order([])
+    for warning in scope.log.in_order([]):
+        table.warn(warning)
+    because = {line.span: quote.because for line, quote in zip(lines, quotes, strict=True)}
+    exclusions = (replace(each, because=because[each.span]) for each in found.exclusions)
+    return found._replace(exclusions=tuple(exclusions))
+
+
+def _parsed(quote: Quote) -> Line[RequireNode]:
+    lines: Sequence[Line[Any]] = parse("\n" * (quote.line - 1) + quote.text, quote.file).lines
+    if [type(line.node) for line in lines] != [RequireNode]:
+        message, span = f"{shown(quote.text)} is no requirement", Span(quote.file, quote.line)
+        raise InputError(Diagnostic("syntax", message, span, "save the model again"))
+    lines[0].file = quote.file
+    return lines[0]
 
 
 def requirement_quote(scope: Scope, line: Line[RequireNode]) -> Quote:
@@ -86,10 +115,29 @@ def _of_all_listings(scope: Scope, condition: Condition) -> Judged:
         judged(listing.table, condition, scope.criteria, scope.classes.names)
         for listing in scope.listings
     ]
-    found = Judged(*map(np.concatenate, zip(*parts, strict=True)))
+    passes, fails, bounds = zip(*parts, strict=True)
+    found = Judged(np.concatenate(passes), np.concatenate(fails), bounds[0])
     if condition.sign == "!=" and not found.fails.any():
         warn_of_misspelling(scope, condition, _texts(scope, condition))
+    if condition.is_equality and condition.value.isalpha() and truth(condition.value) is not None:
+        _warn_of_other_words(scope, condition)
     return found
+
+
+def _warn_of_other_words(scope: Scope, condition: Condition) -> None:
+    """A cell such as `yes, until May` must not decide a knock-out unseen."""
+    for table in (listing.table for listing in scope.listings):
+        cells = table.cells(condition.column_in(table))
+        counts = Counter(text for text in cells.texts if text.lower() not in SAYS_NOTHING)
+        others = [text for text in counts if truth(text) is None]
+        is_criterion = any(table.find(each.name) == cells.column for each in scope.criteria)
+        if is_criterion or 2 * sum(map(counts.__getitem__, others)) > counts.total():
+            continue  # as among countries, where NO is Norway
+        for text in others[:MOST_CELL_ERRORS]:
+            verb = "fails" if condition.sign == "=" else "meets"
+            message = f"{shown(text)} says neither yes nor no, so it {verb} {condition.text}"
+            span = cells.span(cells.texts.index(text))
+            scope.log.warn("undecided-condition", message, span, "write yes, no or `?`")
 
 
 def _texts(scope: Scope, condition: Condition) -> list[str]:

@@ -34,10 +34,16 @@ class _Side(NamedTuple):
 def check_rules(scope: Scope, lines: Sequence[Line[Any]]) -> list[tuple[Rule, str | None]]:
     """Each with the person whose it is. The criteria of a trade-off become linear in the scope."""
 
+    curved = {at for at, each in enumerate(scope.criteria) if each.curvature is Curvature.ANY}
+
+    def straightened(rule: Rule) -> tuple[int, ...]:
+        named = rule.left.criteria + rule.right.criteria
+        return tuple(at for at in named if rule.per_unit and at in curved)
+
     def check(line: Line[Any]) -> list[tuple[Rule, str | None]]:
         _, by, because = remarks_of(scope, line, ["ON"])
         rules = (_weight if isinstance(line.node, WeightNode) else _tradeoff)(scope, line)
-        return [(replace(rule, because=because), by) for rule in rules]
+        return [(replace(r, because=because, straightens=straightened(r)), by) for r in rules]
 
     return [rule for rules in scope.log.each(check, lines) for rule in rules]
 

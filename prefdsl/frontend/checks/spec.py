@@ -37,7 +37,7 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
     limit = most_alternatives(scope, of(syntax.QueryNode))
     alternatives = declare_alternatives(scope, of(syntax.AlternativesNode), limit)
 
-    exclusions = check_requirements(scope, of(syntax.RequireNode))
+    exclusions, bounds = check_requirements(scope, of(syntax.RequireNode))
     rules = check_rules(scope, of(syntax.WeightNode, syntax.TradeoffNode))
 
     pool = PointPool(scope)
@@ -65,6 +65,7 @@ def check_spec(scope: Scope, lines: Sequence[syntax.Line[Any]], file: str) -> Sp
         among_people(rules, groups),
         exclusions,
         tuple(requirement_quote(scope, line) for line in of(syntax.RequireNode)),
+        bounds,
     )
     scope.log.add(*wrong_sums(spec.rules, scope.sets, len(spec.criteria)))
     refuse_unknown_cells(scope, spec)

@@ -10,7 +10,6 @@ import numpy as np
 from prefdsl.frontend.names import shown, suggest
 from prefdsl.frontend.numerals import exact_number, value_key
 from prefdsl.frontend.tables.conditions import (
-    SIGNS,
     Condition,
     distinct_texts,
     may_spell,
@@ -24,6 +23,7 @@ from prefdsl.frontend.tables.table import Table
 from prefdsl.frontend.tables.values import column_ends
 from prefdsl.ir.arrays import Bools, Floats
 from prefdsl.ir.criteria import Criterion, Direction
+from prefdsl.ir.rules import COMPARISONS
 
 _DATE = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})(?:[ T].*)?")
 
@@ -31,6 +31,8 @@ _DATE = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})(?:[ T].*)?")
 class Judged(NamedTuple):
     passes: Bools
     fails: Bools
+    bound: tuple[int, float] | None = None
+    """If the column is a criterion: its index, and the condition's value on its scale."""
 
 
 def judged(
@@ -43,7 +45,8 @@ def judged(
     """Levels and classes go by their order. `unread` are the column's cells in rows left out."""
     column = condition.column_in(table)
     texts, place = distinct_texts(table, column)
-    own = next((each.as_typed for each in criteria if table.find(each.name) == column), None)
+    index = next((at for at, c in enumerate(criteria) if table.find(c.name) == column), None)
+    own = None if index is None else criteria[index].as_typed
     find = ordered_finder(own.levels if own else ())
     is_gap = np.array([text.lower() in SAYS_NOTHING and find(text) is None for text in texts], bool)
     names_a_gap = condition.value.lower() in SAYS_NOTHING and find(condition.value) is None
@@ -65,11 +68,11 @@ def judged(
         directed = replace(scale, direction=Direction.INCREASING)
         (low, _), (high, _) = column_ends(known, column, directed, numbers)
     found = Judged(np.zeros(len(table), dtype=bool), np.zeros(len(table), dtype=bool))
-    at_low, at_high = SIGNS[condition.sign](low, value), SIGNS[condition.sign](high, value)
+    at_low, at_high = (COMPARISONS[condition.sign](end, value) for end in (low, high))
     is_one_sided = ~((low < value) & (value < high))
     found.passes[rows] = at_low & at_high & is_one_sided
     found.fails[rows] = ~at_low & ~at_high & is_one_sided
-    return found
+    return found if index is None else found._replace(bound=(index, float(value)))
 
 
 def _needs_numbers(texts: Sequence[str], condition: Condition) -> bool:

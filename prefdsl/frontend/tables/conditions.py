@@ -1,6 +1,5 @@
 """The conditions of `where`, `holdout` and `require`: which rows of a table meet them."""
 
-import operator
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -16,14 +15,6 @@ from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 from prefdsl.ir.wording import either
 
-SIGNS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 _TRUTH = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "y"), True),
     **dict.fromkeys(("0", "0.0", "false", "no", "n"), False),
@@ -93,7 +84,7 @@ def distinct_texts(table: Table, column: int) -> tuple[list[str], Ints]:
 
 
 def spelling_the_value(texts: Sequence[str], condition: Condition, unread: Iterable[str]) -> Bools:
-    """`11` matches `11.0` and words match in any case; in a column of marks, `yes` matches TRUE."""
+    """`11` matches `11.0` and words match in any case; `yes` matches TRUE, and among marks 1."""
     if truth(condition.value) is not None and all(map(_is_mark_or_gap, (*texts, *unread))):
         return np.array([_are_alike_truths(text, condition.value) for text in texts], dtype=bool)
     wanted = value_key(condition.value)
@@ -104,7 +95,13 @@ def spelling_the_value(texts: Sequence[str], condition: Condition, unread: Itera
             hint = "put it in double quotes to match one spelling"
             raise condition.error("ambiguous-number", message, hint)
         keys = {text: key for text, key in keys.items() if key == wanted}
-    return np.array([text in keys for text in texts], dtype=bool)
+    # Among other words, TRUE is still yes; but 1 may be a number.
+    alike = {
+        t
+        for t in texts
+        if (t + condition.value).isalpha() and _are_alike_truths(t, condition.value)
+    }
+    return np.array([text in keys or text in alike for text in texts], dtype=bool)
 
 
 def may_spell(text: str, key: ValueKey) -> bool:
