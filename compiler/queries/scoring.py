@@ -1,5 +1,6 @@
 """`score --explain`: `explain` and `improve` for all the rows of a new table at once."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,16 @@ from prefdsl.compiler.queries.improve import changes_of
 from prefdsl.compiler.queries.marginals import Marginals
 from prefdsl.compiler.queries.standing import next_classes, values_of
 from prefdsl.ir.criteria import Points
+from prefdsl.ir.rules import Bound
 from prefdsl.results.scores import MOST_REASONS, ExplainedScore, ExplainedScores, Scores
 
 
 def explained(
-    scores: Scores, marginals: Marginals, points: Points, classes: tuple[str, ...]
+    scores: Scores,
+    marginals: Marginals,
+    points: Points,
+    classes: tuple[str, ...],
+    bounds: Sequence[Bound],
 ) -> ExplainedScores:
     """Each row is measured against the best values and the thresholds, never against other rows."""
     names = [each.name for each in marginals.criteria]
@@ -25,7 +31,7 @@ def explained(
     if classes:
         own, entered, needed = next_classes(marginals.function, points)
         rows = np.flatnonzero(entered > own)
-        found = changes_of(marginals, points, needed)[rows].tolist()
+        found = changes_of(marginals, points, needed, bounds)[rows].tolist()
         for row, index, cells in zip(rows.tolist(), entered[rows].tolist(), found, strict=True):
             following[row], changes[row] = classes[index], dict(zip(names, cells, strict=True))
     columns = (

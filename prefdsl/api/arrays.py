@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from prefdsl.api.arguments import COLUMN, Kind, checked, wrong_call
-from prefdsl.api.spec import Spec
+from prefdsl.api.spec import Spec, with_sound_rules
 from prefdsl.frontend.builder import SpecBuilder
 from prefdsl.ir.criteria import Curvature, Direction
 
@@ -129,4 +129,4 @@ def from_arrays(
     elif groups is not None and len(groups):
         raise wrong_call("`groups` says whose the pairs are, and there are none", "give `pairs`")
     builder.add_model(model, options or {})
-    return Spec(builder.check())
+    return with_sound_rules(Spec(builder.check()))

@@ -8,7 +8,7 @@ from prefdsl.compiler.families.splines.function import AdditiveFunction
 from prefdsl.compiler.models.bayes.saved import SavedPeople
 from prefdsl.compiler.queries.marginals import Marginals
 from prefdsl.frontend.names import suggest
-from prefdsl.frontend.tables.values import ordered_finder
+from prefdsl.frontend.tables.levels import ordered_finder
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
 
 

@@ -1,17 +1,20 @@
 """Applying one value function to alternatives that it has never seen."""
 
+import warnings
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from prefdsl.api.arguments import checked
-from prefdsl.frontend.points import points_of_table
+from prefdsl.frontend.points import Entries, entries_of
 from prefdsl.frontend.tables.clauses import layout_of_options
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
 from prefdsl.ir.criteria import Criterion, Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
-from prefdsl.ir.rules import Exclusion
 from prefdsl.ir.spec import Quote
+from prefdsl.ir.wording import listed
 from prefdsl.results.base import Excluded, values_outside
 from prefdsl.results.posterior import NEW_PERSON
 from prefdsl.results.scores import Score, Scores
@@ -46,16 +49,22 @@ class Scorer(ABC):
         """Empty if the function does not sort."""
 
     def score(self, table: Any) -> Floats:
-        """The score of each row."""
-        return self._function().scores(self._points(table))
+        """The score of each row; NaN if it fails a `require`."""
+        function, (points, failed) = self._function(), self._rows(table)
+        scores = function.scores(points)
+        scores[failed] = np.nan
+        return scores
 
-    def classify(self, table: Any) -> list[str]:
-        """The class of each row."""
+    def classify(self, table: Any) -> list[str | None]:
+        """The class of each row; None if it fails a `require`."""
         function, names = self._function(), self._class_names()
         if not names:
             hint = "declare `classes`, and `assign` some examples to them"
             raise InputError(Diagnostic("no-classes", "the model learnt no classes", hint=hint))
-        return [names[index] for index in function.classes(self._points(table))]
+        points, failed = self._rows(table)
+        classes = np.array(names, dtype=object)[function.classes(points)]
+        classes[failed] = None
+        return list(classes)
 
     @checked()
     def evaluate(
@@ -86,16 +95,13 @@ class Scorer(ABC):
             sheet, decimal, encoding, header_row, no_header, skip_rows, transposed, missing
         )
         doubts: list[Diagnostic] = []
-        failed: list[tuple[str, Exclusion]] = []
-        points = self._points(
-            table,
-            sources=sources,
-            named_by=named_by,
-            layout=layout,
-            warn=doubts.append,
-            requirements=self._requirements,
-            exclusions=failed,
+        points, (failed, bounds) = self._entries(
+            table, sources=sources, named_by=named_by, layout=layout, warn=doubts.append
         )
+        names = points.names
+        if failed:
+            kept = np.delete(np.arange(len(names)), [each.alternative for each in failed])
+            points = points.take(kept, tuple(names[row] for row in kept.tolist()))
         whose = [NEW_PERSON] * self._is_for_newcomer
         notes = (*whose, *(str(InputError(doubt)) for doubt in doubts)) or None
         columns = [points.names, function.scores(points).tolist(), function.ranks(points).tolist()]
@@ -109,8 +115,8 @@ class Scorer(ABC):
             outside=outside,
             notes=notes,
             excluded=tuple(
-                Excluded(name, each.span.file, each.span.line, each.text, each.because)
-                for name, each in failed
+                Excluded(names[e.alternative], e.span.file, e.span.line, e.text, e.because)
+                for e in failed
             )
             or None,
         )
@@ -118,10 +124,19 @@ class Scorer(ABC):
             return scores
         from prefdsl.compiler.queries.scoring import explained  # slow to import
 
-        return explained(scores, self._marginals(), points, class_names)
+        return explained(scores, self._marginals(), points, class_names, bounds)
 
-    def _points(self, table: Any, **clauses: Any) -> Points:
-        points = points_of_table(table, self._criteria, **clauses)
+    def _rows(self, table: Any) -> tuple[Points, list[int]]:
+        """With those that fail. An array of values has no other column that a `require` names."""
+        untested: list[str] = []
+        points, (failed, _) = self._entries(table, untested=untested)
+        if untested:
+            conditions = listed([f"`require {text}`" for text in untested])
+            warnings.warn(f"the table has no column to test {conditions} on", stacklevel=3)
+        return points, [each.alternative for each in failed]
+
+    def _entries(self, table: Any, **clauses: Any) -> Entries:
+        points, required = entries_of(table, self._criteria, self._requirements, **clauses)
         if points.upper is not None:
             self._refuse_unknown_cells()
-        return points.within(self._criteria)
+        return Entries(points.within(self._criteria), required)

@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING, Any, cast
 from prefdsl.api.answering import deadline_after
 from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, Reader
+<<<<<<< Updated upstream
+=======
+from prefdsl.api.model import Model
+from prefdsl.api.rule_check import refuse_contradictory_rules
+>>>>>>> Stashed changes
 from prefdsl.api.running import asking, gather, outcomes_of
 from prefdsl.compiler.backends.solvers.catalog import check_solver
 from prefdsl.compiler.models import base as compiler
 from prefdsl.compiler.settings import Progress, Settings
 from prefdsl.frontend.loader import Checked, check_file, check_text
 from prefdsl.frontend.names import suggest
-from prefdsl.frontend.tables.values import ordered_finder
+from prefdsl.frontend.tables.levels import ordered_finder
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span, UncertainError
 from prefdsl.ir.extras import needs_extra
 from prefdsl.ir.query_rules import query_refusal
@@ -40,7 +45,7 @@ def load(path: PathLike, *, tables: Mapping[str, Any] | None = None) -> "Spec":
     `tables` stands in for files that the spec names: data frames or mappings of columns.
     """
     reader = Reader()
-    return Spec(check_file(Path(path), tables=tables, read=reader), reader.paths)
+    return with_sound_rules(Spec(check_file(Path(path), tables=tables, read=reader), reader.paths))
 
 
 @checked()
@@ -49,7 +54,15 @@ def loads(
 ) -> "Spec":
     """Check the text of a spec. `file` names it in messages, and its paths start from there."""
     reader = Reader()
-    return Spec(check_text(text, str(file), tables=tables, read=reader), reader.paths)
+    return with_sound_rules(
+        Spec(check_text(text, str(file), tables=tables, read=reader), reader.paths)
+    )
+
+
+def with_sound_rules(spec: "Spec") -> "Spec":
+    """Raises ConflictError if its rules contradict each other, as `prefdsl check` reports."""
+    refuse_contradictory_rules(spec.ir)
+    return spec
 
 
 class Spec:

@@ -65,13 +65,13 @@ def improvement_blocks(answer: Improvement) -> list[Block]:
                 (name, _with_unit(answer, name, now), _with_unit(answer, name, shown), step)
             )
     if not rows:
-        words = f"No change in a single criterion, within its range, is enough to {goal}."
+        words = f"No allowed change in a single criterion is enough to {goal}."
         return [*blocks, Sentence(words)]
     lead = "This change" if len(rows) == 1 else "Any one of these changes"
     blocks.append(Sentence(f"{lead} is enough to {goal}, if all else stays as it is:"))
     blocks.append(Table(("criterion", "now", "needed", "change"), rows))
     if others := [name for name, needed in answer.changes.items() if needed is None]:
-        blocks.append(Sentence(f"No value in the range of {either(others)} is enough by itself."))
+        blocks.append(Sentence(f"No allowed value of {either(others)} is enough by itself."))
     return blocks + _unknown_cells(answer.values)
 
 

@@ -154,7 +154,8 @@ def test_the_marginal_of_near_is_shown_against_the_users_values(fitted):
     assert (pieces[0].from_, pieces[-1].to) == (5.1, 12.9)
     for piece in pieces:
         value, shown = 0.7 * piece.from_ + 0.3 * piece.to, np.polyval(piece.coefficients[::-1], 0.3)
-        own, worst = fitted.score([[100, "top", "cloud", value], [100, "top", "cloud", 5.1]])
+        with pytest.warns(UserWarning, match="certified"):
+            own, worst = fitted.score([[100, "top", "cloud", value], [100, "top", "cloud", 5.1]])
         assert shown == pytest.approx(own - worst)
 
 
