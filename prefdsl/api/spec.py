@@ -9,11 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from prefdsl.api.answering import deadline_after
 from prefdsl.api.arguments import checked
 from prefdsl.api.files import PathLike, Reader
-<<<<<<< Updated upstream
-=======
-from prefdsl.api.model import Model
 from prefdsl.api.rule_check import refuse_contradictory_rules
->>>>>>> Stashed changes
 from prefdsl.api.running import asking, gather, outcomes_of
 from prefdsl.compiler.backends.solvers.catalog import check_solver
 from prefdsl.compiler.models import base as compiler
