@@ -24,11 +24,11 @@ from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.diagnostics import TimeLimitError
 from prefdsl.ir.statements import NONE
 
-_EFFORT = 200_000
+_EFFORT = 600_000
 """Without a time limit: the search's steps, counted so that a step on many rows counts more."""
-_PLAIN_STEP, _CUTTING_STEP = 3, 25
-_CELLS_A_STEP, _ROWS_A_PASS = 2000, 250
-"""A pivot costs by the cells, and past a point the pivots grow with the rows."""
+_PLAIN_STEP, _CUTTING_STEP = 10, 40
+_CELLS_A_STEP, _FEW_ROWS = 2000, 500
+"""A pivot costs by the cells. With more rows, both the pivots and the solves of a step grow."""
 _FEW_STATEMENTS = 64
 _WIDE_GAP = 3
 """Cuts pay sooner than for ranks, as each plain check is an exact solve."""
@@ -64,7 +64,7 @@ class RepairSearch:
         )
         self._sets.cores.extend(map(to_mask, conflicts))
         self._effort, height = 0.0, len(system.rows)
-        passes = max(height / _ROWS_A_PASS - 1, 1) if system.step_solver else 1
+        passes = max(height / _FEW_ROWS, 1) ** 2 if system.step_solver else 1
         self._step_size = passes * height * system.features.width / _CELLS_A_STEP
         # HiGHS would take every row, and is very slow on thousands of them.
         most = self._settings.tuning.step_rows_at_once if system.step_solver else height
