@@ -24,7 +24,6 @@ from prefdsl.frontend.tables.table import Table
 from prefdsl.frontend.tables.values import points_in
 from prefdsl.ir.criteria import Criterion, Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
-from prefdsl.ir.rules import Exclusion
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.wording import counted
 
@@ -37,22 +36,6 @@ class Entries(NamedTuple):
     points: Points
     """All the rows, each with a name."""
     required: Requirements
-
-
-def points_of_table(
-    table: object,
-    criteria: Sequence[Criterion],
-    requirements: Sequence[Quote] = (),
-    exclusions: list[tuple[str, Exclusion]] | None = None,
-    **clauses: Any,
-) -> Points:
-    points, (failed, _) = entries_of(table, criteria, requirements, **clauses)
-    if exclusions is not None:
-        exclusions += [(points.names[each.alternative], each) for each in failed]
-    kept = np.delete(np.arange(len(points)), [each.alternative for each in failed])
-    return (
-        points.take(kept, tuple(points.names[row] for row in kept.tolist())) if failed else points
-    )
 
 
 def entries_of(

@@ -1,5 +1,7 @@
 """Knock-outs and rules where they meet scoring, `improve`, reasons, people and expectations."""
 
+import math
+
 import pytest
 
 import prefdsl
@@ -54,6 +56,35 @@ def test_improve_passes_over_a_forbidden_category():
     assert model("require host != hybrid", sheet=sheet).improve("A").changes["host"] == "local"
 
 
+def test_a_saved_model_proposes_no_forbidden_value():
+    table = {"price": [450], "quality": [5]}
+    (free,) = model(WEIGHTS, CLASSES).fitted().evaluate(table, explain=True).scores
+    bound = model(WEIGHTS, CLASSES, "require price >= 400").fitted()
+    (row,) = bound.evaluate(table, explain=True).scores
+    assert free.changes["price"] < 400
+    assert row.changes == {**free.changes, "price": None}
+
+
+def test_score_and_classify_give_nothing_to_a_row_that_is_knocked_out():
+    table = {"price": [200, 200, 600], "quality": [10, 10, 10], "insured": ["yes", "no", "yes"]}
+    own = model(WEIGHTS, CLASSES, "require insured = yes and price <= 500")
+    for scorer in own, own.fitted():
+        assert scorer.score(table) == pytest.approx([1, math.nan, math.nan], nan_ok=True)
+        assert scorer.classify(table) == ["in", None, None]
+        with pytest.warns(UserWarning, match="require insured = yes"):
+            assert scorer.classify([[200, 10], [600, 10]]) == ["in", None]
+
+
+@pytest.mark.parametrize("kind", ["uta", "margin"])
+@pytest.mark.parametrize("explain", [False, True])
+def test_a_batch_in_which_every_row_is_knocked_out_is_no_error(kind, explain):
+    table = {"name": ["Yew"], "price": [300], "quality": [9], "insured": ["no"]}
+    scorer = model(WEIGHTS, CLASSES, "require insured = yes", kind=kind)
+    scores = scorer.evaluate(table, explain=explain)
+    assert (scores.scores, [each.name for each in scores.excluded]) == ((), ["Yew"])
+    assert "Yew" in str(scores) and "Yew" in scores.to_csv()
+
+
 @pytest.mark.parametrize("kind", ["uta", "robust"])
 @pytest.mark.parametrize("solver", ["auto", "highs"])
 def test_an_excluded_alternative_is_in_no_class(kind, solver):
@@ -86,6 +117,11 @@ def test_a_persons_tradeoff_makes_nothing_linear_for_the_others():
     assert spec.model(group="bo").compare("Ash", "Elm").verdict == ">"
     assert spec.model(group="al").compare("Ash", "Elm").verdict == "~"
     assert [clash.people for clash in spec.consensus().clashes] == [("al", "bo")]
+
+
+def test_load_sees_contradictory_rules():
+    with pytest.raises(prefdsl.ConflictError, match="contradict"):
+        prefdsl.loads(f"{SHEET}weight price > quality\nweight quality > price")
 
 
 def test_accuracy_counts_only_the_people_who_were_scored():

@@ -12,7 +12,6 @@ from prefdsl.frontend.tables.intervals import (
     with_ends_apart,
 )
 from prefdsl.frontend.tables.levels import ends_finder, level_ends
-from prefdsl.frontend.tables.levels import ordered_finder as ordered_finder
 from prefdsl.frontend.tables.numbers import NumberColumns, Numbers, is_amount
 from prefdsl.frontend.tables.odd_rows import report
 from prefdsl.frontend.tables.percentages import refuse_stored_fractions
