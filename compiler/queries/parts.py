@@ -21,7 +21,7 @@ def classes_over_parts(model: FunctionSet, points: Points) -> ClassTable:
         bound = outer.possible | outer.unknown
     for part in model.parts:
         if (left := (bound & ~possible).any(axis=1)).any():
-            some = points.take(np.flatnonzero(left), tuple(compress(points.names, left)))
+            some = points.take(np.flatnonzero(left), tuple(compress(points.names, left.tolist())))
             own = possible_classes(part, points if left.all() else some)
             possible[left] |= own.possible
             unknown[left] |= own.unknown

@@ -55,7 +55,7 @@ def stated_on(model: FunctionSet, points: Points) -> Stated:
         on = statements.origins[statements.origin[index]].on
         sides = projected(cells.take(rows), criteria, on)
         labels = [written.points.label(row, criteria, on) for row in rows]
-        ends = zip(rows, labels, sides.is_unknown.any(axis=1), strict=True)
+        ends = zip(rows, labels, sides.is_unknown.any(axis=1).tolist(), strict=True)
         if not any(is_open and (at < named or label in asked) for at, label, is_open in ends):
             continue
         nodes = []
@@ -66,7 +66,8 @@ def stated_on(model: FunctionSet, points: Points) -> Stated:
             nodes.append(numbers[key])
         relation, quote = statements.relation[index], written.quote(index)
         if len(nodes) == 1:
-            classes.append((nodes[0], *statements.classes[index].tolist()))
+            lowest, highest = statements.classes[index].tolist()
+            classes.append((nodes[0], lowest, highest))
             continue
         links.append(Link(nodes[0], nodes[1], relation == Relation.STRICT, quote))
         links += [Link(nodes[1], nodes[0], False, quote)] if relation == Relation.TIE else []

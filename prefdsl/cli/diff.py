@@ -40,7 +40,7 @@ def diff(
     output: Output = context.obj
     if len(files) != (1 if rev else 2) or len(rev or ()) > 2:
         raise typer.TyperException("give two files, or one file and one or two --rev")
-    old_revision, new_revision, *_ = *(rev or ()), None, None
+    old_revision, new_revision, *_ = [*(rev or []), None, None]
     workspace = Workspace(output)
     new, old = (
         workspace.load(file) if revision is None else _at_revision(revision, file, output)
