@@ -3,8 +3,6 @@
 The known parts show what is reached. If they may not be all, the hull bounds the rest.
 """
 
-from itertools import compress
-
 import numpy as np
 
 from prefdsl.compiler.models.function_set import FunctionSet
@@ -21,7 +19,8 @@ def classes_over_parts(model: FunctionSet, points: Points) -> ClassTable:
         bound = outer.possible | outer.unknown
     for part in model.parts:
         if (left := (bound & ~possible).any(axis=1)).any():
-            some = points.take(np.flatnonzero(left), tuple(compress(points.names, left.tolist())))
+            rows = np.flatnonzero(left)
+            some = points.take(rows, tuple(points.names[row] for row in rows if points.names))
             own = possible_classes(part, points if left.all() else some)
             possible[left] |= own.possible
             unknown[left] |= own.unknown

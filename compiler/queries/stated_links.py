@@ -55,7 +55,7 @@ def stated_on(model: FunctionSet, points: Points) -> Stated:
         on = statements.origins[statements.origin[index]].on
         sides = projected(cells.take(rows), criteria, on)
         labels = [written.points.label(row, criteria, on) for row in rows]
-        ends = zip(rows, labels, sides.is_unknown.any(axis=1).tolist(), strict=True)
+        ends = zip(rows, labels, map(any, sides.is_unknown), strict=True)
         if not any(is_open and (at < named or label in asked) for at, label, is_open in ends):
             continue
         nodes = []
