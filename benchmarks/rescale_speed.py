@@ -122,7 +122,7 @@ def table_rows(runs):
 def main():
     parser = options(__doc__)
     parser.add_argument("--limit", type=float, default=10, help="SCIP's seconds for one pair")
-    parser.add_argument("--large-runs", type=int, default=0, help="instances at 20 criteria: slow")
+    parser.add_argument("--large-runs", type=int, default=0, help="at 20 and 30 criteria: slow")
     arguments = parser.parse_args()
     runs = seeds(arguments)
     warm_up = Problem(0, 3, "free")
@@ -132,8 +132,9 @@ def main():
     compare_row(arguments, runs, 7, 134, "increasing")
     dominance_row(runs, hundred_queries)
     table_rows(runs)
-    for direction in ("increasing", "free") if arguments.large_runs else ():
-        compare_row(arguments, range(runs[0], runs[0] + arguments.large_runs), 20, 100, direction)
+    large = range(runs[0], runs[0] + arguments.large_runs)
+    for width, direction in ((20, "increasing"), (20, "free"), (30, "increasing")) if large else ():
+        compare_row(arguments, large, width, 100, direction)
 
 
 if __name__ == "__main__":

@@ -55,8 +55,7 @@ class Comparisons:
                 easy = [
                     each for each in some if not self._open(each, False) + self._open(each, True)
                 ]
-                both = ([(each, side, False) for side in (1, -1)] for each in easy)
-                self._soften([q for pair in both if all(map(self._known.get, pair)) for q in pair])
+                self._soften([question for each in easy for question in self._shown(each)])
                 yield easy
                 asked = _without(asked, easy)
 
@@ -69,6 +68,12 @@ class Comparisons:
                 q for q, lead in zip(questions, found, strict=True) if lead and not lead.side
             ]
         return [question for question in questions if question not in self._known]
+
+    def _shown(self, operands: Points) -> list[_Question]:
+        """Those whose functions will be the witnesses, where each side can be ahead."""
+        asked = [(operands, side, strict) for side in (1, -1) for strict in (False, True)]
+        ahead = [each for each in asked if (lead := self._known.get(each)) and lead.side]
+        return ahead if len(ahead) == 2 else []
 
     def _search(self, questions: list[_Question], nodes: float) -> None:
         for at, found in self._optimal.find_each(list(map(self._conditions, questions)), nodes):
