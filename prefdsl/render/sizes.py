@@ -7,7 +7,6 @@ from prefdsl.ir.wording import counted
 def sizes(spec: Spec) -> list[str]:
     """Its criteria, alternatives and statements, then whatever else it has."""
     further = {
-        "group": len(spec.groups),
         "held-out statement": len(spec.holdout.statements) if spec.holdout else 0,
         "rule": len({rule.span for rule in spec.rules}) + len(spec.requirements),
         "unknown cell": int(spec.alternatives.is_unknown.sum()),
@@ -19,5 +18,6 @@ def sizes(spec: Spec) -> list[str]:
         criteria + f" with {counted(groups, 'group')}" * bool(groups),
         alternatives + f" ({len(spec.exclusions):,} knocked out)" * bool(spec.exclusions),
         counted(len(spec.statements), "statement"),
+        *[counted(len(spec.groups), "person", "people")] * bool(spec.groups),
         *(counted(count, word) for word, count in further.items() if count),
     ]

@@ -104,3 +104,10 @@ def test_a_person_without_an_answer_is_not_counted():
 def test_a_lead_within_the_noise_of_the_statements_is_close():
     page = Page(cars(80, ["uta"], ranked=60, noise=0.15))
     assert page.headline.endswith("the race is close") and "real reversals" in page.summary
+
+
+def test_a_committee_is_told_how_sure_each_first_choice_is():
+    said = "prefer A > B by finance\nprefer B > A by sales\nmodel m = cone\nquery chances"
+    html = prefdsl.loads(f"{CHOICES}{said}\n").report()
+    assert "For finance, the first is A in 100% of the cases." in html
+    assert "For sales, the first is B in 100% of the cases." in html

@@ -10,6 +10,7 @@ from prefdsl.report.across import rate_texts, weight_spreads, whom
 from prefdsl.report.polls import FEW_PEOPLE, Poll
 from prefdsl.report.study import Study
 from prefdsl.report.summary.parts import MOST_NAMED, Summary, heaviest_text, named, quotes_text, tag
+from prefdsl.results.chances import Chances
 from prefdsl.results.consensus import FirstPlaces
 
 _DIFFER = "People differ"
@@ -29,6 +30,7 @@ def survey_summary(study: Study) -> Summary:
         else:
             summary.headline, _, rest = text.partition("; ")
             summary.add("Trade-off", rest.capitalize())
+    _add_chances(summary, polls)
     _add_weights(summary, poll, whose)
     _add_clashes(summary, polls)
     firsts = {one.declaration.name: _commonest(one) for one in polls if _commonest(one)}
@@ -38,6 +40,17 @@ def survey_summary(study: Study) -> Summary:
         summary.headline, summary.tone = "No clear winner: the models disagree", "doubt"
     summary.headline = summary.headline or f"The answers of {_people(len(study.people))}"
     return summary
+
+
+def _add_chances(summary: Summary, polls: Sequence[Poll]) -> None:
+    """A first choice may be a narrow one, or another model may see another as likelier."""
+    for poll in (poll for poll in polls if len(poll.people) <= FEW_PEOPLE):
+        for person, chances in poll.answers.get("chances", {}).items():
+            assert isinstance(chances, Chances)
+            top = (each for each in chances.likeliest_first[:2] if each.first)
+            shares = listed([f"{each.name} in {chance_text(each.first)}" for each in top])
+            whose = tag(poll.declaration.name, len(polls))
+            summary.add("How sure", f"For {person}, the first is {shares} of the cases{whose}")
 
 
 def _add_clashes(summary: Summary, polls: Sequence[Poll]) -> None:
