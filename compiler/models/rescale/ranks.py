@@ -22,6 +22,8 @@ from prefdsl.ir.arrays import Bools, Ints
 
 
 class FaceChecks(RankChecks):
+    step_cost = 2.0
+
     def __init__(self, find: Find, scorer: Scorer, optimal: OptimalSet, largest: Bools) -> None:
         super().__init__(find, scorer.points)
         self._scorer, self._faces, self._members = scorer, optimal.faces, largest.astype(np.float32)
