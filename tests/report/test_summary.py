@@ -22,7 +22,7 @@ AHEAD = CHOICES.replace("C    1 1", "C    4 4")
         (CHOICES + "prefer A > B > A\nmodel m = robust(conflicts = drop)", "Provisional: .*"),
         (CHOICES + "require x > 2\nmodel m = cone", "A is the only candidate"),
         (CHOICES + "model m = uta", "No answer"),
-        (CHOICES + "weight x > y\nweight y > x\nmodel m = cone", "No answer"),
+        (CHOICES + "weight y > x\nprefer A > B\nmodel m = cone", "No answer: the statements .*"),
         (
             CHOICES
             + "classes a < b < c\nassign C to a..b\nprefer A > B\nmodel m = margin\nquery rank",
@@ -108,6 +108,6 @@ def test_a_lead_within_the_noise_of_the_statements_is_close():
 
 def test_a_committee_is_told_how_sure_each_first_choice_is():
     said = "prefer A > B by finance\nprefer B > A by sales\nmodel m = cone\nquery chances"
-    html = prefdsl.loads(f"{CHOICES}{said}\n").report()
+    _, html = prefdsl.loads(f"{CHOICES}{said}\n").report()
     assert "For finance, the first is A in 100% of the cases." in html
     assert "For sales, the first is B in 100% of the cases." in html
