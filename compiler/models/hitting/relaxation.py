@@ -49,7 +49,7 @@ class Relaxation:
         """The cores in the program."""
         self._shares, self._model = np.zeros(len(weights)), HighsModel(settings, _OPTIONS)
         no_entries = Sparse.from_dense(np.zeros((len(weights), 0)))
-        self._model.add_columns(no_entries, 1.0 * weights, (self._shares, self._shares + 1))
+        self._model.add_columns(no_entries, weights.astype(float), (self._shares, self._shares + 1))
 
     def sums(self, shares: Floats) -> Floats:
         """For each core."""
@@ -65,7 +65,7 @@ class Relaxation:
         """With more of the cores than the last time. It stops once it rules out the limit."""
         model, is_free = self._model, ~(given_up | kept)
         self._exchange_rows(given_up + is_free * self._shares)
-        model.set_column_bounds((1.0 * given_up, 1.0 * ~kept))
+        model.set_column_bounds((given_up.astype(float), (~kept).astype(float)))
         model.set_option("objective_bound", limit - 0.99)
         is_solved = model.run() is Status.OPTIMAL
         shares, multipliers = model.values(), model.duals()
@@ -77,10 +77,10 @@ class Relaxation:
         multipliers = np.minimum(multipliers[binds], self._weights.max())
         row, members = np.divmod(np.flatnonzero(self._flags(self._rows[binds])), len(kept))
         loads = np.bincount(members, multipliers[row], len(kept))
-        prices = self._weights - loads
+        prices = self._weights.astype(float) - loads
         value = multipliers.sum() + prices[given_up | (is_free & (prices < 0))].sum()
         value -= _ROUNDING * (loads.sum() + self._weights.sum())
-        if not is_solved and value <= limit - 1 and not self.sums(1.0 * ~kept).all():
+        if not is_solved and value <= limit - 1 and not self.sums((~kept).astype(float)).all():
             value = limit  # A whole core is kept.
         shares = given_up + is_free * (self._shares if is_solved else 0.5)
         counts = np.bincount(members, minlength=len(kept))
@@ -99,7 +99,9 @@ class Relaxation:
             most = max(_ROWS_AT_ONCE, len(self._rows) // 2)
             short = short[np.argsort(sums[short], kind="stable")[:most]]
             ones = np.ones(len(short))
-            self._model.add_rows(Sparse.from_dense(1.0 * self._flags(short)), (ones, ones * np.inf))
+            self._model.add_rows(
+                Sparse.from_dense(self._flags(short).astype(float)), (ones, ones * np.inf)
+            )
             self._rows = np.append(self._rows, short)
 
     def _flags(self, chosen: Ints) -> Bools:
