@@ -16,8 +16,9 @@ from prefdsl.compiler.numerics.bernstein import turning_points
 from prefdsl.compiler.numerics.exact.numbers import EPSILON
 from prefdsl.compiler.statements.order import canonical_order, in_canonical_places
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Curvature, Points
+from prefdsl.ir.criteria import Curvature
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Shape
 from prefdsl.ir.spec import Spec
 

@@ -15,7 +15,8 @@ from prefdsl.compiler.families.features import Integers, Slope
 from prefdsl.compiler.families.splines.exact import ExactSpline
 from prefdsl.compiler.statements.codes import column_codes
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 
 
 @dataclass(frozen=True, eq=False)

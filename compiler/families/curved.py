@@ -15,7 +15,8 @@ from prefdsl.compiler.families.splines.exact import ExactSpline
 from prefdsl.compiler.families.splines.spline import bend_of
 from prefdsl.compiler.numerics.exact.numbers import integers, machine_integers, unit_rows
 from prefdsl.ir.arrays import Floats, Ints, Objects
-from prefdsl.ir.criteria import Criterion, Curvature, Points
+from prefdsl.ir.criteria import Criterion, Curvature
+from prefdsl.ir.points import Points
 
 
 def side_of(criterion: Criterion) -> int:

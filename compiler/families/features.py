@@ -21,7 +21,8 @@ from prefdsl.compiler.numerics.exact.numbers import (
 from prefdsl.compiler.numerics.exact.ranks import exact_ranks
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.statements import NONE
 
 Integers = NDArray[Any]

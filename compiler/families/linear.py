@@ -13,7 +13,8 @@ from prefdsl.compiler.families.features import Family, Features, Integers
 from prefdsl.compiler.numerics.exact.numbers import EPSILON, Vector, integers
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.arrays import Floats, Ints, Objects
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.statements import NONE
 
 _EAGER_CELLS = 50_000

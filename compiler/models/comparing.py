@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from prefdsl.compiler.models.base import Model
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.results.comparison import Witness
 

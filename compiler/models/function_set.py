@@ -16,8 +16,8 @@ from prefdsl.compiler.models.finding.search import PairSearch
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows, above
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import TimeLimitError
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 
 __all__ = ["NO", "UNKNOWN", "YES", "Answers", "Found", "FunctionSet", "Refuted"]

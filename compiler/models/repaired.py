@@ -32,8 +32,8 @@ from prefdsl.compiler.statements.rows import Rows
 from prefdsl.compiler.statements.thresholds import has_margin
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import UncertainError
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
 from prefdsl.results.base import Answer

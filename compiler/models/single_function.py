@@ -9,7 +9,8 @@ import numpy as np
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import CriterionSet, Points
+from prefdsl.ir.criteria import CriterionSet
+from prefdsl.ir.points import Points
 
 if TYPE_CHECKING:
     from prefdsl.compiler.families.splines.function import AdditiveFunction

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.statements.lowering import projected
-from prefdsl.ir.criteria import CriterionSet, Points
+from prefdsl.ir.criteria import CriterionSet
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 
 

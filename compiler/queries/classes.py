@@ -14,7 +14,7 @@ from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, Answers, Func
 from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.ir.arrays import Bools
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 _MANY_CRITERIA = 10
 """With more, parts are a quarter the size, as `robust` limits points times knots."""

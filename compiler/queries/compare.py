@@ -12,8 +12,8 @@ from prefdsl.compiler.queries.candidates import as_seen
 from prefdsl.compiler.queries.reasons import reasons
 from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.statements.operands import sides
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import UncertainError
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.results.comparison import Comparison, Reason
 from prefdsl.results.order import verdict_of

@@ -10,7 +10,7 @@ from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries import compare
 from prefdsl.compiler.queries.parts import classes_over_parts
 from prefdsl.compiler.statements.operands import sides
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 from prefdsl.ir.spec import Spec
 from prefdsl.results.comparison import Expectation

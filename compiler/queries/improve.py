@@ -10,7 +10,8 @@ from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries.marginals import Marginals, allowed
 from prefdsl.compiler.queries.standing import marginals_of, standing
 from prefdsl.ir.arrays import Floats, Objects
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 from prefdsl.ir.rules import Bound
 from prefdsl.results.explanation import Improvement

@@ -13,7 +13,8 @@ import numpy as np
 from prefdsl.compiler.families.splines.function import TIE, AdditiveFunction, outline
 from prefdsl.compiler.statements.lowering import at_best_or_worst
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.rules import Bound
 
 _CELLS = 256

@@ -10,8 +10,8 @@ from prefdsl.compiler.models.function_set import NO, UNKNOWN, YES, FunctionSet
 from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import UncertainError
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import CODE, VERDICTS, VerdictMatrix, verdict_of
 

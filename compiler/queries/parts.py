@@ -8,7 +8,7 @@ import numpy as np
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.queries.classes import ClassTable, possible_classes
 from prefdsl.compiler.queries.rank_ranges import RankRanges, rank_ranges
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 
 def classes_over_parts(model: FunctionSet, points: Points) -> ClassTable:

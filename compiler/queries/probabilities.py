@@ -7,7 +7,7 @@ import numpy as np
 from prefdsl.compiler.models.bayes.model import BayesModel
 from prefdsl.compiler.queries.candidates import candidates
 from prefdsl.compiler.statements.operands import operand_signs
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Comparison

@@ -22,8 +22,8 @@ from prefdsl.compiler.numerics.hitting_sets import Check, Held
 from prefdsl.compiler.queries.pairs import among, verdicts
 from prefdsl.compiler.queries.unknown_cells import UnknownCells, unknown_cells
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import TimeLimitError, UncertainError
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import VerdictMatrix
 

@@ -9,7 +9,7 @@ from prefdsl.compiler.queries.explain import costliest
 from prefdsl.compiler.queries.improve import changes_of
 from prefdsl.compiler.queries.marginals import Marginals
 from prefdsl.compiler.queries.standing import next_classes, values_of
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.rules import Bound
 from prefdsl.results.scores import MOST_REASONS, ExplainedScore, ExplainedScores, Scores
 

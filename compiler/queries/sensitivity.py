@@ -16,7 +16,8 @@ from prefdsl.compiler.queries.standing import marginals_of
 from prefdsl.compiler.statements.rules import at_best
 from prefdsl.ir.arrays import Bools, Floats
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Criterion, Curvature, Points
+from prefdsl.ir.criteria import Criterion, Curvature
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 from prefdsl.ir.wording import listed
 from prefdsl.results.explanation import Leeway, Sensitivity

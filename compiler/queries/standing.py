@@ -10,7 +10,8 @@ from prefdsl.compiler.queries.candidates import candidates
 from prefdsl.compiler.queries.marginals import Marginals, ValueFunction
 from prefdsl.compiler.statements.order import canonical_order
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Points, joined
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.requests import Query
 from prefdsl.ir.statements import Form
 from prefdsl.results.explanation import Standing, Value

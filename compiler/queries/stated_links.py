@@ -12,7 +12,7 @@ import numpy as np
 from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.statements.lowering import lowered, projected
 from prefdsl.ir.arrays import Ints
-from prefdsl.ir.criteria import Points, joined
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 

@@ -15,7 +15,7 @@ from prefdsl.compiler.queries.unknown_cells import unknown_cells
 from prefdsl.compiler.statements.codes import order_codes, pareto
 from prefdsl.compiler.statements.rows import above
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 
 @dataclass(frozen=True, eq=False)

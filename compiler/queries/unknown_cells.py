@@ -16,7 +16,6 @@ from prefdsl.compiler.queries.stated_links import Link, Stated, stated_on
 from prefdsl.compiler.statements.lowering import at_best_or_worst
 from prefdsl.ir import limits
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import (
     ConflictError,
     Diagnostic,
@@ -25,6 +24,7 @@ from prefdsl.ir.diagnostics import (
     Span,
     UncertainError,
 )
+from prefdsl.ir.points import Points
 
 
 def unknown_cells(model: FunctionSet, points: Points) -> "UnknownCells | None":

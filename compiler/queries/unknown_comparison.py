@@ -7,7 +7,7 @@ from prefdsl.compiler.queries.reasons import reasons
 from prefdsl.compiler.queries.stated_links import Link
 from prefdsl.compiler.queries.unknown_cells import UnknownCells
 from prefdsl.compiler.statements.operands import at_kindest
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.results.comparison import Reason
 
 

@@ -7,7 +7,8 @@ from itertools import product
 from prefdsl.compiler.models.finding.ratios import Ratio
 from prefdsl.compiler.models.function_set import Found, FunctionSet
 from prefdsl.compiler.statements.rules import at_best
-from prefdsl.ir.criteria import Criterion, joined
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import joined
 
 
 def ratios_of(

@@ -11,8 +11,9 @@ from prefdsl.compiler.statements.codes import distinct_rows, order_codes, pareto
 from prefdsl.compiler.statements.order import canonical_order
 from prefdsl.compiler.statements.rows import above
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import UncertainError
+from prefdsl.ir.points import Points
 
 _SKYLINE_BLOCK = 32
 

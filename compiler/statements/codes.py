@@ -6,7 +6,8 @@ import numpy as np
 
 from prefdsl.compiler.statements.order import canonical_order, in_canonical_places
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 
 
 def order_codes(points: Points, criteria: tuple[Criterion, ...]) -> Ints:

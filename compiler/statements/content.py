@@ -9,8 +9,8 @@ import numpy as np
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.compiler.statements.rows import Rows, statement_rows
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.statements import NONE, Form, Relation
 

@@ -14,7 +14,8 @@ from prefdsl.compiler.statements.rows import SIGNS
 from prefdsl.compiler.statements.rule_conflicts import refuse_contradictory_rules
 from prefdsl.compiler.statements.rules import bend_rows, rule_rows, worst_values
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Points, joined
+from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.rules import Rule, Term
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Origin, Relation, Statements

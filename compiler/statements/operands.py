@@ -4,7 +4,8 @@ import numpy as np
 
 from prefdsl.compiler.statements.lowering import at_best_or_worst
 from prefdsl.compiler.statements.rows import Rows
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.statements import NONE
 
 

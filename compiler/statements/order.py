@@ -15,7 +15,8 @@ import numpy as np
 
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.colours import Colours, grid_places, hashed, refined
-from prefdsl.ir.criteria import Criterion, Curvature, Points
+from prefdsl.ir.criteria import Criterion, Curvature
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Shape
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation, Statements

@@ -13,7 +13,8 @@ from fractions import Fraction
 import numpy as np
 
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Curvature, Direction, Points, joined
+from prefdsl.ir.criteria import Criterion, Curvature, Direction
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.rules import Rule, Term
 from prefdsl.ir.statements import NONE
 

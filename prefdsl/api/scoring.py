@@ -11,8 +11,9 @@ from prefdsl.frontend.points import Entries, entries_of
 from prefdsl.frontend.tables.clauses import layout_of_options
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.wording import listed
 from prefdsl.results.base import Excluded, values_outside

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from prefdsl.compiler.statements.operands import sides
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation

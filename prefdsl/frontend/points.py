@@ -22,8 +22,9 @@ from prefdsl.frontend.tables.row_names import name_column, row_names
 from prefdsl.frontend.tables.selection import Selection
 from prefdsl.frontend.tables.table import Table
 from prefdsl.frontend.tables.values import points_in
-from prefdsl.ir.criteria import Criterion, Points, joined
+from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Span
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.ir.wording import counted
 

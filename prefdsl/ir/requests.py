@@ -6,9 +6,10 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any, Literal
 
-from prefdsl.ir.criteria import CriterionSet, Points
+from prefdsl.ir.criteria import CriterionSet
 from prefdsl.ir.diagnostics import Span
 from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
+from prefdsl.ir.points import Points
 
 
 class Verdict(StrEnum):

@@ -7,7 +7,8 @@ import numpy as np
 
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.catalog import MODEL_KINDS, QUERY_KINDS, ModelKind
-from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Points, with_observed_ranges
+from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature
+from prefdsl.ir.points import Points, with_observed_ranges
 from prefdsl.ir.requests import ModelDeclaration, Query
 from prefdsl.ir.rules import Bound, Exclusion, Rule
 from prefdsl.ir.statements import NONE, Relation, Statements

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.options import OPTIONS, SHAPE_OPTIONS
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.rules import Rule
 from prefdsl.ir.spec import Spec

@@ -10,9 +10,9 @@ from typing import TypeVar
 from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.queries import answering
 from prefdsl.compiler.settings import Settings
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import PrefError, TimeLimitError
 from prefdsl.ir.faults import as_pref_error
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 from prefdsl.results.base import Answer
 

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.results.display import Displayable
 

@@ -11,7 +11,8 @@ from prefdsl.compiler.backends.program import NonNegativePolynomial
 from prefdsl.compiler.families.splines.means import at_cells, ends_of
 from prefdsl.compiler.families.splines.spline import Spline, spline_of
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Shape
 from prefdsl.results.fit import Piece
 

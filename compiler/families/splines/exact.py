@@ -16,7 +16,8 @@ from prefdsl.compiler.families.splines.spline import Spline, degree_and_continui
 from prefdsl.compiler.numerics.bernstein import basis_at_pairs
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers, rationals
 from prefdsl.ir.arrays import Floats, Objects
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Shape
 
 

@@ -11,7 +11,8 @@ from prefdsl.compiler.families.splines.means import at_cells, ends_of
 from prefdsl.compiler.families.splines.unfolding import unfolded
 from prefdsl.compiler.numerics.bernstein import powers_to_bernstein, turning_points
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature, Points
+from prefdsl.ir.criteria import Criterion, CriterionSet, Curvature
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.results.fit import Piece
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from prefdsl.ir.arrays import Ints
-from prefdsl.ir.criteria import Criterion, Curvature, Points
+from prefdsl.ir.criteria import Criterion, Curvature
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Shape
 
 Number = TypeVar("Number", float, Fraction)

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 
 Curve = Callable[[Floats], Floats]
 """Gives a number, or a row of them, for each value."""

@@ -15,7 +15,8 @@ import numpy as np
 from prefdsl.compiler.families.splines.i_splines import ISplines
 from prefdsl.compiler.families.splines.knots import place_knots, takes_shape, with_ends
 from prefdsl.ir.arrays import Bools, Floats
-from prefdsl.ir.criteria import Criterion, Curvature, Points
+from prefdsl.ir.criteria import Criterion, Curvature
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Shape
 
 

@@ -20,8 +20,8 @@ from prefdsl.compiler.models.uta.rules import rules_of
 from prefdsl.compiler.models.uta.training import training_set
 from prefdsl.compiler.statements.lowering import lowered
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer

@@ -12,7 +12,7 @@ from prefdsl.compiler.models.bayes.link import Link
 from prefdsl.compiler.models.uta.space import Space
 from prefdsl.compiler.numerics.hamiltonian import Singles
 from prefdsl.ir.arrays import Bools, Floats
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 _STOPS_A_DEGREE = 4
 """In each piece of a free curve, the places at which its highest and lowest are sought."""

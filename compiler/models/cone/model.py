@@ -21,7 +21,7 @@ from prefdsl.compiler.models.feasibility.system import System
 from prefdsl.compiler.models.finding.ratios import Ratio
 from prefdsl.compiler.models.ordinal.model import OrdinalModel
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.ir.statements import NONE
 from prefdsl.results.comparison import Admission, Witness

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from prefdsl.compiler.families.linear import LinearFamily
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 
 class LinearShares:

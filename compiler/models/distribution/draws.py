@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from prefdsl.ir.arrays import Bools, Floats
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+from prefdsl.ir.points import Points
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from prefdsl.compiler.models.distribution.draws import Distribution, Draws, not_mixed_error
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 TARGET_ERROR = 0.005
 MOST_IN_FULL = 100

@@ -21,8 +21,8 @@ from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.rows import Rows, above, stacked
 from prefdsl.compiler.statements.thresholds import lowered_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+from prefdsl.ir.points import Points
 from prefdsl.ir.statements import NONE
 
 __all__ = ["Core", "System"]

@@ -14,7 +14,7 @@ from prefdsl.compiler.numerics.closure import Closure
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes, pareto
 from prefdsl.compiler.statements.rows import Rows, above, statement_rows
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 YES, UNKNOWN, NO = 1, 0, -1
 Answers = NDArray[np.int8]

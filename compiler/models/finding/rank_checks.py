@@ -14,7 +14,7 @@ from prefdsl.compiler.models.finding.outcomes import Find, Refuted
 from prefdsl.compiler.numerics.hitting_sets import Check, Held, Separate
 from prefdsl.compiler.statements.rows import Rows, above
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from prefdsl.compiler.models.finding.outcomes import Find, Found
 from prefdsl.compiler.statements.rows import Rows, above, stacked
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.statements import NONE
 
 _PRECISION = Fraction(1, 10**8)

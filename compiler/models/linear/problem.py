@@ -15,8 +15,8 @@ from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.lowering import with_total_weight
 from prefdsl.compiler.statements.thresholds import has_margin
 from prefdsl.ir.arrays import Bools
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import ModelDeclaration
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.wording import listed

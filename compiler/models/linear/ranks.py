@@ -9,7 +9,7 @@ from prefdsl.compiler.families.linear import LinearFamily
 from prefdsl.compiler.numerics.exact.numbers import UNDERFLOW, Vector, rounding
 from prefdsl.compiler.numerics.exact.ranks import exact_ranks
 from prefdsl.ir.arrays import Floats, Ints, Objects
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 
 class Scorer:

@@ -15,8 +15,8 @@ from prefdsl.compiler.numerics.exact.numbers import Vector
 from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.thresholds import has_margin, separations
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import ConflictError, Diagnostic, InputError
+from prefdsl.ir.points import Points
 from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer
 from prefdsl.results.comparison import Admission

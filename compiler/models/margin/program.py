@@ -11,7 +11,7 @@ from prefdsl.compiler.models.programs.kinds import Estimate, FitPrograms, with_s
 from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.statements.thresholds import separations
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 
 class MarginPrograms(FitPrograms):

@@ -18,7 +18,7 @@ from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.compiler.statements.thresholds import lowered_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 WIDEST_GAME = 150
 _SAMPLED_CELLS = 200_000

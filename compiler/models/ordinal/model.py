@@ -21,7 +21,7 @@ from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote, Spec
 from prefdsl.results.comparison import Witness
 from prefdsl.results.conflicts import Conflicts

@@ -8,7 +8,7 @@ from prefdsl.compiler.models.programs.formulation import Formulation
 from prefdsl.compiler.models.programs.kinds import SetPrograms
 from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 
 class OrdinalPrograms(SetPrograms):

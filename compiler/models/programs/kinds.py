@@ -19,8 +19,8 @@ from prefdsl.compiler.models.function_set import FunctionSet
 from prefdsl.compiler.models.programs.formulation import Formulation
 from prefdsl.ir.arrays import Floats
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.points import Points
 
 Solve = Callable[[Program], Floats | None]
 """Gives a verified optimum, or None if there is no feasible point. Doubt raises UncertainError."""

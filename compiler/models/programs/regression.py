@@ -27,7 +27,7 @@ from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.lowering import lowered
 from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 

@@ -14,7 +14,7 @@ from prefdsl.compiler.models.rescale.optimal_set import EFFORTS, OptimalSet, Out
 from prefdsl.compiler.models.rescale.refits import Refit
 from prefdsl.compiler.models.rescale.scaling import multipliers
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.results.comparison import Witness
 
 _PAIRS_AT_ONCE = 50, 4

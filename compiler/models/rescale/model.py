@@ -29,8 +29,8 @@ from prefdsl.compiler.models.rescale.scaling import mildest_scaling, multipliers
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers
 from prefdsl.compiler.statements.rows import Rows
 from prefdsl.ir.arrays import Bools, Floats
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError, PrefError
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Quote
 from prefdsl.results.comparison import Admission
 from prefdsl.results.fit import Fit

@@ -20,7 +20,7 @@ from prefdsl.compiler.models.programs.kinds import Ranges, SetPrograms
 from prefdsl.compiler.models.programs.regression import Regression
 from prefdsl.compiler.statements.operands import lead, sides
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 _SIDES, _WORDS = np.array([1, -1]), ("positive", "negative")
 _ALIKE = 30

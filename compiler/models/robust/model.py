@@ -13,7 +13,7 @@ from prefdsl.compiler.models.robust.shares import Shares
 from prefdsl.compiler.numerics.exact.numbers import integers
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.results.comparison import Witness
 from prefdsl.results.fit import Fit, WeightRanges
 

@@ -20,8 +20,8 @@ from prefdsl.compiler.numerics.row_generation import add_most_violated, evenly_s
 from prefdsl.compiler.settings import Settings
 from prefdsl.compiler.statements.thresholds import threshold_columns
 from prefdsl.ir.arrays import Bools, Floats
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+from prefdsl.ir.points import Points
 
 _FIRST_ROWS = 300
 _LEAST_KEPT = 0.7

@@ -13,8 +13,8 @@ from prefdsl.compiler.models.stated.table import Table, written_numbers
 from prefdsl.compiler.settings import Settings
 from prefdsl.ir.arrays import Bools
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import InputError
+from prefdsl.ir.points import Points
 from prefdsl.ir.query_rules import chances_refusal
 
 _CHAINS_A_PART = 128

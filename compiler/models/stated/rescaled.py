@@ -18,7 +18,7 @@ from prefdsl.compiler.numerics.exact.simplex import batches
 from prefdsl.compiler.settings import check_time
 from prefdsl.compiler.statements.thresholds import separations
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.wording import shortest
 
 _COUNT = 512

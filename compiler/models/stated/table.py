@@ -16,7 +16,8 @@ from prefdsl.compiler.statements.lowering import lowered
 from prefdsl.compiler.statements.order import canonical_order, in_canonical_places, point_colours
 from prefdsl.compiler.statements.rows import Rows, statement_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Criterion, Curvature, Direction, Points, joined
+from prefdsl.ir.criteria import Criterion, Curvature, Direction
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.requests import Shape
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form

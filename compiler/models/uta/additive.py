@@ -12,8 +12,8 @@ from prefdsl.compiler.models.uta.training import TrainingSet, without_rules
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.points import Points
 
 
 class AdditiveModel(SingleFunction):

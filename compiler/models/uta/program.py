@@ -15,8 +15,8 @@ from prefdsl.compiler.models.programs.kinds import (
 )
 from prefdsl.compiler.models.uta.model import UtaModel
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Diagnostic, InputError
+from prefdsl.ir.points import Points
 from prefdsl.results.base import values_outside
 
 _ROOMS = (1e-7, 1e-9), (3e-6, 1e-8), (3e-5, 1e-7)

@@ -15,7 +15,7 @@ from prefdsl.compiler.numerics.ellipsoid import largest_ellipsoid
 from prefdsl.compiler.numerics.exact.numbers import integers, unit_rows
 from prefdsl.compiler.numerics.exact.polyhedron import Feasible, Polyhedron
 from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import Form, Relation
 

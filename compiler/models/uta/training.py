@@ -19,7 +19,8 @@ from prefdsl.compiler.statements.content import Content
 from prefdsl.compiler.statements.order import canonical_order, in_canonical_places, point_colours
 from prefdsl.compiler.statements.rows import statement_rows
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form, Relation, Statements
 

@@ -17,7 +17,7 @@ from prefdsl.compiler.queries.winners import pareto_front, winners
 from prefdsl.compiler.statements.codes import order_codes
 from prefdsl.ir.arrays import Bools, Ints
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import ModelDeclaration, Shape
 from prefdsl.ir.spec import Spec
 

@@ -19,8 +19,8 @@ from prefdsl.compiler.models.stated.table import Table
 from prefdsl.compiler.queries.asking.adviser import first_repair, strict_model, whole_adviser
 from prefdsl.compiler.queries.asking.contest import Contest, Pair
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, UncertainError
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Relation
 

@@ -16,7 +16,7 @@ from prefdsl.compiler.queries.asking.contest import Contest, Pair
 from prefdsl.compiler.queries.asking.made_up import at_kindest, made_easier, shifted
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.catalog import MODEL_KINDS
-from prefdsl.ir.criteria import joined
+from prefdsl.ir.points import joined
 from prefdsl.ir.statements import NONE
 
 _ACCEPTED_RISK = 0.04

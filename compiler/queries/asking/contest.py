@@ -11,7 +11,8 @@ from prefdsl.compiler.models.base import Model
 from prefdsl.compiler.statements.codes import distinct_rows, order_codes
 from prefdsl.compiler.statements.lowering import projected
 from prefdsl.ir.arrays import Ints
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import Form, Relation
 

@@ -14,7 +14,8 @@ from prefdsl.compiler.statements.lowering import at_best_or_worst
 from prefdsl.compiler.statements.order import canonical_order
 from prefdsl.compiler.statements.rules import at_best, worst_values
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Criterion, Curvature, Points
+from prefdsl.ir.criteria import Criterion, Curvature
+from prefdsl.ir.points import Points
 
 _STOPS = 7
 """Values of each criterion that a trade-off may use."""

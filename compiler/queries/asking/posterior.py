@@ -17,7 +17,7 @@ from prefdsl.compiler.queries.asking.information import (
 )
 from prefdsl.compiler.queries.asking.open_pairs import neighbours
 from prefdsl.ir.arrays import Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 _DRAWS = 2048
 _LEAST_BITS = 0.005

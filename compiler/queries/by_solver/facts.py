@@ -19,7 +19,7 @@ from prefdsl.compiler.queries.pairs import set_verdicts
 from prefdsl.compiler.queries.unknown_cells import UnknownCells
 from prefdsl.compiler.statements.operands import at_kindest
 from prefdsl.ir.arrays import Bools
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Query
 from prefdsl.results.comparison import Comparison, Expectation
 from prefdsl.results.conflicts import Conflicts

@@ -8,7 +8,8 @@ from prefdsl.compiler.models.single_function import SingleFunction
 from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.operands import operand_signs
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import CriterionSet, Points
+from prefdsl.ir.criteria import CriterionSet
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Verdict
 from prefdsl.results.order import CODE, VerdictMatrix
 

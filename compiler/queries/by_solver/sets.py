@@ -21,7 +21,7 @@ from prefdsl.compiler.queries.by_solver.solver import Solver
 from prefdsl.compiler.statements.operands import lead
 from prefdsl.compiler.statements.rows import Rows, above, stacked
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Verdict
 from prefdsl.ir.statements import Form
 from prefdsl.results.order import CODE, VerdictMatrix, verdict_of

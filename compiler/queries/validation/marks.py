@@ -13,7 +13,7 @@ from prefdsl.compiler.models.uta.folds import scored_rows
 from prefdsl.compiler.models.uta.training import TrainingSet, training_set
 from prefdsl.compiler.statements.conditions import Conditions
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE
 from prefdsl.results.base import Answer

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from prefdsl.compiler.queries.asking.contest import Pair
 from prefdsl.compiler.queries.asking.turns import Turn
 from prefdsl.frontend.names import write_name
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
+from prefdsl.ir.points import Points
 from prefdsl.ir.wording import counted, listed
 from prefdsl.render.blocks import Block, Heading, Sentence, Table, some
 from prefdsl.render.chances import chance_text

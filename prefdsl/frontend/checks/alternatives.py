@@ -11,8 +11,8 @@ from prefdsl.frontend.tables.header import title_in_order
 from prefdsl.frontend.tables.row_names import name_column, row_names
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.frontend.tables.values import points_in
-from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, Label
+from prefdsl.ir.points import Points, joined
 
 
 def declare_alternatives(

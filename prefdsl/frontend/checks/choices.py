@@ -25,8 +25,8 @@ from prefdsl.frontend.tables.numbers import is_amount
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Table
 from prefdsl.frontend.tables.values import points_in
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.statements import Origin, Relation
 from prefdsl.ir.wording import counted
 

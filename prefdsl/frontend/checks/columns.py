@@ -12,7 +12,7 @@ from prefdsl.frontend.tables.levels import indices, level_indices, ordered_finde
 from prefdsl.frontend.tables.ranks import ranks_in, rows_ranked
 from prefdsl.ir.arrays import Floats, Ints
 from prefdsl.ir.colours import grid_places, hashed, refined
-from prefdsl.ir.criteria import Points, with_observed_ranges
+from prefdsl.ir.points import Points, with_observed_ranges
 from prefdsl.ir.statements import NONE, Origin, Relation
 
 

@@ -23,7 +23,7 @@ from prefdsl.frontend.syntax import (
     PreferNode,
 )
 from prefdsl.frontend.tables.table import title_key
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 from prefdsl.ir.statements import Origin, Relation
 
 STATEMENT_NODES = PreferNode, PreferByNode, ChoicesNode, AssignNode, AssignByNode

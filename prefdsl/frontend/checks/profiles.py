@@ -19,8 +19,9 @@ from prefdsl.frontend.syntax import (
 from prefdsl.frontend.tables.intervals import NOT_GIVEN
 from prefdsl.frontend.tables.table import Table
 from prefdsl.frontend.tables.values import points_in
-from prefdsl.ir.criteria import CriterionSet, Points
+from prefdsl.ir.criteria import CriterionSet
 from prefdsl.ir.diagnostics import InputError, Span
+from prefdsl.ir.points import Points
 from prefdsl.ir.wording import counted
 
 _LEFT_OUT = Token("NAME", NOT_GIVEN)

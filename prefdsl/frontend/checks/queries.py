@@ -17,8 +17,8 @@ from prefdsl.frontend.numerals import exact_number
 from prefdsl.frontend.syntax import Difference, ExpectNode, Line, QueryNode
 from prefdsl.ir import limits
 from prefdsl.ir.catalog import QUERY_KINDS
-from prefdsl.ir.criteria import Points, joined
 from prefdsl.ir.diagnostics import InputError
+from prefdsl.ir.points import Points, joined
 from prefdsl.ir.query_rules import judges_every_pair, query_refusal
 from prefdsl.ir.requests import Query, Verdict
 from prefdsl.ir.wording import either

@@ -15,7 +15,7 @@ from prefdsl.frontend.tables.comparisons import Judged, judged
 from prefdsl.frontend.tables.conditions import Condition, Where, distinct_texts
 from prefdsl.frontend.tables.table import Table, title_key
 from prefdsl.ir.arrays import Bools, Ints
-from prefdsl.ir.criteria import with_observed_ranges
+from prefdsl.ir.points import with_observed_ranges
 from prefdsl.ir.spec import Spec
 
 Clauses = dict[str, list[Token]]

@@ -20,7 +20,7 @@ from prefdsl.frontend.checks.shares import wrong_sums
 from prefdsl.frontend.checks.title import title_of
 from prefdsl.frontend.checks.unknown_cells import refuse_unknown_cells
 from prefdsl.frontend.checks.warnings import warn_about
-from prefdsl.ir.criteria import joined, with_observed_ranges
+from prefdsl.ir.points import joined, with_observed_ranges
 from prefdsl.ir.query_rules import chances_refusal
 from prefdsl.ir.spec import Spec
 

@@ -7,8 +7,9 @@ import numpy as np
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.names import shown
 from prefdsl.ir.arrays import Bools
-from prefdsl.ir.criteria import CriterionSet, Points
+from prefdsl.ir.criteria import CriterionSet
 from prefdsl.ir.diagnostics import Label
+from prefdsl.ir.points import Points
 from prefdsl.ir.query_rules import unknown_cells_refusal
 from prefdsl.ir.spec import Spec
 

@@ -5,8 +5,8 @@ import numpy as np
 from prefdsl.frontend.checks.scope import Scope
 from prefdsl.frontend.names import shown
 from prefdsl.ir.arrays import Bools
-from prefdsl.ir.criteria import Points
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.points import Points
 from prefdsl.ir.spec import Spec
 from prefdsl.ir.statements import NONE, Form
 from prefdsl.ir.wording import counted, listed

@@ -15,7 +15,7 @@ from prefdsl.frontend.tables.numbers import rough_numbers
 from prefdsl.frontend.tables.odd_rows import OddRows, label_column, label_of
 from prefdsl.frontend.tables.table import Table
 from prefdsl.ir.arrays import Bools, Floats, Ints
-from prefdsl.ir.criteria import Points
+from prefdsl.ir.points import Points
 
 _TOTALS = re.compile(r"(grand )?totals?|sum|average|avg|mean")
 WEIGHTS = re.compile(r"\b(weight(s|ing)?|importance)\b")

@@ -17,8 +17,9 @@ from prefdsl.frontend.tables.odd_rows import report
 from prefdsl.frontend.tables.percentages import refuse_stored_fractions
 from prefdsl.frontend.tables.table import MOST_CELL_ERRORS, Cells, Table
 from prefdsl.ir.arrays import Floats
-from prefdsl.ir.criteria import Criterion, Points
+from prefdsl.ir.criteria import Criterion
 from prefdsl.ir.diagnostics import Diagnostic, InputError, Label
+from prefdsl.ir.points import Points
 
 
 def points_in(

@@ -7,8 +7,9 @@ from scipy.interpolate import BSpline
 from prefdsl.compiler.families.splines.exact import ExactSpline
 from prefdsl.compiler.families.splines.function import outline
 from prefdsl.compiler.families.splines.spline import spline_of
-from prefdsl.ir.criteria import Criterion, Direction, Points
+from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.points import Points
 from prefdsl.ir.requests import Shape
 from prefdsl.results.fit import Piece
 

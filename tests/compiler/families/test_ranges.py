@@ -10,8 +10,9 @@ from shell_tools import cli, write
 
 import prefdsl
 from prefdsl.compiler.families.splines.function import AdditiveFunction
-from prefdsl.ir.criteria import Criterion, Direction, Points
+from prefdsl.ir.criteria import Criterion, Direction
 from prefdsl.ir.diagnostics import Span
+from prefdsl.ir.points import Points
 from prefdsl.results.fit import Piece
 
 HEAD = "criterion fare decreasing\ncriterion seat increasing\n"
