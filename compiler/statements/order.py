@@ -63,7 +63,8 @@ def in_canonical_places(points: Points, criteria: Sequence[Criterion]) -> Points
     for column, criterion in zip(values.T, criteria, strict=True):
         if criterion.places:
             column[:] = np.take(criterion.places, column.astype(np.int64))
-    return replace(points, values=values)
+    upper = None if points.upper is None else in_canonical_places(points.upper, criteria)
+    return replace(points, values=values, upper=upper)
 
 
 def canonical_order(criteria: tuple[Criterion, ...]) -> list[int]:
