@@ -34,8 +34,8 @@ def polished(program: Program, point: Floats, binds: Bools, unit: float) -> Solu
     `binds` guesses which rows, and then which variables' bounds, are active.
     """
     assert program.quadratic is not None
-    square, cost = _compressed(program.quadratic, 1 / unit), program.cost / unit
-    rows = sparse.vstack([_compressed(program.matrix), sparse.identity(len(point))], format="csr")
+    square, cost = compressed(program.quadratic, 1 / unit), program.cost / unit
+    rows = sparse.vstack([compressed(program.matrix), sparse.identity(len(point))], format="csr")
     lower = np.concatenate([program.row_lower, program.lower])
     upper = np.concatenate([program.row_upper, program.upper])
     sizes = abs(rows)
@@ -87,6 +87,6 @@ def _stationary(
     return found[: len(near)], -found[len(near) :]
 
 
-def _compressed(matrix: Sparse, factor: float = 1.0) -> sparse.csr_array:
+def compressed(matrix: Sparse, factor: float = 1.0) -> sparse.csr_array:
     entries = factor * matrix.values, matrix.columns, matrix.starts
     return sparse.csr_array(entries, shape=(matrix.height, matrix.width))

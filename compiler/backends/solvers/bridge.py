@@ -46,8 +46,17 @@ class Bridge:
                 point = error.rejected[: len(program.cost)]
                 if solution := repaired(program, point, self.solve):
                     return solution
+            elif program.integer.any() and self._has_infeasible_relaxation(program):
+                return Solution(Status.INFEASIBLE)
             error.rejected = None
             raise
+
+    def _has_infeasible_relaxation(self, program: Program) -> bool:
+        """That is where GLPK's presolver for integers can abort."""
+        relaxed = replace(program, integer=np.zeros_like(program.integer), sos1=())
+        with suppress(SolverError):
+            return self.solve(relaxed).status is Status.INFEASIBLE
+        return False
 
     def _lowered(self, program: Program) -> Solution:
         needed, abilities = needs(program), self._kind.abilities

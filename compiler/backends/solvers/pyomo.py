@@ -17,7 +17,13 @@ from pyomo.common.tempfiles import TempfileManager
 
 from prefdsl.compiler.backends.program import Block, Program, numbers
 from prefdsl.compiler.backends.reformulations.copied_members import with_copied_members
-from prefdsl.compiler.backends.solution import Solution, Status, missing_solver, solver_failure
+from prefdsl.compiler.backends.solution import (
+    Solution,
+    SolverError,
+    Status,
+    missing_solver,
+    solver_failure,
+)
 from prefdsl.compiler.backends.solvers.catalog import PYOMO_PREFIX, Options, solver_kind
 from prefdsl.compiler.backends.solvers.interrupts import remembered_interrupt
 from prefdsl.compiler.backends.translation.pyomo_model import Translation, translate
@@ -144,7 +150,15 @@ def _read_optimum(name: str, program: Program, translation: Translation) -> Solu
             duals[row] = found.get(constraint, 0.0)
         if name == f"{PYOMO_PREFIX}scip":
             duals = _with_bound_duals(program, point, duals)
-    return verified_optimum(name, program, point, duals)
+    try:
+        return verified_optimum(name, program, point, duals)
+    except SolverError:
+        if name != f"{PYOMO_PREFIX}cbc" or duals is None:
+            raise
+    # CBC prints eight digits. The module is slow to import.
+    from prefdsl.compiler.backends.reformulations.rounded_vertex import refined_duals
+
+    return verified_optimum(name, program, point, refined_duals(program, point, duals))
 
 
 def _with_bound_duals(program: Program, point: Floats, duals: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -265,4 +266,11 @@ def test_a_small_quintic_is_within_the_reach_of_solvers_that_print_few_digits(so
         f"criterion x increasing\ncriterion y increasing\nalternatives {{\n{rows}\n}}\n"
         "prefer a1 > a3 > a4 > a2\nmodel m = uta(degree = 5, objective = error)\nquery fit\n"
     )
+    assert spec.run(solver=solver).exit_status == 0
+
+
+@pytest.mark.parametrize(("solver", "name"), [("pyomo:cbc", "tender"), ("pyomo:glpk", "survey")])
+def test_rounded_duals_and_an_aborting_presolver_do_not_stop_an_example(solver, name):
+    require_solver(solver)
+    spec = prefdsl.load(Path(__file__).parents[3] / "examples" / f"{name}.pref")
     assert spec.run(solver=solver).exit_status == 0
