@@ -13,11 +13,8 @@ import numpy as np
 
 from prefdsl.compiler.families.features import Features, Function
 from prefdsl.compiler.numerics.bernstein import subdivision, turning_points
-from prefdsl.compiler.numerics.exact.numbers import integers
+from prefdsl.compiler.numerics.exact.numbers import integers, unit_rows
 from prefdsl.ir.arrays import Objects
-
-_NEAR_ZERO = 1e-3
-"""A slope's trough gets a grid point if it is below this share of the largest coefficient."""
 
 
 class Grid:
@@ -34,14 +31,18 @@ class Grid:
         return self._rows([list(pairwise(places)) for places in self._places], slice(1, -1))
 
     def refine(self, function: Function, fineness: int) -> None:
-        """Add a grid point near each place where the function's slope turns the wrong way."""
+        """Add a grid point near each trough of the function's slope, unless the grid proves it.
+
+        A trough that is well above 0 needs one too, as Bernstein coefficients may lie far below it.
+        """
         for slope, places in zip(self._features.slopes, self._places, strict=True):
-            coefficients = slope.floats @ function.floats[slope.columns]
-            at, values = turning_points(coefficients)
-            lowest = at[values <= _NEAR_ZERO * np.abs(coefficients).max()].tolist()
-            places[:] = sorted(
-                {*places, *(Fraction(t).limit_denominator(fineness) for t in lowest)}
-            )
+            exact = slope.exact @ function.exact[slope.columns]
+            at, _ = turning_points(unit_rows(exact))
+            turns = [Fraction(t).limit_denominator(fineness) for t in at.tolist()]
+            for start, end in pairwise(places[:]):
+                if (_restricted(len(exact) - 1, start, end) @ exact < 0).any():
+                    places += {t for t in turns if start < t < end} or [(start + end) / 2]
+            places.sort()
 
     def _rows(self, intervals: list[list[tuple[Fraction, Fraction]]], part: slice) -> Objects:
         blocks = [np.zeros((0, self._features.width), dtype=object)]

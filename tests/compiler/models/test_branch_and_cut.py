@@ -94,6 +94,11 @@ def test_cuts_change_no_repair(seed, model, shape, rules):
     assert cut.drop_is_smallest
 
 
+@pytest.mark.parametrize("seed", [5, 11, 17])
+def test_the_grid_is_refined_at_a_trough_that_lies_above_zero(seed):
+    test_cuts_change_no_repair(seed, *MODELS[-1])
+
+
 def test_inverted_examples_bound_the_drop_before_any_search(monkeypatch):
     """Five times over, a better example has the lower class. No two pairs are comparable."""
     lines = ["criterion x increasing", "criterion y increasing", "classes low < high"]
