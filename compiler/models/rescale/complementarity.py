@@ -79,6 +79,17 @@ class Pairs:
             return None
         return np.isin(np.arange(len(positive)), self._pairs[:, is_broken.argmax()])
 
+    def cell_of(self, point: Vector) -> tuple[Objects, Ints]:
+        """The rows and signs of a cone in the set, which settles each pair as the point does."""
+        lifted = self.rows
+        coordinate, side = lifted.halves
+        axes = integers(np.eye(len(lifted.signs), dtype=np.int64)[coordinate] * side[:, None])
+        variables = np.vstack([axes, lifted.rows])
+        on_weights = variables[self._pairs[0], : self.width + 1]
+        is_positive = on_weights @ np.append(point.numerators, point.denominator) > 0
+        at_zero = variables[np.where(is_positive, *self._pairs[::-1])]
+        return np.vstack([lifted.rows, -at_zero]), lifted.signs
+
     def _broken(self, positive: Bools) -> Bools:
         return np.asarray(positive[:, self._pairs].all(axis=1))
 

@@ -138,8 +138,6 @@ class RescaleModel(MaximumMargin, FunctionSet):
     def least_ratio(self, ratio: Ratio) -> float:
         optimal = self.optimal
         optimal.expect(_QUESTIONS_IN_A_RATIO)
-        if optimal.within is not None:
-            return super().least_ratio(ratio)
         sides = ratio.sides.over(self._scorer(ratio.points).exact)
         return float(weight_ranges.least_ratio(optimal, sides))
 

@@ -72,7 +72,7 @@ class OptimalSet(Enumeration):
         return self._tools.refits
 
     @cached_property
-    def _branching(self) -> Branching:
+    def branching(self) -> Branching:
         polyhedron, unscaled = self._tools.polyhedron, self.refits.unscaled.point
         if self.within is None:
             return Directions(polyhedron, unscaled)
@@ -116,7 +116,7 @@ class OptimalSet(Enumeration):
         self, asked: Sequence[Inequalities], hard: Ints, nodes: float, is_open: Bools, limits: bool
     ) -> Iterator[tuple[int, Outcome]]:
         """A long search takes turns with the walk, and with a climb that may find a point first."""
-        search = Search(self._branching, [asked[index] for index in hard], limits=limits)
+        search = Search(self.branching, [asked[index] for index in hard], limits=limits)
         climbs = [self.refits.climb(asked[index]) for index in hard]
         while search.keep(is_open[hard] & (search.spent < nodes)):
             before = search.spent.copy()

@@ -1,20 +1,18 @@
 """Whether rescaling matters, and the range of each weight: from the vertices, or by search."""
 
-import math
 from collections.abc import Generator
 from fractions import Fraction
 
 import numpy as np
 
 from prefdsl.compiler.models.cone.ratios import least_ratio_in_cone
+from prefdsl.compiler.models.rescale.complementarity import Pairs
 from prefdsl.compiler.models.rescale.inequalities import Inequalities
 from prefdsl.compiler.models.rescale.optimal_set import OptimalSet, point_of
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers, with_zero_column
 from prefdsl.compiler.numerics.lockstep import in_lockstep
 from prefdsl.ir.arrays import Floats, Objects
 
-PRECISION = 1e-4
-"""Of a range under `within`, relative to the largest size that the weight is seen to take."""
 _Push = Generator[Inequalities, Vector | None, float]
 """It asks for points ever further out, and returns the greatest side·w_j."""
 
@@ -44,15 +42,15 @@ def from_frontier(optimal: OptimalSet) -> tuple[Floats, Floats]:
 
 
 def least_ratio(optimal: OptimalSet, sides: Objects) -> Fraction:
-    """Of a top of at least 0 to a bottom above 0, by Dinkelbach's method. There is no `within`.
+    """Of a top of at least 0 to a bottom above 0, by Dinkelbach's method.
 
-    The whole face of a point that is found lies in the closure of the set, so each round ends at a
+    The whole cell of a point that is found lies in the closure of the set, so each round ends at a
     vertex. Only the last needs a proof.
     """
     (top, bottom), least = sides, None
     asked = Inequalities(sides, integers([0, 0]), np.array([False, True]))
     while least != 0 and (point := point_of(optimal.find(asked))):
-        least = _least_on_face(optimal, point, with_zero_column(sides))
+        least = _least_in_cell(optimal, point, with_zero_column(sides))
         below = least.numerator * bottom - least.denominator * top
         asked = Inequalities(np.vstack([top, below]), asked.bounds, asked.strict)
     assert least is not None, "the ratio has a value"
@@ -61,46 +59,39 @@ def least_ratio(optimal: OptimalSet, sides: Objects) -> Fraction:
 
 def by_search(optimal: OptimalSet) -> tuple[Floats, Floats]:
     """Push all the ends outward together, until the search proves that each goes no further."""
-    width, push = len(optimal.system.polyhedron.signs), _bisected if optimal.within else _by_faces
+    width = len(optimal.system.polyhedron.signs)
 
     def beyond(asked: list[Inequalities]) -> list[Vector | None]:
         optimal.settings.step("weight ranges", 2 * width - len(asked), 2 * width)
         outcomes = dict(optimal.find_each(asked, limits=True))
         return [point_of(outcomes[at]) for at in range(len(asked))]
 
-    ends = in_lockstep([push(optimal, j, side) for side in (-1, 1) for j in range(width)], beyond)
+    ends = in_lockstep([_push(optimal, j, side) for side in (-1, 1) for j in range(width)], beyond)
     return 0.0 - np.array(ends[:width]), np.array(ends[width:]) + 0.0
 
 
-def _by_faces(optimal: OptimalSet, j: int, side: int) -> _Push:
-    """Exact: from each point that is found, go as far as its face does."""
+def _push(optimal: OptimalSet, j: int, side: int) -> _Push:
+    """From each point that is found, go as far as its cell does."""
     point: Vector | None = optimal.refits.unscaled.point
     while point:
         weight, t = integers(np.eye(len(point.numerators) + 1, dtype=np.int64)[[j, -1]])
         if (best := side * point.fractions()[j]) > 0:
-            best = 1 / _least_on_face(optimal, point, np.array([t, side * weight]))
+            best = 1 / _least_in_cell(optimal, point, np.array([t, side * weight]))
         elif best < 0:
-            best = -_least_on_face(optimal, point, np.array([-side * weight, t]))
+            best = -_least_in_cell(optimal, point, np.array([-side * weight, t]))
         point = yield _beyond(len(weight) - 1, j, side, best)
     return float(best)
 
 
-def _bisected(optimal: OptimalSet, j: int, side: int) -> _Push:
-    """Steps grow while points are found. The first is tiny, as an end is often met at once."""
-    start, units = optimal.refits.unscaled.point.floats(), optimal.system.polyhedron.balanced[2]
-    size = max(units[j] * np.abs(start / units).max() * PRECISION, abs(start[j]))
-    best, step, ceiling = side * start[j], 0.0, math.inf
-    while ceiling > best + (tolerance := PRECISION * max(size, abs(best))):
-        step = max(min(step, (ceiling - best) / 2), tolerance)
-        if point := (yield _beyond(len(start), j, side, Fraction(best + step))):
-            best, step = side * point.floats()[j], 4 * step
-        else:
-            step, ceiling = 0.0, best + step
-    return float(best)
+def _least_in_cell(optimal: OptimalSet, point: Vector, sides: Objects) -> Fraction:
+    """The least ratio of two rows over (w, t), in a polyhedron of the set's closure at the point.
 
-
-def _least_on_face(optimal: OptimalSet, point: Vector, sides: Objects) -> Fraction:
-    """The least ratio of two rows over (w, t), on the face that has the point inside it."""
+    That is the face that has the point inside it, or under `within` the set's part of that face.
+    """
+    if isinstance(pairs := optimal.within and optimal.branching, Pairs):
+        rows, signs = pairs.cell_of(point)
+        further = integers(np.zeros((2, len(signs) - sides.shape[1]), np.int64))
+        return least_ratio_in_cone(rows, signs, np.hstack([sides, further]))
     polyhedron = optimal.system.polyhedron
     rows, signs = polyhedron.homogeneous, np.append(point.signs(), 1)
     tight, used = rows[polyhedron.slacks(point)[0] == 0], signs != 0

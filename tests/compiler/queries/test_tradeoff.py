@@ -10,6 +10,8 @@ from scipy.optimize import linprog, minimize
 from tuned import loaded
 
 import prefdsl
+from prefdsl.compiler.models.function_set import FunctionSet
+from prefdsl.compiler.models.rescale.model import RescaleModel
 
 WIDTHS = 8, 20, 40, 10
 SHOP = """
@@ -79,6 +81,16 @@ def test_rescale_has_its_ends_at_the_vertices(seed):
     assert expected == ends(spec_of(instance, "rescale"))
     if seed % 3 == 0:
         assert expected == ends(spec_of(instance, "rescale"), frontier_vertices=1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_within_has_the_ends_that_bisection_finds(seed, monkeypatch):
+    instance, _ = degenerate_instance(seed, widths=(2, 3, 4))
+    text = spec_of(instance, f"rescale(within = {[1, 1.5, 3][seed % 3]})")
+    exact, searched = ends(text), ends(text, frontier_vertices=0)
+    monkeypatch.setattr(RescaleModel, "least_ratio", FunctionSet.least_ratio)
+    bisected = ends(text).expected
+    assert bisected == exact and bisected == searched
 
 
 def test_within_has_the_ends_of_the_refits():

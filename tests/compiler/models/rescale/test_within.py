@@ -44,13 +44,10 @@ def test_verdicts_witnesses_and_ranges(seed, vertices):
         for witness in comparison.witnesses or ():
             factors = witness.scaling.values()
             assert max(factors) <= bound * min(factors) * (1 + 1e-12)
-    if seed % 3 == 0:
-        fit = model.fit(ranges=True)
-        ranges = np.array([extremes(oracle, bound, axis(width, j)) for j in range(width)])
-        assert np.array([*fit.ranges.values()]) == pytest.approx(
-            ranges, abs=2e-4 * np.abs(ranges).max()
-        )
-        assert fit.unique == (np.ptp(ranges, axis=1).max() == 0)
+    fit = model.fit(ranges=True)
+    ranges = np.array([extremes(oracle, bound, axis(width, j)) for j in range(width)])
+    assert np.array([*fit.ranges.values()]) == pytest.approx(ranges, abs=1e-8)
+    assert fit.unique == (np.ptp(ranges, axis=1).max() == 0)
 
 
 def test_admits_names_the_bound_that_the_weights_need():
