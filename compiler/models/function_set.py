@@ -117,8 +117,8 @@ class FunctionSet(Comparing):
         """A quicker way than `find` to answer batches of questions on these points."""
         return None
 
-    def rank_checks(self, points: Points) -> RankChecks | None:
-        """A quicker way than `find` to make the checks of the search for rank ranges."""
+    def rank_checks(self, points: Points, *, for_all: bool) -> RankChecks | None:
+        """A quicker way than `find` to make the checks on the ranks of all the points, or one."""
         return None
 
     def _routes(self, points: Points, thresholds: bool) -> tuple[Route, ...]:

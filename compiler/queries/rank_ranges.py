@@ -62,7 +62,7 @@ class _RankSearch:
         self._settings, self._checks = model.settings, RankChecks(model.find, points)
         if model.settings.tuning.quick_routes:
             with suppress(TimeLimitError):
-                self._checks = model.rank_checks(points) or self._checks
+                self._checks = model.rank_checks(points, for_all=True) or self._checks
         self._best, self._worst = self._reached()
         """Ranks that are known to be reached or passed."""
         self._proved: dict[End, int] = {}

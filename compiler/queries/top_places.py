@@ -57,7 +57,8 @@ def _can_oust(model: FunctionSet, threat: Threat, top: int) -> bool:
     ends, rivals = threat.ends, threat.rivals
     if len(rivals) < top or (top == 1 and threat.is_sure.any()):
         return len(rivals) >= top
-    checks = model.rank_checks(ends) if model.settings.tuning.quick_routes else None
+    is_quick = model.settings.tuning.quick_routes
+    checks = model.rank_checks(ends, for_all=False) if is_quick else None
     checks = checks or RankChecks(model.find, ends)
     conditions = above(rivals, threat.point, strict=True)
     check, separate = checks.checker(conditions), checks.separator(conditions)

@@ -91,7 +91,7 @@ class OrdinalModel(FunctionSet):
         is_of_use = admitted.suits_games() if known.has_thresholds else admitted.centre is not None
         return GamesRoute(known, admitted) if is_of_use else None
 
-    def rank_checks(self, points: Points) -> RankChecks | None:
+    def rank_checks(self, points: Points, *, for_all: bool) -> RankChecks | None:
         from prefdsl.compiler.models.ordinal.ranks import GameChecks, StepChecks
 
         admitted = self.admitted(points)

@@ -87,11 +87,13 @@ class RescaleModel(MaximumMargin, FunctionSet):
                 known.add_ranks(ranks)
         return SearchRoute(known, optimal, scorer)
 
-    def rank_checks(self, points: Points) -> RankChecks | None:
+    def rank_checks(self, points: Points, *, for_all: bool) -> RankChecks | None:
+        if not for_all or self.declaration.within is not None:
+            return None
         self.optimal.expect(_QUESTIONS_IN_A_RANK * len(points), by_odds=False)
         frontier = self.optimal.frontier
         is_small = frontier.is_complete and len(frontier) * len(points) <= _MOST_SCORES
-        if not is_small or self.declaration.within is not None:
+        if not is_small:
             return None
         largest = self.optimal.faces.largest(self.settings.tuning.faces_a_point * len(points))
         return (

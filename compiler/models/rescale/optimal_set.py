@@ -151,6 +151,8 @@ class OptimalSet(Enumeration):
         if by_pool and (fit := self.refits.from_pool(conditions)):
             return fit
         if self.within is None:
+            if len(conditions) > 1:  # Far more faces than nodes lie between several conditions.
+                return None
             if (vertices.signs > 0).all(axis=0).any():  # A point with room tells more.
                 vertices.strict = np.ones(len(conditions), dtype=bool)
             return FaceSearch(self.faces, vertices).find(members) or vertices.in_core

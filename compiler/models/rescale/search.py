@@ -11,7 +11,6 @@ integers.
 
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -117,15 +116,13 @@ class Search:
         if len(some := np.flatnonzero(splits.has_cell)):
             yield from self._look_in_cells(nodes.take(some), splits.cells[some])
         is_open = self.is_open[nodes.questions]
-        for at in np.flatnonzero(splits.has_flips & is_open).tolist():
-            node = nodes.take(np.array([at]))
-            flipped, children = _children(
-                node.states[0], positive[at], splits.flips[at], prices[at]
-            )
-            promises = nearness[at, flipped] / np.fmax(node.tableaus.cells[0, -1, 0], 1)
-            self._stacks[node.questions[0]] += map(
-                _Waiting, children, repeat(node), promises.tolist()
-            )
+        flips = splits.flips & (splits.has_flips & is_open)[:, None]
+        origin, flipped, children = _children(nodes.states, positive, flips, prices)
+        promises = nearness[origin, flipped] / np.fmax(nodes.tableaus.cells[origin, -1, 0], 1)
+        # Copies, so that a waiting node does not keep its whole step in memory.
+        parents = {at: nodes.take(np.array([at])) for at in set(origin.tolist())}
+        for at, states, promise in zip(origin.tolist(), children, promises.tolist(), strict=True):
+            self._stacks[nodes.questions[at]].append(_Waiting(states.copy(), parents[at], promise))
         return nodes.take(is_open & ~splits.has_flips)
 
     def _look_in_cells(self, nodes: Nodes, cells: Ints) -> Iterator[Ending]:
@@ -151,16 +148,23 @@ class Search:
         point, positive = found[0], found[1][self._shared]
         if (flips := self._branching.exact_flips(positive)) is None:
             return self._programs.weights(point)
-        _, children = _children(states, positive, flips, np.zeros(len(flips)))
+        *_, children = _children(states[None], positive[None], flips[None], np.zeros(1))
         self._stacks[question] += map(_Waiting, children)
         return None
 
 
-def _children(states: Ints, positive: Bools, flips: Bools, prices: Floats) -> tuple[Ints, Ints]:
-    """Each denies the flips before it. The dearest hides the most to search, so it comes last."""
-    variables = np.flatnonzero(flips & (states[: len(flips)] == OPEN))
-    variables = variables[np.argsort(prices[variables], kind="stable")]
-    count, children = len(variables), np.tile(states, (len(variables), 1))
-    kept = np.where(positive[variables], ON, OFF)
-    children[:, variables] = kept * (np.tri(count, k=-1) - np.eye(count))
-    return variables, children
+def _children(
+    states: Ints, positive: Bools, flips: Bools, prices: Floats
+) -> tuple[Ints, Ints, Ints]:
+    """Of some nodes: each child's node, the variable that it flips, and its states.
+
+    Each denies the flips before it. The dearest hides the most to search, so it comes last.
+    """
+    shared = slice(flips.shape[1])
+    flips = flips & (states[:, shared] == OPEN)
+    order = np.argsort(np.where(flips, prices, np.inf), axis=1, kind="stable")
+    node, place = np.nonzero(np.arange(shared.stop) < flips.sum(axis=1, keepdims=True))
+    children, kept = states[node], np.where(positive, ON, OFF)[node]
+    later = np.argsort(order, axis=1)[node] - place[:, None]
+    np.copyto(children[:, shared], np.where(later, kept, -kept), where=later <= 0)
+    return node, order[node, place], children

@@ -9,10 +9,10 @@ are dependent, as on degenerate data, their null space is found in integers.
 from collections.abc import Sequence
 
 import numpy as np
-from flint import fmpz_mat
 
 from prefdsl.compiler.numerics.exact.numbers import (
     UNDERFLOW,
+    integers,
     inverses_with_errors,
     matrix,
     rounding,
@@ -64,10 +64,11 @@ def nearby_signs(
 def _in_integers(rows: Objects, is_zero: Bools, own: list[int]) -> list[int] | None:
     """The signs of x·rows, if the products that are to be 0 fix an x with these signs."""
     basis, nullity = matrix(rows[:, is_zero].T).nullspace()
-    x = [basis[row, 0] * basis[0, 0] * own[0] for row in range(len(own))]
-    if nullity != 1 or any(entry * sign <= 0 for entry, sign in zip(x, own, strict=True)):
+    x = [int(basis[row, 0]) for row in range(len(own))]
+    side = 1 if x[0] * own[0] > 0 else -1
+    if nullity != 1 or any(side * entry * sign <= 0 for entry, sign in zip(x, own, strict=True)):
         return None
-    return [(value > 0) - (value < 0) for value in (fmpz_mat([x]) * matrix(rows)).entries()]
+    return [side * ((value > 0) - (value < 0)) for value in integers(x).dot(rows).tolist()]
 
 
 def flagged_first(flags: Bools) -> tuple[Ints, Bools]:
