@@ -26,12 +26,15 @@ from prefdsl.results.run import Result
 _TALLIED = ("verdict", "passed", "consistent", "admitted", "unique", "first", "possible")
 _MOST_NAMES = 8
 
+Nouns = tuple[str, str]
+"""What one group and several are called."""
 
-def group_blocks(results: Sequence[Result]) -> list[Block]:
+
+def group_blocks(results: Sequence[Result], nouns: Nouns = ("group", "groups")) -> list[Block]:
     answers = [
         (result.group, result.answer) for result in results if result.answer and not result.error
     ]
-    table = stacked(_rows(group, answer) for group, answer in answers)
+    table = stacked(_rows(nouns[0], group, answer) for group, answer in answers)
     blocks: list[Block] = []
     first = answers[0][1] if answers else None
     if isinstance(first, Comparison):
@@ -44,23 +47,23 @@ def group_blocks(results: Sequence[Result]) -> list[Block]:
     if first and (set(table.get("passed", ())) != {True} or "dropped" in table):
         blocks += [*on_blocks(first), Table.of(table)]
     tallied = (name for name in _TALLIED if name in table and not isinstance(table[name][0], float))
-    blocks += [_tally(name, table[name]) for name in tallied][:1]
+    blocks += [_tally(name, table[name], nouns) for name in tallied][:1]
     blocks += population_blocks(first)
-    blocks += groups_outside([str(group) for group, answer in answers if answer.outside])
+    blocks += groups_outside([str(group) for group, answer in answers if answer.outside], nouns)
     failed = sorted((one for one in results if one.error), key=lambda one: str(one.error))
     for code, struck in groupby(failed, key=lambda one: one.error):
         groups = [str(result.group) for result in struck]
-        lead = f"No answer for {counted(len(groups), 'group')}, because of [{code}]"
+        lead = f"No answer for {counted(len(groups), *nouns)}, because of [{code}]"
         blocks.append(Sentence(f"{lead}: {some(groups)}.", "bad"))
     return blocks
 
 
-def _rows(group: str | None, answer: Answer) -> Columns:
+def _rows(title: str, group: str | None, answer: Answer) -> Columns:
     brief = _in_brief(answer)
     cells = {name: [cell] for name, cell in (brief or {}).items()}
     table = in_percent(columns_of(answer), answer) if brief is None else cells
-    table = labelled({"group": group}, table)
-    height = len(table["group"])
+    table = labelled({title: group}, table)
+    height = len(table[title])
     if answer.dropped:
         table["dropped"] = [some([where(quote) for quote in answer.dropped])] * height
     if not answer.settled and not isinstance(answer, Comparison | Expectation):
@@ -123,10 +126,10 @@ def _weights(answer: Fit) -> dict[str, Cell]:
     }
 
 
-def _tally(name: str, column: list[Cell]) -> Sentence:
+def _tally(name: str, column: list[Cell], nouns: Nouns) -> Sentence:
     counts = Counter(map(cell_text, column))
     parts = [
-        f"{value or 'none'} in {counted(count, 'group')}"
+        f"{value or 'none'} in {counted(count, *nouns)}"
         for value, count in counts.most_common(_MOST_NAMES)
     ]
     rest = "; ..." * (len(counts) > _MOST_NAMES)

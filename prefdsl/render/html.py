@@ -1,11 +1,13 @@
 """Blocks as HTML, for notebooks and the report."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
 from prefdsl.render.blocks import Block, Heading, Sentence, Table, cell_text
 
 _NOTEBOOK_ROWS = 60
+_QUOTED_CODE = re.compile(r"(?<![^\s(])`([^`]+)`(?!\w)")
 
 STYLE = """
 .prefdsl .good { color: #1a7f37; }
@@ -33,7 +35,8 @@ def blocks_html(blocks: Iterable[Block], max_rows: int | None = None) -> str:
             aside = f' <small class="aside">{escape(block.aside)}</small>' if block.aside else ""
             parts.append(f"<h3>{escape(block.text)}{aside}</h3>")
         elif isinstance(block, Sentence):
-            parts.append(f'<p class="{block.tone}">{escape(block.text)}</p>')
+            words = _QUOTED_CODE.sub(r"<code>\1</code>", escape(block.text))
+            parts.append(f'<p class="{block.tone}">{words}</p>')
         elif block.rows:
             parts.append(_table_html(block, max_rows))
     return "\n".join(parts)

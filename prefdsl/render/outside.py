@@ -32,8 +32,8 @@ def outside_blocks(outside: Sequence[Outside] | None) -> list[Block]:
     return blocks
 
 
-def groups_outside(groups: Sequence[str]) -> list[Block]:
-    words = f"For {counted(len(groups), 'group')} a value lies {_LEAD}: {some(groups)}."
+def groups_outside(groups: Sequence[str], nouns: tuple[str, str]) -> list[Block]:
+    words = f"For {counted(len(groups), *nouns)} a value lies {_LEAD}: {some(groups)}."
     return [Sentence(words, "doubt")] if groups else []
 
 

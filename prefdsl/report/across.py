@@ -63,7 +63,8 @@ def add_questions(page: Markup, poll: Poll, *, in_full: bool) -> None:
             page.blocks([Sentence(f"{_rate_text(answers)}.")])
             page.figures({"Each person's rate": rates_figure(rates)})
         if not in_full:
-            blocks = group_blocks(answers)[bool(rates) :]  # The first names the units again.
+            # The first names the units again.
+            blocks = group_blocks(answers, ("person", "people"))[bool(rates) :]
             is_long = len(answers) > FEW_PEOPLE
             page.blocks(one for one in blocks if not (is_long and isinstance(one, Table)))
             page.folded([one for one in blocks if is_long and isinstance(one, Table)])

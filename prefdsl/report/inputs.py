@@ -17,7 +17,7 @@ def add_inputs(page: Markup, spec: Spec) -> None:
     page.heading(2, "What was given")
     page.heading(3, "Criteria")
     criteria: list[tuple[Cell, ...]] = [(c.name, c.nature, _extent(c)) for c in spec.criteria]
-    extent = "range over all groups" if spec.groups else "range"
+    extent = "range over all people" if spec.groups else "range"
     page.blocks([Table(("criterion", "direction", extent), criteria)])
     if groups := spec.criterion_groups:
         page.blocks([Table(("group", "members"), [(g.name, ", ".join(g.members)) for g in groups])])

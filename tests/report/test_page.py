@@ -118,7 +118,7 @@ def test_a_search_that_is_cut_short_says_so_and_stops_at_the_same_place():
     text += "alternatives {\nname " + " ".join(f"c{at}" for at in range(10)) + "\n"
     text += "".join(f"a{n} {' '.join(map(str, random.integers(0, 99, 10)))}\n" for n in range(40))
     page, again = (Page(text + "}\nmodel m = cone") for _ in range(2))
-    assert "`query rank` searches further" in page.text and page.shows("pale bars are bounds")
+    assert "<code>query rank</code> searches further" in page.html and page.shows("pale bars are bounds")
     assert page.html == again.html and page.run.exit_status == 0
 
 
@@ -145,4 +145,12 @@ def test_sizes_choose_the_views():
     wide = "".join(f"criterion c{index} increasing\n" for index in range(41))
     ones, zeros = (f"({', '.join(digit * 41)})" for digit in "10")
     page = Page(f"{wide}prefer {ones} > {zeros}\nmodel m = rescale\nexpect {ones} > {zeros}")
-    assert "Passed" in page.text and "only on request: `query fit`" in page.text
+    assert "Passed" in page.text and "only on request: <code>query fit</code>" in page.html
+
+
+def test_the_tables_of_a_survey_speak_of_people():
+    lines = [f"prefer (1, 0) {'><'[at % 3 == 0]} (0, 1) by p{at}" for at in range(9)]
+    head = ["criterion x increasing", "criterion y increasing", "model m = cone"]
+    page = Page("\n".join([*head, *lines, "query compare (2, 0), (0, 2)"]))
+    assert "<th>person</th><th>verdict</th>" in page.html
+    assert "> in 6 people; < in 3 people" in page.text and "`" not in page.text
