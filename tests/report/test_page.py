@@ -118,7 +118,8 @@ def test_a_search_that_is_cut_short_says_so_and_stops_at_the_same_place():
     text += "alternatives {\nname " + " ".join(f"c{at}" for at in range(10)) + "\n"
     text += "".join(f"a{n} {' '.join(map(str, random.integers(0, 99, 10)))}\n" for n in range(40))
     page, again = (Page(text + "}\nmodel m = cone") for _ in range(2))
-    assert "<code>query rank</code> searches further" in page.html and page.shows("pale bars are bounds")
+    assert "<code>query rank</code> searches further" in page.html
+    assert page.shows("pale bars are bounds")
     assert page.html == again.html and page.run.exit_status == 0
 
 
@@ -149,7 +150,8 @@ def test_sizes_choose_the_views():
 
 
 def test_the_tables_of_a_survey_speak_of_people():
-    lines = [f"prefer (1, 0) {'><'[at % 3 == 0]} (0, 1) by p{at}" for at in range(9)]
+    sides = ["(0, 1) > (1, 0)", "(1, 0) > (0, 1)", "(1, 0) > (0, 1)"] * 3
+    lines = [f"prefer {each} by p{at}" for at, each in enumerate(sides)]
     head = ["criterion x increasing", "criterion y increasing", "model m = cone"]
     page = Page("\n".join([*head, *lines, "query compare (2, 0), (0, 2)"]))
     assert "<th>person</th><th>verdict</th>" in page.html
