@@ -128,3 +128,12 @@ def test_weights_under_a_label_in_another_language(start):
     text, spec = start("Anbieter,x,y,z\nGewicht,3,5,2\nA,4,3,5\nB,2,5,4\nC,5,2,3\n")
     assert spec.points.names == ("A", "B", "C")
     assert "weight y = 50%" in text
+
+
+def test_people_borrow_strength_so_one_who_saw_one_fare_gets_no_warning(start):
+    rows = "1,30,40,5,5,A\n1,45,35,5,5,B\n2,30,40,9,4,B\n2,50,20,6,7,B\n"
+    text, spec = start("person,time_A,time_B,fare_A,fare_B,choice\n" + rows)
+    assert [model.kind for model in spec.models] == ["bayes"]
+    assert not check_text(text, "s").diagnostics
+    (warning,) = check_text(text.replace("= bayes", "= uta"), "s").diagnostics
+    assert warning.code == "constant-criterion"

@@ -109,7 +109,10 @@ def _for_tasks(table: Table, tasks: Tasks, comments: list[str]) -> list[str]:
     if tasks.person is not None:
         parts += [f"per {write_name(table.header[tasks.person])}"]
     lines += ["", *comments, f"{' '.join(parts)}  # GUESS: {tasks.reason}", ""]
-    return [*lines, "# One fitted function.", "model m = uta", "", "query fit"]
+    if tasks.person is None:
+        return [*lines, "# One fitted function.", "model m = uta", "", "query fit"]
+    lines += ["# A function for each person, who borrows strength from the others."]
+    return [*lines, "model m = bayes", "", "query fit"]
 
 
 def _proposals(
