@@ -56,14 +56,14 @@ def _constant_columns(spec: Spec, scope: Scope) -> None:
         return
     hint = "the statements say nothing of its weight; remove it, or add an example that differs"
     is_constant = _are_constant(spec.points)
-    is_each_alone = not all(MODEL_KINDS[each.kind].pooled for each in spec.models)
+    is_pooled = {MODEL_KINDS[each.kind].pooled for each in spec.models} == {True}
     ruled = {index for rule in spec.rules for index in rule.left.criteria + rule.right.criteria}
     for column, criterion in enumerate(spec.criteria):
         if column in ruled and criterion.low < criterion.high:
             continue
         if is_constant[column]:
             how = f", always {shown(spec.points.cell(0, column, criterion))}"
-        elif is_each_alone and (groups := _constant_for(spec, column)):
+        elif not is_pooled and (groups := _constant_for(spec, column)):
             names = ", ".join(map(shown, groups[:_GROUPS_NAMED]))
             how = f" for {counted(len(groups), 'group')}: {names}"
             how += ", …" * (len(groups) > _GROUPS_NAMED)
