@@ -13,9 +13,11 @@ import numpy as np
 
 from prefdsl.compiler.numerics.exact.numbers import Vector, integers, solve, unit_rows
 from prefdsl.compiler.numerics.exact.polyhedron import Polyhedron
-from prefdsl.ir.arrays import Floats, Ints, Objects
+from prefdsl.ir.arrays import Bools, Floats, Ints, Objects
 
 _EMPTY = -1
+_ALIKE_UNITS = 256
+"""A Gram matrix squares the ratio of the columns' sizes, and then loses too many digits."""
 _BROKEN = 1e-6
 """A proposal that breaks a row by this share of its size is no guide, and is made NaN."""
 
@@ -104,17 +106,14 @@ class LeastNorm:
             starts = near.support if near else self._in_slots(signed[:0])
         size, slots = self._size, np.broadcast_to(starts, (count, starts.shape[-1])).copy()
         held, points = np.zeros(slots.shape), np.zeros((count, width))
-        live, diagonal = np.arange(count), np.arange(size)
+        live = np.arange(count)
+        project = _by_gram if units.max() <= _ALIKE_UNITS * units.min() else _by_qr
         for _ in range(10 * width + 20):
             chosen, empty, scales = table[slots[live, :size]], slots[live] == _EMPTY, metric[live]
             scales[:, signed] *= empty[:, size:]
-            gram = (chosen * scales[:, None]) @ chosen.mT
-            gram[:, diagonal, diagonal] *= 1 + 1e-14
-            gram[:, diagonal, diagonal] += empty[:, :size] + 1e-300
-            target = np.linalg.solve(gram, chosen[:, :, -1:]).mT
-            sums = (target @ chosen)[:, 0]
-            target = np.hstack([target[:, 0], -sums[:, signed] * signs[signed] * ~empty[:, size:]])
-            sums *= scales
+            target, sums = project(chosen, scales, empty[:, :size])
+            forces = -(target @ chosen)[:, 0, signed] * signs[signed]
+            target = np.hstack([target[:, 0], forces * ~empty[:, size:]])
             points[live] = found = sums[:, :-1] / (1 - sums[:, -1:])
 
             before = held[live]
@@ -136,6 +135,27 @@ class LeastNorm:
         slacks = points @ rows.T - bounds
         points[slacks.min(axis=1, initial=0) < -_BROKEN * np.abs(points).max(axis=1)] = np.nan
         return points * units, slots
+
+
+def _by_gram(rows: Floats, scales: Floats, is_blank: Bools) -> tuple[Floats, Floats]:
+    """For rows C and scales S: y and S Cᵀ y, where C S Cᵀ y is the last column of C."""
+    gram, diagonal = (rows * scales[:, None]) @ rows.mT, np.arange(rows.shape[1])
+    gram[:, diagonal, diagonal] *= 1 + 1e-14
+    gram[:, diagonal, diagonal] += is_blank + 1e-300
+    multipliers = np.asarray(np.linalg.solve(gram, rows[:, :, -1:]).mT, dtype=np.float64)
+    return multipliers, (multipliers @ rows)[:, 0] * scales
+
+
+def _by_qr(rows: Floats, scales: Floats, is_blank: Bools) -> tuple[Floats, Floats]:
+    """The same, at twice the cost. It keeps its digits with a price in millions beside a score."""
+    roots, (_, height, width) = np.sqrt(scales)[:, :, None], rows.shape
+    blanks = np.eye(height) * (is_blank + 1e-150)[:, None]
+    axes, upper = np.linalg.qr(np.concatenate([rows.mT * roots, blanks], axis=1))
+    inverse = np.linalg.inv(upper)
+    spread, right = roots * axes[:, :width] @ inverse.mT, rows[:, :, -1:]
+    sums = spread @ right
+    sums += spread @ (right - rows @ sums)
+    return (inverse @ inverse.mT @ right).mT, sums[:, :, 0]
 
 
 def _step_back(support: Ints, held: Objects, target: Objects) -> tuple[Ints, Objects]:
