@@ -67,6 +67,13 @@ def test_spacing_does_not_change_how_a_line_is_read(text):
     assert format_text(text.replace(" ?", "?"), "s") == text + "\n"
 
 
+@pytest.mark.parametrize("ending", ["", "#m", "  # m"])
+def test_using_wants_its_model_however_the_line_ends(ending):
+    with pytest.raises(InputError) as refusal:
+        format_text(f"query dominance using{ending}", "s")
+    assert [each.code for each in refusal.value.diagnostics] == ["syntax"]
+
+
 def test_a_syntax_error_is_refused():
     with pytest.raises(InputError, match="s:1: the statement stops"):
         format_text("prefer A >", "s")
