@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from prefdsl.ir.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,11 @@ class Sparse:
         matrix = np.zeros((self.height, self.width))
         matrix[self.rows, self.columns] = self.values
         return matrix
+
+    def for_scipy(self) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        return csr_array((self.values, self.columns, self.starts), (self.height, self.width))
 
     def row_sums(self, entries: Floats) -> Floats:
         """Add up a number for each entry, row by row."""

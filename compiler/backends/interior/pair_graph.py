@@ -28,7 +28,7 @@ _STRONG = 1e4
 
 class PairGraph:
     def __init__(self, b: Sparse) -> None:
-        self.b = sparse.csr_array((b.values, b.columns, b.starts), (b.height, b.width))
+        self.b = b.for_scipy()
         self.entries = np.diff(self.b.indptr)
 
     def factor(self, k: Floats, w: Floats) -> Factors:

@@ -18,7 +18,6 @@ from scipy.sparse.linalg import splu
 from prefdsl.compiler.backends.program import Program
 from prefdsl.compiler.backends.solution import Solution, SolverError
 from prefdsl.compiler.backends.verification import FEASIBILITY, verified_optimum
-from prefdsl.compiler.numerics.sparse import Sparse
 from prefdsl.compiler.settings import check_time
 from prefdsl.ir.arrays import Bools, Floats
 
@@ -34,8 +33,8 @@ def polished(program: Program, point: Floats, binds: Bools, unit: float) -> Solu
     `binds` guesses which rows, and then which variables' bounds, are active.
     """
     assert program.quadratic is not None
-    square, cost = compressed(program.quadratic, 1 / unit), program.cost / unit
-    rows = sparse.vstack([compressed(program.matrix), sparse.identity(len(point))], format="csr")
+    square, cost = program.quadratic.for_scipy() * (1 / unit), program.cost / unit
+    rows = sparse.vstack([program.matrix.for_scipy(), sparse.identity(len(point))], format="csr")
     lower = np.concatenate([program.row_lower, program.lower])
     upper = np.concatenate([program.row_upper, program.upper])
     sizes = abs(rows)
@@ -85,8 +84,3 @@ def _stationary(
     for _ in range(_REFINEMENTS):
         found += factors.solve(side - system @ found)
     return found[: len(near)], -found[len(near) :]
-
-
-def compressed(matrix: Sparse, factor: float = 1.0) -> sparse.csr_array:
-    entries = factor * matrix.values, matrix.columns, matrix.starts
-    return sparse.csr_array(entries, shape=(matrix.height, matrix.width))

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse.linalg import lsmr
 
 from prefdsl.compiler.backends.program import Program
-from prefdsl.compiler.backends.reformulations.active_set import compressed
 from prefdsl.ir.arrays import Floats
 
 
@@ -18,7 +17,6 @@ def refined_duals(program: Program, point: Floats, duals: Floats) -> Floats:
     free = np.flatnonzero((program.lower < point) & (point < program.upper))
     if len(rows) and len(free):
         reduced = (program.cost - duals @ program.matrix)[free]
-        refined[rows] += lsmr(compressed(program.matrix.take(rows).take_columns(free)).T, reduced)[
-            0
-        ]
+        basis = program.matrix.take(rows).take_columns(free).for_scipy()
+        refined[rows] += lsmr(basis.T, reduced)[0]
     return refined
