@@ -167,7 +167,7 @@ class OptimalSet(Enumeration):
 
     @property
     def is_tabulated(self) -> bool:
-        """Can every question be answered from the faces, with no disjunctive search?"""
+        """Can any single condition be decided from the faces, with no disjunctive search?"""
         return self.frontier.is_complete and (self.within in (None, 1) or self._cells is not None)
 
     @cached_property

@@ -28,7 +28,7 @@ _ALIKE = 30
 _FURTHEST = 1e100
 """A ratio of scales whose square is still a float."""
 _ACCURACY = 1e-3
-"""Of an end, relative to the largest. Under `within`, bisection reaches a tenth of it."""
+"""Of an end, relative to the largest."""
 
 
 class RescalePrograms(SetPrograms):

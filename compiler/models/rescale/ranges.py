@@ -88,7 +88,9 @@ def _least_in_cell(optimal: OptimalSet, point: Vector, sides: Objects) -> Fracti
 
     That is the face that has the point inside it, or under `within` the set's part of that face.
     """
-    if isinstance(pairs := optimal.within and optimal.branching, Pairs):
+    if optimal.within is not None:
+        pairs = optimal.branching
+        assert isinstance(pairs, Pairs)
         rows, signs = pairs.cell_of(point)
         further = integers(np.zeros((2, len(signs) - sides.shape[1]), np.int64))
         return least_ratio_in_cone(rows, signs, np.hstack([sides, further]))
